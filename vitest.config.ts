@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['{src,web,test}/**/*.test.ts'],
+    globalSetup: 'test/support/bundle.ts',
+    setupFiles: 'test/support/setup.ts',
+    // Many tests run real compilers, and a timeout here only guards against a hang.
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
+    maxWorkers: '100%',
+  },
+});
