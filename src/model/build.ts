@@ -1,0 +1,34 @@
+import type { Ids, Row, StringId } from './ids.ts';
+import type { Capture, Unit } from './manifest.ts';
+import type { Damage } from './remark.ts';
+import type { RemarkTable } from './remark-table.ts';
+import type { SourceFile } from './source-file.ts';
+
+/** Returns a readable name, or the text itself if it is not a mangled name. */
+export type Demangle = (symbol: string) => string;
+
+/** Remarks and what is needed to select and show them: all that the report's viewer has, too. */
+export interface RemarkSet {
+  remarks: RemarkTable;
+  /** By `Pools.pathAt(location)`. */
+  sources: Map<StringId, SourceFile>;
+  demangle: Demangle;
+}
+
+export interface RemarkFile {
+  path: string;
+  /** The compile that wrote it, if it is part of a capture. */
+  unit: Unit | null;
+  linkTime: boolean;
+  /** Its loop-vectorize remarks in their own order, with repeats: a reason belongs to the verdict after it. */
+  vectorizerOrder: Ids<Row>;
+}
+
+/** Everything that was read from the inputs. */
+export interface Build extends RemarkSet {
+  files: RemarkFile[];
+  captures: Capture[];
+  skipped: Damage[];
+  /** The bytes of a source whose text is `available`, as compiled if it comes from a capture; otherwise null. */
+  readSource(source: SourceFile): Uint8Array | null;
+}

@@ -1,0 +1,29 @@
+import { asIds, type Ids } from './ids.ts';
+
+type NumberArray = Uint8Array | Int32Array | Float64Array;
+
+/** A copy of `array` with room for at least `length` elements. */
+export function grown<T extends NumberArray>(array: T, length: number): T {
+  const larger = new (array.constructor as new (length: number) => T)(Math.max(length, array.length * 2));
+  larger.set(array);
+  return larger;
+}
+
+/** A growing list of 32-bit integers. */
+export class IntList<T extends number = number> {
+  values: Int32Array = new Int32Array(16);
+  length = 0;
+
+  push(value: T): void {
+    if (this.length === this.values.length) this.values = grown(this.values, 16);
+    this.values[this.length++] = value;
+  }
+
+  at(index: number): T {
+    return this.values[index] as T;
+  }
+
+  view(): Ids<T> {
+    return asIds(this.values.subarray(0, this.length));
+  }
+}

@@ -1,0 +1,64 @@
+import type { Language } from './source-file.ts';
+
+export const MANIFEST_NAME = 'optlens-capture.json';
+export const MANIFEST_VERSION = 1;
+
+/** How the user's own build makes a unit. A capture always compiles one codegen unit without LTO. */
+export interface ShippedBuild {
+  /** `thin-local` is rustc's default: ThinLTO between the codegen units of one crate. */
+  lto: 'none' | 'thin-local' | 'thin' | 'fat';
+  codegenUnits: number;
+}
+
+/** One run of the compiler: a translation unit or a crate. Its files are named relative to the capture. */
+export interface Unit {
+  /** The source file's name, or the crate's. */
+  name: string;
+  language: Language;
+  compiler: { family: 'clang' | 'gcc' | 'rustc'; version: string };
+  /** What relative paths in its remarks and assembly start from. */
+  directory: string;
+  /** The user's own flags. */
+  flags: string[];
+  optimized: boolean;
+  target: string;
+  cpu: string | null;
+  shipped: ShippedBuild;
+  remarks: string[];
+  assembly: string | null;
+  /** rustc's monomorphization statistics. */
+  mono: string | null;
+  /** Lines of unoptimized LLVM IR per function, from `build --ir-lines`. */
+  irLines: string | null;
+}
+
+export interface CapturedSource {
+  /** The real path at the time of the build. */
+  path: string;
+  /** The copy, relative to the capture. */
+  copy: string;
+  sha256: string;
+}
+
+/** What `optlens build` records about a capture. */
+export interface Manifest {
+  version: number;
+  project: 'cargo' | 'cmake' | 'compile-commands' | 'file';
+  /** Where it was written, which tells whether it has moved along with its project. */
+  folder: string;
+  /** Real paths; findings are named relative to the first. */
+  sourceRoots: string[];
+  units: Unit[];
+  sources: CapturedSource[];
+  /** Each way in which this build differs from the user's own, as a sentence. */
+  differences: string[];
+  /** What must be said before any result, such as that the build is not optimized. */
+  warnings: string[];
+}
+
+export interface Capture {
+  folder: string;
+  manifest: Manifest;
+  /** The names of sources that were edited or removed since the build. */
+  changedSources: string[];
+}

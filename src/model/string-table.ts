@@ -1,0 +1,28 @@
+import type { StringId } from './ids.ts';
+import { type ListData, ListTable } from './list-table.ts';
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+/** Strings kept as the compiler's bytes, which need not be valid UTF-8, and decoded on first use. */
+export class StringTable extends ListTable<StringId, Uint8Array> {
+  private readonly texts = new Map<StringId, string>();
+
+  constructor(data: ListData<Uint8Array> = { items: new Uint8Array(0), offsets: new Int32Array(2) }) {
+    super(data);
+  }
+
+  intern(text: string): StringId {
+    const bytes = encoder.encode(text);
+    return this.internRange(bytes, 0, bytes.length);
+  }
+
+  text(id: StringId): string {
+    let text = this.texts.get(id);
+    if (text === undefined) {
+      text = decoder.decode(this.view(id));
+      this.texts.set(id, text);
+    }
+    return text;
+  }
+}

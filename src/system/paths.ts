@@ -1,0 +1,23 @@
+import { realpathSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, relative, sep } from 'node:path';
+
+/** `path` relative to `folder`, with forward slashes, or null if it lies outside. */
+export function pathWithin(folder: string, path: string): string | null {
+  const steps = relative(folder, path);
+  return steps === '..' || steps.startsWith(`..${sep}`) || isAbsolute(steps) ? null : steps.split(sep).join('/');
+}
+
+/** `folder` and each folder above it, nearest first. */
+export function ancestors(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
+}
+
+/** The real path of a regular file, or null if there is none. Inputs name arbitrary paths, so no failure is an error. */
+export function realFile(path: string): string | null {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ? realpathSync.native(path) : null;
+  } catch {
+    return null;
+  }
+}
