@@ -1,0 +1,33 @@
+import * as library from 'gecko-profiler-demangle/index_bg.js';
+import type { Demangle } from '../model/build.ts';
+import { memo } from '../model/memo.ts';
+
+const MAX_SYMBOL_LENGTH = 1 << 16;
+
+/** The library reads anything, and would turn a C function `f` into `float`. */
+export const isMangled = (name: string): boolean => /^(__?Z|__?R[\dA-Z]|\?[\w?$@])/.test(name);
+
+/** Demangles C++, Rust and MSVC names. `loadCode` gives the library's WebAssembly, and runs at the first such name. */
+export function createDemangler(loadCode: () => Uint8Array<ArrayBuffer>): Demangle {
+  let module: WebAssembly.Module | undefined;
+  let isRunning = false;
+  const demangleNew = memo((symbol: string): string => {
+    if (!isRunning) {
+      module ??= new WebAssembly.Module(loadCode());
+      const { exports } = new WebAssembly.Instance(module, { './index_bg.js': library });
+      library.__wbg_set_wasm(exports);
+      (exports.__wbindgen_start as () => void)();
+      isRunning = true;
+    }
+    try {
+      const name = library.demangle_any(symbol);
+      // It signals failure by returning the symbol without its first underscore.
+      return symbol.endsWith(name) && name.length >= symbol.length - 1 ? symbol : name;
+    } catch {
+      // A deeply nested name overflows the instance's stack, so the next name gets a fresh one.
+      isRunning = false;
+      return symbol;
+    }
+  });
+  return (symbol) => (isMangled(symbol) && symbol.length <= MAX_SYMBOL_LENGTH ? demangleNew(symbol) : symbol);
+}

@@ -1,0 +1,103 @@
+import type { RemarkSet } from '../model/build.ts';
+import {
+  type ArgumentId,
+  type FileId,
+  type LocationId,
+  NO_LOCATION,
+  type Row,
+  type StringId,
+  type TypeId,
+} from '../model/ids.ts';
+import { memoById, memoPerObject } from '../model/memo.ts';
+
+/** Remarks of these passes stand at their function's definition. */
+const AT_DEFINITION = /^(prologepilog|stack-frame-layout|asm-printer)$/;
+
+// The evidence on whose a function is, weakest first.
+const NO_EVIDENCE = 0;
+const HAS_EXTERNAL_LINES = 1;
+const HAS_USER_LINES = 2;
+const DEFINED_EXTERNALLY = 3;
+const DEFINED_BY_USER = 4;
+
+export interface Ownership {
+  isUserLocation(location: LocationId): boolean;
+  isUserFunction(symbol: StringId): boolean;
+  /** Where a function is defined, if any remark says. */
+  definitionOf(symbol: StringId): LocationId;
+  /** The innermost place on a remark's inlining chain that is in the user's code; failing that, its own location. */
+  userLocation(row: Row): LocationId;
+  /** A remark in a library header, inside one of the user's functions, is the user's too. */
+  isUserRemark(row: Row): boolean;
+}
+
+export const ownershipOf = memoPerObject((set: RemarkSet): Ownership => {
+  const { remarks, sources } = set;
+  const { pools } = remarks;
+  const isUserFile = memoById((file: FileId) => file !== 0 && sources.get(pools.pathOf(file))?.owner === 'user');
+  const isUserLocation = (location: LocationId): boolean => isUserFile(pools.fileAt(location)) === 1;
+  const functions = memoPerObject(() => surveyFunctions(set, isUserLocation));
+
+  function userLocation(row: Row): LocationId {
+    const own = remarks.location(row);
+    if (isUserLocation(own)) return own;
+    const { items, offsets } = pools.argumentLists;
+    const chain = remarks.inlining(row);
+    for (let at = offsets[chain]; at < offsets[chain + 1]; at++) {
+      const site = pools.argumentLocation(items[at] as ArgumentId);
+      if (isUserLocation(site)) return site;
+    }
+    return own;
+  }
+
+  // A function with no location anywhere was built without debug information, and may well be the user's.
+  const isUserFunction = (symbol: StringId): boolean => functions(set).evidence[symbol] % 2 === 0;
+  return {
+    isUserLocation,
+    isUserFunction,
+    definitionOf: (symbol) => (functions(set).definitions[symbol] ?? NO_LOCATION) as LocationId,
+    userLocation,
+    isUserRemark: (row) => isUserLocation(userLocation(row)) || isUserFunction(remarks.function(row)),
+  };
+});
+
+function surveyFunctions(
+  { remarks }: RemarkSet,
+  isUserLocation: (location: LocationId) => boolean,
+): { evidence: Uint8Array; definitions: Int32Array } {
+  const { pools } = remarks;
+  const namingKeys = [pools.strings.intern('Caller'), pools.strings.intern('Callee')];
+  const evidence = new Uint8Array(pools.strings.length).fill(NO_EVIDENCE);
+  const definitions = new Int32Array(pools.strings.length);
+  const isAtDefinition = memoById(
+    (type: TypeId) =>
+      AT_DEFINITION.test(pools.text(pools.passOf(type))) && pools.text(pools.nameOf(type)) !== 'InstructionMix',
+  );
+
+  function define(symbol: StringId, location: LocationId): void {
+    const strength = isUserLocation(location) ? DEFINED_BY_USER : DEFINED_EXTERNALLY;
+    if (location === NO_LOCATION || strength <= evidence[symbol]) return;
+    evidence[symbol] = strength;
+    definitions[symbol] = location;
+  }
+
+  const namesFunction = memoById((argument: ArgumentId) => namingKeys.includes(pools.argumentKey(argument)));
+  const { items, offsets } = pools.argumentLists;
+  const isInliner = memoById((type: TypeId) => pools.text(pools.passOf(type)) === 'inline');
+  for (let row = 0 as Row; row < remarks.length; row++) {
+    const symbol = remarks.function(row);
+    const location = remarks.location(row);
+    if (isAtDefinition(remarks.type(row))) define(symbol, location);
+    else if (isInliner(remarks.type(row))) {
+      const list = remarks.arguments(row);
+      // The callee and the caller are among the first four arguments.
+      for (let at = offsets[list], end = Math.min(at + 4, offsets[list + 1]); at < end; at++) {
+        const argument = items[at] as ArgumentId;
+        if (namesFunction(argument)) define(pools.argumentValue(argument), pools.argumentLocation(argument));
+      }
+    }
+    if (location === NO_LOCATION) continue;
+    evidence[symbol] = Math.max(evidence[symbol], isUserLocation(location) ? HAS_USER_LINES : HAS_EXTERNAL_LINES);
+  }
+  return { evidence, definitions };
+}

@@ -1,0 +1,10 @@
+export { countRemarks, type Grouping, type Stats } from '../analysis/count.ts';
+export { describeRemark } from '../analysis/describe.ts';
+export { type LeftOut, type Selected, selectRows } from '../analysis/select.ts';
+export type { Selection } from '../analysis/selection.ts';
+export { load } from '../load/load.ts';
+export type { LoadOptions } from '../load/survey.ts';
+export type { Build, RemarkSet } from '../model/build.ts';
+export type { Damage, Kind, Remark, RemarkArgument } from '../model/remark.ts';
+export { UserError } from '../model/user-error.ts';
+export { describeRemarks } from '../output/remark-list.ts';

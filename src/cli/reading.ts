@@ -1,0 +1,42 @@
+import { describeDamage } from '../analysis/damage.ts';
+import { describeLeftOut, type LeftOut } from '../analysis/select.ts';
+import { plural } from '../analysis/words.ts';
+import { load } from '../load/load.ts';
+import type { LoadOptions } from '../load/survey.ts';
+import type { Build } from '../model/build.ts';
+import type { Capture } from '../model/manifest.ts';
+import type { Damage } from '../model/remark.ts';
+import { printNote, printWarning } from './console.ts';
+import type { ReadFlags } from './options.ts';
+import { withProgress } from './progress.ts';
+
+export function loadOptionsOf({ sourceDir, external, sysroot, jobs }: ReadFlags): LoadOptions {
+  return { sourceDirs: sourceDir, external, sysroot, jobs };
+}
+
+/** Loads the inputs, and warns of all that bears on the result. */
+export async function readInputs(paths: string[], flags: ReadFlags, options: LoadOptions = {}): Promise<Build> {
+  const build = await withProgress(flags, (progress) => load(paths, { ...loadOptionsOf(flags), ...options, progress }));
+  warnOfCaptures(build.captures);
+  warnOfDamage(build.skipped);
+  return build;
+}
+
+export function warnOfCaptures(captures: readonly Capture[]): void {
+  for (const { manifest, changedSources } of captures) {
+    manifest.warnings.forEach(printWarning);
+    const [first, ...others] = changedSources;
+    if (first === undefined) continue;
+    const names = others.length > 0 ? `${first} and ${plural(others.length, 'other source')} have` : `${first} has`;
+    printWarning(`${names} changed since the capture. Run \`optlens build\` again.`);
+  }
+}
+
+export function warnOfDamage(skipped: readonly Damage[]): void {
+  for (const damage of skipped) printWarning(`skipped ${describeDamage(damage)}`);
+}
+
+export function noteLeftOut(leftOut: readonly LeftOut[]): void {
+  const line = describeLeftOut(leftOut);
+  if (line) printNote(line);
+}

@@ -1,0 +1,27 @@
+import type { ArgumentListId, FileId, HotnessId, LocationId, StringId, TypeId } from '../model/ids.ts';
+import type { Pools } from '../model/pools.ts';
+import type { Damage } from '../model/remark.ts';
+
+/** Where a reader puts what it reads: a table that merges repeats, or a writer that streams them. */
+export interface RemarkSink {
+  readonly pools: Pools;
+  /** The file that a recorded name stands for. Replaced by another function when names start to mean other files. */
+  readonly resolveFile: (recorded: StringId) => FileId;
+  add(
+    type: TypeId,
+    symbol: StringId,
+    location: LocationId,
+    args: ArgumentListId,
+    hotness: HotnessId,
+    inlining: ArgumentListId,
+  ): void;
+  damage(damage: Omit<Damage, 'file'>): void;
+}
+
+/** Reads one input from chunks cut anywhere. A chunk's memory may be reused once `push` returns. */
+export interface ChunkReader {
+  /** For text, how many lines have been read. */
+  readonly lines?: number;
+  push(chunk: Uint8Array): void;
+  end(): void;
+}

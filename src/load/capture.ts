@@ -1,0 +1,76 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { type Capture, MANIFEST_NAME, MANIFEST_VERSION, type Manifest } from '../model/manifest.ts';
+import { UserError } from '../model/user-error.ts';
+import { ancestors, pathWithin, realFile } from '../system/paths.ts';
+
+export function openCapture(path: string): Capture {
+  const folder = realpathSync.native(path);
+  const manifest = readManifest(join(folder, MANIFEST_NAME));
+  return { folder, manifest, changedSources: changedSources(folder, manifest) };
+}
+
+function readManifest(path: string): Manifest {
+  const unreadable = new UserError(`${path} is damaged. Run \`optlens build\` again.`);
+  let manifest: Manifest | null;
+  try {
+    manifest = JSON.parse(new TextDecoder().decode(readFileSync(path)));
+  } catch (error) {
+    throw error instanceof SyntaxError ? unreadable : error;
+  }
+  if (manifest && manifest.version > MANIFEST_VERSION) {
+    throw new UserError(`${path} has format version ${manifest.version}, from a newer optlens. Upgrade optlens.`);
+  }
+  if (!manifest || ![manifest.units, manifest.sources, manifest.sourceRoots].every(Array.isArray)) throw unreadable;
+  return manifest;
+}
+
+/** The path of a file that the manifest names. A capture can come from anywhere, so it may not point outside itself. */
+export function unitFile(capture: Capture, name: string): string {
+  const path = resolve(capture.folder, name);
+  if (pathWithin(capture.folder, realFile(path) ?? path) === null) {
+    throw new UserError(
+      `the capture ${capture.folder} names ${name}, which is outside it. Run \`optlens build\` again.`,
+    );
+  }
+  return path;
+}
+
+/** Where the project is now: a capture inside it moves with it. Null if it is not on this machine. */
+export function currentRoot(folder: string, manifest: Manifest): string | null {
+  const [root] = manifest.sourceRoots;
+  const inside = pathWithin(root, manifest.folder);
+  const around = resolve(folder, relative(manifest.folder, root));
+  if (inside !== null && pathWithin(around, folder) === inside && manifest.sources.some(isUnder(root, around))) {
+    return around;
+  }
+  return existsSync(root) ? root : null;
+}
+
+const isUnder =
+  (root: string, movedRoot: string) =>
+  ({ path }: { path: string }): boolean =>
+    existsSync(join(movedRoot, relative(root, path)));
+
+function changedSources(folder: string, manifest: Manifest): string[] {
+  const now = currentRoot(folder, manifest);
+  if (now === null) return [];
+  return manifest.sources.flatMap(({ path, sha256 }) => {
+    const name = pathWithin(manifest.sourceRoots[0], path);
+    const file = realFile(name === null ? path : join(now, name));
+    return file && createHash('sha256').update(readFileSync(file)).digest('hex') === sha256 ? [] : [name ?? path];
+  });
+}
+
+/** The capture of the project around `directory`. */
+export function projectCapture(directory: string): string {
+  const cargoTarget = process.env.CARGO_TARGET_DIR;
+  for (const folder of ancestors(directory)) {
+    const places = ['.optlens', 'target/remarks'];
+    if (cargoTarget && existsSync(join(folder, 'Cargo.toml'))) places.unshift(join(cargoTarget, 'remarks'));
+    const found = places.map((place) => resolve(folder, place)).find((path) => existsSync(join(path, MANIFEST_NAME)));
+    if (found) return found;
+  }
+  throw new UserError('this project has no capture yet. Run `optlens build`, or name remark files or folders.');
+}

@@ -1,0 +1,89 @@
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { type Capture, MANIFEST_NAME, type Unit } from '../model/manifest.ts';
+import type { Damage } from '../model/remark.ts';
+import { UserError } from '../model/user-error.ts';
+import { isSystemError, systemReason } from '../system/system-error.ts';
+import { openCapture, unitFile } from './capture.ts';
+
+export const STDIN = '-';
+
+/** Every name that compilers and linkers give remark files. A file named on the command line can have any name. */
+const REMARK_FILE = /[.-]opt(\.ld)?\.(yaml|bitstream)|\.thin\.\d+\.(yaml|bitstream|$)/;
+const LINK_TIME_FILE = /opt\.ld\.|\.thin\.\d+\.|\.lto\.opt\.|\.ltrans\d*\./;
+const SKIPPED_FOLDERS = new Set(['.git', 'node_modules']);
+
+export interface InputFile {
+  path: string;
+  /** In bytes; null for a pipe. */
+  size: number | null;
+  unit: Unit | null;
+  linkTime: boolean;
+}
+
+export interface Inputs {
+  files: InputFile[];
+  captures: Capture[];
+  /** Folders and files that could not be opened. */
+  skipped: Damage[];
+}
+
+/** Finds the remark files in any mix of captures, folders and files, each file once and in a fixed order. */
+export function discover(paths: readonly string[]): Inputs {
+  const inputs: Inputs = { files: [], captures: [], skipped: [] };
+  const visited = new Set<string>();
+
+  function visit(path: string, unit: Unit | null, isNamed: boolean): void {
+    try {
+      const stats = statSync(path);
+      const identity = stats.isFile() || stats.isDirectory() ? realpathSync.native(path) : path;
+      if (visited.has(identity)) return;
+      visited.add(identity);
+      if (stats.isDirectory()) visitFolder(path);
+      else if (stats.isFile() || isNamed) addFile(path, stats.isFile() ? stats.size : null, unit);
+    } catch (error) {
+      if (!isSystemError(error)) throw error;
+      if (isNamed) throw new UserError(`cannot read ${path}: ${systemReason(error)}`);
+      inputs.skipped.push({ file: path, line: null, offset: null, reason: systemReason(error) });
+    }
+  }
+
+  function addFile(path: string, size: number | null, unit: Unit | null): void {
+    inputs.files.push({ path, size, unit, linkTime: isLinkTime(path) });
+  }
+
+  function visitFolder(folder: string): void {
+    if (existsSync(join(folder, MANIFEST_NAME))) {
+      const capture = openCapture(folder);
+      inputs.captures.push(capture);
+      for (const unit of capture.manifest.units) {
+        for (const name of unit.remarks) visit(unitFile(capture, name), unit, false);
+      }
+      return;
+    }
+    const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+    const names = new Set(entries.map((entry) => entry.name));
+    for (const entry of entries) {
+      const path = join(folder, entry.name);
+      const isFolder = entry.isDirectory() || (entry.isSymbolicLink() && existsSync(`${path}/.`));
+      // With a name of the user's choice, lld leaves NAME beside NAME.thin.1.
+      const isWanted = REMARK_FILE.test(entry.name) || names.has(`${entry.name}.thin.1.`);
+      if (isFolder ? !SKIPPED_FOLDERS.has(entry.name) : isWanted) visit(path, null, false);
+    }
+  }
+
+  for (const path of paths) {
+    if (path === STDIN) addFile(path, null, null);
+    else visit(path, null, true);
+  }
+  return inputs;
+}
+
+function isLinkTime(path: string): boolean {
+  return LINK_TIME_FILE.test(basename(path));
+}
+
+/** The folder that an input's relative paths are most likely to start from. */
+export function homeOf(file: InputFile, workingDirectory: string): string {
+  return file.unit?.directory ?? (file.size === null ? workingDirectory : dirname(resolve(file.path)));
+}

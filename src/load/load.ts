@@ -1,0 +1,86 @@
+import { availableParallelism } from 'node:os';
+import { describeDamage } from '../analysis/damage.ts';
+import type { Build, RemarkFile } from '../model/build.ts';
+import { asIds } from '../model/ids.ts';
+import type { Damage } from '../model/remark.ts';
+import { UserError } from '../model/user-error.ts';
+import { demangle } from './demangler.ts';
+import type { InputFile } from './discover.ts';
+import { readTasks } from './read-parallel.ts';
+import { SourceCatalog } from './source-catalog.ts';
+import { type LoadOptions, survey } from './survey.ts';
+import type { TaskResult } from './task-runner.ts';
+import { splitIntoTasks, TASK_BYTES, type Task } from './tasks.ts';
+
+/** Below this many tasks' worth of bytes for each thread, starting a worker costs more than it saves. */
+const TASKS_PER_THREAD = 6;
+const MAX_DEFAULT_JOBS = 8;
+
+/**
+ * Reads any mix of captures, folders and remark files (`-` is standard input).
+ * With no paths, reads the current project's capture.
+ */
+export async function load(
+  paths: readonly string[] = [],
+  options: LoadOptions = {},
+  taskBytes = TASK_BYTES,
+): Promise<Build> {
+  const { files, captures, skipped: unopened, rules, planOf } = survey(paths, options);
+  const jobs = options.jobs ?? Math.min(availableParallelism(), MAX_DEFAULT_JOBS);
+  const threads = threadCount(files, jobs, taskBytes);
+  const tasks = splitIntoTasks(files, planOf, taskBytes);
+  const { remarks, results } = await readTasks(
+    tasks,
+    Math.min(threads, Math.max(tasks.length, 1)) - 1,
+    options.progress,
+  );
+
+  const byFile = resultsByFile(files, tasks, results);
+  const skipped = [...unopened, ...byFile.flatMap(damageIn)];
+  if (remarks.length === 0 && skipped.length > 0)
+    throw new UserError(`nothing readable: ${describeDamage(skipped[0])}`);
+  const catalog = new SourceCatalog(remarks.pools, rules);
+  catalog.update();
+  catalog.reviewGuess();
+  return {
+    remarks,
+    sources: catalog.sources,
+    demangle,
+    files: files.map((file, i) => remarkFile(file, byFile[i])),
+    captures,
+    skipped,
+    readSource: (source) => catalog.read(source),
+  };
+}
+
+function threadCount(files: InputFile[], jobs: number, taskBytes: number): number {
+  // Only the main thread has standard input.
+  if (files.some(({ size }) => size === null)) return 1;
+  // Compressed and binary files hold about ten times as many remarks per byte.
+  const work = files.reduce((sum, { path, size }) => sum + (size ?? 0) * (/\.(gz|bitstream)$/.test(path) ? 10 : 1), 0);
+  return Math.max(1, Math.min(jobs, Math.floor(work / (TASKS_PER_THREAD * taskBytes))));
+}
+
+function resultsByFile(files: InputFile[], tasks: Task[], results: TaskResult[]): TaskResult[][] {
+  const byFile = files.map((): TaskResult[] => []);
+  for (const result of results) byFile[tasks[result.task].file].push(result);
+  return byFile;
+}
+
+function remarkFile({ path, unit, linkTime }: InputFile, parts: TaskResult[]): RemarkFile {
+  return {
+    path,
+    unit,
+    linkTime,
+    vectorizerOrder: asIds(Int32Array.from(parts.flatMap((part) => part.vectorizerOrder))),
+  };
+}
+
+function damageIn(parts: TaskResult[]): Damage[] {
+  let linesBefore = 0;
+  return parts.flatMap(({ skipped, lines }) => {
+    const shifted = skipped.map((damage) => (damage.line ? { ...damage, line: damage.line + linesBefore } : damage));
+    linesBefore += lines;
+    return shifted;
+  });
+}

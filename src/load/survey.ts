@@ -1,0 +1,64 @@
+import { realpathSync, statSync } from 'node:fs';
+import { memo } from '../model/memo.ts';
+import { UserError } from '../model/user-error.ts';
+import { pathWithin } from '../system/paths.ts';
+import type { Progress } from '../system/progress.ts';
+import { projectCapture } from './capture.ts';
+import { discover, homeOf, type InputFile, type Inputs, STDIN } from './discover.ts';
+import type { SearchPlan } from './locate.ts';
+import { cmakeRoots, namedRoots, projectRoots } from './project-roots.ts';
+import type { SourceRules } from './source-catalog.ts';
+
+export interface LoadOptions {
+  /** Where the user's sources are. By default a capture's roots, else the project around the working directory. */
+  sourceDirs?: readonly string[];
+  /** Also make the sources of toolchains and dependencies available. */
+  external?: boolean;
+  /** The Rust sysroot, if not that of `rustc`. */
+  sysroot?: string;
+  /** The most threads to use; by default, one per core. */
+  jobs?: number;
+  progress?: Progress;
+}
+
+/** What there is to read, and where its sources are. */
+export interface Survey extends Inputs {
+  rules: SourceRules;
+  planOf(file: InputFile): SearchPlan;
+}
+
+/** With no `paths`, surveys the current project's capture. */
+export function survey(paths: readonly string[], options: LoadOptions): Survey {
+  const workingDirectory = realpathSync.native('.');
+  const inputs = discover(paths.length > 0 ? paths : [projectCapture(workingDirectory)]);
+  const { files, captures } = inputs;
+  if (files.length === 0 && captures.length === 0) {
+    const cause = inputs.skipped[0] ? `cannot read ${inputs.skipped[0].file}: ${inputs.skipped[0].reason}` : null;
+    throw new UserError(
+      cause ??
+        `no remark files in ${paths.join(', ')}. Run \`optlens build\`, or compile with -fsave-optimization-record.`,
+    );
+  }
+
+  const named = namedRoots(options.sourceDirs ?? []);
+  const isNamed = (path: string): boolean => named.some((root) => pathWithin(root, path) !== null);
+  const captured = captures.flatMap(({ manifest }) =>
+    manifest.sources.some(({ path }) => isNamed(path)) ? [] : manifest.sourceRoots,
+  );
+  const isGuess = named.length === 0 && files.some((file) => !file.unit);
+  const inputFolders = paths.filter((path) => path !== STDIN && statSync(path).isDirectory());
+  const guessed = isGuess
+    ? [...inputFolders.flatMap((folder) => cmakeRoots(realpathSync.native(folder))), ...projectRoots(workingDirectory)]
+    : [];
+  const trustedRoots = [...named, ...guessed];
+  const roots = [...new Set([...named, ...captured, ...guessed])];
+
+  const planner = (isExact: boolean): ((home: string) => SearchPlan) =>
+    memo((home) => ({ home, isExact, roots, rootsFirst: named.length > 0 }));
+  const [exactPlan, searchPlan] = [planner(true), planner(false)];
+  return {
+    ...inputs,
+    rules: { roots, trustedRoots, isGuess, captures, external: options.external ?? false, sysroot: options.sysroot },
+    planOf: (file) => (file.unit ? exactPlan : searchPlan)(homeOf(file, workingDirectory)),
+  };
+}
