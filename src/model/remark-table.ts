@@ -150,6 +150,9 @@ export class RemarkTable {
   inlining(row: Row): ArgumentListId {
     return this.cells[row * CELLS_PER_ROW + INLINING] as ArgumentListId;
   }
+  setInlining(row: Row, chain: ArgumentListId): void {
+    this.cells[row * CELLS_PER_ROW + INLINING] = chain;
+  }
   count(row: Row): number {
     return this.cells[row * CELLS_PER_ROW + COUNT];
   }
