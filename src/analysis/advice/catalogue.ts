@@ -1,0 +1,62 @@
+import type { Topic } from '../../model/finding.ts';
+import type { Unit } from '../../model/manifest.ts';
+import type { Language } from '../../model/source-file.ts';
+
+export type Compiler = Unit['compiler']['family'];
+
+/** Why an optimization was missed, whatever each compiler and version calls it. */
+export interface Cause {
+  /** Its name in `optlens explain` and in the docs. */
+  id: string;
+  topic: Topic;
+  /** One line, which stands as the reason of a finding. */
+  summary: string;
+  meaning: string;
+  /** LLVM's remark names. */
+  names: readonly string[];
+  /** For a name that stands for several causes: what its message has. The first cause that fits is taken. */
+  message?: RegExp;
+  /** What GCC's message has, since GCC gives its records no names. */
+  gcc?: RegExp;
+  /** From 0 to 1: how often a change to the source or the flags removes it. An estimate, for ranking. */
+  fixability: number;
+  /** Ids of fixes, the safest and most general first. */
+  fixes: readonly string[];
+}
+
+/** The texts in which a fix looks for signs that it fits, or that it is there already. */
+export interface Evidence {
+  /** The loop with the pragmas above it, or the line of a call. */
+  site: string;
+  /** The lines that the reason points at. */
+  culprit: string;
+  /** The function around the site, with its attributes. */
+  function: string;
+  /** The head of the function called, with its attributes. */
+  callee: string;
+  /** The whole file. */
+  file: string;
+  /** The build's flags, joined by spaces. */
+  flags: string;
+  /** The compiler's own message. */
+  message: string;
+}
+
+export type Signs = { readonly [Where in keyof Evidence]?: RegExp };
+
+export interface Fix {
+  id: string;
+  languages: readonly Language[];
+  /** Absent if every compiler of those languages takes it. */
+  compilers?: readonly Compiler[];
+  /** Code stands between backticks. */
+  text: string;
+  risk: string | null;
+  /** It is proposed only if all of these are found… */
+  needs?: Signs;
+  /** …and none of these. */
+  unless?: Signs;
+}
+
+export const C_FAMILY: readonly Language[] = ['c', 'c++'];
+export const RUST: readonly Language[] = ['rust'];
