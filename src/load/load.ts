@@ -48,6 +48,7 @@ export async function load(
     demangle,
     files: files.map((file, i) => remarkFile(file, byFile[i])),
     captures,
+    code: null,
     skipped,
     readSource: (source) => catalog.read(source),
   };

@@ -1,4 +1,5 @@
 import type { Ids, Row, StringId } from './ids.ts';
+import type { MachineCode } from './machine-code.ts';
 import type { Capture, Unit } from './manifest.ts';
 import type { Damage } from './remark.ts';
 import type { RemarkTable } from './remark-table.ts';
@@ -28,6 +29,8 @@ export interface RemarkFile {
 export interface Build extends RemarkSet {
   files: RemarkFile[];
   captures: Capture[];
+  /** The captures' assembly; null without a capture, or if it was not asked for. */
+  code: MachineCode | null;
   skipped: Damage[];
   /** The bytes of a source whose text is `available`, as compiled if it comes from a capture; otherwise null. */
   readSource(source: SourceFile): Uint8Array | null;

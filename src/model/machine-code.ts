@@ -1,0 +1,133 @@
+import type { Ids, LocationId, StringId } from './ids.ts';
+import type { Unit } from './manifest.ts';
+import { TupleTable } from './tuple-table.ts';
+
+declare const frameBrand: unique symbol;
+export type FrameId = number & { readonly [frameBrand]: true };
+export const NO_FRAME = 0 as FrameId;
+
+/** Source positions with the calls through which they were inlined. Equal ids mean equal chains. */
+export class FrameTable extends TupleTable<FrameId> {
+  internFrame(location: LocationId, inFunction: StringId, caller: FrameId): FrameId {
+    return this.intern(location, inFunction, caller);
+  }
+  /** Its line is 0 where the compiler merged several lines, or made the instruction up. */
+  location(frame: FrameId): LocationId {
+    return this.get(frame, 0) as LocationId;
+  }
+  /** The function whose text holds the location: its linkage name if recorded, else its plain name. */
+  function(frame: FrameId): StringId {
+    return this.get(frame, 1) as StringId;
+  }
+  /** The call that was inlined to bring this frame here; NO_FRAME in the machine function's own text. */
+  caller(frame: FrameId): FrameId {
+    return this.get(frame, 2) as FrameId;
+  }
+  /** The frame and its callers, innermost first. */
+  chain(frame: FrameId): FrameId[] {
+    const chain: FrameId[] = [];
+    for (let at = frame; at !== NO_FRAME; at = this.caller(at)) chain.push(at);
+    return chain;
+  }
+}
+
+/** Instructions are numbered through their file. A range holds `start` up to, but not including, `end`. */
+export interface InstructionRange {
+  start: number;
+  end: number;
+}
+
+export interface MachineCall {
+  /** The linkage name; EMPTY_STRING for a call through a register or a table. */
+  target: StringId;
+  instruction: number;
+  isTail: boolean;
+}
+
+/** What a loop does with whole vector registers. Scalar code copies structures in them too, hence `moves`. */
+export type VectorUse = 'none' | 'moves' | 'arithmetic';
+
+export interface MachineLoop {
+  function: MachineFunction;
+  /** Its header's label, such as `.LBB0_6`. */
+  label: string;
+  /** The first instruction of an iteration. */
+  header: number;
+  parent: MachineLoop | null;
+  /** 1 for an outermost loop. */
+  depth: number;
+  isInner: boolean;
+  /** In the file's order, with the blocks of nested loops. */
+  blocks: InstructionRange[];
+  instructionCount: number;
+  /** The last instruction of each block that leads back to the header. */
+  latches: number[];
+  /** The conditional branches that can leave it, without those of nested loops. */
+  exits: number[];
+  /** LLVM's names for its own blocks, such as `vector.body`. clang needs -fno-discard-value-names; GCC has none. */
+  blockNames: string[];
+  /** Of its own blocks, without those of nested loops. */
+  vectorUse: VectorUse;
+  /** The widest vector register in use; 0 if none is, or if the width is scalable. */
+  vectorBits: number;
+}
+
+export interface MachineFunction extends InstructionRange {
+  /** The linkage name as remarks spell it, without Mach-O's underscore. */
+  symbol: StringId;
+  file: AssemblyFile;
+  calls: MachineCall[];
+  /** Symbols whose address it loads from the GOT. rustc calls through such a register when a callee is used often. */
+  addressed: StringId[];
+  /** Outer loops come before the loops in them. */
+  loops: MachineLoop[];
+}
+
+/** An `LLVM-MCA-BEGIN` or `LLVM-MCA-END` comment. */
+export interface Marker {
+  isBegin: boolean;
+  name: string;
+  /** The instruction that follows it. */
+  instruction: number;
+  function: MachineFunction | null;
+  frame: FrameId;
+}
+
+export interface AssemblyFile {
+  path: string;
+  unit: Unit | null;
+  dialect: 'x86-att' | 'x86-intel' | 'aarch64' | 'other';
+  isMachO: boolean;
+  functions: MachineFunction[];
+  /** Other names of its functions, as when identical ones were merged. */
+  aliases: Map<StringId, StringId>;
+  markers: Marker[];
+  /** By instruction: its source position. */
+  frames: Ids<FrameId>;
+  /** By instruction: where its text starts in the file. The text itself is not kept. */
+  offsets: Int32Array;
+}
+
+/** The assembly of a build. Its ids belong to the pools of the build's remarks. */
+export class MachineCode {
+  readonly frames = new FrameTable();
+  readonly files: AssemblyFile[] = [];
+  private readonly bySymbol = new Map<StringId, MachineFunction[]>();
+
+  add(file: AssemblyFile): void {
+    this.files.push(file);
+    const name = (symbol: StringId, code: MachineFunction): void => {
+      if (!this.bySymbol.get(symbol)?.push(code)) this.bySymbol.set(symbol, [code]);
+    };
+    for (const code of file.functions) name(code.symbol, code);
+    for (const [alias, symbol] of file.aliases) {
+      const code = this.functionsNamed(symbol).at(-1);
+      if (code?.file === file) name(alias, code);
+    }
+  }
+
+  /** One for each unit that has code for it: none if it was inlined everywhere. */
+  functionsNamed(symbol: StringId): readonly MachineFunction[] {
+    return this.bySymbol.get(symbol) ?? [];
+  }
+}
