@@ -13,6 +13,9 @@ import { memoById, memoPerObject } from '../model/memo.ts';
 /** Remarks of these passes stand at their function's definition. */
 const AT_DEFINITION = /^(prologepilog|stack-frame-layout|asm-printer)$/;
 
+/** The key of every entry in an `inlining` list that is no chain, but the user's lines that the remark may belong to. */
+export const POSSIBLE_CALLER = 'PossibleCaller';
+
 // The evidence on whose a function is, weakest first.
 const NO_EVIDENCE = 0;
 const HAS_EXTERNAL_LINES = 1;
@@ -27,6 +30,8 @@ export interface Ownership {
   definitionOf(symbol: StringId): LocationId;
   /** The innermost place on a remark's inlining chain that is in the user's code; failing that, its own location. */
   userLocation(row: Row): LocationId;
+  /** The user's lines that a remark may belong to, where the evidence does not settle on one; otherwise none. */
+  possibleUserLocations(row: Row): LocationId[];
   /** A remark in a library header, inside one of the user's functions, is the user's too. */
   isUserRemark(row: Row): boolean;
 }
@@ -37,6 +42,12 @@ export const ownershipOf = memoPerObject((set: RemarkSet): Ownership => {
   const isUserFile = memoById((file: FileId) => file !== 0 && sources.get(pools.pathOf(file))?.owner === 'user');
   const isUserLocation = (location: LocationId): boolean => isUserFile(pools.fileAt(location)) === 1;
   const functions = memoPerObject(() => surveyFunctions(set, isUserLocation));
+  const isPossibility = memoById((argument: ArgumentId) => pools.text(pools.argumentKey(argument)) === POSSIBLE_CALLER);
+  const possibleUserLocations = (row: Row): LocationId[] =>
+    Array.from(
+      pools.argumentsIn(remarks.inlining(row)).filter((argument) => isPossibility(argument) === 1),
+      (argument) => pools.argumentLocation(argument),
+    );
 
   function userLocation(row: Row): LocationId {
     const own = remarks.location(row);
@@ -45,7 +56,7 @@ export const ownershipOf = memoPerObject((set: RemarkSet): Ownership => {
     const chain = remarks.inlining(row);
     for (let at = offsets[chain]; at < offsets[chain + 1]; at++) {
       const site = pools.argumentLocation(items[at] as ArgumentId);
-      if (isUserLocation(site)) return site;
+      if (isUserLocation(site) && !isPossibility(items[at] as ArgumentId)) return site;
     }
     return own;
   }
@@ -57,6 +68,7 @@ export const ownershipOf = memoPerObject((set: RemarkSet): Ownership => {
     isUserFunction,
     definitionOf: (symbol) => (functions(set).definitions[symbol] ?? NO_LOCATION) as LocationId,
     userLocation,
+    possibleUserLocations,
     isUserRemark: (row) => isUserLocation(userLocation(row)) || isUserFunction(remarks.function(row)),
   };
 });

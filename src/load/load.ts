@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { attributeRemarks } from '../analysis/attribution.ts';
 import { describeDamage } from '../analysis/damage.ts';
 import type { Build, RemarkFile } from '../model/build.ts';
 import { asIds } from '../model/ids.ts';
@@ -6,6 +7,7 @@ import type { Damage } from '../model/remark.ts';
 import { UserError } from '../model/user-error.ts';
 import { demangle } from './demangler.ts';
 import type { InputFile } from './discover.ts';
+import { capturedAssembly, loadCode } from './load-code.ts';
 import { readTasks } from './read-parallel.ts';
 import { SourceCatalog } from './source-catalog.ts';
 import { type LoadOptions, survey } from './survey.ts';
@@ -15,17 +17,31 @@ import { splitIntoTasks, TASK_BYTES, type Task } from './tasks.ts';
 /** Below this many tasks' worth of bytes for each thread, starting a worker costs more than it saves. */
 const TASKS_PER_THREAD = 6;
 const MAX_DEFAULT_JOBS = 8;
+const ASSEMBLY_FILE = /\.(s|asm)$/i;
+
+export interface BuildOptions extends LoadOptions {
+  /** Whether to read the captures' assembly, which also leads remarks in library code to the user's line. By default, yes. */
+  code?: boolean;
+}
 
 /**
- * Reads any mix of captures, folders and remark files (`-` is standard input).
+ * Reads any mix of captures, folders, remark files and `.s` files (`-` is standard input).
  * With no paths, reads the current project's capture.
  */
 export async function load(
   paths: readonly string[] = [],
-  options: LoadOptions = {},
+  options: BuildOptions = {},
   taskBytes = TASK_BYTES,
 ): Promise<Build> {
-  const { files, captures, skipped: unopened, rules, planOf } = survey(paths, options);
+  const { files: inputs, captures, skipped: unopened, rules, planOf } = survey(paths, options);
+  const files = inputs.filter(({ path }) => !ASSEMBLY_FILE.test(path));
+  const assembly =
+    options.code === false
+      ? []
+      : [
+          ...capturedAssembly(captures, (unit) => unit.assembly),
+          ...inputs.filter(({ path }) => ASSEMBLY_FILE.test(path)),
+        ];
   const jobs = options.jobs ?? Math.min(availableParallelism(), MAX_DEFAULT_JOBS);
   const threads = threadCount(files, jobs, taskBytes);
   const tasks = splitIntoTasks(files, planOf, taskBytes);
@@ -36,22 +52,26 @@ export async function load(
   );
 
   const byFile = resultsByFile(files, tasks, results);
-  const skipped = [...unopened, ...byFile.flatMap(damageIn)];
-  if (remarks.length === 0 && skipped.length > 0)
+  const { code, skipped: unread } = loadCode(assembly, remarks.pools, planOf, options.progress);
+  const skipped = [...unopened, ...byFile.flatMap(damageIn), ...unread];
+  if (remarks.length === 0 && code.files.length === 0 && skipped.length > 0)
     throw new UserError(`nothing readable: ${describeDamage(skipped[0])}`);
   const catalog = new SourceCatalog(remarks.pools, rules);
   catalog.update();
   catalog.reviewGuess();
-  return {
+  const build: Build = {
     remarks,
     sources: catalog.sources,
     demangle,
     files: files.map((file, i) => remarkFile(file, byFile[i])),
     captures,
-    code: null,
+    code: code.files.length > 0 ? code : null,
+    roots: rules.roots,
     skipped,
     readSource: (source) => catalog.read(source),
   };
+  if (build.code) attributeRemarks(build, build.code);
+  return build;
 }
 
 function threadCount(files: InputFile[], jobs: number, taskBytes: number): number {

@@ -29,7 +29,9 @@ export interface RemarkFile {
 export interface Build extends RemarkSet {
   files: RemarkFile[];
   captures: Capture[];
-  /** The captures' assembly; null without a capture, or if it was not asked for. */
+  /** The real paths of the user's source folders. */
+  roots: string[];
+  /** The assembly; null if the inputs have none, or if it was not asked for. */
   code: MachineCode | null;
   skipped: Damage[];
   /** The bytes of a source whose text is `available`, as compiled if it comes from a capture; otherwise null. */
