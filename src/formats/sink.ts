@@ -2,6 +2,9 @@ import type { ArgumentListId, FileId, HotnessId, LocationId, StringId, TypeId } 
 import type { Pools } from '../model/pools.ts';
 import type { Damage } from '../model/remark.ts';
 
+/** Damage in the input that is being read, unless it names another file. */
+export type DamageReport = Omit<Damage, 'file'> & { file?: string };
+
 /** Where a reader puts what it reads: a table that merges repeats, or a writer that streams them. */
 export interface RemarkSink {
   readonly pools: Pools;
@@ -15,7 +18,7 @@ export interface RemarkSink {
     hotness: HotnessId,
     inlining: ArgumentListId,
   ): void;
-  damage(damage: Omit<Damage, 'file'>): void;
+  damage(damage: DamageReport): void;
 }
 
 /** Reads one input from chunks cut anywhere. A chunk's memory may be reused once `push` returns. */

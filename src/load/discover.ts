@@ -5,11 +5,14 @@ import type { Damage } from '../model/remark.ts';
 import { UserError } from '../model/user-error.ts';
 import { isSystemError, systemReason } from '../system/system-error.ts';
 import { openCapture, unitFile } from './capture.ts';
+import { METADATA_FILE, pointersIn } from './companions.ts';
 
 export const STDIN = '-';
 
 /** Every name that compilers and linkers give remark files. A file named on the command line can have any name. */
-const REMARK_FILE = /[.-]opt(\.ld)?\.(yaml|bitstream)|\.thin\.\d+\.(yaml|bitstream|$)/;
+const REMARK_FILE = /[.-]opt(\.ld)?\.(yaml|bitstream)|\.thin\.\d+\.(yaml|bitstream|$)|\.opt-record\.json(\.gz)?$/;
+/** dsymutil names the files in it after the binary. */
+const DSYM_REMARKS = /\.dSYM[\\/]Contents[\\/]Resources[\\/]Remarks$/;
 const LINK_TIME_FILE = /opt\.ld\.|\.thin\.\d+\.|\.lto\.opt\.|\.ltrans\d*\./;
 const SKIPPED_FOLDERS = new Set(['.git', 'node_modules']);
 
@@ -32,6 +35,9 @@ export interface Inputs {
 export function discover(paths: readonly string[]): Inputs {
   const inputs: Inputs = { files: [], captures: [], skipped: [] };
   const visited = new Set<string>();
+  const identities = new Map<InputFile, string>();
+  /** The files that are read through an object or metadata, which has their strings. */
+  const claimed = new Set<string>();
 
   function visit(path: string, unit: Unit | null, isNamed: boolean): void {
     try {
@@ -40,7 +46,9 @@ export function discover(paths: readonly string[]): Inputs {
       if (visited.has(identity)) return;
       visited.add(identity);
       if (stats.isDirectory()) visitFolder(path);
-      else if (stats.isFile() || isNamed) addFile(path, stats.isFile() ? stats.size : null, unit);
+      else if (!stats.isFile()) {
+        if (isNamed) addFile(path, null, unit);
+      } else if (isWorthReading(path, unit, isNamed)) identities.set(addFile(path, stats.size, unit), identity);
     } catch (error) {
       if (!isSystemError(error)) throw error;
       if (isNamed) throw new UserError(`cannot read ${path}: ${systemReason(error)}`);
@@ -48,8 +56,27 @@ export function discover(paths: readonly string[]): Inputs {
     }
   }
 
-  function addFile(path: string, size: number | null, unit: Unit | null): void {
-    inputs.files.push({ path, size, unit, linkTime: isLinkTime(path) });
+  function addFile(path: string, size: number | null, unit: Unit | null): InputFile {
+    const file = { path, size, unit, linkTime: isLinkTime(path) };
+    inputs.files.push(file);
+    return file;
+  }
+
+  /** An object that only points at whole files stands for those files, so that their remarks count once. */
+  function isWorthReading(path: string, unit: Unit | null, isNamed: boolean): boolean {
+    if (!METADATA_FILE.test(path)) return true;
+    const pointers = pointersIn(path);
+    if (pointers.length === 0) return isNamed;
+    const targets = pointers.flatMap(({ target }) => target ?? []);
+    if (targets.length === pointers.length) {
+      if (targets.every((target) => claimed.has(target))) return false;
+      if (pointers.every(({ strings }) => strings === null) && !targets.some((target) => METADATA_FILE.test(target))) {
+        for (const target of targets) visit(target, unit, false);
+        return false;
+      }
+    }
+    for (const target of targets) if (!METADATA_FILE.test(target)) claimed.add(target);
+    return true;
   }
 
   function visitFolder(folder: string): void {
@@ -62,12 +89,17 @@ export function discover(paths: readonly string[]): Inputs {
       return;
     }
     const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+    const isBundle = DSYM_REMARKS.test(resolve(folder));
     const names = new Set(entries.map((entry) => entry.name));
     for (const entry of entries) {
       const path = join(folder, entry.name);
       const isFolder = entry.isDirectory() || (entry.isSymbolicLink() && existsSync(`${path}/.`));
       // With a name of the user's choice, lld leaves NAME beside NAME.thin.1.
-      const isWanted = REMARK_FILE.test(entry.name) || names.has(`${entry.name}.thin.1.`);
+      const isWanted =
+        isBundle ||
+        REMARK_FILE.test(entry.name) ||
+        METADATA_FILE.test(entry.name) ||
+        names.has(`${entry.name}.thin.1.`);
       if (isFolder ? !SKIPPED_FOLDERS.has(entry.name) : isWanted) visit(path, null, false);
     }
   }
@@ -76,7 +108,7 @@ export function discover(paths: readonly string[]): Inputs {
     if (path === STDIN) addFile(path, null, null);
     else visit(path, null, true);
   }
-  return inputs;
+  return { ...inputs, files: inputs.files.filter((file) => !claimed.has(identities.get(file) ?? '')) };
 }
 
 function isLinkTime(path: string): boolean {

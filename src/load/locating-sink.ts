@@ -1,4 +1,4 @@
-import type { RemarkSink } from '../formats/sink.ts';
+import type { DamageReport, RemarkSink } from '../formats/sink.ts';
 import type { ArgumentListId, FileId, HotnessId, LocationId, StringId, TypeId } from '../model/ids.ts';
 import { memo, memoById } from '../model/memo.ts';
 import type { Pools } from '../model/pools.ts';
@@ -18,7 +18,7 @@ export function fileResolver(pools: Pools, plan: SearchPlan): (recorded: StringI
 export abstract class LocatingSink implements RemarkSink {
   resolveFile: RemarkSink['resolveFile'];
   private readonly resolverFor = memo((plan: SearchPlan) => fileResolver(this.pools, plan));
-  private damages: Omit<Damage, 'file'>[] = [];
+  private damages: DamageReport[] = [];
 
   constructor(readonly pools: Pools) {
     this.resolveFile = (recorded) => pools.internFile(recorded, recorded);
@@ -33,7 +33,7 @@ export abstract class LocatingSink implements RemarkSink {
     inlining: ArgumentListId,
   ): void;
 
-  damage(damage: Omit<Damage, 'file'>): void {
+  damage(damage: DamageReport): void {
     this.damages.push(damage);
   }
 

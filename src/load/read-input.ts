@@ -1,8 +1,10 @@
 import { on } from 'node:events';
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import type { Metadata, Surroundings } from '../formats/metadata.ts';
 import { formatOf, HEAD_BYTES, isGzip, YAML } from '../formats/readers.ts';
 import type { ChunkReader, RemarkSink } from '../formats/sink.ts';
 import { isSystemError, systemReason } from '../system/system-error.ts';
+import { findTarget, stringsBeside } from './companions.ts';
 import { STDIN } from './discover.ts';
 
 /** A whole input, or a run of whole records in a YAML file. */
@@ -72,11 +74,43 @@ async function readChunks(chunks: Chunks, span: Span, sink: RemarkSink, gzipDept
   if (isGzip(head) && gzipDepth < MAX_GZIP_DEPTH) {
     return readChunks(gunzipped(startingWith(Buffer.from(first.value), copied(rest)), sink), span, sink, gzipDepth + 1);
   }
-  const reader: ChunkReader = (span.start > 0 ? YAML : formatOf(head)).open(sink, span.path);
+  const { path } = span;
+  const reader: ChunkReader = (span.start > 0 ? YAML : formatOf(head)).open(sink, {
+    size: path === STDIN || gzipDepth > 0 ? null : statSync(path).size,
+    findStrings: () => stringsBeside(path),
+    follow: (metadata) => follow(path, metadata, sink),
+  });
   reader.push(first.value);
   for await (const chunk of rest) reader.push(chunk);
   reader.end();
   return reader.lines ?? 0;
+}
+
+/** Reads the remarks file that `holder` points at, with the strings that `holder` has for it. */
+function follow(holder: string, { strings, externalFile }: Metadata, sink: RemarkSink): void {
+  const path = findTarget(holder, externalFile);
+  const refuse = (reason: string): void => sink.damage({ line: null, offset: null, reason });
+  if (path === null) {
+    refuse(`its remarks are in ${externalFile}, which is missing. Put that file beside it, or compile again`);
+    return;
+  }
+  const targetSink: RemarkSink = {
+    pools: sink.pools,
+    resolveFile: sink.resolveFile,
+    add: sink.add.bind(sink),
+    damage: (damage) => sink.damage({ ...damage, file: path }),
+  };
+  const surroundings: Surroundings = {
+    size: statSync(path).size,
+    findStrings: () => strings,
+    follow: () => refuse(`it points at ${path}, which holds no remarks but points further`),
+  };
+  let reader: ChunkReader | undefined;
+  for (const chunk of fileChunks({ path, start: 0, end: Infinity })) {
+    reader ??= formatOf(Buffer.from(chunk.subarray(0, HEAD_BYTES))).open(targetSink, surroundings);
+    reader.push(chunk);
+  }
+  reader?.end();
 }
 
 /** For a consumer that keeps chunks, whose memory the file reader reuses. */

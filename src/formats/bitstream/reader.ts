@@ -1,0 +1,87 @@
+import { internStrings, LOST_STRINGS, type Metadata, type Surroundings } from '../metadata.ts';
+import type { RemarkSink } from '../sink.ts';
+import {
+  BLOCK_HEADER_BYTES,
+  blockOf,
+  type Container,
+  endOfBlock,
+  isBoundary,
+  nextBlock,
+  readContainer,
+  widthOf,
+} from './container.ts';
+import { Corrupt, Cursor } from './cursor.ts';
+import { Block, ContainerType, MAGIC, NEWEST_VERSION } from './layout.ts';
+import { MISSING_STRING, RemarkDecoder } from './remark-block.ts';
+
+const CUT_SHORT = 'the file is cut short';
+/** How far back from the bad bits an intact block is looked for. The bound keeps recovery linear. */
+const RECOVERY_WINDOW = 1024;
+
+export const isBitstream = (head: Buffer): boolean => head.length >= 4 && head.readInt32LE(0) === MAGIC;
+
+/** What a metadata container points at; null for any other. `bytes` is padded, as for a Cursor. */
+export function bitstreamMetadata(bytes: Buffer): Metadata | null {
+  const { type, strings, externalFile } = readContainer(new Cursor(bytes), 0);
+  return type === ContainerType.Metadata && externalFile !== null ? { strings, externalFile } : null;
+}
+
+/** Reads a container of either version and any type, or several that were joined. `bytes` is padded, as for a Cursor. */
+export function readBitstream(bytes: Buffer, sink: RemarkSink, surroundings: Surroundings): void {
+  const cursor = new Cursor(bytes);
+  const report = (offset: number, reason: string): void => sink.damage({ line: null, offset, reason });
+  for (let start = 0; start < bytes.length; ) {
+    const container = readContainer(cursor, start);
+    const { version, type, remarkVersion, externalFile, problems, end } = container;
+    if (version === null) report(problems[0]?.offset ?? start, 'the bitstream header is damaged or cut short');
+    else if (version > NEWEST_VERSION || remarkVersion !== 0) {
+      report(start, `container version ${version} with remark version ${remarkVersion} needs a newer optlens`);
+    } else if (type === ContainerType.Metadata) {
+      if (externalFile === null) report(end, 'the metadata is damaged or cut short: it names no remarks file');
+      else surroundings.follow({ strings: container.strings, externalFile });
+    } else {
+      for (const { offset, reason } of problems) report(offset, reason);
+      const isSeparate = version === 0 && type === ContainerType.Remarks;
+      const strings = isSeparate ? surroundings.findStrings() : container.strings;
+      if (strings) readRemarks(cursor, start, container, strings, sink);
+      else if (isSeparate) sink.damage({ line: null, offset: null, reason: LOST_STRINGS });
+      else report(end, `${CUT_SHORT} or damaged, and its string table is lost. Compile again to rebuild it`);
+    }
+    start = end;
+  }
+}
+
+function readRemarks(cursor: Cursor, start: number, container: Container, strings: Buffer, sink: RemarkSink): void {
+  const abbreviations = container.abbreviations.get(Block.Remark) ?? [];
+  const decoder = new RemarkDecoder(cursor, abbreviations, internStrings(strings, sink.pools), sink);
+  const { end } = container;
+  let unnamed = 0;
+  let firstUnnamed = 0;
+  for (let at = start + 4; at < end; ) {
+    const header = cursor.word(at);
+    const blockEnd = endOfBlock(cursor, at);
+    cursor.enter(at + BLOCK_HEADER_BYTES, Math.min(blockEnd, end));
+    try {
+      if (blockOf(header) < 0 && at + 4 <= end) throw new Corrupt('no block starts here');
+      if (blockEnd > end) throw new Corrupt(`${CUT_SHORT}, or a block's length is wrong`);
+      if (blockOf(header) === Block.Remark) decoder.read(widthOf(header));
+      else if (blockOf(header) !== Block.Info && blockOf(header) !== Block.Meta) throw new Corrupt('unknown block');
+      else if (blockEnd > nextBlockAfterOther(cursor, at, blockEnd, end))
+        throw new Corrupt("a block's length is wrong");
+      at = blockEnd;
+    } catch (error) {
+      if (!(error instanceof Corrupt)) throw error;
+      if (error !== MISSING_STRING) sink.damage({ line: null, offset: at, reason: error.reason });
+      else if (unnamed++ === 0) firstUnnamed = at;
+      at = nextBlock(cursor, Math.max(at + 4, (cursor.offset - RECOVERY_WINDOW) & ~3), end);
+    }
+  }
+  if (unnamed > 0) {
+    const reason = `${unnamed} of the remarks from here on name strings that are not in the string table`;
+    sink.damage({ line: null, offset: firstUnnamed, reason });
+  }
+}
+
+/** A block that is skipped unread must at least lead to another. */
+const nextBlockAfterOther = (cursor: Cursor, start: number, blockEnd: number, end: number): number =>
+  isBoundary(cursor, blockEnd) ? blockEnd : nextBlock(cursor, start + 4, end);
