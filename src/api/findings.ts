@@ -1,1 +1,57 @@
-export {};
+import { describeFinding } from '../analysis/findings/describe.ts';
+import { findingRecords } from '../analysis/findings/findings.ts';
+import { rollUps } from '../analysis/findings/roll-ups.ts';
+import { type FindingSelection, selectFindings, type Tally, tallyFindings } from '../analysis/findings/select.ts';
+import type { LeftOut } from '../analysis/select.ts';
+import type { Build } from '../model/build.ts';
+import type { Finding, RollUp } from '../model/finding.ts';
+import { memo } from '../model/memo.ts';
+
+export type { FindingSelection, Tally } from '../analysis/findings/select.ts';
+export type { Advice, Copy, Finding, Reason, RollUp, Topic, Verdict } from '../model/finding.ts';
+
+export interface FindingOptions extends FindingSelection {
+  /** Also successes, and misses that do not rank. `at` implies it. */
+  all?: boolean;
+  /** How many to return; by default, all. */
+  top?: number;
+}
+
+export interface Findings {
+  /** Those that rank come first, in their order. */
+  findings: Finding[];
+  /** How many there would be without `top`. */
+  total: number;
+  /** How many of the selected findings rank. */
+  ranking: number;
+  /** The verdicts of all selected findings, whether or not they rank. */
+  tally: Tally;
+  rollUps: RollUp[];
+  leftOut: LeftOut[];
+}
+
+/** A reader of source files by their names in findings; it gives null for those whose text is not at hand. */
+export function sourceLines(build: Build): (file: string) => string[] | null {
+  const byName = new Map([...build.sources.values()].map((source) => [source.name, source]));
+  return memo((file: string) => {
+    const source = byName.get(file);
+    const bytes = source && build.readSource(source);
+    return bytes ? new TextDecoder().decode(bytes).split(/\r?\n/) : null;
+  });
+}
+
+/** A verdict on each loop and call of a build, with reasons and advice, and its memory and register problems. */
+export function findings(build: Build, options: FindingOptions = {}): Findings {
+  const { records, leftOut } = selectFindings(build, findingRecords(build), options);
+  const ranking = records.filter(({ score }) => score > 0);
+  const listed = options.all || options.at ? records : ranking;
+  const linesOf = sourceLines(build);
+  return {
+    findings: listed.slice(0, options.top).map((record) => describeFinding(build, record, linesOf)),
+    total: listed.length,
+    ranking: ranking.length,
+    tally: tallyFindings(records),
+    rollUps: rollUps(build, ranking),
+    leftOut,
+  };
+}

@@ -1,9 +1,11 @@
 import type { Position } from './source-file.ts';
 
-export type Topic = 'loop' | 'call' | 'memory' | 'registers';
+export const TOPICS = ['loop', 'call', 'memory', 'registers'] as const;
+export type Topic = (typeof TOPICS)[number];
 export type LoopVerdict = 'vectorized' | 'partly-vectorized' | 'not-vectorized' | 'replaced' | 'unrolled' | 'unknown';
 export type CallVerdict = 'inlined' | 'partly-inlined' | 'not-inlined' | 'deferred' | 'unknown';
 export type Verdict = LoopVerdict | CallVerdict | 'missed';
+export const VERDICTS: readonly Verdict[] = ['vectorized', 'partly-vectorized', 'not-vectorized', 'replaced', 'unrolled', 'inlined', 'partly-inlined', 'not-inlined', 'deferred', 'unknown', 'missed'];
 
 export interface Reason {
   /** The remark's name. */
@@ -19,6 +21,13 @@ export interface Advice {
   id: string;
   fix: string;
   risk: string | null;
+}
+
+/** A caller or instantiation that holds a copy of a loop or call. */
+export interface Copy {
+  function: string;
+  /** Whether this copy was vectorized or inlined. */
+  optimized: boolean;
 }
 
 /** One verdict on one loop, call or cause, as users see it. */
@@ -40,4 +49,19 @@ export interface Finding {
   /** Main cause first. */
   reasons: Reason[];
   advice: Advice[];
+  /** False for successes, and for misses that nobody can act on, such as a call into the C library. */
+  ranks: boolean;
+  /** How many loops it is known to be in; a loop counts itself. */
+  loopDepth: number;
+  /** Where the copies differ, which of them had which outcome. */
+  copies: Copy[];
+}
+
+/** A cause that several findings share, and that one change would remove. */
+export interface RollUp {
+  id: string;
+  /** Such as "41 calls to 6 functions defined in other files: turn on LTO". */
+  text: string;
+  /** Their ids. */
+  findings: string[];
 }

@@ -1,0 +1,114 @@
+import type { RemarkSet } from '../../model/build.ts';
+import type { Copy, Finding, Reason } from '../../model/finding.ts';
+import { EMPTY_STRING, type LocationId, NO_LOCATION, type Row } from '../../model/ids.ts';
+import type { Position } from '../../model/source-file.ts';
+import { adviceFor, type Situation } from '../advice/advise.ts';
+import { causeOf, plainReason, type RemarkWords } from '../advice/causes.ts';
+import { positionOf, sourceAt } from '../describe.ts';
+import { argumentOf, numberArgument, wordsOf } from './arguments.ts';
+import { headlineOf, isOptimized } from './headline.ts';
+import { type FindingRecord, idOf, type Note } from './record.ts';
+
+const NOTE_TEXTS: Record<NonNullable<Note>, string> = {
+  BoundsCheck: 'an index is checked on each iteration',
+  Deferred: 'your build uses link-time optimization, which may still inline it',
+  DeferredCall: 'a call in it is in the way here, but your own build may inline that call',
+  SingleUnit: 'this depends on how the crate is split into codegen units, and the capture uses just one',
+  NotOptimized: 'the code is compiled without optimization',
+  VectorizerOff: 'the vectorizer is switched off at this optimization level',
+  NoRemark: 'the loop is in the machine code, but the compiler said nothing about it',
+  SharedPosition: 'loops with different outcomes share this position, and nothing tells them apart',
+  CallRemoved: 'no copy of this call is left: the code around it was removed',
+};
+
+type Cause = RemarkWords & { at: Position | null; detail: string };
+
+/** The names of a finding's reasons, main cause first, without making any text. */
+export function reasonNames({ remarks }: RemarkSet, { note, reasons }: FindingRecord): string[] {
+  const names = reasons.map((row) => remarks.pools.text(remarks.pools.nameOf(remarks.type(row))));
+  return [...new Set(note ? [note, ...names] : names)];
+}
+
+/** Makes a finding's texts. With `linesOf`, advice that the source already follows is left out. */
+export function describeFinding(
+  set: RemarkSet,
+  record: FindingRecord,
+  linesOf: Situation['linesOf'] = () => null,
+): Finding {
+  const { remarks, demangle } = set;
+  const { pools } = remarks;
+  const { topic, verdict, unit } = record;
+  const at = positionOf(set, record.location);
+  const symbol = pools.text(record.symbol);
+  const callee = record.callee === EMPTY_STRING ? null : demangle(pools.text(record.callee));
+  const causes = causesOf(set, record);
+  const language = (sourceAt(set, record.definition) ?? sourceAt(set, record.location))?.language ?? 'other';
+  return {
+    id: idOf(record),
+    topic,
+    verdict,
+    file: at?.file ?? null,
+    line: at?.line || null,
+    column: at?.column || null,
+    function: demangle(symbol),
+    symbol,
+    callee: topic === 'call' ? callee : null,
+    hotness: pools.exactHotness(record.hotness),
+    headline: headlineOf(set, record),
+    reasons: causes.map((cause) => reasonOf(cause, at)),
+    advice: adviceFor({
+      verdict,
+      reasons: causes,
+      language,
+      at,
+      callee: callee === null ? null : { name: callee, at: calleeDefinition(set, record) },
+      unit,
+      linesOf,
+    }),
+    ranks: record.score > 0,
+    loopDepth: record.depth,
+    copies: verdict.startsWith('partly') ? copiesOf(set, record) : [],
+  };
+}
+
+const linePosition = (set: RemarkSet, location: LocationId): Position | null =>
+  set.remarks.pools.lineAt(location) === 0 ? null : positionOf(set, location);
+
+function calleeDefinition(set: RemarkSet, { reasons }: FindingRecord): Position | null {
+  const argument = reasons.length > 0 ? argumentOf(set.remarks, reasons[0], 'Callee') : null;
+  return linePosition(set, argument === null ? NO_LOCATION : set.remarks.pools.argumentLocation(argument));
+}
+
+/** Several remark names can stand for one cause, which is then given once. */
+function causesOf(set: RemarkSet, { note, noteAt, reasons }: FindingRecord): Cause[] {
+  const causes = reasons.map((row) => causeIn(set, row));
+  if (note) causes.unshift({ pass: '', name: note, text: NOTE_TEXTS[note], at: linePosition(set, noteAt), detail: '' });
+  const keys = causes.map((cause) => causeOf(cause)?.id ?? cause.name + cause.text);
+  return causes.filter((_, i) => keys.indexOf(keys[i]) === i);
+}
+
+function causeIn(set: RemarkSet, row: Row): Cause {
+  const { remarks } = set;
+  const clobber = argumentOf(remarks, row, 'ClobberedBy');
+  const location = clobber === null ? remarks.location(row) : remarks.pools.argumentLocation(clobber);
+  const [cost, threshold] = ['Cost', 'Threshold'].map((key) => numberArgument(remarks, row, key));
+  const detail = Number.isFinite(cost + threshold) ? ` (cost ${cost}, threshold ${threshold})` : '';
+  return { ...wordsOf(remarks, row, set.demangle), at: linePosition(set, location), detail };
+}
+
+function reasonOf(cause: Cause, finding: Position | null): Reason {
+  const { name, at, detail } = cause;
+  const isElsewhere = at?.file !== finding?.file || at?.line !== finding?.line || at?.column !== finding?.column;
+  return { name, message: plainReason(cause) + detail, at: isElsewhere ? at : null };
+}
+
+function copiesOf(set: RemarkSet, { outcomes }: FindingRecord): Copy[] {
+  const { remarks } = set;
+  const copies = new Map<string, Copy>();
+  for (const row of outcomes) {
+    if (argumentOf(remarks, row, 'UnrollCount') !== null) continue;
+    const copy = { function: set.demangle(remarks.pools.text(remarks.function(row))), optimized: isOptimized(set, row) };
+    copies.set(`${copy.optimized} ${copy.function}`, copy);
+  }
+  return [...copies.values()];
+}

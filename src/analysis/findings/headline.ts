@@ -1,0 +1,77 @@
+import type { RemarkSet } from '../../model/build.ts';
+import type { Row, StringId } from '../../model/ids.ts';
+import { formatCount, plural } from '../words.ts';
+import { numberArgument, textArgument } from './arguments.ts';
+import type { FindingRecord } from './record.ts';
+
+const MAX_NAME_LENGTH = 70;
+
+/** A function's name without its parameters, and without its type arguments if those make it long. */
+export function shortName({ remarks, demangle }: RemarkSet, symbol: StringId): string {
+  const full = demangle(remarks.pools.text(symbol)).replaceAll('(anonymous namespace)::', '');
+  let name = collapse(full, /(?<!operator)\([^()]*\)( const)?( &&?)?/g, '');
+  if (name.length > MAX_NAME_LENGTH) name = collapse(name, /(?<=\w|::)<[^<>]*>/g, '').replace(/::(?=::|$)/g, '');
+  return name;
+}
+
+function collapse(text: string, innermost: RegExp, replacement: string): string {
+  const shorter = text.replace(innermost, replacement);
+  return shorter === text ? text : collapse(shorter, innermost, replacement);
+}
+
+const isPassed = ({ remarks }: RemarkSet, row: Row): boolean => remarks.pools.kindOf(remarks.type(row)) === 'passed';
+
+/** "width 4, interleaved 2 times" and the like, for all copies together. */
+function loopShape({ remarks }: RemarkSet, outcomes: readonly Row[]): string {
+  const values = (key: string, least = '1'): string =>
+    [...new Set(outcomes.map((row) => textArgument(remarks, row, key) ?? least))]
+      .filter((value) => value !== least)
+      .sort((a, b) => Number(a) - Number(b))
+      .join(' or ');
+  const parts = [
+    ['width', values('VectorizationFactor')],
+    ['interleave', values('InterleaveCount')],
+    ['unroll', values('UnrollCount')],
+  ].filter(([, value]) => value);
+  return parts.length > 0 ? ` (${parts.map((part) => part.join(' ')).join(', ')})` : '';
+}
+
+function loopHeadline(set: RemarkSet, { verdict, outcomes, optimized, count }: FindingRecord): string {
+  const shape = loopShape(set, outcomes);
+  if (verdict === 'vectorized') return `loop vectorized${shape}`;
+  if (verdict === 'partly-vectorized') return `loop vectorized in ${optimized} of ${count} copies${shape}`;
+  if (verdict === 'not-vectorized') return 'loop not vectorized';
+  if (verdict === 'unrolled') return 'loop fully unrolled';
+  if (verdict === 'unknown') return 'loop may or may not be vectorized';
+  const call = outcomes.map((row) => textArgument(set.remarks, row, 'NewFunction')).find(Boolean);
+  return call ? `loop replaced by a call to \`${call.replace(/^llvm\.|\..*/g, '')}\`` : 'loop removed';
+}
+
+function callHeadline(set: RemarkSet, { verdict, callee, optimized, count }: FindingRecord): string {
+  const call = `call to \`${shortName(set, callee)}\``;
+  if (verdict === 'inlined') return `${call} inlined`;
+  if (verdict === 'partly-inlined') return `${call} inlined in ${optimized} of ${count} copies`;
+  if (verdict === 'not-inlined') return `${call} not inlined`;
+  return verdict === 'deferred' ? `${call} left to link time` : `${call} may or may not be inlined`;
+}
+
+function memoryHeadline(set: RemarkSet, { reasons, count, depth }: FindingRecord): string {
+  const clobber = textArgument(set.remarks, reasons[reasons.length - 1], 'ClobberedBy');
+  if (clobber === null) return 'value read from memory again on each iteration';
+  const cause = clobber === 'invoke' ? 'call' : clobber;
+  return `${cause} forces ${plural(count, 'value')} to be read from memory again${depth > 0 ? ', in a loop' : ''}`;
+}
+
+function registersHeadline(set: RemarkSet, { reasons, count }: FindingRecord): string {
+  const bytes = numberArgument(set.remarks, reasons[0], 'NumStackBytes');
+  if (bytes >= 0) return `stack frame of ${formatCount(bytes)} bytes`;
+  return `loop runs out of registers: ${plural(count, 'access', 'accesses')} to the stack`;
+}
+
+const HEADLINES = { loop: loopHeadline, call: callHeadline, memory: memoryHeadline, registers: registersHeadline };
+
+export const headlineOf = (set: RemarkSet, record: FindingRecord): string => HEADLINES[record.topic](set, record);
+
+/** Whether the copy that this outcome tells of was vectorized or inlined. */
+export const isOptimized = (set: RemarkSet, row: Row): boolean =>
+  isPassed(set, row) && !/Interleaved|Unrolled/.test(set.remarks.pools.text(set.remarks.pools.nameOf(set.remarks.type(row))));

@@ -1,0 +1,97 @@
+import type { LocationId, Row, StringId } from '../../model/ids.ts';
+import { numberArgument } from './arguments.ts';
+import type { Context } from './context.ts';
+import { Role } from './roles.ts';
+
+export type Fate = 'vectorized' | 'scalar' | 'unrolled' | 'replaced' | 'unknown';
+
+/** One copy of a source loop, in one compiled function. */
+export interface LoopCopy {
+  function: StringId;
+  /** Where the compiler says that the loop starts, which may be in a library. */
+  start: LocationId;
+  /** The same in the user's code, if known. */
+  site: LocationId;
+  fate: Fate;
+  reasons: Row[];
+  /** The remarks that tell its fate. */
+  outcomes: Row[];
+}
+
+/** The copies of loops that LLVM's remarks speak of. */
+export function loopCopies(context: Context): LoopCopy[] {
+  const { remarks, roles } = context;
+  const copyAt = (row: Row, fate: Fate, reasons: Row[] = []): LoopCopy => ({
+    function: remarks.function(row),
+    start: context.siteOf(row),
+    site: context.userSiteOf(row),
+    fate,
+    reasons,
+    outcomes: [row],
+  });
+  const copies = context.build.files.flatMap(({ vectorizerOrder }) => {
+    const inFile: LoopCopy[] = [];
+    let pending: Row[] = [];
+    // Some failures are the vectorizer's last word on a loop, with no Missed record after them.
+    const flush = (): void => {
+      if (pending.length > 0) inFile.push(copyAt(pending[pending.length - 1], 'scalar', pending));
+      pending = [];
+    };
+    for (let i = 0; i < vectorizerOrder.length; i++) {
+      const row = vectorizerOrder[i];
+      const role = roles.of(row);
+      if (pending.length > 0 && endsAccount(context, pending[pending.length - 1], row)) flush();
+      if (role === Role.LoopReason || role === Role.Declined) pending.push(row);
+      if (role !== Role.Vectorized && role !== Role.LeftScalar && role !== Role.Declined) continue;
+      const isVector = role === Role.Vectorized && numberArgument(remarks, row, 'VectorizationFactor') !== 1;
+      inFile.push(isVector ? copyAt(row, 'vectorized') : copyAt(row, 'scalar', pending));
+      pending = [];
+    }
+    flush();
+    return inFile;
+  });
+
+  const byStart = new Map<number, LoopCopy[]>();
+  const keyOf = (symbol: StringId, start: LocationId): number => symbol * 2 ** 26 + start;
+  for (const copy of copies) {
+    const key = keyOf(copy.function, copy.start);
+    if (!byStart.get(key)?.push(copy)) byStart.set(key, [copy]);
+  }
+  const seenByVectorizer = (row: Row): LoopCopy[] => byStart.get(keyOf(remarks.function(row), context.siteOf(row))) ?? [];
+
+  for (const row of roles.all(Role.FailedRequest)) {
+    const failed = seenByVectorizer(row).filter(({ fate }) => fate === 'scalar');
+    for (const copy of failed) copy.reasons.push(row);
+    if (failed.length === 0) copies.push(copyAt(row, 'scalar', [row]));
+  }
+  for (const row of roles.all(Role.PartlyUnrolled)) {
+    const same = seenByVectorizer(row);
+    if (same.length === 1) same[0].outcomes.push(row);
+  }
+  for (const row of roles.all(Role.FullyUnrolled)) {
+    // The unroller runs again after the vectorizer, on vector loops, their remainders and what was left scalar.
+    const earlier = seenByVectorizer(row).filter(({ outcomes }) => outcomes[0] < row);
+    if (earlier.length === 0) copies.push(copyAt(row, 'unrolled'));
+    else if (earlier.length <= remarks.count(row) && !earlier.some(hasRemainder(context))) {
+      for (const copy of earlier) Object.assign(copy, copyAt(row, 'unrolled'));
+    }
+  }
+  for (const row of roles.all(Role.LoopDeleted)) copies.push(copyAt(row, 'replaced'));
+  return copies;
+}
+
+/** What is fully unrolled after these may be just the loop over the iterations that are left over. */
+const hasRemainder =
+  ({ roles, remarks }: Context) =>
+  ({ fate, outcomes }: LoopCopy): boolean =>
+    fate === 'vectorized' ||
+    outcomes.some(
+      (row) => roles.of(row) === Role.PartlyUnrolled || remarks.pools.kindOf(remarks.type(row)) === 'passed',
+    );
+
+const LAST_WORDS =
+  /^(PotentiallyFaultingLoadsNotSupported|UncountableEarlyExitLoopsDisabled|UnsupportedOuterLoop|InvalidTripCount)$/;
+
+function endsAccount(context: Context, reason: Row, next: Row): boolean {
+  return context.remarks.function(reason) !== context.remarks.function(next) || LAST_WORDS.test(context.nameOf(reason));
+}

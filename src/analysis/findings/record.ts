@@ -1,0 +1,94 @@
+import type { Topic, Verdict } from '../../model/finding.ts';
+import {
+  EMPTY_STRING,
+  type HotnessId,
+  type LocationId,
+  NO_HOTNESS,
+  NO_LOCATION,
+  type Row,
+  type StringId,
+} from '../../model/ids.ts';
+import type { Unit } from '../../model/manifest.ts';
+
+/** Reasons that no single remark states. Each is shown as a reason's `name`. */
+export const NOTES = [
+  null,
+  'BoundsCheck',
+  'Deferred',
+  'DeferredCall',
+  'SingleUnit',
+  'NotOptimized',
+  'VectorizerOff',
+  'NoRemark',
+  'SharedPosition',
+  'CallRemoved',
+] as const;
+export type Note = (typeof NOTES)[number];
+
+/** What advice needs to know of a compile. */
+export type UnitFacts = Pick<Unit, 'compiler' | 'flags' | 'cpu' | 'target' | 'shipped'>;
+
+/** A finding as numbers and ids. `describeFinding` makes its texts, for the few that are shown. */
+export interface FindingRecord {
+  topic: Topic;
+  verdict: Verdict;
+  /** In the user's code wherever the evidence leads there. */
+  location: LocationId;
+  /** The function in whose text the location lies, rather than one that it was inlined into. */
+  symbol: StringId;
+  /** Where that function starts, if known. */
+  definition: LocationId;
+  /** The target of a call, or of the call that is in the way of a loop or a load. */
+  callee: StringId;
+  hotness: HotnessId;
+  isUser: boolean;
+  /** Its place in the ranking estimate. 0 for successes and for misses that nobody can act on: they do not rank. */
+  score: number;
+  /** How many loops it is known to be in; a loop counts itself. */
+  depth: number;
+  /** Copies of a loop or call; loads of a memory finding; spills and reloads, or bytes of a stack frame. */
+  count: number;
+  /** How many of the copies were vectorized or inlined. */
+  optimized: number;
+  /** The remarks that say why, main cause first. */
+  reasons: readonly Row[];
+  /** The remarks that tell what became of the copies. */
+  outcomes: readonly Row[];
+  /** Comes before `reasons`. */
+  note: Note;
+  noteAt: LocationId;
+  unit: UnitFacts | null;
+  /** The two halves of its id. */
+  idHigh: number;
+  idLow: number;
+}
+
+export const NO_ROWS: readonly Row[] = [];
+
+export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, symbol: StringId): FindingRecord {
+  return {
+    topic,
+    verdict,
+    location,
+    symbol,
+    definition: NO_LOCATION,
+    callee: EMPTY_STRING,
+    hotness: NO_HOTNESS,
+    isUser: true,
+    score: 0,
+    depth: 0,
+    count: 1,
+    optimized: 0,
+    reasons: NO_ROWS,
+    outcomes: NO_ROWS,
+    note: null,
+    noteAt: NO_LOCATION,
+    unit: null,
+    idHigh: 0,
+    idLow: 0,
+  };
+}
+
+const hex = (half: number): string => (half >>> 0).toString(16).padStart(8, '0');
+
+export const idOf = ({ idHigh, idLow }: FindingRecord): string => hex(idHigh) + hex(idLow);
