@@ -5,7 +5,19 @@ export type Topic = (typeof TOPICS)[number];
 export type LoopVerdict = 'vectorized' | 'partly-vectorized' | 'not-vectorized' | 'replaced' | 'unrolled' | 'unknown';
 export type CallVerdict = 'inlined' | 'partly-inlined' | 'not-inlined' | 'deferred' | 'unknown';
 export type Verdict = LoopVerdict | CallVerdict | 'missed';
-export const VERDICTS: readonly Verdict[] = ['vectorized', 'partly-vectorized', 'not-vectorized', 'replaced', 'unrolled', 'inlined', 'partly-inlined', 'not-inlined', 'deferred', 'unknown', 'missed'];
+export const VERDICTS: readonly Verdict[] = [
+  'vectorized',
+  'partly-vectorized',
+  'not-vectorized',
+  'replaced',
+  'unrolled',
+  'inlined',
+  'partly-inlined',
+  'not-inlined',
+  'deferred',
+  'unknown',
+  'missed',
+];
 
 export interface Reason {
   /** The remark's name. */

@@ -1,6 +1,6 @@
 import type { ArgumentId, Row } from '../../model/ids.ts';
-import type { Pools } from '../../model/pools.ts';
 import { memo, memoPerObject } from '../../model/memo.ts';
+import type { Pools } from '../../model/pools.ts';
 import type { RemarkTable } from '../../model/remark-table.ts';
 import type { RemarkWords } from '../advice/causes.ts';
 import { messageOf } from '../describe.ts';

@@ -1,12 +1,5 @@
 import type { Build } from '../../model/build.ts';
-import {
-  type ArgumentId,
-  type FileId,
-  type LocationId,
-  NO_HOTNESS,
-  type Row,
-  type StringId,
-} from '../../model/ids.ts';
+import { type ArgumentId, type FileId, type LocationId, NO_HOTNESS, type Row, type StringId } from '../../model/ids.ts';
 import { memoById } from '../../model/memo.ts';
 import type { Pools } from '../../model/pools.ts';
 import type { RemarkTable } from '../../model/remark-table.ts';

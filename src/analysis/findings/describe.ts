@@ -107,7 +107,10 @@ function copiesOf(set: RemarkSet, { outcomes }: FindingRecord): Copy[] {
   const copies = new Map<string, Copy>();
   for (const row of outcomes) {
     if (argumentOf(remarks, row, 'UnrollCount') !== null) continue;
-    const copy = { function: set.demangle(remarks.pools.text(remarks.function(row))), optimized: isOptimized(set, row) };
+    const copy = {
+      function: set.demangle(remarks.pools.text(remarks.function(row))),
+      optimized: isOptimized(set, row),
+    };
     copies.set(`${copy.optimized} ${copy.function}`, copy);
   }
   return [...copies.values()];

@@ -74,4 +74,5 @@ export const headlineOf = (set: RemarkSet, record: FindingRecord): string => HEA
 
 /** Whether the copy that this outcome tells of was vectorized or inlined. */
 export const isOptimized = (set: RemarkSet, row: Row): boolean =>
-  isPassed(set, row) && !/Interleaved|Unrolled/.test(set.remarks.pools.text(set.remarks.pools.nameOf(set.remarks.type(row))));
+  isPassed(set, row) &&
+  !/Interleaved|Unrolled/.test(set.remarks.pools.text(set.remarks.pools.nameOf(set.remarks.type(row))));

@@ -57,7 +57,8 @@ export function loopCopies(context: Context): LoopCopy[] {
     const key = keyOf(copy.function, copy.start);
     if (!byStart.get(key)?.push(copy)) byStart.set(key, [copy]);
   }
-  const seenByVectorizer = (row: Row): LoopCopy[] => byStart.get(keyOf(remarks.function(row), context.siteOf(row))) ?? [];
+  const seenByVectorizer = (row: Row): LoopCopy[] =>
+    byStart.get(keyOf(remarks.function(row), context.siteOf(row))) ?? [];
 
   for (const row of roles.all(Role.FailedRequest)) {
     const failed = seenByVectorizer(row).filter(({ fate }) => fate === 'scalar');

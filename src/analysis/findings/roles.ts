@@ -1,6 +1,6 @@
-import type { Pools } from '../../model/pools.ts';
 import type { Ids, Row, TypeId } from '../../model/ids.ts';
 import { asIds } from '../../model/ids.ts';
+import type { Pools } from '../../model/pools.ts';
 import type { Kind } from '../../model/remark.ts';
 import type { RemarkTable } from '../../model/remark-table.ts';
 

@@ -79,7 +79,8 @@ function lineTest(set: RemarkSet, at: { file: string; line: number }): (record: 
       remarks.pools.lineAt(location) === at.line && `/${sourceAt(set, location)?.name}`.endsWith(wanted),
   );
   const isRowHere = (row: Row): number => isHere(remarks.location(row));
-  return ({ location, reasons, outcomes }) => isHere(location) === 1 || reasons.some(isRowHere) || outcomes.some(isRowHere);
+  return ({ location, reasons, outcomes }) =>
+    isHere(location) === 1 || reasons.some(isRowHere) || outcomes.some(isRowHere);
 }
 
 export type Tally = Record<Topic, Partial<Record<Verdict, number>>>;
