@@ -1,7 +1,11 @@
 import type { Advice, Verdict } from '../../model/finding.ts';
 import type { Unit } from '../../model/manifest.ts';
+import { memo } from '../../model/memo.ts';
 import type { Language, Position } from '../../model/source-file.ts';
-import type { RemarkWords } from './causes.ts';
+import type { Compiler, Evidence, Signs } from './catalogue.ts';
+import { causeOf, isFromGcc, type RemarkWords } from './causes.ts';
+import { functionAt, headAt, statementAt } from './excerpts.ts';
+import { fixesOf } from './fixes.ts';
 
 /** What is known about a finding, from which the fixes that fit it are chosen. */
 export interface Situation {
@@ -19,6 +23,46 @@ export interface Situation {
   linesOf(file: string): readonly string[] | null;
 }
 
+const MAX_FIXES = 3;
+const MISSES: readonly Verdict[] = ['not-vectorized', 'partly-vectorized', 'not-inlined', 'partly-inlined', 'missed'];
+
+function compilerOf({ unit, language, reasons }: Situation): Compiler {
+  return unit?.compiler.family ?? (language === 'rust' ? 'rustc' : reasons.some(isFromGcc) ? 'gcc' : 'clang');
+}
+
+function evidenceOf(situation: Situation, causeIds: readonly string[]): (where: keyof Evidence) => string {
+  const { at, callee, unit, language } = situation;
+  const excerpt = (position: Position | null, cut: (lines: readonly string[], line: number) => string): string => {
+    const lines = position && situation.linesOf(position.file);
+    return lines && position.line >= 1 && position.line <= lines.length ? cut(lines, position.line) : '';
+  };
+  const gather: Record<keyof Evidence, () => string> = {
+    site: () => excerpt(at, statementAt),
+    function: () => excerpt(at, (lines, line) => functionAt(lines, line, language === 'rust')),
+    callee: () => excerpt(callee?.at ?? null, headAt),
+    calleeName: () => callee?.name ?? '',
+    flags: () => (unit ? `${unit.flags.join(' ')} lto=${unit.shipped.lto} target=${unit.target} ` : ''),
+    causes: () => causeIds.join(' '),
+  };
+  return memo((where) => gather[where]());
+}
+
+/** The fixes that fit a miss and that its source and flags do not have yet, for the main cause first. */
 export function adviceFor(situation: Situation): Advice[] {
-  return situation.reasons.flatMap(() => []);
+  if (!MISSES.includes(situation.verdict)) return [];
+  const causes = situation.reasons.flatMap((reason) => causeOf(reason) ?? []);
+  const evidence = evidenceOf(
+    situation,
+    causes.map(({ id }) => id),
+  );
+  const found = (signs: Signs = {}): boolean[] =>
+    Object.entries(signs).map(([where, sign]) => sign.test(evidence(where as keyof Evidence)));
+  const compiler = compilerOf(situation);
+  return [...new Set(causes.flatMap(fixesOf))]
+    .filter(
+      ({ languages, compilers }) => languages.includes(situation.language) && (compilers?.includes(compiler) ?? true),
+    )
+    .filter(({ needs, unless }) => !found(unless).includes(true) && !found(needs).includes(false))
+    .slice(0, MAX_FIXES)
+    .map(({ id, text, risk }) => ({ id, fix: text, risk }));
 }

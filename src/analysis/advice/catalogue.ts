@@ -14,7 +14,7 @@ export interface Cause {
   meaning: string;
   /** LLVM's remark names. */
   names: readonly string[];
-  /** For a name that stands for several causes: what its message has. The first cause that fits is taken. */
+  /** For a name that stands for several causes: what its message has. */
   message?: RegExp;
   /** What GCC's message has, since GCC gives its records no names. */
   gcc?: RegExp;
@@ -24,22 +24,19 @@ export interface Cause {
   fixes: readonly string[];
 }
 
-/** The texts in which a fix looks for signs that it fits, or that it is there already. */
+/** The texts in which a fix looks for signs that it fits, or that it is there already. Empty where not known. */
 export interface Evidence {
-  /** The loop with the pragmas above it, or the line of a call. */
+  /** The loop with the pragmas above it, or the statement of a call. Source is given without comments and strings. */
   site: string;
-  /** The lines that the reason points at. */
-  culprit: string;
-  /** The function around the site, with its attributes. */
+  /** The function around the site, from its attributes down to the site's end. */
   function: string;
-  /** The head of the function called, with its attributes. */
+  /** The head of the function called, with its attributes, up to its `{` or `;`. */
   callee: string;
-  /** The whole file. */
-  file: string;
-  /** The build's flags, joined by spaces. */
+  calleeName: string;
+  /** The build's flags, then `lto=…` and `target=…`. */
   flags: string;
-  /** The compiler's own message. */
-  message: string;
+  /** The ids of all the finding's causes. */
+  causes: string;
 }
 
 export type Signs = { readonly [Where in keyof Evidence]?: RegExp };
@@ -60,3 +57,7 @@ export interface Fix {
 
 export const C_FAMILY: readonly Language[] = ['c', 'c++'];
 export const RUST: readonly Language[] = ['rust'];
+
+/** Functions of the C, C++ and Rust libraries, whose source the user does not change. */
+export const LIBRARY_FUNCTION =
+  /^<?(std|core|alloc|__gnu_cxx)::|^(__|operator (new|delete)|(mem|str|wcs|pthread_)[a-z_]+$|(v?(f|s|sn)?(printf|scanf)|f?put[sc]|putchar|f?get[sc]|f(read|write|flush|open|close)|read|write|[mc]alloc|realloc|free|rand|abort|exit|to(lower|upper))$|(sqrt|cbrt|a?(sin|cos|tan)h?|atan2|exp2?|log(2|10)?|pow|fmod|hypot|floor|ceil|l?l?round)[fl]?$)/;

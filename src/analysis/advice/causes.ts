@@ -1,7 +1,11 @@
+import { memo } from '../../model/memo.ts';
+import { CALL_CAUSES } from './call-causes.ts';
 import type { Cause } from './catalogue.ts';
 import { LOOP_CAUSES } from './loop-causes.ts';
+import { MEMORY_CAUSES } from './memory-causes.ts';
 
-export const CAUSES: readonly Cause[] = [...LOOP_CAUSES];
+/** Where several fit a remark, the first is taken. */
+export const CAUSES: readonly Cause[] = [...LOOP_CAUSES, ...CALL_CAUSES, ...MEMORY_CAUSES];
 
 /** A remark as the compiler gave it. Only GCC's, and a few of LLVM's, need the text to be told apart. */
 export interface RemarkWords {
@@ -10,12 +14,17 @@ export interface RemarkWords {
   text: string;
 }
 
-const GCC_PASSES = /^(vect|e?inline|slp)$/;
+const causesNamed = memo((name: string) => CAUSES.filter(({ names }) => names.includes(name)));
 
-export function causeOf({ pass, name, text }: RemarkWords): Cause | null {
-  const named = CAUSES.find(({ names, message }) => names.includes(name) && (!message || message.test(text)));
-  if (named || !GCC_PASSES.test(pass)) return named ?? null;
-  const topic = pass.endsWith('inline') ? 'call' : 'loop';
+/** GCC's records are named after the function in GCC that wrote them, which LLVM's capitals set apart. */
+export const isFromGcc = ({ pass, name }: RemarkWords): boolean =>
+  pass === 'vect' || pass === 'einline' || (pass === 'inline' && !/^[A-Z]/.test(name));
+
+export function causeOf(remark: RemarkWords): Cause | null {
+  const { pass, name, text } = remark;
+  const named = causesNamed(name).find(({ message }) => !message || message.test(text));
+  if (named || !isFromGcc(remark)) return named ?? null;
+  const topic = pass === 'vect' ? 'loop' : 'call';
   return CAUSES.find((cause) => cause.topic === topic && cause.gcc?.test(text)) ?? null;
 }
 

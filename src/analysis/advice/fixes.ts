@@ -1,0 +1,10 @@
+import { C_FIXES } from './c-fixes.ts';
+import { C_LOOP_FIXES } from './c-loop-fixes.ts';
+import type { Cause, Fix } from './catalogue.ts';
+import { RUST_FIXES } from './rust-fixes.ts';
+
+export const FIXES: readonly Fix[] = [...C_LOOP_FIXES, ...C_FIXES, ...RUST_FIXES];
+
+const BY_ID = new Map(FIXES.map((fix) => [fix.id, fix]));
+
+export const fixesOf = (cause: Cause): Fix[] => cause.fixes.map((id) => BY_ID.get(id) as Fix);
