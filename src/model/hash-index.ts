@@ -4,6 +4,10 @@ export function mix(hash: number, word: number): number {
   return product ^ (product >>> 15);
 }
 
+/** A quicker step than `mix`, for long runs of words. Finish with `mix`. */
+export const stir = (hash: number, word: number): number =>
+  (((hash << 7) | (hash >>> 25)) + Math.imul(word, 0x9e3779b1)) | 0;
+
 export const NOT_FOUND = -1;
 
 /**
@@ -17,7 +21,7 @@ export class HashIndex {
   size = 0;
 
   first(hash: number): number {
-    this.cursor = (hash << 1) - 2;
+    this.cursor = ((hash << 1) & (this.slots.length - 2)) - 2;
     return this.next(hash);
   }
 

@@ -4,7 +4,9 @@ type NumberArray = Uint8Array | Int32Array | Float64Array;
 
 /** A copy of `array` with room for at least `length` elements. */
 export function grown<T extends NumberArray>(array: T, length: number): T {
-  const larger = new (array.constructor as new (length: number) => T)(Math.max(length, array.length * 2));
+  // Memory that is never touched costs nothing, while each copy touches fresh pages. So grow in few, large steps.
+  const factor = array.byteLength < 1 << 25 ? 16 : 2;
+  const larger = new (array.constructor as new (length: number) => T)(Math.max(length, array.length * factor));
   larger.set(array);
   return larger;
 }

@@ -1,4 +1,4 @@
-import { HashIndex, mix, NOT_FOUND } from './hash-index.ts';
+import { HashIndex, mix, NOT_FOUND, stir } from './hash-index.ts';
 import { grown } from './int-list.ts';
 
 type Items = Uint8Array | Int32Array;
@@ -9,41 +9,62 @@ export interface ListData<T extends Items> {
   offsets: Int32Array;
 }
 
-function hashOf(items: Items, start: number, end: number): number {
-  let hash = 1;
+const wordsOf = (items: Items): DataView => new DataView(items.buffer, items.byteOffset, items.byteLength);
+
+function hashOf(view: DataView, start: number, end: number): number {
+  let hash = 0;
   let at = start;
-  for (; at + 4 <= end; at += 4) {
-    hash = mix(hash, items[at] + (items[at + 1] << 8) + (items[at + 2] << 16) + Math.imul(items[at + 3], 0x1000001));
-  }
-  for (; at < end; at++) hash = mix(hash, items[at]);
-  return hash;
+  for (; at + 4 <= end; at += 4) hash = stir(hash, view.getInt32(at, true));
+  for (; at < end; at++) hash = stir(hash, view.getUint8(at));
+  return mix(mix(hash, end - start), 0);
 }
 
-/** Distinct sequences of bytes or integers, numbered in order of arrival. Entry 0 is the empty one. */
+function areEqual(a: DataView, startA: number, b: DataView, startB: number, length: number): boolean {
+  let i = 0;
+  for (; i + 4 <= length; i += 4) if (a.getInt32(startA + i, true) !== b.getInt32(startB + i, true)) return false;
+  for (; i < length; i++) if (a.getUint8(startA + i) !== b.getUint8(startB + i)) return false;
+  return true;
+}
+
+/**
+ * Distinct sequences of bytes or integers, numbered in order of arrival. Entry 0 is the empty one.
+ * Both kinds are handled as bytes, a word at a time.
+ */
 export class ListTable<Id extends number, T extends Items> {
   items: T;
   offsets: Int32Array;
   length: number;
+  private words: DataView;
+  /** From items to bytes. */
+  private readonly shift: number;
   private readonly index = new HashIndex();
+  /** Callers pass the same array again and again, and a view is too costly to make each time. */
+  private source: T;
+  private sourceWords: DataView;
 
   constructor({ items, offsets }: ListData<T>) {
-    this.items = items;
+    this.items = this.source = items;
+    this.words = this.sourceWords = wordsOf(items);
     this.offsets = offsets;
     this.length = offsets.length - 1;
+    this.shift = items instanceof Uint8Array ? 0 : 2;
   }
 
   internRange(source: T, start: number, end: number): Id {
-    const { index, items, offsets } = this;
+    const { index, offsets, shift } = this;
     if (index.size < this.length) this.indexReceivedEntries();
-    const hash = hashOf(source, start, end);
+    if (source !== this.source) {
+      this.source = source;
+      this.sourceWords = wordsOf(source);
+    }
+    const view = this.sourceWords;
+    const hash = hashOf(view, start << shift, end << shift);
     for (let id = index.first(hash); id !== NOT_FOUND; id = index.next(hash)) {
       if (offsets[id + 1] - offsets[id] !== end - start) continue;
-      let at = start;
-      for (let known = offsets[id]; at < end && items[known] === source[at]; known++) at++;
-      if (at === end) return id as Id;
+      if (areEqual(view, start << shift, this.words, offsets[id] << shift, (end - start) << shift)) return id as Id;
     }
     index.insert(hash, this.length);
-    return this.append(source, start, end);
+    return this.append(view, start << shift, end - start);
   }
 
   view(id: Id): T {
@@ -55,20 +76,29 @@ export class ListTable<Id extends number, T extends Items> {
     return { items: this.items.subarray(0, offsets[this.length]) as T, offsets };
   }
 
-  private append(source: T, start: number, end: number): Id {
+  private append(view: DataView, from: number, count: number): Id {
     const id = this.length++;
-    let to = this.offsets[id];
-    if (to + end - start > this.items.length) this.items = grown(this.items, to + end - start);
+    const start = this.offsets[id];
+    const to = start << this.shift;
+    const bytes = count << this.shift;
+    if (to + bytes > this.words.byteLength) {
+      this.items = grown(this.items, start + count);
+      this.words = wordsOf(this.items);
+    }
     if (id + 2 > this.offsets.length) this.offsets = grown(this.offsets, 16);
-    const items = this.items;
-    for (let at = start; at < end; at++) items[to++] = source[at];
-    this.offsets[id + 1] = to;
+    const words = this.words;
+    let i = 0;
+    for (; i + 4 <= bytes; i += 4) words.setInt32(to + i, view.getInt32(from + i, true), true);
+    for (; i < bytes; i++) words.setUint8(to + i, view.getUint8(from + i));
+    this.offsets[id + 1] = start + count;
     return id as Id;
   }
 
   /** A table that was received whole is indexed only once something is added to it. */
   private indexReceivedEntries(): void {
-    const { index, items, offsets } = this;
-    for (let id = index.size; id < this.length; id++) index.append(hashOf(items, offsets[id], offsets[id + 1]), id);
+    const { index, words, offsets, shift } = this;
+    for (let id = index.size; id < this.length; id++) {
+      index.append(hashOf(words, offsets[id] << shift, offsets[id + 1] << shift), id);
+    }
   }
 }

@@ -1,11 +1,37 @@
 #!/usr/bin/env node
+// biome-ignore-all lint/suspicious/noTsIgnore: commands that are still to land
 import type { Command } from 'commander';
 import { version } from '../../../package.json';
 import { newCommand } from '../options.ts';
 import { run } from '../run.ts';
 
 /** In the order of the help page. Only the command that was asked for is loaded. */
-const COMMANDS = 'build report findings explain diff check mca mono remarks stats convert sql cmake-dir'.split(' ');
+const COMMANDS: Record<string, () => Promise<{ command(): Command }>> = {
+  // @ts-ignore
+  build: () => import('../commands/build.ts'),
+  // @ts-ignore
+  report: () => import('../commands/report.ts'),
+  // @ts-ignore
+  findings: () => import('../commands/findings.ts'),
+  // @ts-ignore
+  explain: () => import('../commands/explain.ts'),
+  // @ts-ignore
+  diff: () => import('../commands/diff.ts'),
+  // @ts-ignore
+  check: () => import('../commands/check.ts'),
+  // @ts-ignore
+  mca: () => import('../commands/mca.ts'),
+  // @ts-ignore
+  mono: () => import('../commands/mono.ts'),
+  remarks: () => import('../commands/remarks.ts'),
+  stats: () => import('../commands/stats.ts'),
+  // @ts-ignore
+  convert: () => import('../commands/convert.ts'),
+  // @ts-ignore
+  sql: () => import('../commands/sql.ts'),
+  // @ts-ignore
+  'cmake-dir': () => import('../commands/cmake-dir.ts'),
+};
 
 void run(async () => {
   const program = newCommand('optlens', 'See what the optimizer did to your code, why, and what to change.', [
@@ -14,9 +40,8 @@ void run(async () => {
     'optlens report build/         a report of remark files that you already have',
   ]).version(version);
   const asked = process.argv[2];
-  for (const name of COMMANDS.includes(asked) ? [asked] : COMMANDS) {
-    const { command }: { command(): Command } = await import(`../commands/${name}.ts`);
-    program.addCommand(command());
+  for (const load of Object.hasOwn(COMMANDS, asked) ? [COMMANDS[asked]] : Object.values(COMMANDS)) {
+    program.addCommand((await load()).command());
   }
   return program;
 });

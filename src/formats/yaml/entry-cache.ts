@@ -1,4 +1,4 @@
-import { HashIndex, mix, NOT_FOUND } from '../../model/hash-index.ts';
+import { HashIndex, mix, NOT_FOUND, stir } from '../../model/hash-index.ts';
 import type { StringId } from '../../model/ids.ts';
 import { grown } from '../../model/int-list.ts';
 import type { RemarkSink } from '../sink.ts';
@@ -22,7 +22,7 @@ const CELLS = 8;
 const ALWAYS_CURRENT = 2 ** 30;
 const FOUR_SPACES = 0x20202020;
 const GUESSES = 1 << 13;
-const MAX_TEXT_BYTES = 48 << 20;
+const MAX_TEXT_BYTES = 8 << 20;
 
 /**
  * Decodes each distinct entry once: remark files repeat a few thousand lines millions of times.
@@ -102,7 +102,7 @@ export class EntryCache {
       const zeroed = word ^ 0x0a0a0a0a;
       const newlines = ((zeroed - 0x01010101) | 0) & ~zeroed & 0x80808080;
       if (newlines === 0) {
-        hash = Math.imul(((hash << 5) | (hash >>> 27)) ^ word, 0x9e3779b1);
+        hash = stir(hash, word);
         at += 4;
         continue;
       }
