@@ -1,1 +1,36 @@
-export {};
+import type { Build } from '../model/build.ts';
+import { type ReportContent, type Section, type WrittenReport, writeReportFiles } from '../output/report/write.ts';
+import type { Progress } from '../system/progress.ts';
+import { diffSection } from './sections/diff.ts';
+import { genericsSection } from './sections/generics.ts';
+import { loopsSection } from './sections/loops.ts';
+
+export { checkReportFolder } from '../output/report/folder.ts';
+export type { Section, WrittenReport };
+
+/** Makes the data of a further view. With null, the report has no such view. */
+export type SectionMaker = (build: Build, options: ReportOptions) => Promise<Section | null>;
+
+const SECTION_MAKERS = { generics: genericsSection, loops: loopsSection, diff: diffSection };
+type SectionName = keyof typeof SECTION_MAKERS;
+
+export interface ReportOptions extends ReportContent {
+  jobs?: number;
+  progress?: Progress;
+  /** Sections that the caller has made already, or null for those to leave out. */
+  sections?: Partial<Record<SectionName, Section | null>>;
+}
+
+/** Writes the web report into `folder`, in place of an earlier one. */
+export function writeReport(build: Build, folder: string, options: ReportOptions = {}): Promise<WrittenReport> {
+  options.progress?.('Writing the report');
+  return writeReportFiles(build, folder, options, async () => {
+    const sections: [string, Section][] = [];
+    for (const [name, make] of Object.entries(SECTION_MAKERS)) {
+      const given = options.sections?.[name as SectionName];
+      const section = given === undefined ? await make(build, options) : given;
+      if (section) sections.push([name, section]);
+    }
+    return sections;
+  });
+}

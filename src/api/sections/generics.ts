@@ -1,0 +1,3 @@
+import type { SectionMaker } from '../reporting.ts';
+
+export const genericsSection: SectionMaker = async () => null;

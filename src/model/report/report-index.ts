@@ -1,0 +1,66 @@
+import type { Damage, Kind } from '../remark.ts';
+import type { SourceFile } from '../source-file.ts';
+
+/** The global function that each data script calls, with its name and its gzipped bytes in base64. */
+export const DATA_CALLBACK = 'optlensData';
+
+/** The three colours of remarks. A failure counts as missed. */
+export const OUTCOMES = ['missed', 'passed', 'analysis'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+export type OutcomeCounts = Record<Outcome, number>;
+
+export const outcomeOf = (kind: Kind): Outcome =>
+  kind === 'passed' ? 'passed' : kind === 'missed' || kind === 'failure' ? 'missed' : 'analysis';
+
+/** These passes describe every function whatever happened to it, so views hide them until asked. */
+export const BOOKKEEPING_PASSES = ['asm-printer', 'size-info', 'stack-frame-layout', 'annotation-remarks'];
+
+/** A range of the rows or bytes of one numbered data script. */
+export interface Slice {
+  shard: number;
+  start: number;
+  end: number;
+}
+
+export interface ReportFile extends SourceFile {
+  /** The remarks that are shown in this file, without bookkeeping. */
+  counts: OutcomeCounts;
+  /** In `rows-N`. */
+  rows: Slice | null;
+  /** In `sources-N`. */
+  bytes: Slice | null;
+}
+
+export interface TypeCount {
+  kind: Kind;
+  pass: string;
+  name: string;
+  total: number;
+}
+
+/** What the report's page holds itself: enough for the overview, and the way to all the rest. */
+export interface ReportIndex {
+  title: string;
+  /** Such as "clang 22.1.0, x86_64-linux-gnu"; known for captures. */
+  compilers: string[];
+  inputFiles: number;
+  warnings: string[];
+  differences: string[];
+  changedSources: string[];
+  skipped: Damage[];
+  leftOut: { count: number; reason: string }[];
+  types: TypeCount[];
+  topFunctions: { symbol: string; counts: OutcomeCounts }[];
+  files: ReportFile[];
+  /** The number of rows in each `rows-N`. They share the data script `pools`. */
+  rowShards: number[];
+  /** Rounded; -1 without a profile. */
+  maxHotness: number;
+  /** The number of rows in `hottest-rows`, whose pools are `hottest-pools`. */
+  hottestRows: number;
+  highlight: boolean;
+  /** The count on the tab of each further view, whose data script has its name. */
+  sections: Record<string, number | null>;
+  /** The URL of each data script, by name. */
+  scripts: Record<string, string>;
+}

@@ -1,0 +1,149 @@
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import { DATA_CALLBACK } from '../../model/report/report-index.ts';
+import { UserError } from '../../model/user-error.ts';
+import { replaceFile, writeWhole } from '../../system/replace-file.ts';
+
+const PAGE = 'index.html';
+const DATA_FOLDER = 'optlens-data';
+const PAGE_SIGNATURE = '<meta name="generator" content="optlens"';
+const SCRIPT_SIGNATURE = `${DATA_CALLBACK}(`;
+const HEAD_BYTES = 512;
+/** As base64, this fits the longest string that a browser takes. */
+const MAX_SCRIPT_BYTES = 384 << 20;
+
+function headOf(path: string): string {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return '';
+  const descriptor = openSync(path, 'r');
+  try {
+    const head = Buffer.alloc(HEAD_BYTES);
+    return head.toString('latin1', 0, readSync(descriptor, head));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Throws unless a report can go into `folder` without replacing anything that optlens did not write. */
+export function checkReportFolder(folder: string): void {
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false) {
+    throw new UserError(`${folder} is a file, and a report is a folder. Choose another output folder.`);
+  }
+  const page = join(folder, PAGE);
+  if (!existsSync(page) || headOf(page).includes(PAGE_SIGNATURE)) return;
+  const peer = peerThatWrote(page);
+  throw new UserError(
+    peer
+      ? `${folder} holds what looks like a report by ${peer}, which optlens does not overwrite. Delete or move that folder, or choose another.`
+      : `${page} was not written by optlens, so it is not overwritten. Move it away, or choose another output folder.`,
+  );
+}
+
+function peerThatWrote(page: string): string | null {
+  const text = statSync(page).isFile() ? readFileSync(page, 'latin1') : '';
+  if (text.includes('<td>Inline Context</td>') || text.includes('<td>Source Location</td>')) return 'opt-viewer';
+  return text.includes('<title>File list</title>') || text.includes('<title>Remark list</title>')
+    ? 'cargo-remark'
+    : null;
+}
+
+/**
+ * A report being written. Data scripts are named after their content and lie beside the old ones until the page is
+ * replaced, so at every moment the folder holds one whole report.
+ */
+export class ReportFolder {
+  private readonly dataFolder: string;
+  private readonly oldFiles: Set<string>;
+  private readonly files = new Map<string, string>();
+  private readonly pending: Promise<void>[] = [];
+
+  constructor(private readonly folder: string) {
+    checkReportFolder(folder);
+    this.dataFolder = join(folder, DATA_FOLDER);
+    this.oldFiles = new Set(existsSync(this.dataFolder) ? readdirSync(this.dataFolder) : []);
+  }
+
+  /** Starts compressing on the thread pool. With room for all its output, it never waits for the main thread. */
+  add(name: string, bytes: Uint8Array): void {
+    const compressed = promisify(gzip)(bytes, { level: 1, chunkSize: Math.max(bytes.length, 1 << 14) });
+    this.track(compressed.then((content) => this.write(name, content)));
+  }
+
+  addJson(name: string, value: unknown): void {
+    this.add(name, Buffer.from(JSON.stringify(value)));
+  }
+
+  addCompressed(name: string, content: Buffer): void {
+    this.track(this.write(name, content));
+  }
+
+  /** Waits for the data, then puts the page in place. Returns its path. */
+  async commit(page: (scripts: Record<string, string>) => Uint8Array): Promise<string> {
+    await Promise.all(this.pending);
+    const names = [...this.files.keys()].sort();
+    const path = join(this.folder, PAGE);
+    await writeWhole(
+      path,
+      page(Object.fromEntries(names.map((name) => [name, `${DATA_FOLDER}/${this.files.get(name)}`]))),
+    );
+    const current = new Set(this.files.values());
+    this.files.clear();
+    for (const file of this.oldFiles) {
+      const old = join(this.dataFolder, file);
+      if (!current.has(file) && /-[\da-f]{8}\.js(\.\d+\.tmp)?$/.test(file) && headOf(old).startsWith(SCRIPT_SIGNATURE))
+        rmSync(old);
+    }
+    return path;
+  }
+
+  /** Takes back what was written, after a failure. */
+  async abandon(): Promise<void> {
+    await Promise.allSettled(this.pending);
+    for (const file of this.files.values()) {
+      if (!this.oldFiles.has(file)) rmSync(join(this.dataFolder, file), { force: true });
+    }
+  }
+
+  private track(work: Promise<void>): void {
+    // A failure surfaces in `commit`, and must not count as unhandled before then.
+    work.catch(() => {});
+    this.pending.push(work);
+  }
+
+  private async write(name: string, content: Buffer): Promise<void> {
+    if (content.length > MAX_SCRIPT_BYTES) {
+      throw new UserError('there are too many remarks for one report. Select some with --file, --pass or --kind.');
+    }
+    // A gzip stream ends with the checksum and the length of its content.
+    const file = `${name}-${content.toString('hex', content.length - 8, content.length - 4)}.js`;
+    await replaceFile(join(this.dataFolder, file), (temporary) => writeScript(temporary, name, content));
+    this.files.set(name, file);
+  }
+}
+
+/** A multiple of 3, so that the pieces' base64 joins up; small, so that each reuses the memory of the last. */
+const PIECE_BYTES = 3 << 14;
+
+function writeScript(path: string, name: string, content: Buffer): void {
+  const descriptor = openSync(path, 'w');
+  try {
+    writeFileSync(descriptor, `${SCRIPT_SIGNATURE}"${name}","`);
+    for (let at = 0; at < content.length; at += PIECE_BYTES) {
+      writeFileSync(descriptor, content.toString('base64', at, at + PIECE_BYTES));
+    }
+    writeFileSync(descriptor, '")\n');
+  } finally {
+    closeSync(descriptor);
+  }
+}

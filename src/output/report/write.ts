@@ -1,0 +1,114 @@
+import { type LeftOut, selectRows } from '../../analysis/select.ts';
+import { matchersOf, type Selection } from '../../analysis/selection.ts';
+import { compareText } from '../../analysis/words.ts';
+import type { Build } from '../../model/build.ts';
+import type { StringId } from '../../model/ids.ts';
+import { packRows } from '../../model/report/packed-rows.ts';
+import { PoolSubset } from '../../model/report/pool-subset.ts';
+import type { ReportFile, ReportIndex } from '../../model/report/report-index.ts';
+import { ReportFolder } from './folder.ts';
+import { hottestRows } from './hottest.ts';
+import { publishedName } from './names.ts';
+import { namesFrom } from './own-demangler.ts';
+import { compressedDemangler, pageWith, provenanceOf } from './page.ts';
+import { addRows } from './rows.ts';
+import { addSources } from './sources.ts';
+import { tally } from './tally.ts';
+
+export const DEFAULT_HOTTEST = 1000;
+
+/** The data of one further view, which the viewer loads when it is needed. */
+export interface Section {
+  /** Anything that JSON can hold. */
+  data: unknown;
+  /** Shown on the view's tab. */
+  count?: number;
+}
+
+export interface ReportContent {
+  selection?: Selection;
+  /** Also cover toolchain and dependency code. */
+  external?: boolean;
+  /** By default, the name of the project's folder. */
+  title?: string;
+  /** False leaves source code uncoloured. */
+  highlight?: boolean;
+  /** How many of the hottest remarks the overview lists, where there is a profile. */
+  hottest?: number;
+  /** A shell command that demangles a name a line, in place of the built-in demangler. */
+  demangler?: string;
+}
+
+export interface WrittenReport {
+  /** The path of the page to open. */
+  index: string;
+  /** How many remarks it holds, repeats included. */
+  total: number;
+  leftOut: LeftOut[];
+}
+
+/** Writes a report. The steps come in the order that lets the thread pool compress while this thread goes on. */
+export async function writeReportFiles(
+  build: Build,
+  path: string,
+  { selection = {}, external, title, highlight = true, hottest = DEFAULT_HOTTEST, demangler }: ReportContent,
+  makeSections: () => Promise<[string, Section][]>,
+): Promise<WrittenReport> {
+  const { sources } = build;
+  const keepsFile = matchersOf(selection, build.demangle).file ?? (() => true);
+  const folder = new ReportFolder(path);
+  try {
+    const texts = addSources(folder, build, keepsFile);
+    const namedPaths = new Set<StringId>();
+    const nameOf = (id: StringId): string => {
+      namedPaths.add(id);
+      return publishedName(sources.get(id)?.name ?? '');
+    };
+
+    const { rows, leftOut } = selectRows(build, selection, external ? 'all' : 'user');
+    const { paths, countsIn, ...counts } = tally(build, rows);
+    const subset = new PoolSubset(build.remarks.pools);
+    const placed = addRows(folder, build, rows, paths, subset);
+    folder.add('pools', subset.pack(nameOf));
+    folder.addCompressed('demangler', compressedDemangler());
+    if (demangler) folder.addJson('names', namesFrom(demangler, build, rows));
+
+    const hot = counts.maxHotness < 0 ? rows.subarray(0, 0) : hottestRows(build, rows, hottest);
+    if (hot.length > 0) {
+      const hotSubset = new PoolSubset(build.remarks.pools);
+      folder.add('hottest-rows', packRows(build.remarks, hot, hotSubset));
+      folder.add('hottest-pools', hotSubset.pack(nameOf));
+    }
+
+    const sections = await makeSections();
+    for (const [name, { data }] of sections) folder.addJson(name, data);
+
+    const files = [...sources]
+      .filter(([id, source]) => namedPaths.has(id) || texts.has(source))
+      .map(
+        ([id, source]): ReportFile => ({
+          ...source,
+          name: publishedName(source.name),
+          text: source.text === 'available' && !texts.has(source) ? 'withheld' : source.text,
+          counts: countsIn(id),
+          rows: placed.slices.get(id) ?? null,
+          bytes: texts.get(source) ?? null,
+        }),
+      );
+    const index: Omit<ReportIndex, 'scripts'> = {
+      ...provenanceOf(build, title),
+      ...counts,
+      leftOut,
+      files: files.sort((a, b) => compareText(a.name, b.name)),
+      rowShards: placed.shardSizes,
+      hottestRows: hot.length,
+      highlight,
+      sections: Object.fromEntries(sections.map(([name, { count }]) => [name, count ?? null])),
+    };
+    const page = await folder.commit((scripts) => pageWith({ ...index, scripts }));
+    return { index: page, total: counts.types.reduce((sum, { total }) => sum + total, 0), leftOut };
+  } catch (error) {
+    await folder.abandon();
+    throw error;
+  }
+}

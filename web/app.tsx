@@ -1,0 +1,80 @@
+import type { FunctionComponent, VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { formatCount } from '../src/analysis/words.ts';
+import { index, loadJson } from './data/scripts.ts';
+import { extensions } from './extensions.ts';
+import { Help } from './help.tsx';
+import { Overview } from './overview/overview.tsx';
+import { RemarksView } from './remarks/remarks-view.tsx';
+import { go, href, useRoute } from './route.ts';
+import { SourceView } from './source/source-view.tsx';
+import { ThemeButton, toggleTheme } from './theme.tsx';
+import { useKeys } from './ui/hooks.ts';
+import { Empty, Load } from './ui/parts.tsx';
+
+interface Tab {
+  name: string;
+  title: string;
+  count?: number | null;
+  View: FunctionComponent;
+}
+
+const TABS: Tab[] = [
+  { name: 'overview', title: 'Overview', View: Overview },
+  { name: 'remarks', title: 'Remarks', View: RemarksView },
+  { name: 'source', title: 'Source', View: SourceView },
+  ...extensions.map(({ name, title, extension: { View } }) => ({
+    name,
+    title,
+    count: index.sections[name],
+    View: () => (
+      <Load load={() => loadJson(name)} keys={[]}>
+        {(data) => <View data={data} />}
+      </Load>
+    ),
+  })),
+];
+
+/** A tab leads back to where it was left. */
+const lastVisited = new Map<string, string>();
+const linkTo = ({ name }: Tab): string => lastVisited.get(name) ?? href(name);
+
+export function App(): VNode {
+  const { view, params } = useRoute();
+  const current = TABS.find(({ name }) => name === view);
+  lastVisited.set(view, href(view, params));
+  useEffect(() => {
+    document.title = `${(view === 'source' && params.file) || (current?.title ?? view)} · ${index.title} · optlens`;
+  });
+  useKeys({ t: toggleTheme, ...Object.fromEntries(TABS.map((tab, i) => [i + 1, () => go(linkTo(tab))])) });
+  return (
+    <div class="app">
+      <header class="top">
+        <a class="brand" href={href('overview')}>
+          <svg viewBox="0 0 16 16" aria-hidden="true">
+            <circle cx="7" cy="7" r="5" />
+            <path d="m11 11 3.500 3.500" />
+          </svg>
+          optlens
+        </a>
+        <span class="project">{index.title}</span>
+        <nav aria-label="Views">
+          {TABS.map((tab) => (
+            <a key={tab.name} href={linkTo(tab)} aria-current={tab === current ? 'page' : undefined}>
+              {tab.title}
+              {tab.count != null && <span class="count">{formatCount(tab.count)}</span>}
+            </a>
+          ))}
+        </nav>
+        <ThemeButton />
+        <Help />
+      </header>
+      {index.warnings.map((warning) => (
+        <p key={warning} class="banner" role="alert">
+          {warning}
+        </p>
+      ))}
+      <main key={view}>{current ? <current.View /> : <Empty>This report has no view called “{view}”.</Empty>}</main>
+    </div>
+  );
+}

@@ -1,0 +1,3 @@
+import type { Extension } from '../extension.ts';
+
+export const generics: Extension<unknown> = { View: () => null };

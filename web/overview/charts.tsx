@@ -1,0 +1,100 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { isMangled } from '../../src/analysis/demangle.ts';
+import { formatCount, formatShare } from '../../src/analysis/words.ts';
+import { KINDS } from '../../src/model/remark.ts';
+import {
+  BOOKKEEPING_PASSES,
+  OUTCOMES,
+  type OutcomeCounts,
+  outcomeOf,
+  type TypeCount,
+} from '../../src/model/report/report-index.ts';
+import { loadDemangler } from '../data/names.ts';
+import { index } from '../data/scripts.ts';
+import { literal, OUTCOME_TONES } from '../remarks/filters.tsx';
+import { FunctionName } from '../remarks/remark-parts.tsx';
+import { href, sourceHref } from '../route.ts';
+import { useAsync } from '../ui/hooks.ts';
+import { Bar, type BarPart, Card } from '../ui/parts.tsx';
+
+const ROWS = 10;
+
+interface ChartRow {
+  label: ComponentChildren;
+  link: string;
+  counts: OutcomeCounts;
+}
+
+export const sumOf = ({ missed, passed, analysis }: OutcomeCounts): number => missed + passed + analysis;
+
+export const outcomeParts = (counts: OutcomeCounts): BarPart[] =>
+  OUTCOMES.map((outcome) => ({ value: counts[outcome], tone: OUTCOME_TONES[outcome], label: outcome }));
+
+function countsOf(types: TypeCount[]): OutcomeCounts {
+  const counts = { missed: 0, passed: 0, analysis: 0 };
+  for (const { kind, total } of types) counts[outcomeOf(kind)] += total;
+  return counts;
+}
+
+const types = index.types.filter(({ pass }) => !BOOKKEEPING_PASSES.includes(pass));
+/** Without bookkeeping, as in the table. */
+export const chartedTotal = sumOf(countsOf(types));
+
+function Chart({ title, rows, more }: { title: string; rows: ChartRow[]; more?: string }): VNode | null {
+  const largest = rows.filter(({ counts }) => sumOf(counts) > 0).sort((a, b) => sumOf(b.counts) - sumOf(a.counts));
+  if (largest.length === 0) return null;
+  const rest = largest.length - ROWS;
+  return (
+    <Card title={title} aside={more && rest > 0 && <a href={more}>{formatCount(rest)} more</a>}>
+      <div class="chart">
+        {largest.slice(0, ROWS).map(({ label, link, counts }) => (
+          <a key={link} href={link}>
+            <span class="label">{label}</span>
+            <Bar parts={outcomeParts(counts)} max={sumOf(largest[0].counts)} />
+            <span class="right">{formatCount(sumOf(counts))}</span>
+            <span class="right muted">{formatShare(sumOf(counts), chartedTotal)}</span>
+          </a>
+        ))}
+      </div>
+    </Card>
+  );
+}
+
+export function RemarkCharts(): VNode {
+  const { topFunctions, files } = index;
+  const demangle = useAsync(() => loadDemangler(topFunctions.some(({ symbol }) => isMangled(symbol))), []).value;
+  const byKind = KINDS.map((kind) => ({
+    label: kind,
+    link: href('remarks', { kind }),
+    counts: countsOf(types.filter((type) => type.kind === kind)),
+  }));
+  const byPass = [...new Set(types.map(({ pass }) => pass))].map((pass) => ({
+    label: pass || '(none)',
+    link: href('remarks', { pass }),
+    counts: countsOf(types.filter((type) => type.pass === pass)),
+  }));
+  const byFile = files.map(({ name, counts }) => ({ label: <FileName name={name} />, link: sourceHref(name), counts }));
+  const byFunction = topFunctions.map(({ symbol, counts }) => ({
+    label: demangle && <FunctionName name={demangle(symbol)} />,
+    link: href('remarks', { function: `^${literal(symbol)}$` }),
+    counts,
+  }));
+  return (
+    <>
+      <Chart title="Remarks by kind" rows={byKind} />
+      <Chart title="Remarks by pass" rows={byPass} more={href('remarks', { sort: 'pass' })} />
+      <Chart title="Top files" rows={byFile} more={href('source')} />
+      <Chart title="Top functions" rows={byFunction} />
+    </>
+  );
+}
+
+/** The base name first, since a narrow column cuts off the end. */
+export function FileName({ name }: { name: string }): VNode {
+  const slash = name.lastIndexOf('/');
+  return (
+    <span title={name}>
+      {name.slice(slash + 1)} <span class="muted">{name.slice(0, Math.max(slash, 0))}</span>
+    </span>
+  );
+}

@@ -1,0 +1,50 @@
+import type { VNode } from 'preact';
+import { describeDamage } from '../../src/analysis/damage.ts';
+import { describeLeftOut } from '../../src/analysis/select.ts';
+import { plural } from '../../src/analysis/words.ts';
+import { index } from '../data/scripts.ts';
+import type { Tone } from '../ui/parts.tsx';
+
+const MAX_OPEN_ITEMS = 4;
+
+function Notice({ tone, title, items }: { tone: Tone; title: string; items: string[] }): VNode | null {
+  if (items.length === 0) return null;
+  return (
+    <details class={`notice ${tone}`} open={items.length <= MAX_OPEN_ITEMS}>
+      <summary>{title}</summary>
+      <ul>
+        {items.map((item) => (
+          <li key={item}>{item}</li>
+        ))}
+      </ul>
+    </details>
+  );
+}
+
+/** All that bears on how far the report can be trusted. The capture's warnings stand above every view. */
+export function Notices(): VNode {
+  const { skipped, changedSources, differences, files } = index;
+  const missing = files.filter(({ text, owner, rows }) => text !== 'available' && owner === 'user' && rows);
+  const leftOut = describeLeftOut(index.leftOut);
+  return (
+    <>
+      <Notice
+        tone="bad"
+        title={`${plural(skipped.length, 'damaged part')} of the input could not be read`}
+        items={skipped.map(describeDamage)}
+      />
+      <Notice
+        tone="warn"
+        title={`${plural(changedSources.length, 'source has', 'sources have')} changed since the capture; the report shows what was compiled`}
+        items={changedSources}
+      />
+      <Notice
+        tone="warn"
+        title={`The text of ${plural(missing.length, 'source')} is not in the report (--source-dir says where sources are)`}
+        items={missing.map(({ name }) => name)}
+      />
+      <Notice tone="info" title="How this build differs from yours" items={differences} />
+      {leftOut && <p class="muted">{leftOut}</p>}
+    </>
+  );
+}

@@ -1,0 +1,88 @@
+import type { VNode } from 'preact';
+import { selectRows } from '../../src/analysis/select.ts';
+import type { Selection } from '../../src/analysis/selection.ts';
+import type { RemarkSet } from '../../src/model/build.ts';
+import type { Ids, Row } from '../../src/model/ids.ts';
+import { KINDS, type Kind } from '../../src/model/remark.ts';
+import { BOOKKEEPING_PASSES, type Outcome, outcomeOf } from '../../src/model/report/report-index.ts';
+import { UserError } from '../../src/model/user-error.ts';
+import { fileNamed, index } from '../data/scripts.ts';
+import { type Route, useRoute } from '../route.ts';
+import { Choice, listIn, Switch, ToggleGroup } from '../ui/controls.tsx';
+import type { Tone } from '../ui/parts.tsx';
+import { searchRemarks } from './search.ts';
+
+export const OUTCOME_TONES: Record<Outcome, Tone> = { missed: 'bad', passed: 'good', analysis: 'info' };
+export const toneOfKind = (kind: Kind): Tone => OUTCOME_TONES[outcomeOf(kind)];
+
+export const KIND_LABELS: Record<Kind, string> = {
+  passed: 'passed',
+  missed: 'missed',
+  analysis: 'analysis',
+  'analysis-fp-commute': 'fp-commute',
+  'analysis-aliasing': 'aliasing',
+  failure: 'failure',
+};
+
+export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+const exactly = (text?: string): string | undefined => (text === undefined ? undefined : `^${literal(text)}$`);
+
+/** A file's name and a glob are taken as they are. Other text is looked for anywhere in the path. */
+const globFor = (text: string): string =>
+  fileNamed(text) || /[*?]/.test(text) ? text : `{**/*${text}*,**/*${text}*/**}`;
+
+/** The URL's filters in the command line's terms. */
+export function selectionIn(params: Route['params']): Selection {
+  const { kind, pass, name, file, hotness } = params;
+  if (hotness && !/^\d+$/.test(hotness)) throw new UserError('The least hotness must be a whole number.');
+  // Naming a pass or a remark asks for it, bookkeeping or not.
+  const showsAll = [params.bookkeeping, pass, name].some((param) => param !== undefined);
+  return {
+    kinds: kind ? (listIn(kind) as Kind[]) : undefined,
+    pass: exactly(pass),
+    name: exactly(name),
+    omit: showsAll ? undefined : BOOKKEEPING_PASSES,
+    function: params.function,
+    file: file && globFor(file),
+    minHotness: hotness ? BigInt(hotness) : undefined,
+  };
+}
+
+/** What `select` gives, or why the filters cannot be used. */
+export function attempt<T>(select: () => T, nothing: T): { found: T; problem?: string } {
+  try {
+    return { found: select() };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { found: nothing, problem: error.message.replace(/^--/, '') };
+  }
+}
+
+export function filterRemarks(set: RemarkSet, params: Route['params']): Ids<Row> {
+  const { rows } = selectRows(set, selectionIn(params));
+  return params.q?.trim() ? searchRemarks(set, rows, params.q) : rows;
+}
+
+const distinct = (texts: string[]): string[] => [...new Set(texts)].sort();
+
+/** The filters on a remark's type, which the table and the source view share. */
+export function TypeFilters(): VNode {
+  const { pass } = useRoute().params;
+  const kinds = KINDS.filter((kind) => index.types.some((type) => type.kind === kind));
+  const names = index.types.filter((type) => pass === undefined || type.pass === pass).map(({ name }) => name);
+  return (
+    <>
+      <ToggleGroup
+        param="kind"
+        options={kinds.map((kind) => ({ value: kind, label: KIND_LABELS[kind], tone: toneOfKind(kind) }))}
+      />
+      <Choice param="pass" label="Pass" options={distinct(index.types.map((type) => type.pass))} />
+      <Choice param="name" label="Name" options={distinct(names)} />
+      {index.types.some((type) => BOOKKEEPING_PASSES.includes(type.pass)) && (
+        <Switch param="bookkeeping" title="Also show instruction mixes, size changes and frame layouts">
+          bookkeeping
+        </Switch>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,116 @@
+import type { VNode } from 'preact';
+import { positionOf } from '../../src/analysis/describe.ts';
+import { ownershipOf } from '../../src/analysis/ownership.ts';
+import type { RemarkSet } from '../../src/model/build.ts';
+import { type ArgumentListId, NO_ARGUMENTS, type Row, type TypeId } from '../../src/model/ids.ts';
+import type { Pools } from '../../src/model/pools.ts';
+import { BOOKKEEPING_PASSES } from '../../src/model/report/report-index.ts';
+import type { Position } from '../../src/model/source-file.ts';
+import type { Params } from '../route.ts';
+import { Badge, SourceLink } from '../ui/parts.tsx';
+import { KIND_LABELS, toneOfKind } from './filters.tsx';
+
+export interface RemarkProps {
+  set: RemarkSet;
+  row: Row;
+}
+
+/** Links from raw remarks lead to raw remarks. */
+export const RAW_LAYER: Params = { layer: 'remarks' };
+
+/** What the source view needs in its URL to show this remark. */
+export function paramsShowing({ set: { remarks }, row }: RemarkProps): Params {
+  const pass = remarks.pools.text(remarks.pools.passOf(remarks.type(row)));
+  return BOOKKEEPING_PASSES.includes(pass) ? { ...RAW_LAYER, bookkeeping: 1 } : RAW_LAYER;
+}
+
+export const shownPosition = ({ set, row }: RemarkProps): Position | null =>
+  positionOf(set, ownershipOf(set).userLocation(row));
+
+export const functionName = ({ set: { remarks, demangle }, row }: RemarkProps): string =>
+  demangle(remarks.pools.text(remarks.function(row)));
+
+export function KindBadge({ pools, type, label }: { pools: Pools; type: TypeId; label?: string }): VNode {
+  const kind = pools.kindOf(type);
+  const change = pools.changeOf(type);
+  return (
+    <>
+      {change && (
+        <span class={`change ${change}`} title={change}>
+          {change === 'added' ? '+' : '−'}
+        </span>
+      )}
+      <Badge
+        tone={toneOfKind(kind)}
+        title={`${kind}: ${pools.text(pools.passOf(type))}/${pools.text(pools.nameOf(type))}`}
+      >
+        {label || KIND_LABELS[kind]}
+      </Badge>
+    </>
+  );
+}
+
+const MAX_NAME_LENGTH = 90;
+
+/** A long C++ or Rust name without its template arguments and parameters. */
+export function briefName(name: string): string {
+  if (name.length <= MAX_NAME_LENGTH) return name;
+  let depth = 0;
+  let brief = '';
+  for (const [token] of name.matchAll(/operator\s*(?:\(\)|[<>=-]+)|->|./gs)) {
+    if (token === ')' || token === '>') depth = Math.max(0, depth - 1);
+    if (depth === 0) brief += token;
+    // A Rust name can start with `<Type as Trait>`, which says the most.
+    if ((token === '(' || token === '<') && brief !== '<' && depth++ === 0) brief += '…';
+  }
+  return brief.replaceAll('(…)', (match) => (name.includes('()') && !/\([^)]/.test(name) ? '()' : match));
+}
+
+export const FunctionName = ({ name }: { name: string }): VNode => (
+  <span class="function" title={name}>
+    {briefName(name)}
+  </span>
+);
+
+/** The compiler's message with demangled names. Each argument that has a location links to it. */
+export function Message({ set, list }: { set: RemarkSet; list: ArgumentListId }): VNode {
+  const { pools } = set.remarks;
+  return (
+    <span class="message">
+      {Array.from(pools.argumentsIn(list), (argument) => {
+        const value = pools.text(pools.argumentValue(argument));
+        const name = set.demangle(value);
+        const text = name === value ? value : <FunctionName name={name} />;
+        const at = positionOf(set, pools.argumentLocation(argument));
+        return at ? (
+          <SourceLink at={at} params={RAW_LAYER}>
+            {text}
+          </SourceLink>
+        ) : (
+          text
+        );
+      })}
+    </span>
+  );
+}
+
+/** The calls that lead to a remark's own location, outermost first. */
+export function InliningChain({ set, row }: RemarkProps): VNode | null {
+  const { remarks, demangle } = set;
+  const { pools } = remarks;
+  if (remarks.inlining(row) === NO_ARGUMENTS) return null;
+  const steps = Array.from(pools.argumentsIn(remarks.inlining(row)), (call) => ({
+    name: demangle(pools.text(pools.argumentValue(call))),
+    location: pools.argumentLocation(call),
+  })).reverse();
+  return (
+    <ol class="chain" aria-label="Inlining chain">
+      {[...steps, { name: '', location: remarks.location(row) }].map(({ name, location }, i) => (
+        <li key={i}>
+          <SourceLink at={positionOf(set, location) ?? {}} short params={RAW_LAYER} />{' '}
+          {name && <FunctionName name={name} />}
+        </li>
+      ))}
+    </ol>
+  );
+}

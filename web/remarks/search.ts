@@ -1,0 +1,65 @@
+import { ownershipOf } from '../../src/analysis/ownership.ts';
+import type { RemarkSet } from '../../src/model/build.ts';
+import type { ArgumentId, ArgumentListId, Ids, Row, StringId, TypeId } from '../../src/model/ids.ts';
+import { memoById, memoPerObject } from '../../src/model/memo.ts';
+
+/** Each string as it is shown, in lower case. */
+const searchableTexts = memoPerObject(({ remarks: { pools }, demangle }: RemarkSet) => {
+  const texts = new Array<string | undefined>(pools.strings.length);
+  return (id: StringId): string => {
+    texts[id] ??= demangle(pools.text(id)).toLowerCase();
+    return texts[id];
+  };
+});
+
+const IDLE_SLICE_MS = 8;
+
+/** Demangles a little at a time from now on, so that the first search need not. Returns a way to stop. */
+export function prepareSearch(set: RemarkSet): () => void {
+  const textOf = searchableTexts(set);
+  const { length } = set.remarks.pools.strings;
+  let id = 0 as StringId;
+  let timer = setTimeout(function work() {
+    for (const end = performance.now() + IDLE_SLICE_MS; id < length && performance.now() < end; id++) textOf(id);
+    if (id < length) timer = setTimeout(work);
+  }, 100);
+  return () => clearTimeout(timer);
+}
+
+export const wordsIn = (query: string): string[] => query.toLowerCase().split(/\s+/).filter(Boolean);
+
+/** The rows that have each word of `query` in their message, function, pass, name or file. */
+export function searchRemarks(set: RemarkSet, rows: Ids<Row>, query: string): Ids<Row> {
+  return wordsIn(query).reduce((kept, word) => kept.filter(wordTest(set, word)), rows);
+}
+
+function wordTest(set: RemarkSet, word: string): (row: Row) => boolean {
+  const { remarks } = set;
+  const { pools } = remarks;
+  const { items, offsets } = pools.argumentLists;
+  const { userLocation } = ownershipOf(set);
+  const textOf = searchableTexts(set);
+  const inText = memoById((id: StringId) => textOf(id).includes(word));
+  const inType = memoById((id: TypeId) => `${textOf(pools.passOf(id))}/${textOf(pools.nameOf(id))}`.includes(word));
+  // A word such as "cost=35" spans arguments. It can only if one of them ends with its beginning.
+  const beginnings = Array.from({ length: word.length - 1 }, (_, i) => word.slice(0, i + 1));
+  const mayBegin = memoById((id: StringId) => beginnings.some((beginning) => textOf(id).endsWith(beginning)));
+  const valueAt = (at: number): StringId => pools.argumentValue(items[at] as ArgumentId);
+  const inMessage = memoById((list: ArgumentListId) => {
+    for (let at = offsets[list], end = offsets[list + 1]; at < end; at++) {
+      if (inText(valueAt(at))) return true;
+      if (!mayBegin(valueAt(at))) continue;
+      let joined = textOf(valueAt(at)).slice(1 - word.length);
+      for (let next = at + 1; next < end && joined.length < 2 * word.length; next++) {
+        joined += textOf(valueAt(next)).slice(0, word.length);
+      }
+      if (joined.includes(word)) return true;
+    }
+    return false;
+  });
+  return (row) =>
+    (inType(remarks.type(row)) ||
+      inText(remarks.function(row)) ||
+      inText(pools.pathAt(userLocation(row))) ||
+      inMessage(remarks.arguments(row))) === 1;
+}

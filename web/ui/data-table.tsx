@@ -1,0 +1,167 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { compareText } from '../../src/analysis/words.ts';
+import { setParams, useRoute } from '../route.ts';
+import { useKeys } from './hooks.ts';
+
+const ROW_HEIGHT = 26;
+const HEADER_HEIGHT = 28;
+const OVERSCAN = 8;
+/** Browsers cap an element's height. Past this, a pixel of scrolling moves the rows by more than a pixel. */
+const MAX_HEIGHT = 8_000_000;
+
+export interface Column<Item> {
+  title: string;
+  /** A CSS grid track, such as `90px` or `minmax(120px, 2fr)`. */
+  width: string;
+  cell(item: Item): ComponentChildren;
+  /** Numbers go on the right, and sort largest first. */
+  right?: boolean;
+  /** Its name in the URL's `sort`, if the table sorts by it. */
+  id?: string;
+  /** What `useSorted` sorts by. */
+  sortBy?(item: Item): number | string;
+}
+
+export interface TableProps<Item> {
+  label: string;
+  items: ArrayLike<Item>;
+  columns: Column<Item>[];
+  /** The column id that `items` are sorted by, after a minus if descending. */
+  sort?: string;
+  /** An index into `items`. */
+  selected?: number;
+  onSelect?(index: number): void;
+  /** On Enter or a double click. */
+  onOpen?(item: Item): void;
+  /** Leaves the page's keys to another table. */
+  passive?: boolean;
+  empty?: string;
+}
+
+/** A table of any length, which draws only the rows in view. A click on a title sets `sort` in the URL. */
+export function DataTable<Item>(props: TableProps<Item>): VNode {
+  const { items, columns, selected = -1, onSelect, onOpen } = props;
+  const { scroller, top, shift, height, pageRows, measure } = useScrolling(items, selected);
+  const move = (to: number) => () => items.length > 0 && onSelect?.(Math.max(0, Math.min(to, items.length - 1)));
+  const [next, previous] = [move(selected + 1), move(selected - 1)];
+  useKeys(
+    props.passive || !onSelect
+      ? {}
+      : {
+          ...{ j: next, ArrowDown: next, k: previous, ArrowUp: previous, Home: move(0), End: move(items.length) },
+          ...{ PageDown: move(selected + pageRows), PageUp: move(selected - pageRows) },
+          Enter: () => selected >= 0 && selected < items.length && onOpen?.(items[selected]),
+        },
+  );
+  const first = Math.max(0, Math.floor(top / ROW_HEIGHT) - OVERSCAN);
+  const shown = Array.from({ length: Math.min(pageRows + 2 * OVERSCAN, items.length - first) }, (_, i) => first + i);
+  return (
+    <div
+      class="table"
+      ref={scroller}
+      onScroll={measure}
+      style={{ '--columns': columns.map(({ width }) => width).join(' ') }}
+    >
+      <table aria-label={props.label} aria-rowcount={items.length + 1}>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <Title key={column.title} column={column} sort={props.sort} />
+            ))}
+          </tr>
+        </thead>
+        <tbody style={{ height: `${height}px` }}>
+          {shown.map((at) => (
+            <tr
+              key={at}
+              aria-rowindex={at + 2}
+              aria-selected={at === selected}
+              style={{ top: `${at * ROW_HEIGHT - shift}px` }}
+              onClick={({ target }) => (target as Element).closest('a') || onSelect?.(at)}
+              onDblClick={() => onOpen?.(items[at])}
+            >
+              {columns.map(({ title, cell, right }) => (
+                <td key={title} class={right ? 'right' : undefined}>
+                  {cell(items[at])}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {items.length === 0 && <p class="empty">{props.empty ?? 'Nothing matches.'}</p>}
+    </div>
+  );
+}
+
+function Title<Item>({ column: { id, title, right }, sort }: { column: Column<Item>; sort?: string }): VNode {
+  const order = !id ? undefined : sort === id ? 'ascending' : sort === `-${id}` ? 'descending' : undefined;
+  const isNextDescending = order ? order === 'ascending' : right;
+  return (
+    <th scope="col" class={right ? 'right' : undefined} aria-sort={order}>
+      {id ? (
+        <button type="button" onClick={() => setParams({ sort: isNextDescending ? `-${id}` : id, row: null })}>
+          {title}
+        </button>
+      ) : (
+        title
+      )}
+    </th>
+  );
+}
+
+/** Follows the scroll position, and keeps the selected row in view. `top` is in pixels of the whole list. */
+function useScrolling(items: ArrayLike<unknown>, selected: number) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const [{ scrollTop, viewHeight }, setView] = useState({ scrollTop: 0, viewHeight: 0 });
+  const fullHeight = items.length * ROW_HEIGHT;
+  const height = Math.min(fullHeight, MAX_HEIGHT);
+  const scale = (view: number): number => (fullHeight > height ? (fullHeight - view) / (height - view) : 1);
+  const measure = (): void => {
+    const element = scroller.current;
+    if (element) setView({ scrollTop: element.scrollTop, viewHeight: element.clientHeight - HEADER_HEIGHT });
+  };
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(measure);
+    observer.observe(scroller.current as Element);
+    return () => observer.disconnect();
+  }, []);
+  useLayoutEffect(() => scroller.current?.scrollTo({ top: 0 }), [items]);
+  useLayoutEffect(() => {
+    const element = scroller.current as HTMLElement;
+    const view = element.clientHeight - HEADER_HEIGHT;
+    const rowTop = selected * ROW_HEIGHT;
+    const now = element.scrollTop * scale(view);
+    const nearest = Math.max(rowTop + ROW_HEIGHT - view, Math.min(rowTop, now));
+    const wanted = Math.abs(nearest - now) > view ? rowTop - view / 3 : nearest;
+    if (selected >= 0 && wanted !== now)
+      element.scrollTop = (wanted > now ? Math.ceil : Math.floor)(wanted / scale(view));
+    measure();
+  }, [items, selected]);
+  const top = scrollTop * scale(viewHeight);
+  return { scroller, top, shift: top - scrollTop, height, pageRows: Math.ceil(viewHeight / ROW_HEIGHT), measure };
+}
+
+/** The selected row, kept in the URL as `row`. Spread it into a table's props. */
+export function useSelectedRow(): { selected: number; onSelect(index: number | null): void } {
+  const row = Number(useRoute().params.row ?? -1);
+  return { selected: Number.isInteger(row) ? row : -1, onSelect: (index) => setParams({ row: index }, 'replace') };
+}
+
+/** Sorts plain objects as the URL says, by their columns' `sortBy`. Spread the result into a table's props. */
+export function useSorted<Item>(
+  items: readonly Item[],
+  columns: Column<Item>[],
+  defaultSort?: string,
+): { items: readonly Item[]; sort?: string } {
+  const sort = useRoute().params.sort ?? defaultSort;
+  const sorted = useMemo(() => {
+    const sortBy = columns.find(({ id }) => id === sort?.replace(/^-/, ''))?.sortBy;
+    const sign = sort?.startsWith('-') ? -1 : 1;
+    const compare = (a: number | string, b: number | string): number =>
+      typeof a === 'string' ? compareText(a, String(b)) : a - Number(b);
+    return sortBy ? items.toSorted((a, b) => sign * compare(sortBy(a), sortBy(b))) : items;
+  }, [items, sort]);
+  return { items: sorted, sort };
+}
