@@ -1,7 +1,7 @@
 import { describeDamage } from '../analysis/damage.ts';
 import { describeLeftOut, type LeftOut } from '../analysis/select.ts';
 import { plural } from '../analysis/words.ts';
-import { load } from '../load/load.ts';
+import { type BuildOptions, load } from '../load/load.ts';
 import type { LoadOptions } from '../load/survey.ts';
 import type { Build } from '../model/build.ts';
 import type { Capture } from '../model/manifest.ts';
@@ -15,7 +15,7 @@ export function loadOptionsOf({ sourceDir, external, sysroot, jobs }: ReadFlags)
 }
 
 /** Loads the inputs, and warns of all that bears on the result. */
-export async function readInputs(paths: string[], flags: ReadFlags, options: LoadOptions = {}): Promise<Build> {
+export async function readInputs(paths: string[], flags: ReadFlags, options: BuildOptions = {}): Promise<Build> {
   const build = await withProgress(flags, (progress) => load(paths, { ...loadOptionsOf(flags), ...options, progress }));
   warnOfCaptures(build.captures);
   warnOfDamage(build.skipped);

@@ -1,28 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
-import { extname, isAbsolute, join, relative } from 'node:path';
+import { isAbsolute, join, relative } from 'node:path';
 import type { FileId, StringId } from '../model/ids.ts';
 import type { Capture } from '../model/manifest.ts';
 import { memo } from '../model/memo.ts';
 import type { Pools } from '../model/pools.ts';
-import type { Language, Owner, SourceFile } from '../model/source-file.ts';
+import { languageOf, type Owner, type SourceFile } from '../model/source-file.ts';
 import { pathWithin, realFile } from '../system/paths.ts';
 import { unitFile } from './capture.ts';
 import { externalPlace, RUST_LIBRARY } from './external-code.ts';
-
-const LANGUAGES: [Language, RegExp][] = [
-  ['c', /^\.(c|i|m)$/],
-  ['rust', /^\.rs$/],
-  ['c++', /^\.(C|H|h|hh|hpp|hxx|h\+\+|cc|cp|cpp|cxx|c\+\+|cppm|ixx|ii|inl|inc|ipp|tcc|tpp|txx|def|mm|cu|cuh|hip)$/],
-  ['other', /^\.(swift|f|f\d\d|F|F\d\d|cl|zig|d|ll|s|S|y|l|ispc|metal)$/],
-];
-
-/** Null for a file that is not source code, which is never shown whatever a remark says. */
-function languageOf(path: string): Language | null {
-  const extension = extname(path);
-  if (extension === '' && /\/include\/c\+\+\//.test(path)) return 'c++';
-  return LANGUAGES.find(([, extensions]) => extensions.test(extension))?.[0] ?? null;
-}
 
 export interface SourceRules {
   roots: string[];

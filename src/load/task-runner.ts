@@ -5,6 +5,9 @@ import { COMPILE_TIME, LINK_TIME, type RemarkTable } from '../model/remark-table
 import { LocatingSink } from './locating-sink.ts';
 import type { Task } from './tasks.ts';
 
+/** LLVM's, which names no pass for the reasons of a loop with a pragma, and GCC's. */
+const VECTORIZERS = ['loop-vectorize', '', 'vect'];
+
 export interface TaskResult {
   task: number;
   /** The rows that were new to the thread's table. */
@@ -25,8 +28,8 @@ export interface TaskQueue {
 export class TaskRunner extends LocatingSink {
   private stage = COMPILE_TIME;
   private vectorizerOrder: Row[] = [];
-  private readonly isVectorizer = memoById(
-    (type: TypeId) => this.pools.text(this.pools.passOf(type)) === 'loop-vectorize',
+  private readonly isVectorizer = memoById((type: TypeId) =>
+    VECTORIZERS.includes(this.pools.text(this.pools.passOf(type))),
   );
 
   constructor(readonly table: RemarkTable) {

@@ -20,3 +20,17 @@ export interface Position {
   /** Counts UTF-8 bytes from 1; 0 when unknown. */
   column: number;
 }
+
+const LANGUAGES: [Language, RegExp][] = [
+  ['c', /^\.(c|i|m)$/],
+  ['rust', /^\.rs$/],
+  ['c++', /^\.(C|H|h|hh|hpp|hxx|h\+\+|cc|cp|cpp|cxx|c\+\+|cppm|ixx|ii|inl|inc|ipp|tcc|tpp|txx|def|mm|cu|cuh|hip)$/],
+  ['other', /^\.(swift|f|f\d\d|F|F\d\d|cl|zig|d|ll|s|S|y|l|ispc|metal)$/],
+];
+
+/** Null for a file that is not source code, which is never shown whatever a remark says. */
+export function languageOf(path: string): Language | null {
+  const extension = /\.[^./\\]*$/.exec(path)?.[0] ?? '';
+  if (extension === '' && /\/include\/c\+\+\//.test(path)) return 'c++';
+  return LANGUAGES.find(([, extensions]) => extensions.test(extension))?.[0] ?? null;
+}

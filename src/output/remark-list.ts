@@ -1,7 +1,8 @@
 import { describeRemark, formatPosition, messageOf, positionOf, recordedPosition } from '../analysis/describe.ts';
+import { ownershipOf } from '../analysis/ownership.ts';
 import { formatCount } from '../analysis/words.ts';
 import type { Build, RemarkSet } from '../model/build.ts';
-import type { Ids, Row } from '../model/ids.ts';
+import type { Ids, LocationId, Row } from '../model/ids.ts';
 import type { Remark } from '../model/remark.ts';
 import { csvLines } from './csv.ts';
 import { jsonLine, jsonList } from './json.ts';
@@ -34,9 +35,15 @@ function readable(set: RemarkSet, row: Row) {
   const { remarks, demangle } = set;
   const { pools } = remarks;
   const type = remarks.type(row);
-  const location = remarks.location(row);
+  const ownership = ownershipOf(set);
+  const placeOf = (at: LocationId): string =>
+    printable(formatPosition(positionOf(set, at) ?? recordedPosition(pools, at)));
+  const [own, users] = [remarks.location(row), ownership.userLocation(row)];
+  const candidates = ownership.possibleUserLocations(row).map(placeOf);
   return {
-    place: printable(formatPosition(positionOf(set, location) ?? recordedPosition(pools, location))),
+    place: placeOf(users),
+    origin:
+      own !== users ? `inlined from ${placeOf(own)}` : candidates.length > 0 && `inlined at ${candidates.join(' or ')}`,
     kind: pools.kindOf(type),
     label: printable(`${pools.text(pools.passOf(type))}/${pools.text(pools.nameOf(type))}`),
     message: printable(messageOf(pools, remarks.arguments(row), demangle)).trim(),
@@ -49,9 +56,10 @@ function readable(set: RemarkSet, row: Row) {
 
 type Readable = ReturnType<typeof readable>;
 
-function textLine({ sign, place, kind, label, message, function: name, hotness, count }: Readable): string {
+function textLine({ sign, place, origin, kind, label, message, function: name, hotness, count }: Readable): string {
   const notes = [
     `in ${name}`,
+    origin,
     hotness !== null && `hotness ${formatCount(hotness)}`,
     count > 1 && `${formatCount(count)} times`,
   ];
