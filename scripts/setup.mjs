@@ -1,0 +1,3 @@
+import { installTestTools } from './tools.mjs';
+
+installTestTools();

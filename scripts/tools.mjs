@@ -1,0 +1,84 @@
+// Installs the programs that the tests and benchmarks run, or names those that are missing.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import which from 'which';
+import { toolFolder } from './tool-cache.mjs';
+
+/** Debian's packages, each with a program or path that shows it is there. */
+const TEST_PACKAGES = {
+  'clang-22': 'clang-22',
+  'llvm-22': 'llvm-mca-22',
+  'lld-22': 'ld.lld-22',
+  'clang-19': 'clang-19',
+  'llvm-19': 'llvm-remarkutil-19',
+  'clang-14': 'clang-14',
+  'g++': 'g++',
+  make: 'make',
+  cmake: 'cmake',
+  'ninja-build': 'ninja',
+  ccache: 'ccache',
+  sqlite3: 'sqlite3',
+  chromium: 'chromium',
+  git: 'git',
+};
+const PEER_PACKAGES = {
+  'llvm-22-tools': '/usr/lib/llvm-22/share/opt-viewer',
+  googletest: '/usr/src/googletest',
+  time: 'time',
+};
+
+const succeeds = (program, args) => spawnSync(program, args, { stdio: 'ignore' }).status === 0;
+const isThere = (sign) => (sign.startsWith('/') ? existsSync(sign) : which.sync(sign, { nothrow: true }) !== null);
+
+function run(program, args) {
+  console.log(`$ ${program} ${args.join(' ')}`);
+  execFileSync(program, args, { stdio: 'inherit' });
+}
+
+function stop(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+function aptGet(args) {
+  const command = ['env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', ...args];
+  if (process.getuid() === 0) run(command[0], command.slice(1));
+  else run('sudo', command);
+}
+
+function installPackages(packages) {
+  const missing = () => Object.keys(packages).filter((name) => !isThere(packages[name]));
+  if (missing().length > 0 && isThere('apt-get')) {
+    aptGet(['update']);
+    const offered = missing().filter((name) => succeeds('apt-get', ['install', '--simulate', name]));
+    aptGet(['install', '-y', '--no-install-recommends', ...offered]);
+  }
+  if (missing().length > 0) {
+    stop(
+      `Install these, then run this again: ${missing()
+        .map((name) => `${packages[name]} (Debian: ${name})`)
+        .join(', ')}.`,
+    );
+  }
+}
+
+function installCrates(crates) {
+  if (!isThere('rustup')) stop('Install Rust with rustup, then run this again.');
+  for (const [name, version] of Object.entries(crates)) {
+    if (!existsSync(join(toolFolder, name)))
+      run('cargo', ['install', `${name}@${version}`, '--root', dirname(toolFolder)]);
+  }
+}
+
+export function installTestTools() {
+  installPackages(TEST_PACKAGES);
+  installCrates({ 'cargo-pgo': '0.3.0', 'cargo-llvm-lines': '0.4.48' });
+  if (!succeeds('rustup', ['run', 'nightly', 'rustc', '-V']))
+    run('rustup', ['toolchain', 'install', 'nightly', '--profile', 'minimal']);
+}
+
+export function installPeers() {
+  installPackages({ ...TEST_PACKAGES, ...PEER_PACKAGES });
+  installCrates({ 'cargo-remark': '0.1.2' });
+}
