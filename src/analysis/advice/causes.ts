@@ -14,8 +14,6 @@ export interface RemarkWords {
   text: string;
 }
 
-const causesNamed = memo((name: string) => CAUSES.filter(({ names }) => names.includes(name)));
-
 /** GCC's records are named after the function in GCC that wrote them, which LLVM's capitals set apart. */
 export const isFromGcc = ({ pass, name }: RemarkWords): boolean =>
   pass === 'vect' || pass === 'einline' || (pass === 'inline' && !/^[A-Z]/.test(name));
@@ -37,3 +35,8 @@ export function plainReason(remark: RemarkWords): string {
       .trim();
   return causeOf(remark)?.summary ?? (ownWords() || remark.name);
 }
+
+/** The causes with this id, or that a remark of this name can stand for, whatever its case. */
+export const causesNamed = memo((name: string): Cause[] =>
+  CAUSES.filter(({ id, names }) => [id, ...names].some((known) => known.toLowerCase() === name.toLowerCase())),
+);

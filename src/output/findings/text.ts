@@ -1,0 +1,67 @@
+import { causesNamed } from '../../analysis/advice/causes.ts';
+import { formatCount } from '../../analysis/words.ts';
+import type { Finding, Verdict } from '../../model/finding.ts';
+import { type Diagnostic, type Note, withPlace } from '../terminal/diagnostic.ts';
+import { shorten } from '../terminal/style.ts';
+
+const NAME_WIDTH = 72;
+const COPIES_SHOWN = 3;
+
+type Level = Pick<Diagnostic, 'level' | 'tone'>;
+const OPTIMIZED: Level = { level: 'optimized', tone: 'success' };
+const MISSED: Level = { level: 'missed', tone: 'warning' };
+
+export const LEVELS: Record<Verdict, Level> = {
+  vectorized: OPTIMIZED,
+  replaced: OPTIMIZED,
+  unrolled: OPTIMIZED,
+  inlined: OPTIMIZED,
+  'partly-vectorized': MISSED,
+  'partly-inlined': MISSED,
+  'not-vectorized': MISSED,
+  'not-inlined': MISSED,
+  missed: MISSED,
+  deferred: { level: 'deferred', tone: 'neutral' },
+  unknown: { level: 'unknown', tone: 'neutral' },
+};
+
+/** What to give `optlens explain` for a finding's main cause. */
+export const codeOf = ({ reasons: [main] }: Finding): string | undefined => main && (main.cause ?? main.name);
+
+function copyNotes({ copies, topic }: Finding, limit: number): Note[] {
+  const done = topic === 'loop' ? 'vectorized' : 'inlined';
+  return [true, false].flatMap((wanted) => {
+    const names = copies.filter(({ optimized }) => optimized === wanted).map((copy) => copy.function);
+    const shown = names.slice(0, limit).map((name) => `\`${limit === Infinity ? name : shorten(name, NAME_WIDTH)}\``);
+    const more = names.length > limit ? ` and ${formatCount(names.length - limit)} more` : '';
+    return names.length > 0
+      ? { label: 'note', text: `${wanted ? '' : 'not '}${done} in ${shown.join(', ')}${more}` }
+      : [];
+  });
+}
+
+/** A finding as a diagnostic. `inFull` cuts no name or list, and adds what the main cause means. */
+export function findingDiagnostic(finding: Finding, inFull = false): Diagnostic {
+  const { reasons, advice, hotness } = finding;
+  const [main, ...others] = reasons.map(({ message, at }) => ({ text: message, at }));
+  const code = codeOf(finding);
+  const meaning = inFull && code ? causesNamed(code)[0]?.meaning : undefined;
+  const name = inFull ? finding.function : shorten(finding.function, NAME_WIDTH);
+  return {
+    ...LEVELS[finding.verdict],
+    code,
+    title: finding.headline,
+    at: finding,
+    context: `in ${name}${hotness === null ? '' : `, hotness ${formatCount(hotness)}`}`,
+    reason: main,
+    notes: [
+      ...(meaning ? [{ label: 'note', text: meaning }] : []),
+      ...others.map((reason) => ({ label: 'also', text: withPlace(reason) })),
+      ...copyNotes(finding, inFull ? Infinity : COPIES_SHOWN),
+      ...advice.flatMap(({ fix, risk }) => [
+        { label: 'help', text: fix },
+        ...(risk ? [{ label: 'risk', text: risk }] : []),
+      ]),
+    ],
+  };
+}
