@@ -29,11 +29,13 @@ export interface Inputs {
   captures: Capture[];
   /** Folders and files that could not be opened. */
   skipped: Damage[];
+  /** Of all that is read, including the files that objects point at. */
+  realPaths: Set<string>;
 }
 
 /** Finds the remark files in any mix of captures, folders and files, each file once and in a fixed order. */
 export function discover(paths: readonly string[]): Inputs {
-  const inputs: Inputs = { files: [], captures: [], skipped: [] };
+  const inputs: Omit<Inputs, 'realPaths'> = { files: [], captures: [], skipped: [] };
   const visited = new Set<string>();
   const identities = new Map<InputFile, string>();
   /** The files that are read through an object or metadata, which has their strings. */
@@ -108,7 +110,8 @@ export function discover(paths: readonly string[]): Inputs {
     if (path === STDIN) addFile(path, null, null);
     else visit(path, null, true);
   }
-  return { ...inputs, files: inputs.files.filter((file) => !claimed.has(identities.get(file) ?? '')) };
+  const files = inputs.files.filter((file) => !claimed.has(identities.get(file) ?? ''));
+  return { ...inputs, files, realPaths: new Set([...visited, ...claimed]) };
 }
 
 function isLinkTime(path: string): boolean {

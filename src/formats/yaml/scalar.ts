@@ -1,7 +1,7 @@
 import type { StringId } from '../../model/ids.ts';
 import type { StringTable } from '../../model/string-table.ts';
 
-const ESCAPES: Record<string, string> = {
+export const ESCAPES: Record<string, string> = {
   '\\': '\\',
   '"': '"',
   '0': '\0',

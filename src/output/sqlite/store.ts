@@ -1,0 +1,78 @@
+import { copyFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { UserError } from '../../model/user-error.ts';
+import { withScratchFile } from '../output-file.ts';
+import { type Database, sqlite } from './database.ts';
+import type { Contents, Part } from './part.ts';
+import { ARGUMENTS, INLINING, REMARKS, SKIPPED } from './remark-parts.ts';
+
+/** "OPTL", in the header field that SQLite keeps for telling one program's files from another's. */
+const APPLICATION_ID = 0x4f50544c;
+export const DATABASE_VERSION = 1;
+
+/** By the names under which users query them. */
+const PARTS: Record<string, Part> = { remarks: REMARKS, arguments: ARGUMENTS, inlining: INLINING, skipped: SKIPPED };
+
+export const VIEW_NAMES = Object.keys(PARTS);
+
+function fill(database: Database, parts: Part[], contents: Contents): void {
+  database.exec('PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -65536; BEGIN');
+  for (const { schema } of Object.values(PARTS)) database.exec(schema);
+  for (const part of new Set(parts.flatMap((part) => [...part.needs, part]))) part.fill(database, contents);
+  database.exec('COMMIT');
+}
+
+function using<T>(database: Database, work: (database: Database) => T): T {
+  try {
+    return work(database);
+  } finally {
+    database.close();
+  }
+}
+
+/** Gives `work` a database in memory, with the views that `query` names. All others are empty. */
+export function withDatabaseFor<T>(query: string, contents: Contents, work: (database: Database) => T): T {
+  const words = new Set(query.toLowerCase().match(/\w+/g));
+  const isNamed = ({ schema }: Part): boolean =>
+    [...schema.matchAll(/CREATE \w+ (\w+)/g)].some(([, name]) => words.has(name));
+  return using(new (sqlite().Database)(), (database) => {
+    fill(database, Object.values(PARTS).filter(isNamed), contents);
+    return work(database);
+  });
+}
+
+export function writeDatabase(path: string, contents: Contents): void {
+  // The library would make a file that only its owner can read.
+  writeFileSync(path, '');
+  using(new (sqlite().Database)(path), (database) => {
+    fill(database, Object.values(PARTS), contents);
+    for (const { indexes } of Object.values(PARTS)) database.exec(indexes);
+    database.exec(`ANALYZE; PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${DATABASE_VERSION}`);
+  });
+}
+
+/** Opens a database that `writeDatabase` made, and leaves it and its folder as they are. */
+export function withStoredDatabase<T>(path: string, work: (database: Database) => T): Promise<T> {
+  // The library locks a file, even for reading, by making a folder beside it. So it is given the file under another name.
+  return withScratchFile((alias) => {
+    (process.platform === 'win32' ? copyFileSync : symlinkSync)(resolve(path), alias);
+    return using(new (sqlite().Database)(alias, { readOnly: true }), (database) => {
+      checkVersion(database, path);
+      return work(database);
+    });
+  });
+}
+
+function checkVersion(database: Database, path: string): void {
+  const remedy = 'Make it with `optlens convert --to sqlite`.';
+  let header: Record<string, unknown> | null;
+  try {
+    header = database.get('SELECT * FROM pragma_application_id, pragma_user_version');
+  } catch (error) {
+    throw new UserError(`cannot read ${path}: ${(error as Error).message}. ${remedy}`);
+  }
+  if (header?.application_id !== APPLICATION_ID) throw new UserError(`${path} is not an optlens database. ${remedy}`);
+  if (Number(header.user_version) > DATABASE_VERSION) {
+    throw new UserError(`${path} has format version ${header.user_version}, from a newer optlens. Upgrade optlens.`);
+  }
+}
