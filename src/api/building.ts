@@ -1,1 +1,54 @@
-export {};
+import { resolve } from 'node:path';
+import type { Capture } from '../model/manifest.ts';
+import type { Progress } from '../system/progress.ts';
+import { captureProject } from '../toolchain/capture/capture-project.ts';
+import { findProject } from '../toolchain/find-project.ts';
+import type { CompileOptions } from '../toolchain/project.ts';
+import { cargoProject } from '../toolchain/rust/cargo.ts';
+
+export type { Capture, Manifest, Unit } from '../model/manifest.ts';
+export { ToolError } from '../system/process.ts';
+
+export interface CaptureOptions {
+  /** A Cargo or CMake project, a compilation database or a source file. By default, the project around the working directory. */
+  path?: string;
+  /** Where the capture goes. By default `target/remarks` for Cargo, otherwise `.optlens`. */
+  output?: string;
+  /** For `cargo build`, for CMake's configure step, or for the compiler. */
+  args?: readonly string[];
+  /** A cargo command to record instead, such as `['pgo', 'optimize']`. */
+  cargoCommand?: readonly string[];
+  /** Record every LLVM pass, not only those that the analyses read. */
+  allPasses?: boolean;
+  /** Also count each function's lines of unoptimized LLVM IR, in a second compile. */
+  irLines?: boolean;
+  /** Also record dependencies. */
+  external?: boolean;
+  jobs?: number;
+  /** Let cargo write to this process's stdout and stderr. Otherwise its words are the `output` of a ToolError. */
+  showCargoOutput?: boolean;
+  progress?: Progress;
+  /** Told if another build of the same project has to finish first. */
+  onWait?(message: string): void;
+  /** Ends the compilers, and leaves the last capture as it was. */
+  signal?: AbortSignal;
+  /** Told where the capture will go, before anything is compiled. */
+  onStart?(folder: string): void;
+  /** Runs on the finished capture, before another build can replace it. */
+  onCapture?(capture: Capture): Promise<void>;
+}
+
+/** Compiles what has changed in a project, and writes its capture, which `load` reads. */
+export async function buildCapture(options: CaptureOptions = {}): Promise<Capture> {
+  const { path, cargoCommand, allPasses = false, irLines = false, external = false, args = [] } = options;
+  const compileOptions: CompileOptions = { ...options, recording: { allPasses, irLines }, external, args };
+  const project = await (cargoCommand
+    ? cargoProject(resolve(path ?? '.'), cargoCommand, compileOptions)
+    : findProject(path, compileOptions));
+  const folder = resolve(options.output ?? project.captureFolder);
+  options.onStart?.(folder);
+  return captureProject(project, folder, options, async (capture) => {
+    await options.onCapture?.(capture);
+    return capture;
+  });
+}

@@ -26,6 +26,8 @@ export interface Unit {
   shipped: ShippedBuild;
   remarks: string[];
   assembly: string | null;
+  /** From a second compile with MC Ruler's markers switched on, if the unit has any. */
+  markedAssembly: string | null;
   /** rustc's monomorphization statistics. */
   mono: string | null;
   /** Lines of unoptimized LLVM IR per function, from `build --ir-lines`. */
@@ -46,6 +48,8 @@ export interface Manifest {
   project: 'cargo' | 'cmake' | 'compile-commands' | 'file';
   /** Where it was written, which tells whether it has moved along with its project. */
   folder: string;
+  /** Equal for two builds that compiled the same sources to the same result. */
+  fingerprint: string;
   /** Real paths; findings are named relative to the first. */
   sourceRoots: string[];
   units: Unit[];

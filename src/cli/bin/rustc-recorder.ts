@@ -1,0 +1,9 @@
+// Started by the rustc wrapper for each crate that goes into a capture.
+import { ToolError } from '../../system/process.ts';
+import { recordCrate } from '../../toolchain/rust/recorder.ts';
+
+recordCrate(process.argv.slice(2), JSON.parse(process.env.OPTLENS_RECORDING ?? '')).catch((error: Error) => {
+  // rustc's own errors have gone straight to cargo.
+  process.stderr.write(error instanceof ToolError ? error.output : `error: ${error.message}\n`);
+  process.exitCode = 1;
+});

@@ -1,0 +1,93 @@
+import { existsSync, readdirSync, renameSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import type { Unit } from '../../model/manifest.ts';
+import { runTool } from '../../system/process.ts';
+import { type Compile, UNIT_STEM } from '../capture/unit-cache.ts';
+import { readDependencies } from '../dependency-file.ts';
+import { UNOPTIMIZED_IR_FLAGS, writeIrLines } from '../ir-lines.ts';
+import { type CompileOptions, PASSES, type Recording } from '../project.ts';
+import { cpuOf, isOptimized, lastValue, recordableFlags, shippedBuild, targetOf } from './command-line.ts';
+import { type CLanguage, type Compiler, NO_CACHE } from './compiler.ts';
+
+/** How the user's build compiles one source file. */
+export interface CompileCommand {
+  program: string;
+  flags: string[];
+  /** Absolute. */
+  file: string;
+  directory: string;
+  language: CLanguage;
+}
+
+const ASSEMBLY_FLAGS = {
+  // With any other compilation folder, clang cuts off the part of each path that it shares with that folder.
+  clang: ['-gline-tables-only', '-fno-discard-value-names', '-fverbose-asm', '-fdebug-compilation-dir=.'],
+  gcc: ['-g1'],
+};
+
+function remarkFile({ family, writesBitstream }: Compiler): string {
+  return `${UNIT_STEM}.${family === 'gcc' ? 'opt-record.json.gz' : writesBitstream ? 'opt.bitstream' : 'opt.yaml'}`;
+}
+
+function remarkFlags(compiler: Compiler, { allPasses }: Recording, path: string): string[] {
+  if (compiler.family === 'gcc') return ['-fsave-optimization-record', '-fpch-deps'];
+  return [
+    `-fsave-optimization-record=${compiler.writesBitstream ? 'bitstream' : 'yaml'}`,
+    `-foptimization-record-file=${path}`,
+    ...(allPasses ? [] : [`-foptimization-record-passes=^(${PASSES.join('|')})$`]),
+  ];
+}
+
+/** Compiles a file to assembly and remarks in `scratch`, and writes nowhere else. */
+export async function compileUnit(
+  { program, flags, file, directory, language }: CompileCommand,
+  name: string,
+  compiler: Compiler,
+  { recording, signal }: CompileOptions,
+  scratch: string,
+): Promise<Compile<null>> {
+  const { family, version } = compiler;
+  // Warnings belong to the user's own build, and with -Werror the changed flags could raise some.
+  const command = [program, ...recordableFlags(flags), ...ASSEMBLY_FLAGS[family], '-fno-lto', '-w', '-S', file];
+  const compileTo = (output: string, extra: readonly string[]): Promise<unknown> =>
+    runTool([...command, ...extra, '-o', join(scratch, output)], `could not compile ${name}.`, {
+      cwd: directory,
+      env: NO_CACHE,
+      signal,
+    });
+
+  const [assembly, remarks, dependencyFile] = [`${UNIT_STEM}.s`, remarkFile(compiler), join(scratch, 'inputs.d')];
+  await compileTo(assembly, [...remarkFlags(compiler, recording, join(scratch, remarks)), '-MD', '-MT', 'unit', '-MF', dependencyFile]);
+  const gccRecord = readdirSync(scratch).find((written) => written.endsWith('.opt-record.json.gz'));
+  if (gccRecord) renameSync(join(scratch, gccRecord), join(scratch, remarks));
+  // A preprocessed file has no dependency list.
+  const inputs = existsSync(dependencyFile) ? readDependencies(dependencyFile, directory).inputs : [file];
+  const profile = lastValue(flags, /^-fprofile-(?:instr-|sample-)?use=(.*)/);
+
+  const markedAssembly = inputs.some((path) => basename(path) === 'mc_ruler.h') ? `${UNIT_STEM}.marked.s` : null;
+  if (markedAssembly) await compileTo(markedAssembly, ['-DMC_RULER_ENABLED']);
+  const irLines = recording.irLines && family === 'clang' ? `${UNIT_STEM}.ir-lines.tsv` : null;
+  if (irLines) {
+    await compileTo('ir.ll', UNOPTIMIZED_IR_FLAGS.clang);
+    await writeIrLines(join(scratch, 'ir.ll'), join(scratch, irLines));
+  }
+
+  const target = targetOf(flags) ?? compiler.target;
+  const unit: Unit = {
+    name,
+    language,
+    compiler: { family, version },
+    directory,
+    flags,
+    optimized: isOptimized(flags),
+    target,
+    cpu: cpuOf(flags, target),
+    shipped: shippedBuild(flags),
+    remarks: existsSync(join(scratch, remarks)) ? [remarks] : [],
+    assembly,
+    markedAssembly,
+    mono: null,
+    irLines,
+  };
+  return { unit, inputs: profile ? [...inputs, resolve(directory, profile)] : inputs, details: null };
+}

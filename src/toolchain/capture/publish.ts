@@ -1,0 +1,137 @@
+import { createHash } from 'node:crypto';
+import {
+  copyFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { compareText } from '../../analysis/words.ts';
+import { type CapturedSource, MANIFEST_NAME, MANIFEST_VERSION, type Manifest, type Unit } from '../../model/manifest.ts';
+import { languageOf } from '../../model/source-file.ts';
+import { pathWithin, realFile } from '../../system/paths.ts';
+import { replaceFile, writeWhole } from '../../system/replace-file.ts';
+import type { Compiled } from '../project.ts';
+import { type CompiledUnit, digestOf, inputStamp, outputStamp, UNIT_STEM } from './unit-cache.ts';
+
+/** Lists what optlens has put in the capture, from before it is written until after it is removed. */
+const LEDGER_NAME = 'optlens-files.txt';
+const OWN_FILE = /^(yaml|asm|mono|sources)\/[^/]*[\da-f]{12}[^/]*$/;
+
+export interface SourceText extends CapturedSource {
+  bytes: Buffer;
+}
+
+const shortName = (path: string): string =>
+  basename(path)
+    .replace(/[^\w.+-]/g, '_')
+    .slice(-60);
+
+/** Makes the folder. One that holds nothing of the user's ignores itself in git. */
+export function createCaptureFolder(folder: string): void {
+  mkdirSync(folder, { recursive: true });
+  if (readdirSync(folder).length === 0) writeFileSync(join(folder, '.gitignore'), '*\n');
+}
+
+/** The user's sources as they were compiled, or the path of one that has been edited since. */
+export function readSources({ units, sourceRoots }: Compiled): SourceText[] | string {
+  const sources = new Map<string, SourceText | null>();
+  const checked = new Set<string>();
+  for (const [input, stamp] of units.flatMap((unit) => Object.entries(unit.inputs))) {
+    if (checked.has(`${stamp}${input}`)) continue;
+    checked.add(`${stamp}${input}`);
+    const path = realFile(input);
+    if (path && !sources.has(path)) {
+      const isWanted = languageOf(path) !== null && sourceRoots.some((root) => pathWithin(root, path) !== null);
+      sources.set(path, isWanted ? readSource(path) : null);
+    }
+    if (path && sources.get(path) && inputStamp(input) !== stamp) return path;
+  }
+  return [...sources.values()].filter((source) => source !== null).sort((a, b) => compareText(a.path, b.path));
+}
+
+function readSource(path: string): SourceText {
+  const bytes = readFileSync(path);
+  const sha256 = createHash('sha256').update(bytes).digest('hex');
+  return { path, copy: `sources/${sha256.slice(0, 12)}-${shortName(path)}`, sha256, bytes };
+}
+
+/** The unit with its names in the capture, which follow from its content. Adds each file's origin to `origins`. */
+function placeUnit({ unit, folder, digest }: CompiledUnit, origins: Map<string, string>): Unit {
+  const place = (subfolder: string, name: string): string => {
+    const placed = `${subfolder}/${shortName(unit.name)}-${digest.slice(0, 12)}${name.slice(UNIT_STEM.length)}`;
+    origins.set(placed, join(folder, name));
+    return placed;
+  };
+  return {
+    ...unit,
+    remarks: unit.remarks.map((name) => place('yaml', name)),
+    assembly: unit.assembly && place('asm', unit.assembly),
+    markedAssembly: unit.markedAssembly && place('asm', unit.markedAssembly),
+    mono: unit.mono && place('mono', unit.mono),
+    irLines: unit.irLines && place('mono', unit.irLines),
+  };
+}
+
+async function linkOrCopy(origin: string, path: string): Promise<void> {
+  if (outputStamp(origin) === outputStamp(path)) return;
+  await replaceFile(path, (temporary) => {
+    try {
+      linkSync(origin, temporary);
+    } catch {
+      // Links cannot cross file systems, and some have none.
+      copyFileSync(origin, temporary);
+    }
+  });
+}
+
+/**
+ * Makes `folder` the capture of this build. New files get new names and the manifest is replaced in one step,
+ * so the folder holds one whole capture at every moment.
+ */
+export async function publish(
+  folder: string,
+  project: Manifest['project'],
+  compiled: Compiled,
+  texts: SourceText[],
+): Promise<Manifest> {
+  const origins = new Map<string, string>();
+  const units = [...new Map(compiled.units.map((unit) => [unit.digest, unit])).values()]
+    .sort((a, b) => compareText(a.unit.name, b.unit.name) || compareText(a.digest, b.digest))
+    .map((unit) => placeUnit(unit, origins));
+  const sources = texts.map(({ path, copy, sha256 }) => ({ path, copy, sha256 }));
+  const { sourceRoots, differences, warnings } = compiled;
+  const fingerprint = digestOf(units, sources, sourceRoots);
+  const manifest: Manifest = {
+    version: MANIFEST_VERSION,
+    project,
+    folder,
+    fingerprint,
+    sourceRoots,
+    differences,
+    warnings,
+    units,
+    sources,
+  };
+
+  const ledger = join(folder, LEDGER_NAME);
+  const current = new Set([...origins.keys(), ...sources.map(({ copy }) => copy)]);
+  const earlier = existsSync(ledger) ? readFileSync(ledger, 'utf8').split('\n') : [];
+  const obsolete = earlier.filter((name) => OWN_FILE.test(name) && !current.has(name));
+  await writeWhole(ledger, [...current, ...obsolete].join('\n'));
+  for (const [name, origin] of origins) await linkOrCopy(origin, join(folder, name));
+  for (const { copy, bytes } of texts) {
+    const path = join(folder, copy);
+    if (!existsSync(path) || !readFileSync(path).equals(bytes)) await writeWhole(path, bytes);
+  }
+  await writeWhole(join(folder, MANIFEST_NAME), `${JSON.stringify(manifest, null, 2)}\n`);
+  for (const name of obsolete) rmSync(join(folder, name), { force: true });
+  await writeWhole(ledger, [...current].join('\n'));
+  return manifest;
+}

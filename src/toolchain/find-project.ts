@@ -1,0 +1,103 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, extname, join } from 'node:path';
+import { UserError } from '../model/user-error.ts';
+import { ancestors, pathWithin } from '../system/paths.ts';
+import { compileCmake } from './c-family/cmake.ts';
+import { CACHE_NAME, findBuildTree, readBuildTree } from './c-family/cmake-cache.ts';
+import { userFlags } from './c-family/command-line.ts';
+import { type CLanguage, chosenCompiler, compilerFor } from './c-family/compiler.ts';
+import { databaseRoot, findDatabase, languageOfUnit, readDatabase } from './c-family/database.ts';
+import { replay } from './c-family/replay.ts';
+import { someOf } from './notes.ts';
+import type { CompileOptions, Project } from './project.ts';
+import { cargoProject } from './rust/cargo.ts';
+import { compileRustFile } from './rust/rust-file.ts';
+
+const CHOICES = 'Name a Cargo or CMake project, a compile_commands.json, or a .c, .cpp or .rs file.';
+
+const captureIn = (root: string): string => join(root, '.optlens');
+
+/** The project that `path` names; with none, the one around the working directory. */
+export async function findProject(path: string | undefined, options: CompileOptions): Promise<Project> {
+  if (path !== undefined && !existsSync(path)) throw new UserError(`${path} does not exist. ${CHOICES}`);
+  const real = realpathSync.native(path ?? '.');
+  if (!statSync(real).isDirectory()) return fileProject(real, options);
+  for (const folder of path === undefined ? ancestors(real) : [real]) {
+    const project = folderProject(path === undefined ? cmakeTop(folder) : folder, options);
+    if (project) return project;
+    if (existsSync(join(folder, '.git'))) break;
+  }
+  throw new UserError(`found no project in ${real}. ${CHOICES}`);
+}
+
+/** A subdirectory's CMakeLists.txt is part of the project above it. */
+function cmakeTop(folder: string): string {
+  const isPart = !existsSync(join(folder, '.git')) && !existsSync(join(folder, 'Cargo.toml')) && dirname(folder) !== folder;
+  const isNested = isPart && [folder, dirname(folder)].every((place) => existsSync(join(place, 'CMakeLists.txt')));
+  return isNested && !findBuildTree(folder) ? cmakeTop(dirname(folder)) : folder;
+}
+
+function folderProject(folder: string, options: CompileOptions): Project | Promise<Project> | null {
+  if (existsSync(join(folder, 'Cargo.toml'))) return cargoProject(folder, ['build', ...options.args], options);
+  const cmake = cmakeProject(folder, options);
+  const database = findDatabase(folder);
+  return cmake ?? (database ? databaseProject(database, options) : null);
+}
+
+function fileProject(file: string, options: CompileOptions): Project | Promise<Project> {
+  const [name, folder] = [basename(file), dirname(file)];
+  if (name === 'Cargo.toml') return cargoProject(folder, ['build', ...options.args], options);
+  const cmake = name === 'CMakeLists.txt' || name === CACHE_NAME ? cmakeProject(folder, options) : null;
+  if (cmake) return cmake;
+  if (extname(file) === '.json') return databaseProject(file, options);
+
+  const language = extname(file) === '.rs' ? 'rust' : languageOfUnit(file);
+  if (!language) throw new UserError(`cannot build ${file}. ${CHOICES}`);
+  const here = realpathSync.native('.');
+  const root = pathWithin(here, file) !== null && !ancestors(dirname(homedir())).includes(here) ? here : folder;
+  return {
+    kind: 'file',
+    captureFolder: captureIn(root),
+    compile: (workFolder) =>
+      language === 'rust' ? compileRustFile(file, root, workFolder, options) : compileFile(file, language, root, workFolder, options),
+  };
+}
+
+function compileFile(file: string, language: CLanguage, root: string, workFolder: string, options: CompileOptions): ReturnType<typeof replay> {
+  const [program, ...ownFlags] = compilerFor(language);
+  const given = userFlags([...ownFlags, ...options.args], () => false);
+  const flags = given.some((flag) => flag.startsWith('-O')) ? given : ['-O3', ...given];
+  const command = { program, flags, file, directory: process.cwd(), language };
+  return replay({ commands: [command], sourceRoots: [root], howToOptimize: 'Pass -O2 or -O3.' }, workFolder, options);
+}
+
+/** `folder` is a source tree or a build tree. */
+function cmakeProject(folder: string, options: CompileOptions): Project | null {
+  const tree = existsSync(join(folder, 'CMakeLists.txt')) ? findBuildTree(folder) : readBuildTree(folder);
+  const source = tree?.source ?? folder;
+  if (!existsSync(join(source, 'CMakeLists.txt'))) return null;
+  return { kind: 'cmake', captureFolder: captureIn(source), compile: (workFolder) => compileCmake(source, tree, workFolder, options) };
+}
+
+function databaseProject(path: string, options: CompileOptions): Project {
+  const listed = readDatabase(path);
+  const root = readBuildTree(dirname(path))?.source ?? databaseRoot(path, listed);
+  const commands = listed.map((command) => {
+    const [program, ...ownFlags] = chosenCompiler(command.language) ?? [command.program];
+    return { ...command, program, flags: [...ownFlags, ...command.flags, ...userFlags(options.args, () => false)] };
+  });
+  const replaced = listed.filter(({ program }, i) => basename(program) !== basename(commands[i].program));
+  return {
+    kind: 'compile-commands',
+    captureFolder: captureIn(root),
+    async compile(workFolder) {
+      const compiled = await replay({ commands, sourceRoots: [root], howToOptimize: 'Run: optlens build -- -O2' }, workFolder, options);
+      if (replaced.length > 0) {
+        compiled.differences.push(`Compiled with CC or CXX instead of ${someOf(replaced.map(({ program }) => program))}.`);
+      }
+      if (options.args.length > 0) compiled.differences.push(`Compiled with ${options.args.join(' ')} added.`);
+      return compiled;
+    },
+  };
+}

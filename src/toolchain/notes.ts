@@ -1,0 +1,26 @@
+import { plural } from '../analysis/words.ts';
+import type { Unit } from '../model/manifest.ts';
+
+/** "a", "a and b", "a, b and 3 others". */
+export function someOf(names: readonly string[]): string {
+  const distinct = [...new Set(names)];
+  const shown = distinct.length > 3 ? [...distinct.slice(0, 2), plural(distinct.length - 2, 'other')] : distinct;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown[0];
+}
+
+/** The warning for units that the optimizer did not work on, if there are any. */
+export function unoptimizedWarning(units: readonly Unit[], fix: string): string[] {
+  const names = units.filter((unit) => !unit.optimized).map((unit) => unit.name);
+  if (names.length === 0) return [];
+  const subject = names.length === units.length ? 'this build is not optimized' : `${someOf(names)}: not optimized`;
+  return [`${subject}, so nothing is vectorized and next to nothing inlined. ${fix}`];
+}
+
+/** That the user's own build optimizes across units, if it does. */
+export function ltoDifference(units: readonly Unit[], unitName: string): string[] {
+  const kinds = units.map(({ shipped }) => shipped.lto).filter((lto) => lto === 'thin' || lto === 'fat');
+  if (kinds.length === 0) return [];
+  return [
+    `Compiled without LTO, so that every loop is decided where it can be recorded. Your build uses ${someOf(kinds)} LTO, which can also inline from one ${unitName} into another.`,
+  ];
+}

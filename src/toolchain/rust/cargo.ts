@@ -1,0 +1,143 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { version } from '../../../package.json';
+import type { ShippedBuild } from '../../model/manifest.ts';
+import { UserError } from '../../model/user-error.ts';
+import { packagePath } from '../../system/package-root.ts';
+import { pathWithin } from '../../system/paths.ts';
+import { runProgram, ToolError } from '../../system/process.ts';
+import { remove, UnitCache } from '../capture/unit-cache.ts';
+import type { Compiled, CompileOptions, Project } from '../project.ts';
+import { CargoCommand } from './cargo-command.ts';
+import { readWorkspace, type Workspace } from './cargo-workspace.ts';
+import { type Crate, listedCrates, shippedCrates } from './crate-graph.ts';
+import type { CrateDetails, RecorderSettings } from './recorder.ts';
+import { rustNotes } from './rust-notes.ts';
+import { WRAPPER_SCRIPT } from './wrapper-script.ts';
+
+/** The Cargo project around `directory`, compiled by the cargo command `words`. */
+export async function cargoProject(directory: string, words: readonly string[], options: CompileOptions): Promise<Project> {
+  const command = new CargoCommand(words);
+  const workspace = await readWorkspace(command, directory);
+  return {
+    kind: 'cargo',
+    captureFolder: join(workspace.targetFolder, 'remarks'),
+    // Dependencies that cargo holds to be fresh have no record, so recording them takes a folder of its own.
+    workFolder: join(workspace.targetFolder, options.external ? 'optlens-external' : 'optlens'),
+    compile: (workFolder) => new CargoBuild(command, directory, workspace, workFolder, options).compile(),
+  };
+}
+
+/** Runs cargo in a target folder of its own, with a rustc wrapper, so that flags and profiles stay the user's. */
+class CargoBuild {
+  private readonly target: string;
+  private readonly wrapper: string;
+  private readonly cacheFolder: string;
+
+  constructor(
+    private readonly command: CargoCommand,
+    private readonly directory: string,
+    private readonly workspace: Workspace,
+    workFolder: string,
+    private readonly options: CompileOptions,
+  ) {
+    this.target = join(workFolder, 'target');
+    this.wrapper = join(this.target, 'rustc-wrapper');
+    this.cacheFolder = join(this.target, 'recorded');
+  }
+
+  async compile(): Promise<Compiled> {
+    this.prepareTarget();
+    const cache = new UnitCache<CrateDetails>(this.cacheFolder);
+    this.forgetStaleCrates(cache);
+    const messages = await this.runCargo();
+    const recorded = cache.keys().flatMap((key) => cache.get(key) ?? []);
+    const crates = shippedCrates(this.command.listsCrates ? listedCrates(messages, recorded) : recorded);
+    if (crates.length === 0) {
+      throw new UserError(
+        `cargo ${this.command.name} compiled no library or program to machine code. Build scripts and procedural macros are not recorded.`,
+      );
+    }
+    const lto = crates.some(({ details }) => details.awaitsLto) ? await this.linkTimeOptimization(crates) : null;
+    for (const { unit, details } of crates) if (lto && details.awaitsLto) unit.shipped.lto = lto;
+    return { units: crates, sourceRoots: this.sourceRoots(crates), ...rustNotes(crates) };
+  }
+
+  /** Starts afresh if the folder was filled by another version of optlens, or in another place. */
+  private prepareTarget(): void {
+    const script = `${WRAPPER_SCRIPT}# ${JSON.stringify([version, this.target, this.workspace.root])}\n`;
+    if (existsSync(this.cacheFolder) && existsSync(this.wrapper) && readFileSync(this.wrapper, 'utf8') === script) return;
+    remove(this.target);
+    mkdirSync(this.target, { recursive: true });
+    // cargo-pgo looks for the workload's profiles in whichever target folder is in use.
+    symlinkSync(join(this.workspace.targetFolder, 'pgo-profiles'), join(this.target, 'pgo-profiles'));
+    writeFileSync(this.wrapper, script, { mode: 0o755 });
+  }
+
+  /**
+   * cargo compiles a crate again when its outputs are gone. A command that cannot list its crates
+   * has to compile all of them, since those that it passed over could not be told from obsolete ones.
+   */
+  private forgetStaleCrates(cache: UnitCache<CrateDetails>): void {
+    for (const key of cache.keys()) {
+      const crate = cache.get(key);
+      const isCurrent = crate && cache.isFresh(crate) && isDeepStrictEqual(crate.details.recording, this.options.recording);
+      if (isCurrent && this.command.listsCrates) continue;
+      for (const output of crate?.details.outputs ?? []) {
+        if (pathWithin(this.target, output) !== null) rmSync(output, { force: true });
+      }
+      cache.delete(key);
+    }
+  }
+
+  private get environment(): NodeJS.ProcessEnv {
+    const settings: RecorderSettings = { cacheFolder: this.cacheFolder, recording: this.options.recording };
+    return {
+      CARGO_TARGET_DIR: this.target,
+      CARGO_BUILD_BUILD_DIR: this.target,
+      CARGO_BUILD_JOBS: this.options.jobs?.toString() ?? process.env.CARGO_BUILD_JOBS,
+      RUSTC_WRAPPER: this.wrapper,
+      OPTLENS_USER_WRAPPER: this.workspace.rustcWrapper,
+      OPTLENS_NODE: process.execPath,
+      OPTLENS_RECORDER: packagePath('dist/node/rustc-recorder.cjs'),
+      OPTLENS_RECORDING: JSON.stringify(settings),
+      OPTLENS_EXTERNAL: this.options.external ? '1' : '',
+    };
+  }
+
+  private async runCargo(): Promise<string> {
+    const { command, options } = this;
+    const shown = options.showCargoOutput ? 'inherit' : 'pipe';
+    const line = command.line(command.listsCrates ? ['--message-format=json-render-diagnostics'] : []);
+    const { status, stdout, stderr } = await runProgram(line, {
+      cwd: this.directory,
+      env: this.environment,
+      stdio: [options.showCargoOutput ? 'inherit' : 'ignore', command.listsCrates ? 'pipe' : shown, shown],
+      signal: options.signal,
+    });
+    if (status !== 0) throw new ToolError(`cargo ${command.name} failed.`, stderr);
+    return stdout;
+  }
+
+  /** The kind of LTO shows in the flags of what is linked. With only libraries, cargo is asked for the profile. */
+  private async linkTimeOptimization(crates: Crate[]): Promise<ShippedBuild['lto'] | null> {
+    const linked = crates.map(({ unit }) => unit.shipped.lto).find((lto) => lto === 'thin' || lto === 'fat');
+    if (linked) return linked;
+    const plan = this.command.listsCrates ? this.command : new CargoCommand(['build', ...this.command.profile]);
+    const { status, stdout } = await runProgram(plan.line(['-Zunstable-options', '--unit-graph']), {
+      cwd: this.directory,
+      env: { ...this.environment, RUSTC_BOOTSTRAP: '1' },
+    });
+    const units: { profile: { lto: string } }[] = status === 0 ? JSON.parse(stdout).units : [];
+    const lto = units.map(({ profile }) => profile.lto).find((lto) => lto !== 'false' && lto !== 'off');
+    return lto === undefined ? null : lto === 'thin' ? 'thin' : 'fat';
+  }
+
+  /** The workspace, and each path dependency outside it. */
+  private sourceRoots(crates: Crate[]): string[] {
+    const { root } = this.workspace;
+    const homes = crates.filter(({ details }) => !details.isDependency).map(({ details }) => realpathSync.native(details.home));
+    return [root, ...new Set(homes.filter((home) => pathWithin(root, home) === null).sort())];
+  }
+}

@@ -1,0 +1,76 @@
+import type { StdioOptions } from 'node:child_process';
+import { join } from 'node:path';
+import { runTool } from '../../system/process.ts';
+import { UnitCache } from '../capture/unit-cache.ts';
+import { readDependencies } from '../dependency-file.ts';
+import type { Recording } from '../project.ts';
+import { compileCrate, describeCrate, rustcVersion } from './rustc.ts';
+import { RustcArguments } from './rustc-arguments.ts';
+
+export interface RecorderSettings {
+  cacheFolder: string;
+  recording: Recording;
+}
+
+/** What ties a recorded crate to cargo's own build. */
+export interface CrateDetails {
+  recording: Recording;
+  /** The package's folder. */
+  home: string;
+  /** From a registry or a git repository. */
+  isDependency: boolean;
+  /** Whether the command named its package. */
+  isPrimary: boolean;
+  /** Build scripts and procedural macros run during the build, so only their place in the graph is recorded. */
+  isBuildTool: boolean;
+  /** Whether cargo asked for bitcode, which it does only for what an LTO build will link. */
+  awaitsLto: boolean;
+  /** The files that cargo expects. */
+  outputs: string[];
+  /** The outputs of other crates that it uses. */
+  externs: string[];
+}
+
+/** This process's three streams, and the two pipes through which cargo limits the number of jobs. */
+function inheritedStreams(): StdioOptions {
+  const pipes = /--jobserver-auth=(\d+),(\d+)/.exec(process.env.CARGO_MAKEFLAGS ?? '')?.slice(1) ?? [];
+  const kept = [0, 1, 2, ...pipes.map(Number)];
+  return Array.from({ length: Math.max(...kept) + 1 }, (_, fd) => (kept.includes(fd) ? fd : 'ignore'));
+}
+
+/** Runs one rustc command of cargo's, and keeps what it shows in the cache. */
+export async function recordCrate(command: string[], { cacheFolder, recording }: RecorderSettings): Promise<void> {
+  const compiler = command.slice(0, command.indexOf('--crate-name'));
+  const userWrapper = process.env.OPTLENS_USER_WRAPPER;
+  const program = userWrapper ? [userWrapper, ...compiler] : compiler;
+  const args = new RustcArguments(command.slice(compiler.length));
+  const crate = args.last('--crate-name') ?? '';
+  const stem = crate + (args.last('-Cextra-filename') ?? '');
+  const dependencyFile = join(args.last('--out-dir') ?? '', `${stem}.d`);
+  const directory = process.cwd();
+  const stdio = inheritedStreams();
+  const details = (outputs: string[]): CrateDetails => ({
+    recording,
+    home: process.env.CARGO_MANIFEST_DIR ?? directory,
+    isDependency: args.last('--cap-lints') !== undefined && args.all('').some((path) => path.startsWith('/')),
+    isPrimary: process.env.CARGO_PRIMARY_PACKAGE !== undefined,
+    isBuildTool,
+    awaitsLto: args.last('-Clto') === undefined && args.last('-Cembed-bitcode') !== 'no',
+    outputs,
+    externs: args.all('--extern').map((value) => value.slice(value.indexOf('=') + 1)),
+  });
+  const isBuildTool = crate.startsWith('build_script_') || args.all('--crate-type').includes('proc-macro');
+  const version = await rustcVersion(compiler[compiler.length - 1], directory);
+  const key = `${crate}-${args.last('-Cmetadata')}${args.last('-Cextra-filename') ?? ''}`;
+
+  await new UnitCache<CrateDetails>(cacheFolder).put(key, async (scratch) => {
+    if (isBuildTool) {
+      await runTool([...program, ...command.slice(compiler.length)], `could not compile ${crate}.`, { stdio });
+      const { inputs, outputs } = readDependencies(dependencyFile, directory);
+      return { unit: describeCrate(args, crate, directory, version), inputs, details: details(outputs) };
+    }
+    const run = { program, args, crate, directory, dependencyFile, recording, stdio };
+    const { unit, inputs, outputs } = await compileCrate(run, version, scratch);
+    return { unit, inputs, details: details(outputs) };
+  });
+}

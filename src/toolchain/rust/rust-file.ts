@@ -1,0 +1,38 @@
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { digestOf, type Job, UnitCache } from '../capture/unit-cache.ts';
+import type { Compiled, CompileOptions } from '../project.ts';
+import { rustNotes } from './rust-notes.ts';
+import { compileCrate, rustcVersion } from './rustc.ts';
+import { RustcArguments } from './rustc-arguments.ts';
+
+/** Compiles one `.rs` file with rustc: optimized, and as a library unless it has a `main`. */
+export async function compileRustFile(file: string, root: string, workFolder: string, options: CompileOptions): Promise<Compiled> {
+  const { recording, signal } = options;
+  const given = new RustcArguments(options.args);
+  const crate = given.last('--crate-name') ?? basename(file, '.rs').replace(/\W/g, '_');
+  const isProgram = /^\s*(pub\s+)?fn\s+main\s*\(/m.test(readFileSync(file, 'utf8'));
+  const defaults = {
+    '--crate-name': crate,
+    '--crate-type': isProgram ? 'bin' : 'lib',
+    '--edition': '2021',
+    '-Copt-level': '3',
+  };
+  const words = [
+    file,
+    ...Object.entries(defaults).flatMap(([flag, value]) => (given.last(flag) ? [] : `${flag}=${value}`)),
+    ...given.without(/^(-o|--out-dir|--emit)$/),
+  ];
+  const directory = process.cwd();
+  const rustc = process.env.RUSTC ?? 'rustc';
+  const version = await rustcVersion(rustc, directory);
+  const key = digestOf(words, directory, version, recording);
+  const job: Job = (scratch) => {
+    options.progress?.(`Compiling ${basename(file)}`);
+    const dependencyFile = join(scratch, `${crate}.d`);
+    const args = new RustcArguments([...words, '--emit=dep-info', '--out-dir', scratch]);
+    return compileCrate({ program: [rustc], args, crate, directory, dependencyFile, recording, signal }, version, scratch);
+  };
+  const units = await new UnitCache(join(workFolder, 'units')).update(new Map([[key, job]]));
+  return { units, sourceRoots: [root], ...rustNotes(units, 'Leave out -Copt-level=0.') };
+}

@@ -1,0 +1,32 @@
+/**
+ * What cargo runs in place of rustc. It is a shell script because most calls are probes and dependencies, which
+ * should not wait for Node. A dependency, whose lints cargo caps, is changed in two ways:
+ * - It gets machine code instead of LTO bitcode, since the crates that link it are compiled without LTO.
+ * - Its path starts with `/..`. rustc otherwise makes the path relative to the dependency's own folder, and remarks
+ *   on its inlined code then name `src/lib.rs`, just like the user's.
+ */
+export const WRAPPER_SCRIPT = `#!/bin/sh
+builds= capped= outside=
+for word do
+  shift
+  case $word in
+    --emit=dep-info*link*) builds=1 ;;
+    --cap-lints) capped=1 ;;
+    "$CARGO_MANIFEST_DIR"/*.rs) if [ -n "$CARGO_MANIFEST_DIR" ]; then outside=1 word=/..$word; fi ;;
+  esac
+  set -- "$@" "$word"
+done
+if [ -n "$builds" ]; then
+  if [ -z "$capped" ] || [ -z "$outside" ] || [ -n "$OPTLENS_EXTERNAL" ]; then
+    exec "$OPTLENS_NODE" "$OPTLENS_RECORDER" "$@"
+  fi
+  previous=
+  for word do
+    shift
+    case $previous$word in -Clto | -Clto=thin | -Clto=fat | -Clinker-plugin-lto) word=embed-bitcode=no ;; esac
+    previous=\${word:--}
+    set -- "$@" "$word"
+  done
+fi
+exec \${OPTLENS_USER_WRAPPER:+"$OPTLENS_USER_WRAPPER"} "$@"
+`;
