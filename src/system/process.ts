@@ -30,7 +30,11 @@ export async function runProgram(
   { env, signal, ifMissing = 'Install it, or put it on PATH.', ...options }: ProgramOptions = {},
 ): Promise<Finished> {
   signal?.throwIfAborted();
-  const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'], env: { ...process.env, ...env }, ...options });
+  const child = spawn(program, args, {
+    stdio: ['ignore', 'pipe', 'pipe'],
+    env: { ...process.env, ...env },
+    ...options,
+  });
   const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
   const stop = (): boolean => child.kill();
   signal?.addEventListener('abort', stop);
@@ -39,7 +43,9 @@ export async function runProgram(
     signal?.throwIfAborted();
     return { status, signal: endedBy, stdout: stdout(), stderr: stderr() };
   } catch (error) {
-    throw isSystemError(error) && error.code === 'ENOENT' ? new UserError(`cannot find ${program}. ${ifMissing}`) : error;
+    throw isSystemError(error) && error.code === 'ENOENT'
+      ? new UserError(`cannot find ${program}. ${ifMissing}`)
+      : error;
   } finally {
     signal?.removeEventListener('abort', stop);
   }
@@ -56,7 +62,11 @@ export class ToolError extends UserError {
 }
 
 /** Runs a program that must succeed; `failure` says what it means if it does not. */
-export async function runTool(command: readonly string[], failure: string, options?: ProgramOptions): Promise<Finished> {
+export async function runTool(
+  command: readonly string[],
+  failure: string,
+  options?: ProgramOptions,
+): Promise<Finished> {
   const finished = await runProgram(command, options);
   if (finished.status === 0) return finished;
   const ending = finished.signal ? `${command[0]} was ended by ${finished.signal}\n` : '';

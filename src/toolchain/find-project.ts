@@ -33,7 +33,8 @@ export async function findProject(path: string | undefined, options: CompileOpti
 
 /** A subdirectory's CMakeLists.txt is part of the project above it. */
 function cmakeTop(folder: string): string {
-  const isPart = !existsSync(join(folder, '.git')) && !existsSync(join(folder, 'Cargo.toml')) && dirname(folder) !== folder;
+  const isPart =
+    !existsSync(join(folder, '.git')) && !existsSync(join(folder, 'Cargo.toml')) && dirname(folder) !== folder;
   const isNested = isPart && [folder, dirname(folder)].every((place) => existsSync(join(place, 'CMakeLists.txt')));
   return isNested && !findBuildTree(folder) ? cmakeTop(dirname(folder)) : folder;
 }
@@ -60,11 +61,19 @@ function fileProject(file: string, options: CompileOptions): Project | Promise<P
     kind: 'file',
     captureFolder: captureIn(root),
     compile: (workFolder) =>
-      language === 'rust' ? compileRustFile(file, root, workFolder, options) : compileFile(file, language, root, workFolder, options),
+      language === 'rust'
+        ? compileRustFile(file, root, workFolder, options)
+        : compileFile(file, language, root, workFolder, options),
   };
 }
 
-function compileFile(file: string, language: CLanguage, root: string, workFolder: string, options: CompileOptions): ReturnType<typeof replay> {
+function compileFile(
+  file: string,
+  language: CLanguage,
+  root: string,
+  workFolder: string,
+  options: CompileOptions,
+): ReturnType<typeof replay> {
   const [program, ...ownFlags] = compilerFor(language);
   const given = userFlags([...ownFlags, ...options.args], () => false);
   const flags = given.some((flag) => flag.startsWith('-O')) ? given : ['-O3', ...given];
@@ -77,7 +86,11 @@ function cmakeProject(folder: string, options: CompileOptions): Project | null {
   const tree = existsSync(join(folder, 'CMakeLists.txt')) ? findBuildTree(folder) : readBuildTree(folder);
   const source = tree?.source ?? folder;
   if (!existsSync(join(source, 'CMakeLists.txt'))) return null;
-  return { kind: 'cmake', captureFolder: captureIn(source), compile: (workFolder) => compileCmake(source, tree, workFolder, options) };
+  return {
+    kind: 'cmake',
+    captureFolder: captureIn(source),
+    compile: (workFolder) => compileCmake(source, tree, workFolder, options),
+  };
 }
 
 function databaseProject(path: string, options: CompileOptions): Project {
@@ -92,9 +105,15 @@ function databaseProject(path: string, options: CompileOptions): Project {
     kind: 'compile-commands',
     captureFolder: captureIn(root),
     async compile(workFolder) {
-      const compiled = await replay({ commands, sourceRoots: [root], howToOptimize: 'Run: optlens build -- -O2' }, workFolder, options);
+      const compiled = await replay(
+        { commands, sourceRoots: [root], howToOptimize: 'Run: optlens build -- -O2' },
+        workFolder,
+        options,
+      );
       if (replaced.length > 0) {
-        compiled.differences.push(`Compiled with CC or CXX instead of ${someOf(replaced.map(({ program }) => program))}.`);
+        compiled.differences.push(
+          `Compiled with CC or CXX instead of ${someOf(replaced.map(({ program }) => program))}.`,
+        );
       }
       if (options.args.length > 0) compiled.differences.push(`Compiled with ${options.args.join(' ')} added.`);
       return compiled;

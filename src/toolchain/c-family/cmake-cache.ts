@@ -22,7 +22,10 @@ export function readBuildTree(folder: string): BuildTree | null {
 
 const subfolders = (folder: string): string[] =>
   readdirSync(folder)
-    .filter((name) => !name.startsWith('.') && existsSync(join(folder, name, '.')) && statSync(join(folder, name)).isDirectory())
+    .filter(
+      (name) =>
+        !name.startsWith('.') && existsSync(join(folder, name, '.')) && statSync(join(folder, name)).isDirectory(),
+    )
     .map((name) => join(folder, name));
 
 /** The user's build tree for `source`: an optimized one if there is any, and of those the latest. */

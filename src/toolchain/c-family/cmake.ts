@@ -21,11 +21,21 @@ const DEPENDENCY = /\/_deps\//;
  * Configures a private build tree like the user's own, if they have one, and replays its commands.
  * That follows edits to CMake files and generated sources without a single write to the user's tree.
  */
-export async function compileCmake(source: string, tree: BuildTree | null, workFolder: string, options: CompileOptions): Promise<Compiled> {
+export async function compileCmake(
+  source: string,
+  tree: BuildTree | null,
+  workFolder: string,
+  options: CompileOptions,
+): Promise<Compiled> {
   const folder = join(workFolder, 'cmake');
   const hasNinja = findProgram('ninja') !== null;
   options.progress?.('Configuring');
-  await configure(source, folder, [`-G${hasNinja ? 'Ninja' : 'Unix Makefiles'}`, ...settings(tree, folder, options)], options);
+  await configure(
+    source,
+    folder,
+    [`-G${hasNinja ? 'Ninja' : 'Unix Makefiles'}`, ...settings(tree, folder, options)],
+    options,
+  );
   options.progress?.('Generating sources');
   await (hasNinja ? generateWithNinja : generateWithMake)(folder, options);
 
@@ -50,7 +60,8 @@ export async function compileCmake(source: string, tree: BuildTree | null, workF
 
 function settings(tree: BuildTree | null, folder: string, { args }: CompileOptions): string[] {
   const inherited = tree ? inheritedSettings(tree, folder) : [];
-  const namesCompiler = args.some((word) => /^--(toolchain|preset)|CMAKE_TOOLCHAIN_FILE/.test(word)) || process.env.CMAKE_TOOLCHAIN_FILE;
+  const namesCompiler =
+    args.some((word) => /^--(toolchain|preset)|CMAKE_TOOLCHAIN_FILE/.test(word)) || process.env.CMAKE_TOOLCHAIN_FILE;
   const compilers = (['c', 'c++'] as const).flatMap((language) => {
     const fallback = tree || namesCompiler ? null : defaultCompiler(language);
     const command = chosenCompiler(language)?.join(';') ?? fallback;
@@ -66,21 +77,31 @@ function settings(tree: BuildTree | null, folder: string, { args }: CompileOptio
 /** Starts from nothing when the settings have changed, since CMake's cache would keep the old ones. */
 async function configure(source: string, folder: string, args: string[], { signal }: CompileOptions): Promise<void> {
   const stampFile = join(folder, 'optlens-settings');
-  const stamp = digestOf(source, folder, args, ENVIRONMENT.map((name) => process.env[name]));
+  const stamp = digestOf(
+    source,
+    folder,
+    args,
+    ENVIRONMENT.map((name) => process.env[name]),
+  );
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
   remove(folder);
   mkdirSync(folder, { recursive: true });
-  await runTool(['cmake', '--no-warn-unused-cli', '-S', source, '-B', folder, ...args], `CMake could not configure ${source}.`, {
-    ...INSTALL,
-    signal,
-  });
+  await runTool(
+    ['cmake', '--no-warn-unused-cli', '-S', source, '-B', folder, ...args],
+    `CMake could not configure ${source}.`,
+    {
+      ...INSTALL,
+      signal,
+    },
+  );
   writeFileSync(stampFile, stamp);
 }
 
 async function build(folder: string, targets: string[], { jobs, signal }: CompileOptions): Promise<void> {
   const command = ['cmake', '--build', folder, ...(jobs ? ['--parallel', String(jobs)] : []), '--target', ...targets];
   const { status, stdout, stderr } = await runProgram(command, { ...INSTALL, signal });
-  if (status !== 0) throw new ToolError('CMake could not bring the project and its generated sources up to date.', stdout + stderr);
+  if (status !== 0)
+    throw new ToolError('CMake could not bring the project and its generated sources up to date.', stdout + stderr);
 }
 
 /** CMake gives Ninja a target for all that must exist before each target's objects can be compiled. */

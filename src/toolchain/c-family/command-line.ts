@@ -11,7 +11,8 @@ export function splitCommand(command: string): string[] {
   return words.map((word) =>
     word.replace(
       /\\(.)|"((?:[^"\\]|\\.)*)"|'([^']*)'/gs,
-      (_, escaped?: string, double?: string, single?: string) => escaped ?? single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? '',
+      (_, escaped?: string, double?: string, single?: string) =>
+        escaped ?? single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? '',
     ),
   );
 }
@@ -27,7 +28,8 @@ export function expandResponseFiles(words: readonly string[], directory: string,
 }
 
 /** Flags that write into the user's build tree, with the word after them. */
-const OUTPUT_WITH_VALUE = /^(-o|-MF|-MT|-MQ|-MJ|--?serialize-diagnostics|-dumpdir|-dumpbase|-dumpbase-ext|-aux-info|--output)$/;
+const OUTPUT_WITH_VALUE =
+  /^(-o|-MF|-MT|-MQ|-MJ|--?serialize-diagnostics|-dumpdir|-dumpbase|-dumpbase-ext|-aux-info|--output)$/;
 const OUTPUT =
   /^(-[cSE]$|-o(?!bj|pen)|--output=|-MM?D?$|-M[PG]$|-M[FTQJ]|-Wp,-M|--?save-(temps|stats)|-ftime-trace|-fdump-|-fopt-info|-fdeps-|-fmodule-output|-emit-llvm$|-fsyntax-only$|-fprofile-note=|-fproc-stat-report)/;
 

@@ -34,7 +34,7 @@ function remarkFlags(compiler: Compiler, { allPasses }: Recording, path: string)
   return [
     `-fsave-optimization-record=${compiler.writesBitstream ? 'bitstream' : 'yaml'}`,
     `-foptimization-record-file=${path}`,
-    ...(allPasses ? [] : [`-foptimization-record-passes=^(${PASSES.join('|')})$`]),
+    ...(allPasses ? [] : [`-foptimization-record-passes=^(${PASSES.join('|')})?$`]),
   ];
 }
 
@@ -57,7 +57,14 @@ export async function compileUnit(
     });
 
   const [assembly, remarks, dependencyFile] = [`${UNIT_STEM}.s`, remarkFile(compiler), join(scratch, 'inputs.d')];
-  await compileTo(assembly, [...remarkFlags(compiler, recording, join(scratch, remarks)), '-MD', '-MT', 'unit', '-MF', dependencyFile]);
+  await compileTo(assembly, [
+    ...remarkFlags(compiler, recording, join(scratch, remarks)),
+    '-MD',
+    '-MT',
+    'unit',
+    '-MF',
+    dependencyFile,
+  ]);
   const gccRecord = readdirSync(scratch).find((written) => written.endsWith('.opt-record.json.gz'));
   if (gccRecord) renameSync(join(scratch, gccRecord), join(scratch, remarks));
   // A preprocessed file has no dependency list.

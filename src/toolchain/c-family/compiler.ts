@@ -19,7 +19,10 @@ export interface Compiler {
 
 const INSTALL = 'Install clang 14 or later, or GCC 9 or later, or name one in CC and CXX.';
 const OLDEST = { clang: 11, gcc: 9 };
-const NAMES = { c: { variable: 'CC', clang: 'clang', gcc: 'gcc' }, 'c++': { variable: 'CXX', clang: 'clang++', gcc: 'g++' } };
+const NAMES = {
+  c: { variable: 'CC', clang: 'clang', gcc: 'gcc' },
+  'c++': { variable: 'CXX', clang: 'clang++', gcc: 'g++' },
+};
 
 /** Programs that run a compiler elsewhere or not at all, and so bring back no remarks. */
 const LAUNCHER = /^(s?ccache|buildcache|distcc|icecc|gomacc)$/;
@@ -60,7 +63,7 @@ export async function identifyCompiler(program: string): Promise<Compiler> {
     version,
     target: /^Target: (.*)/m.exec(stderr)?.[1] ?? '',
     // Before 22, a bitstream's strings are in the object file. Apple numbers its versions in its own way.
-    writesBitstream: false && family === 'clang' && major >= 22 && !vendor.includes('Apple'),
+    writesBitstream: family === 'clang' && major >= 22 && !vendor.includes('Apple'),
     identity: stderr,
   };
 }

@@ -55,7 +55,8 @@ export function readDatabase(path: string): CompileCommand[] {
       throw new UserError(`${path} names the folder ${directory}, which is not here. Configure the project again.`);
     }
     const isSource = (word: string): boolean =>
-      basename(word) === basename(file) && (resolve(directory, word) === file || realFile(resolve(directory, word)) === (realFile(file) ?? ''));
+      basename(word) === basename(file) &&
+      (resolve(directory, word) === file || realFile(resolve(directory, word)) === (realFile(file) ?? ''));
     return {
       program: program.includes('/') ? resolve(directory, program) : program,
       flags: userFlags(expandResponseFiles(args, directory), isSource),
@@ -64,7 +65,8 @@ export function readDatabase(path: string): CompileCommand[] {
       language,
     };
   });
-  if (commands.length === 0) throw new UserError(`${path} compiles no C or C++ file. Check the project's configuration.`);
+  if (commands.length === 0)
+    throw new UserError(`${path} compiles no C or C++ file. Check the project's configuration.`);
   return commands;
 }
 

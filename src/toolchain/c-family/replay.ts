@@ -22,7 +22,11 @@ export interface Replay {
 const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
 /** Runs the commands whose inputs have changed, in parallel. */
-export async function replay({ commands, sourceRoots, howToOptimize }: Replay, workFolder: string, options: CompileOptions): Promise<Compiled> {
+export async function replay(
+  { commands, sourceRoots, howToOptimize }: Replay,
+  workFolder: string,
+  options: CompileOptions,
+): Promise<Compiled> {
   const identify = memo(identifyCompiler);
   const settings = [version, options.recording, ENVIRONMENT.map((name) => process.env[name])];
   const jobs = new Map<string, Job>();
@@ -31,7 +35,9 @@ export async function replay({ commands, sourceRoots, howToOptimize }: Replay, w
   for (const { command } of bySize) {
     const compiler = await identify(command.program);
     const name = pathWithin(sourceRoots[0], realFile(command.file) ?? command.file) ?? command.file;
-    jobs.set(digestOf(command, name, compiler, settings), (scratch) => compileUnit(command, name, compiler, options, scratch));
+    jobs.set(digestOf(command, name, compiler, settings), (scratch) =>
+      compileUnit(command, name, compiler, options, scratch),
+    );
   }
   const compiled = await new UnitCache(join(workFolder, 'units')).update(jobs, {
     parallelism: options.jobs ?? availableParallelism(),
@@ -41,7 +47,10 @@ export async function replay({ commands, sourceRoots, howToOptimize }: Replay, w
   return {
     units: compiled,
     sourceRoots,
-    differences: [...ltoDifference(units, 'file'), 'Compiled to assembly, with line tables as the only debug information.'],
+    differences: [
+      ...ltoDifference(units, 'file'),
+      'Compiled to assembly, with line tables as the only debug information.',
+    ],
     warnings: unoptimizedWarning(units, howToOptimize),
   };
 }

@@ -26,7 +26,8 @@ export function captureProject<T>(
         const sources = readSources(compiled);
         waiting.signal?.throwIfAborted();
         if (typeof sources !== 'string') return publish(folder, project.kind, compiled, sources);
-        if (attempt === MAX_ATTEMPTS) throw new UserError(`${sources} keeps changing during the build. Build again once it is at rest.`);
+        if (attempt === MAX_ATTEMPTS)
+          throw new UserError(`${sources} keeps changing during the build. Build again once it is at rest.`);
       }
     });
     return finish({ folder, manifest, changedSources: [] });

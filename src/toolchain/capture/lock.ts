@@ -24,7 +24,9 @@ function unless<T>(code: string, action: () => T): T | null {
 
 function isRunning(holder: string): boolean {
   const [pid, host] = holder.split('@');
-  return host === hostname() && unless('ESRCH', () => unless('EPERM', () => process.kill(Number(pid), 0)) ?? true) !== null;
+  return (
+    host === hostname() && unless('ESRCH', () => unless('EPERM', () => process.kill(Number(pid), 0)) ?? true) !== null
+  );
 }
 
 /**

@@ -6,14 +6,18 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
-  renameSync,
   rmSync,
-  statSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { compareText } from '../../analysis/words.ts';
-import { type CapturedSource, MANIFEST_NAME, MANIFEST_VERSION, type Manifest, type Unit } from '../../model/manifest.ts';
+import {
+  type CapturedSource,
+  MANIFEST_NAME,
+  MANIFEST_VERSION,
+  type Manifest,
+  type Unit,
+} from '../../model/manifest.ts';
 import { languageOf } from '../../model/source-file.ts';
 import { pathWithin, realFile } from '../../system/paths.ts';
 import { replaceFile, writeWhole } from '../../system/replace-file.ts';

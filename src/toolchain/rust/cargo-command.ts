@@ -43,7 +43,9 @@ export class CargoCommand {
   /** The command itself: optimized unless it names a profile, and with `extra` flags. */
   line(extra: string[]): string[] {
     const replaced = this.listsCrates ? ['--target-dir', '--message-format'] : ['--target-dir'];
-    const own = this.own.filter((word, i) => !replaced.includes(word.split('=')[0]) && !replaced.includes(this.own[i - 1]));
+    const own = this.own.filter(
+      (word, i) => !replaced.includes(word.split('=')[0]) && !replaced.includes(this.own[i - 1]),
+    );
     const hasProfile = this.name === 'bench' || own.some((word) => /^(--release$|--profile($|=)|-[vq]*r)/.test(word));
     const profile = COMPILING.test(this.name) && !hasProfile ? ['--release'] : [];
     return ['cargo', ...this.toolchain, ...own, ...profile, ...extra, ...this.passedOn];

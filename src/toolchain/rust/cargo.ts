@@ -17,7 +17,11 @@ import { rustNotes } from './rust-notes.ts';
 import { WRAPPER_SCRIPT } from './wrapper-script.ts';
 
 /** The Cargo project around `directory`, compiled by the cargo command `words`. */
-export async function cargoProject(directory: string, words: readonly string[], options: CompileOptions): Promise<Project> {
+export async function cargoProject(
+  directory: string,
+  words: readonly string[],
+  options: CompileOptions,
+): Promise<Project> {
   const command = new CargoCommand(words);
   const workspace = await readWorkspace(command, directory);
   return {
@@ -67,7 +71,8 @@ class CargoBuild {
   /** Starts afresh if the folder was filled by another version of optlens, or in another place. */
   private prepareTarget(): void {
     const script = `${WRAPPER_SCRIPT}# ${JSON.stringify([version, this.target, this.workspace.root])}\n`;
-    if (existsSync(this.cacheFolder) && existsSync(this.wrapper) && readFileSync(this.wrapper, 'utf8') === script) return;
+    if (existsSync(this.cacheFolder) && existsSync(this.wrapper) && readFileSync(this.wrapper, 'utf8') === script)
+      return;
     remove(this.target);
     mkdirSync(this.target, { recursive: true });
     // cargo-pgo looks for the workload's profiles in whichever target folder is in use.
@@ -82,7 +87,8 @@ class CargoBuild {
   private forgetStaleCrates(cache: UnitCache<CrateDetails>): void {
     for (const key of cache.keys()) {
       const crate = cache.get(key);
-      const isCurrent = crate && cache.isFresh(crate) && isDeepStrictEqual(crate.details.recording, this.options.recording);
+      const isCurrent =
+        crate && cache.isFresh(crate) && isDeepStrictEqual(crate.details.recording, this.options.recording);
       if (isCurrent && this.command.listsCrates) continue;
       for (const output of crate?.details.outputs ?? []) {
         if (pathWithin(this.target, output) !== null) rmSync(output, { force: true });
@@ -137,7 +143,9 @@ class CargoBuild {
   /** The workspace, and each path dependency outside it. */
   private sourceRoots(crates: Crate[]): string[] {
     const { root } = this.workspace;
-    const homes = crates.filter(({ details }) => !details.isDependency).map(({ details }) => realpathSync.native(details.home));
+    const homes = crates
+      .filter(({ details }) => !details.isDependency)
+      .map(({ details }) => realpathSync.native(details.home));
     return [root, ...new Set(homes.filter((home) => pathWithin(root, home) === null).sort())];
   }
 }

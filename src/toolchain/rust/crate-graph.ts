@@ -28,7 +28,9 @@ export function listedCrates(messages: string, recorded: Crate[]): Crate[] {
   return artifacts.flatMap(({ target, filenames }) => {
     const namesakes = recorded.filter(({ unit }) => unit.name === target.name.replaceAll('-', '_'));
     const writing = (matches: (output: string, listed: string) => boolean): Crate | undefined =>
-      namesakes.find(({ details }) => details.outputs.some((output) => filenames.some((name) => matches(output, name))));
+      namesakes.find(({ details }) =>
+        details.outputs.some((output) => filenames.some((name) => matches(output, name))),
+      );
     return writing((output, listed) => output === listed) ?? writing(isSameFile) ?? [];
   });
 }
@@ -42,7 +44,9 @@ export function shippedCrates(crates: Crate[]): Crate[] {
   });
   // Without optimization, cargo compiles a library once for both uses.
   const isOnlyCopy = (crate: Crate): boolean =>
-    !crates.some((other) => other !== crate && other.unit.name === crate.unit.name && other.details.home === crate.details.home);
+    !crates.some(
+      (other) => other !== crate && other.unit.name === crate.unit.name && other.details.home === crate.details.home,
+    );
   return crates.filter(
     (crate) => !servesTheBuild(crate) || (!crate.details.isBuildTool && crate.details.isPrimary && isOnlyCopy(crate)),
   );

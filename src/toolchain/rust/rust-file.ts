@@ -7,7 +7,12 @@ import { compileCrate, rustcVersion } from './rustc.ts';
 import { RustcArguments } from './rustc-arguments.ts';
 
 /** Compiles one `.rs` file with rustc: optimized, and as a library unless it has a `main`. */
-export async function compileRustFile(file: string, root: string, workFolder: string, options: CompileOptions): Promise<Compiled> {
+export async function compileRustFile(
+  file: string,
+  root: string,
+  workFolder: string,
+  options: CompileOptions,
+): Promise<Compiled> {
   const { recording, signal } = options;
   const given = new RustcArguments(options.args);
   const crate = given.last('--crate-name') ?? basename(file, '.rs').replace(/\W/g, '_');
@@ -31,7 +36,11 @@ export async function compileRustFile(file: string, root: string, workFolder: st
     options.progress?.(`Compiling ${basename(file)}`);
     const dependencyFile = join(scratch, `${crate}.d`);
     const args = new RustcArguments([...words, '--emit=dep-info', '--out-dir', scratch]);
-    return compileCrate({ program: [rustc], args, crate, directory, dependencyFile, recording, signal }, version, scratch);
+    return compileCrate(
+      { program: [rustc], args, crate, directory, dependencyFile, recording, signal },
+      version,
+      scratch,
+    );
   };
   const units = await new UnitCache(join(workFolder, 'units')).update(new Map([[key, job]]));
   return { units, sourceRoots: [root], ...rustNotes(units, 'Leave out -Copt-level=0.') };

@@ -14,7 +14,11 @@ function parse(words: string[]): Argument {
   const joined = words[0].startsWith('--') ? words.join('=') : words.join('');
   const text = joined.replace(/^--codegen=/, '-C');
   const [name, ...value] = /^-[LlAWDFo]/.test(text) ? [text.slice(0, 2), text.slice(2)] : text.split('=');
-  return { name: name.startsWith('-') ? name.replaceAll('_', '-') : '', value: name.startsWith('-') ? value.join('=') : text, words };
+  return {
+    name: name.startsWith('-') ? name.replaceAll('_', '-') : '',
+    value: name.startsWith('-') ? value.join('=') : text,
+    words,
+  };
 }
 
 /** What only tells rustc where things go and how to talk to cargo. */

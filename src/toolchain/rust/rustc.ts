@@ -21,6 +21,8 @@ const REPLACED =
 const REPLACED_OR_OUTPUT = new RegExp(`${REPLACED.source}|^(--emit|--out-dir|-o|--json|--error-format)$`);
 const WHOLE_CRATE = ['-Ccodegen-units=1', '-Cembed-bitcode=no', '-Cdebuginfo=line-tables-only'];
 
+const COUNT_RECORD = '\nName:            InstructionCount\n';
+
 export interface RustcRun {
   /** rustc, after any wrappers. */
   program: string[];
@@ -64,11 +66,21 @@ function mangling({ args, crate }: RustcRun, profile: string | null): string[] {
 }
 
 /** Compiles a crate as asked, and leaves its remarks, assembly and monomorphization statistics in `scratch`. */
-export async function compileCrate(run: RustcRun, version: RustcVersion, scratch: string): Promise<Compile<null> & { outputs: string[] }> {
+export async function compileCrate(
+  run: RustcRun,
+  version: RustcVersion,
+  scratch: string,
+): Promise<Compile<null> & { outputs: string[] }> {
   const { program, args, crate, directory, recording, signal } = run;
   const profileFlag = args.last('-Cprofile-use');
   const profile = profileFlag ? resolve(directory, profileFlag) : null;
-  const common = [...WHOLE_CRATE, '-Zverbose-asm', ...unlock(version, crate), ...mangling(run, profile)];
+  const common = [
+    ...WHOLE_CRATE,
+    '-Zverbose-asm',
+    '-Zfewer-names=no',
+    ...unlock(version, crate),
+    ...mangling(run, profile),
+  ];
   const rustc = (words: string[], stdio: StdioOptions = ['ignore', 'pipe', 'pipe']): Promise<unknown> =>
     runTool([...program, ...words], `could not compile ${crate}.`, {
       cwd: directory,
@@ -140,14 +152,21 @@ function collectRemarks(scratch: string, hasObject: boolean): string[] {
   const names = readdirSync(scratch);
   return ['opt', 'codegen'].flatMap((stage) => {
     const name = names.find((name) => name.endsWith(`-cgu.0.${stage}.opt.yaml`));
-    if (name && hasObject && stage === 'codegen') dropRepeat(join(scratch, name));
+    if (name && hasObject && stage === 'codegen') dropSecondRun(join(scratch, name));
     return (name && rename(scratch, name, `${UNIT_STEM}.${stage}.opt.yaml`)) ?? [];
   });
 }
 
-/** LLVM's back end runs once for the assembly and once for the object file, and reports everything both times. */
-function dropRepeat(file: string): void {
+/**
+ * LLVM's back end runs once for the assembly and once for the object file, and reports everything both times.
+ * Each run begins with the same record and counts each function's instructions once.
+ */
+function dropSecondRun(file: string): void {
   const bytes = readFileSync(file);
-  const half = bytes.length >> 1;
-  if (bytes.subarray(0, half).equals(bytes.subarray(half))) truncateSync(file, half);
+  const counts: number[] = [];
+  for (let at = bytes.indexOf(COUNT_RECORD); at >= 0; at = bytes.indexOf(COUNT_RECORD, at + 1)) counts.push(at);
+  if (counts.length === 0 || counts.length % 2 !== 0) return;
+  const firstRecord = bytes.subarray(0, bytes.indexOf('\n...\n'));
+  const secondRun = bytes.indexOf(firstRecord, counts[counts.length / 2 - 1]);
+  if (secondRun > 0) truncateSync(file, secondRun);
 }
