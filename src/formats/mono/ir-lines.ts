@@ -1,6 +1,6 @@
 // Lines of LLVM IR per function: counted from textual IR, and kept in a capture as "LINES<tab>SYMBOL" lines.
 
-export type IrLines = [symbol: string, lines: number][];
+import type { IrLines } from '../../model/generics.ts';
 
 const DEFINED_NAME = /@(?:"([^"]*)"|([-\w$.]+))\(/;
 

@@ -1,0 +1,87 @@
+// Decides which item each row of each crate's statistics belongs to.
+import type { RemarkSet } from '../../model/build.ts';
+import type { CrateEstimates, Estimate, GenericInstance } from '../../model/generics.ts';
+import { type Definition, sampleNames } from './definitions.ts';
+import { joinEstimates } from './join.ts';
+
+/** A row of the statistics and the file that it is from. */
+export interface Sighting {
+  row: Estimate;
+  file: CrateEstimates;
+}
+
+export interface Attachments {
+  definitionOf: Map<Estimate, Definition>;
+  /** Instances that a row has counted already. */
+  counted: Set<GenericInstance>;
+}
+
+type Presence = [Definition, GenericInstance[]];
+
+export function attachEstimates(
+  set: RemarkSet,
+  definitions: readonly Definition[],
+  files: readonly CrateEstimates[],
+): Attachments {
+  const attachments: Attachments = { definitionOf: new Map(), counted: new Set() };
+  if (files.length === 0) return attachments;
+
+  function join(present: readonly Presence[], file: CrateEstimates, isCertainlyThere: boolean) {
+    const claimants = present.map(([definition, instances]) => ({
+      definition,
+      instances,
+      samples: sampleNames(set, definition, instances),
+      module: definition.module,
+      instanceCount: isCertainlyThere ? instances.length : 0,
+    }));
+    const rows = file.rows.filter((row) => !attachments.definitionOf.has(row));
+    return joinEstimates(claimants, rows, { crate: file.crate, allowsReexports: isCertainlyThere });
+  }
+
+  function accept(definition: Definition, instances: readonly GenericInstance[], row: Estimate): void {
+    attachments.definitionOf.set(row, definition);
+    for (const instance of instances) attachments.counted.add(instance);
+  }
+
+  const byCrate = new Map<string, Presence[]>();
+  for (const definition of definitions) {
+    for (const [crate, instances] of definition.byCrate) {
+      byCrate.get(crate)?.push([definition, instances]) ?? byCrate.set(crate, [[definition, instances]]);
+    }
+  }
+  // A library and a binary of one name each go with the file that they share the most items with.
+  const pairings = [...byCrate.values()].flatMap((present) =>
+    files
+      .filter((file) => file.crate === present[0][1][0].crate)
+      .map((file) => {
+        const joined = join(present, file, true);
+        return { present, file, joined, overlap: joined.size / (present.length + file.rows.length) };
+      }),
+  );
+  const paired = new Set<object>();
+  for (const { present, file, joined } of pairings.sort((a, b) => b.overlap - a.overlap)) {
+    if (paired.has(present) || paired.has(file)) continue;
+    paired.add(present).add(file);
+    for (const [{ definition, instances }, row] of joined) accept(definition, instances, row);
+  }
+
+  // A legacy symbol could be from any crate, so only its exact name will do.
+  const legacy = definitions.filter(({ mangling }) => mangling === 'legacy');
+  for (const file of legacy.length > 0 ? files : []) {
+    const present = legacy.map((definition): Presence => [definition, definition.instances]);
+    for (const [{ definition, instances }, row] of join(present, file, false)) accept(definition, instances, row);
+  }
+
+  // A #[no_mangle] function's symbol is the last segment of its path.
+  const byLastSegment = new Map<string, Estimate | null>();
+  for (const row of files.flatMap(({ rows }) => rows)) {
+    if (attachments.definitionOf.has(row)) continue;
+    const segment = row.name.slice(row.name.lastIndexOf(':') + 1);
+    byLastSegment.set(segment, byLastSegment.has(segment) || row.copies > 1 ? null : row);
+  }
+  for (const definition of definitions) {
+    const row = definition.mangling === 'unmangled-rust' && byLastSegment.get(definition.name);
+    if (row) accept(definition, definition.instances, row);
+  }
+  return attachments;
+}

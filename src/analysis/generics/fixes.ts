@@ -1,0 +1,73 @@
+// The known ways to make a generic cheaper, for the user's own generics that cost the most.
+import type { Advice } from '../../model/finding.ts';
+import type { GenericItem } from '../../model/generics.ts';
+import { formatCount, plural } from '../words.ts';
+import { MEASURES, type Measure } from './measures.ts';
+import { byCost } from './ranking.ts';
+
+const INNER_RISK = 'It helps as far as the body does not depend on the type.';
+const DYNAMIC_RISK = 'Calls become indirect and are no longer inlined, so keep it out of hot loops.';
+
+const FIXES: Record<'rust' | 'closure' | 'c++', Advice[]> = {
+  rust: [
+    {
+      id: 'inner-function',
+      fix: 'Convert the arguments first (as_ref, into), and move the rest to a non-generic inner function.',
+      risk: INNER_RISK,
+    },
+    { id: 'dyn', fix: 'Take `&dyn Trait` or `&mut dyn FnMut` in place of the type parameter.', risk: DYNAMIC_RISK },
+  ],
+  closure: [
+    {
+      id: 'inner-function',
+      fix: 'A closure is copied with the generic around it. Move its body to a non-generic inner function.',
+      risk: INNER_RISK,
+    },
+  ],
+  'c++': [
+    {
+      id: 'inner-function',
+      fix: 'Move what does not depend on the template arguments to a non-template function or base class.',
+      risk: INNER_RISK,
+    },
+    {
+      id: 'type-erasure',
+      fix: 'Take an interface, `std::span` or `std::function` in place of the template parameter.',
+      risk: DYNAMIC_RISK,
+    },
+  ],
+};
+
+const INSTANTIATE_ONCE: Advice = {
+  id: 'extern-template',
+  fix: 'Declare the repeated instances `extern template`, and instantiate them in one source file.',
+  risk: 'It saves compile time only: the linker already keeps one copy.',
+};
+
+type Summary = Omit<GenericItem, 'instances'>;
+
+/** Empty for an item that is not the user's, or has a single copy. */
+export function fixesFor({ own, generic, copies, repeats, language, kind }: Summary): Advice[] {
+  if (!own || !generic || copies < 2) return [];
+  if (language === 'rust') return FIXES[kind === 'closure' ? kind : language];
+  return [...(copies - repeats > 1 ? FIXES[language] : []), ...(repeats > 0 ? [INSTANTIATE_ONCE] : [])];
+}
+
+/** The user's generics whose further copies cost the most. */
+export function worstOwnGenerics<Item extends Summary>(items: readonly Item[], measure: Measure, count = 3): Item[] {
+  const excess = (item: Item): number => (item[measure] ?? 0) * (1 - 1 / item.copies);
+  return items
+    .filter((item) => fixesFor(item).length > 0 && excess(item) > 0)
+    .sort((a, b) => excess(b) - excess(a) || byCost(measure)(a, b))
+    .slice(0, count);
+}
+
+/** "12 copies, 3,400 instructions", or the next best figure where there are none. */
+export function costInWords(item: Summary, measure?: Measure): string {
+  const copies = plural(item.copies, 'copy', 'copies');
+  const shown = measure ?? MEASURES.find((known) => item[known] !== null) ?? 'instructions';
+  const cost = item[shown] ?? 0;
+  if (shown === 'totalEstimate') return `${copies}, estimated cost ${formatCount(cost)}`;
+  if (shown === 'irLines') return `${copies}, ${plural(cost, 'IR line')}`;
+  return cost === 0 ? `${copies}, all inlined or merged` : `${copies}, ${plural(cost, 'instruction')}`;
+}

@@ -1,0 +1,144 @@
+// Joins rustc's estimates, emitted instructions and IR lines into one row for each item.
+import type { RemarkSet } from '../../model/build.ts';
+import type { GenericItem, GenericsEvidence, GenericsTable } from '../../model/generics.ts';
+import { NO_LOCATION } from '../../model/ids.ts';
+import { positionOf, sourceAt } from '../describe.ts';
+import { compareText } from '../words.ts';
+import { type Attachments, attachEstimates, type Sighting } from './attach.ts';
+import { type Definition, groupByDefinition, kindOf, nameFromInstances } from './definitions.ts';
+import { compiledFunctions } from './functions.ts';
+import { sum } from './measures.ts';
+import { type KnownCrates, type Origin, originOf } from './origin.ts';
+import { STANDARD_CRATES } from './rust-name.ts';
+
+/** All the evidence on one item. It has a definition, sightings, or both. */
+interface Entry {
+  definition: Definition | null;
+  sightings: Sighting[];
+  origin: Origin | null;
+}
+
+function knownCrates(definitions: readonly Definition[], { estimates, packages }: GenericsEvidence): KnownCrates {
+  const fromSymbols = definitions.filter(({ mangling }) => mangling === 'v0').map(({ module }) => module[0]);
+  const compiled = estimates.map(({ crate }) => crate);
+  return {
+    names: new Set([...STANDARD_CRATES, ...fromSymbols, ...compiled, ...(packages?.keys() ?? [])]),
+    isComplete: fromSymbols.length > 0 || packages !== null,
+  };
+}
+
+/** Rows without a symbol are summed across crates where defining crate, name and estimate all agree. */
+function collectEntries(
+  definitions: readonly Definition[],
+  evidence: GenericsEvidence,
+  { definitionOf }: Attachments,
+): Entry[] {
+  const entries = new Map<object, Entry>(
+    definitions.map((definition) => [definition, { definition, sightings: [], origin: null }]),
+  );
+  const known = knownCrates(definitions, evidence);
+  const sightings = evidence.estimates.flatMap((file) => file.rows.map((row) => ({ row, file })));
+  const namesakes = new Map<string, Entry[]>();
+  const pending: [Sighting, Origin, string][] = [];
+  for (const sighting of sightings) {
+    const { row, file } = sighting;
+    const definition = definitionOf.get(row);
+    const joined = definition && entries.get(definition);
+    joined?.sightings.push(sighting);
+    if (joined && evidence.estimates.length === 1) continue;
+    const origin = originOf(row.name, file.crate, known);
+    const key = `${STANDARD_CRATES.has(origin.crate ?? '') ? 'std' : origin.crate} ${row.estimate} ${origin.localName}`;
+    if (joined) index(key, joined);
+    else if (origin.isLocal) index(key, create(sighting, origin));
+    else pending.push([sighting, origin, key]);
+  }
+  for (const [sighting, origin, key] of pending) {
+    const [only, ...others] = namesakes.get(key) ?? [];
+    const isSameItem = only && others.length === 0 && !only.sightings.some(({ file }) => file === sighting.file);
+    // An instance of that definition in this crate would have been joined by its symbol, had it been unambiguous.
+    const isUnclaimed = isSameItem && !only.definition?.instances.some(({ crate }) => crate === sighting.file.crate);
+    if (isUnclaimed) only.sightings.push(sighting);
+    else index(key, create(sighting, origin));
+  }
+  return [...entries.values()];
+
+  function create(sighting: Sighting, origin: Origin): Entry {
+    const entry = { definition: null, sightings: [sighting], origin };
+    entries.set(sighting, entry);
+    return entry;
+  }
+
+  function index(key: string, entry: Entry): void {
+    const listed = namesakes.get(key);
+    if (!listed) namesakes.set(key, [entry]);
+    else if (listed.length === 1 && listed[0] !== entry) listed.push(entry);
+  }
+}
+
+/** rustc's own spelling. Where crates differ, that of one which sees the item from outside, with its crate. */
+function nameOf(set: RemarkSet, { definition, sightings }: Entry, crate: string | null): string {
+  const sighting = sightings.find(({ file }) => file.crate !== crate) ?? sightings[0];
+  return sighting?.row.name ?? nameFromInstances(set, definition as Definition);
+}
+
+function describeEntry(set: RemarkSet, entry: Entry, { counted }: Attachments): GenericItem {
+  const { definition, sightings, origin } = entry;
+  const instances = definition?.instances ?? [];
+  const isRust = definition?.mangling !== 'c++';
+  const unmangledCrate = definition?.mangling === 'unmangled-rust' ? sightings[0]?.file.crate : undefined;
+  const crate = origin ? origin.crate : isRust ? (definition?.module[0] ?? unmangledCrate ?? null) : null;
+  const name = nameOf(set, entry, crate);
+  const estimated = sum(sightings, ({ row }) => row.copies);
+  const totalEstimate = sum(sightings, ({ row }) => row.totalEstimate);
+  const isOneEstimate = sightings.every(({ row }) => row.estimate === sightings[0].row.estimate);
+  const knownCopies = sum(instances, ({ copies }) => copies) ?? 0;
+  const location = definition?.location ?? NO_LOCATION;
+  const position = positionOf(set, location);
+  const holders = [...sightings.map(({ file }) => file.crate), ...instances.flatMap((one) => one.crate ?? [])];
+  return {
+    name,
+    crate,
+    copies: (estimated ?? 0) + (sum(instances, (instance) => (counted.has(instance) ? 0 : instance.copies)) ?? 0),
+    estimate: isOneEstimate ? (sightings[0]?.row.estimate ?? null) : Math.round((totalEstimate ?? 0) / (estimated || 1)),
+    totalEstimate,
+    instructions: sum(instances, ({ instructions }) => instructions),
+    irLines: sum(instances, ({ irLines }) => irLines),
+    file: position?.file ?? null,
+    line: position?.line || null,
+    instantiatedIn: [...new Set(holders)].sort(compareText),
+    repeats: knownCopies - (definition?.distinct.size ?? 0),
+    module: unmangledCrate ?? (definition ?? (origin as Origin)).module.join('::'),
+    kind: kindOf(name),
+    language: isRust ? 'rust' : 'c++',
+    generic: definition
+      ? definition.generic || (isRust && definition.distinct.size > 1)
+      : /\w(::)?<[^i]/.test(name) || sightings.some(({ row }) => row.copies > 1),
+    own: sourceAt(set, location)?.owner === 'user',
+    instances: instances.sort(
+      (a, b) =>
+        (b.instructions ?? 0) - (a.instructions ?? 0) ||
+        (b.irLines ?? 0) - (a.irLines ?? 0) ||
+        compareText(a.symbol, b.symbol),
+    ),
+  };
+}
+
+/** An item without a line of the user's, such as one from a macro, is still theirs if its crate is. */
+function markOwnCrates(items: readonly GenericItem[], { estimates, packages }: GenericsEvidence): void {
+  const located = new Set(items.flatMap((item) => (item.file === null ? [] : [item.crate])));
+  const own = new Set<string | null>(items.flatMap((item) => (item.own ? (item.crate ?? []) : [])));
+  const compiled = estimates.map(({ crate }) => crate).filter((crate) => packages?.get(crate) !== 'dependency');
+  const members = [...(packages ?? [])].flatMap(([crate, role]) => (role === 'member' ? [crate] : []));
+  for (const crate of [...compiled, ...members]) if (!located.has(crate)) own.add(crate);
+  for (const item of items) item.own ||= own.has(item.crate);
+}
+
+export function tabulateGenerics(set: RemarkSet, evidence: GenericsEvidence): Omit<GenericsTable, 'skipped'> {
+  const { definitions, remainder } = groupByDefinition(set, compiledFunctions(set, evidence.irLines));
+  const attachments = attachEstimates(set, definitions, evidence.estimates);
+  const items = collectEntries(definitions, evidence, attachments).map((entry) =>
+    describeEntry(set, entry, attachments),
+  );
+  markOwnCrates(items, evidence);
+  return { items, remainder };
+}
