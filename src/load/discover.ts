@@ -14,6 +14,7 @@ const REMARK_FILE = /[.-]opt(\.ld)?\.(yaml|bitstream)|\.thin\.\d+\.(yaml|bitstre
 /** dsymutil names the files in it after the binary. */
 const DSYM_REMARKS = /\.dSYM[\\/]Contents[\\/]Resources[\\/]Remarks$/;
 const LINK_TIME_FILE = /opt\.ld\.|\.thin\.\d+\.|\.lto\.opt\.|\.ltrans\d*\./;
+const MONO_FILE = /\.mono[_-]items\.(json|md)$/;
 const SKIPPED_FOLDERS = new Set(['.git', 'node_modules']);
 
 export interface InputFile {
@@ -27,6 +28,8 @@ export interface InputFile {
 export interface Inputs {
   files: InputFile[];
   captures: Capture[];
+  /** rustc's monomorphization statistics, other than those in captures. */
+  monoFiles: string[];
   /** Folders and files that could not be opened. */
   skipped: Damage[];
   /** Of all that is read, including the files that objects point at. */
@@ -35,7 +38,7 @@ export interface Inputs {
 
 /** Finds the remark files in any mix of captures, folders and files, each file once and in a fixed order. */
 export function discover(paths: readonly string[]): Inputs {
-  const inputs: Omit<Inputs, 'realPaths'> = { files: [], captures: [], skipped: [] };
+  const inputs: Omit<Inputs, 'realPaths'> = { files: [], captures: [], monoFiles: [], skipped: [] };
   const visited = new Set<string>();
   const identities = new Map<InputFile, string>();
   /** The files that are read through an object or metadata, which has their strings. */
@@ -48,6 +51,7 @@ export function discover(paths: readonly string[]): Inputs {
       if (visited.has(identity)) return;
       visited.add(identity);
       if (stats.isDirectory()) visitFolder(path);
+      else if (stats.isFile() && MONO_FILE.test(path)) inputs.monoFiles.push(path);
       else if (!stats.isFile()) {
         if (isNamed) addFile(path, null, unit);
       } else if (isWorthReading(path, unit, isNamed)) identities.set(addFile(path, stats.size, unit), identity);
@@ -100,6 +104,7 @@ export function discover(paths: readonly string[]): Inputs {
       const isWanted =
         isBundle ||
         REMARK_FILE.test(entry.name) ||
+        MONO_FILE.test(entry.name) ||
         METADATA_FILE.test(entry.name) ||
         names.has(`${entry.name}.thin.1.`);
       if (isFolder ? !SKIPPED_FOLDERS.has(entry.name) : isWanted) visit(path, null, false);

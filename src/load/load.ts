@@ -3,6 +3,7 @@ import { attributeRemarks } from '../analysis/attribution.ts';
 import { describeDamage } from '../analysis/damage.ts';
 import type { Build, RemarkFile } from '../model/build.ts';
 import { asIds } from '../model/ids.ts';
+import type { Unit } from '../model/manifest.ts';
 import type { Damage } from '../model/remark.ts';
 import { UserError } from '../model/user-error.ts';
 import { demangle } from './demangler.ts';
@@ -21,7 +22,7 @@ const ASSEMBLY_FILE = /\.(s|asm)$/i;
 
 export interface BuildOptions extends LoadOptions {
   /** Whether to read the captures' assembly, which also leads remarks in library code to the user's line. By default, yes. */
-  code?: boolean;
+  code?: boolean | ((unit: Unit) => boolean);
 }
 
 /**
@@ -33,13 +34,15 @@ export async function load(
   options: BuildOptions = {},
   taskBytes = TASK_BYTES,
 ): Promise<Build> {
-  const { files: inputs, captures, skipped: unopened, rules, planOf } = survey(paths, options);
+  const { files: inputs, captures, monoFiles, skipped: unopened, rules, planOf } = survey(paths, options);
   const files = inputs.filter(({ path }) => !ASSEMBLY_FILE.test(path));
   const assembly =
     options.code === false
       ? []
       : [
-          ...capturedAssembly(captures, (unit) => unit.assembly),
+          ...capturedAssembly(captures, (unit) =>
+            typeof options.code !== 'function' || options.code(unit) ? unit.assembly : null,
+          ),
           ...inputs.filter(({ path }) => ASSEMBLY_FILE.test(path)),
         ];
   const jobs = options.jobs ?? Math.min(availableParallelism(), MAX_DEFAULT_JOBS);
@@ -65,6 +68,7 @@ export async function load(
     demangle,
     files: files.map((file, i) => remarkFile(file, byFile[i])),
     captures,
+    monoFiles,
     code: code.files.length > 0 ? code : null,
     roots: rules.roots,
     skipped,

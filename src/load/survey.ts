@@ -32,7 +32,7 @@ export function survey(paths: readonly string[], options: LoadOptions): Survey {
   const workingDirectory = realpathSync.native('.');
   const inputs = discover(paths.length > 0 ? paths : [projectCapture(workingDirectory)]);
   const { files, captures } = inputs;
-  if (files.length === 0 && captures.length === 0) {
+  if (files.length === 0 && captures.length === 0 && inputs.monoFiles.length === 0) {
     const cause = inputs.skipped[0] ? `cannot read ${inputs.skipped[0].file}: ${inputs.skipped[0].reason}` : null;
     throw new UserError(
       cause ??

@@ -29,6 +29,8 @@ export interface RemarkFile {
 export interface Build extends RemarkSet {
   files: RemarkFile[];
   captures: Capture[];
+  /** rustc's monomorphization statistics, other than those in captures. */
+  monoFiles: string[];
   /** The real paths of the user's source folders. */
   roots: string[];
   /** The assembly; null if the inputs have none, or if it was not asked for. */

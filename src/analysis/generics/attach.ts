@@ -1,14 +1,10 @@
 // Decides which item each row of each crate's statistics belongs to.
+
 import type { RemarkSet } from '../../model/build.ts';
 import type { CrateEstimates, Estimate, GenericInstance } from '../../model/generics.ts';
+import { append } from '../../model/multimap.ts';
 import { type Definition, sampleNames } from './definitions.ts';
 import { joinEstimates } from './join.ts';
-
-/** A row of the statistics and the file that it is from. */
-export interface Sighting {
-  row: Estimate;
-  file: CrateEstimates;
-}
 
 export interface Attachments {
   definitionOf: Map<Estimate, Definition>;
@@ -46,7 +42,7 @@ export function attachEstimates(
   const byCrate = new Map<string, Presence[]>();
   for (const definition of definitions) {
     for (const [crate, instances] of definition.byCrate) {
-      byCrate.get(crate)?.push([definition, instances]) ?? byCrate.set(crate, [[definition, instances]]);
+      append(byCrate, crate, [definition, instances]);
     }
   }
   // A library and a binary of one name each go with the file that they share the most items with.

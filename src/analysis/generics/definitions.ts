@@ -1,8 +1,10 @@
 // Groups compiled functions by the definition that they are instances of.
+
 import type { RemarkSet } from '../../model/build.ts';
 import type { GenericInstance, GenericItem } from '../../model/generics.ts';
 import { type LocationId, NO_LOCATION } from '../../model/ids.ts';
 import { memo } from '../../model/memo.ts';
+import { append } from '../../model/multimap.ts';
 import { isMangled } from '../demangle.ts';
 import { sourceAt } from '../describe.ts';
 import { parseCppName } from './cpp-name.ts';
@@ -117,7 +119,7 @@ export function groupByDefinition(
     if (v0) {
       const { byCrate, distinct } = add(v0.definition, compiled, () => describeV0(set, v0.definition, v0.hasArguments));
       instance.crate = crateName(v0.crate);
-      byCrate.get(v0.crate)?.push(instance) ?? byCrate.set(v0.crate, [instance]);
+      append(byCrate, v0.crate, instance);
       distinct.add(v0.instance);
     } else if (isMangled(instance.symbol) || (location !== NO_LOCATION && pools.lineAt(location) > 0)) {
       addByName(compiled).distinct.add(instance.symbol);

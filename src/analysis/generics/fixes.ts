@@ -1,9 +1,8 @@
 // The known ways to make a generic cheaper, for the user's own generics that cost the most.
 import type { Advice } from '../../model/finding.ts';
 import type { GenericItem } from '../../model/generics.ts';
-import { formatCount, plural } from '../words.ts';
+import { compareText, formatCount, plural } from '../words.ts';
 import { MEASURES, type Measure } from './measures.ts';
-import { byCost } from './ranking.ts';
 
 const INNER_RISK = 'It helps as far as the body does not depend on the type.';
 const DYNAMIC_RISK = 'Calls become indirect and are no longer inlined, so keep it out of hot loops.';
@@ -44,26 +43,26 @@ const INSTANTIATE_ONCE: Advice = {
   risk: 'It saves compile time only: the linker already keeps one copy.',
 };
 
-type Summary = Omit<GenericItem, 'instances'>;
+const WORST_COUNT = 3;
 
 /** Empty for an item that is not the user's, or has a single copy. */
-export function fixesFor({ own, generic, copies, repeats, language, kind }: Summary): Advice[] {
+export function fixesFor({ own, generic, copies, repeats, language, kind }: GenericItem): Advice[] {
   if (!own || !generic || copies < 2) return [];
   if (language === 'rust') return FIXES[kind === 'closure' ? kind : language];
   return [...(copies - repeats > 1 ? FIXES[language] : []), ...(repeats > 0 ? [INSTANTIATE_ONCE] : [])];
 }
 
 /** The user's generics whose further copies cost the most. */
-export function worstOwnGenerics<Item extends Summary>(items: readonly Item[], measure: Measure, count = 3): Item[] {
-  const excess = (item: Item): number => (item[measure] ?? 0) * (1 - 1 / item.copies);
+export function worstOwnGenerics(items: readonly GenericItem[], measure: Measure): GenericItem[] {
+  const excess = (item: GenericItem): number => (item[measure] ?? 0) * (1 - 1 / item.copies);
   return items
     .filter((item) => fixesFor(item).length > 0 && excess(item) > 0)
-    .sort((a, b) => excess(b) - excess(a) || byCost(measure)(a, b))
-    .slice(0, count);
+    .sort((a, b) => excess(b) - excess(a) || compareText(a.name, b.name))
+    .slice(0, WORST_COUNT);
 }
 
 /** "12 copies, 3,400 instructions", or the next best figure where there are none. */
-export function costInWords(item: Summary, measure?: Measure): string {
+export function costInWords(item: GenericItem, measure?: Measure): string {
   const copies = plural(item.copies, 'copy', 'copies');
   const shown = measure ?? MEASURES.find((known) => item[known] !== null) ?? 'instructions';
   const cost = item[shown] ?? 0;

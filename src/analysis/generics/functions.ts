@@ -1,8 +1,10 @@
 // Gathers every function that the compiler is known to have made, with what it cost.
-import type { RemarkSet } from '../../model/build.ts';
+
+import type { Build } from '../../model/build.ts';
 import type { GenericInstance, IrLines } from '../../model/generics.ts';
 import { type LocationId, NO_LOCATION, type Row, type StringId, type TypeId } from '../../model/ids.ts';
 import { memoById } from '../../model/memo.ts';
+import { append } from '../../model/multimap.ts';
 import { ownershipOf } from '../ownership.ts';
 
 export interface CompiledFunction {
@@ -11,7 +13,7 @@ export interface CompiledFunction {
   location: LocationId;
 }
 
-export function compiledFunctions(set: RemarkSet, irLines: readonly IrLines[]): CompiledFunction[] {
+export function compiledFunctions(set: Build, irLines: readonly IrLines[]): CompiledFunction[] {
   const { remarks } = set;
   const { pools } = remarks;
   const { definitionOf } = ownershipOf(set);
@@ -29,8 +31,15 @@ export function compiledFunctions(set: RemarkSet, irLines: readonly IrLines[]): 
     };
     const added = { instance, location };
     functions.push(added);
-    bySymbol.get(symbol)?.push(added) ?? bySymbol.set(symbol, [added]);
+    append(bySymbol, symbol, added);
     return added;
+  }
+
+  function emit(symbol: StringId, location: LocationId, instructions: number, times: number): void {
+    const known = bySymbol.get(symbol)?.find((other) => pools.pathAt(other.location) === pools.pathAt(location));
+    const { instance } = known ?? add(symbol, location);
+    instance.copies += times;
+    instance.instructions = (instance.instructions ?? 0) + instructions * times;
   }
 
   const countKey = pools.strings.intern('NumInstructions');
@@ -39,12 +48,15 @@ export function compiledFunctions(set: RemarkSet, irLines: readonly IrLines[]): 
     const argument = isCount(remarks.type(row)) ? pools.findArgument(remarks.arguments(row), countKey) : null;
     const count = argument === null ? Number.NaN : Number(pools.text(pools.argumentValue(argument)));
     if (!Number.isSafeInteger(count)) continue;
-    const symbol = remarks.function(row);
-    const location = remarks.location(row);
-    const known = bySymbol.get(symbol)?.find((other) => pools.pathAt(other.location) === pools.pathAt(location));
-    const { instance } = known ?? add(symbol, location);
-    instance.copies += remarks.count(row);
-    instance.instructions = (instance.instructions ?? 0) + count * remarks.count(row);
+    emit(remarks.function(row), remarks.location(row), count, remarks.count(row));
+  }
+  // GCC makes no such remark, so its instructions are counted in the assembly.
+  for (const file of set.code?.files.filter(({ unit }) => unit?.compiler.family === 'gcc') ?? []) {
+    for (const { symbol, start, end } of file.functions) {
+      const outermost = set.code?.frames.chain(file.frames[start]).at(-1);
+      const location = outermost && set.code?.frames.location(outermost);
+      emit(symbol, location || definitionOf(symbol), end - start, 1);
+    }
   }
   const hasCounts = functions.length > 0;
 

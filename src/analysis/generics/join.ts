@@ -1,5 +1,7 @@
 // Finds the row of a crate's statistics that belongs to each definition instantiated in that crate.
+
 import type { Estimate } from '../../model/generics.ts';
+import { append } from '../../model/multimap.ts';
 import { mayBeParameter, NO_MATCH, plainPath, scoreName, type Viewpoint } from './name-match.ts';
 import { itemStart, parseRustName, type RustName, STANDARD_CRATES, type Term } from './rust-name.ts';
 
@@ -40,7 +42,7 @@ function indexRows(rows: readonly Estimate[]): Map<string, Candidate[]> {
     candidates.set(identity, candidate);
     const keys = [name.self ? implKey(name, headOf(name.self)) : plainKey(name.path)];
     if (name.self && mayBeParameter(name.self)) keys.push(implKey(name, ANY_TYPE));
-    for (const key of keys) index.get(key)?.push(candidate) ?? index.set(key, [candidate]);
+    for (const key of keys) append(index, key, candidate);
   }
   return index;
 }
@@ -98,7 +100,7 @@ export function joinEstimates<T extends Claimant>(
       const wanted = favourite(scores);
       if (!wanted) continue;
       const claim: [T, number] = [claimant, scores.get(wanted) ?? NO_MATCH];
-      claims.get(wanted)?.push(claim) ?? claims.set(wanted, [claim]);
+      append(claims, wanted, claim);
     }
     for (const [candidate, rivals] of claims) {
       const strongest = rivals.filter(([, score]) => score === highest.get(candidate));

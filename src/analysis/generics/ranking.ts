@@ -1,8 +1,11 @@
 // Selects, groups and ranks the items of the table.
+
 import type { GenericItem, GenericRow, GenericsTable } from '../../model/generics.ts';
+import { append } from '../../model/multimap.ts';
 import { UserError } from '../../model/user-error.ts';
 import { matchersOf, type Selection } from '../selection.ts';
 import { compareText } from '../words.ts';
+import { worstOwnGenerics } from './fixes.ts';
 import { availableMeasures, grandTotals, type Measure, type Totals, totalsOf } from './measures.ts';
 
 export const GENERIC_GROUPINGS = ['item', 'crate', 'module'] as const;
@@ -41,6 +44,8 @@ export interface GenericsRanking {
   unselected: Totals & { items: number };
   remainder: Totals;
   totals: Totals;
+  /** The selected generics of the user's that are most worth fixing. */
+  worst: GenericItem[];
 }
 
 const SORTED_MEASURES: Partial<Record<GenericOrder, [Measure, string]>> = {
@@ -60,7 +65,8 @@ export const moduleLabel = (item: GenericItem): string => item.module || crateLa
 export function selectItems(items: readonly GenericItem[], query: GenericsQuery): GenericItem[] {
   const { function: keepsName, file: keepsFile } = matchersOf(query, (name) => name);
   const isNamed = (item: GenericItem, keeps: (name: string) => boolean): boolean =>
-    keeps(item.name) || (item.crate !== null && !item.name.includes(item.crate) && keeps(`${item.crate}::${item.name}`));
+    keeps(item.name) ||
+    (item.crate !== null && !item.name.includes(item.crate) && keeps(`${item.crate}::${item.name}`));
   return items.filter(
     (item) =>
       (!query.own || (item.own && item.generic)) &&
@@ -70,14 +76,11 @@ export function selectItems(items: readonly GenericItem[], query: GenericsQuery)
   );
 }
 
-export function groupItems(
-  items: readonly GenericItem[],
-  by: 'crate' | 'module',
-): (GenericRow & { items: number })[] {
+export function groupItems(items: readonly GenericItem[], by: 'crate' | 'module'): (GenericRow & { items: number })[] {
   const groups = new Map<string, GenericItem[]>();
   for (const item of items) {
     const label = by === 'crate' ? crateLabel(item) : moduleLabel(item);
-    groups.get(label)?.push(item) ?? groups.set(label, [item]);
+    append(groups, label, item);
   }
   return [...groups].map(([name, members]) => {
     const totals = totalsOf(members);
@@ -136,5 +139,6 @@ export function rankGenerics(table: GenericsTable, query: GenericsQuery = {}): G
     unselected: { ...totalsOf(unselected), items: unselected.length },
     remainder: totalsOf(table.remainder),
     totals,
+    worst: worstOwnGenerics(selected, measure),
   };
 }

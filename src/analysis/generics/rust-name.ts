@@ -19,7 +19,8 @@ export interface RustName {
   args: Term[][];
 }
 
-const TOKEN = /'(?:\\.[^']*|[^\\])'|'[\p{L}\p{N}_]+|"(?:\\.|[^"\\])*"|\{\{?[\w:#. -]+\}\}?|->|::|-?[\p{L}\p{N}_#]+|\S/gu;
+const TOKEN =
+  /'(?:\\.[^']*|[^\\])'|'[\p{L}\p{N}_]+|"(?:\\.|[^"\\])*"|\{\{?[\w:#. -]+\}\}?|->|::|-?[\p{L}\p{N}_#]+|\S/gu;
 const OPENERS = new Set('<([{');
 const CLOSERS = new Set('>)]}');
 const ANY: Term = { head: 'any', path: [], args: [] };

@@ -1,15 +1,21 @@
 // Joins rustc's estimates, emitted instructions and IR lines into one row for each item.
-import type { RemarkSet } from '../../model/build.ts';
-import type { GenericItem, GenericsEvidence, GenericsTable } from '../../model/generics.ts';
+import type { Build, RemarkSet } from '../../model/build.ts';
+import type { CrateEstimates, Estimate, GenericItem, GenericsEvidence, GenericsTable } from '../../model/generics.ts';
 import { NO_LOCATION } from '../../model/ids.ts';
 import { positionOf, sourceAt } from '../describe.ts';
 import { compareText } from '../words.ts';
-import { type Attachments, attachEstimates, type Sighting } from './attach.ts';
+import { type Attachments, attachEstimates } from './attach.ts';
 import { type Definition, groupByDefinition, kindOf, nameFromInstances } from './definitions.ts';
 import { compiledFunctions } from './functions.ts';
 import { sum } from './measures.ts';
 import { type KnownCrates, type Origin, originOf } from './origin.ts';
 import { STANDARD_CRATES } from './rust-name.ts';
+
+/** A row of the statistics and the file that it is from. */
+interface Sighting {
+  row: Estimate;
+  file: CrateEstimates;
+}
 
 /** All the evidence on one item. It has a definition, sightings, or both. */
 interface Entry {
@@ -99,7 +105,9 @@ function describeEntry(set: RemarkSet, entry: Entry, { counted }: Attachments): 
     name,
     crate,
     copies: (estimated ?? 0) + (sum(instances, (instance) => (counted.has(instance) ? 0 : instance.copies)) ?? 0),
-    estimate: isOneEstimate ? (sightings[0]?.row.estimate ?? null) : Math.round((totalEstimate ?? 0) / (estimated || 1)),
+    estimate: isOneEstimate
+      ? (sightings[0]?.row.estimate ?? null)
+      : Math.round((totalEstimate ?? 0) / (estimated || 1)),
     totalEstimate,
     instructions: sum(instances, ({ instructions }) => instructions),
     irLines: sum(instances, ({ irLines }) => irLines),
@@ -133,7 +141,7 @@ function markOwnCrates(items: readonly GenericItem[], { estimates, packages }: G
   for (const item of items) item.own ||= own.has(item.crate);
 }
 
-export function tabulateGenerics(set: RemarkSet, evidence: GenericsEvidence): Omit<GenericsTable, 'skipped'> {
+export function tabulateGenerics(set: Build, evidence: GenericsEvidence): Omit<GenericsTable, 'skipped'> {
   const { definitions, remainder } = groupByDefinition(set, compiledFunctions(set, evidence.irLines));
   const attachments = attachEstimates(set, definitions, evidence.estimates);
   const items = collectEntries(definitions, evidence, attachments).map((entry) =>

@@ -72,5 +72,10 @@ function markdownRow(line: string): Estimate | null {
   if (!counts.every(isCount)) return null;
   const cell = cells.slice(1, -4).join('|').trim();
   const [copies, estimate, totalEstimate] = counts;
-  return { name: cell.startsWith('`') && cell.endsWith('`') ? cell.slice(1, -1) : cell, copies, estimate, totalEstimate };
+  return {
+    name: cell.startsWith('`') && cell.endsWith('`') ? cell.slice(1, -1) : cell,
+    copies,
+    estimate,
+    totalEstimate,
+  };
 }
