@@ -1,19 +1,17 @@
 import { constants } from 'node:os';
+import { join } from 'node:path';
 import type { Command } from 'commander';
-import { plural } from '../analysis/words.ts';
 import { buildCapture, type CaptureOptions, ToolError } from '../api/building.ts';
-import { printNote } from './console.ts';
+import { checkReportFolder } from '../output/report/folder.ts';
+import { printable, style } from '../output/terminal/style.ts';
+import { REPORT_FOLDER, type Summary, type SummaryFlags, summaryOf } from './build-summary.ts';
+import { print, printNote } from './console.ts';
 import { withProgress } from './progress.ts';
-import { warnOfCaptures } from './reading.ts';
+import { noteLeftOut, warnOfCaptures, warnOfDamage } from './reading.ts';
 
 /** The flags that `optlens build` and `cargo remark` share. */
-export interface BuildFlags {
-  output?: string;
+export interface BuildFlags extends SummaryFlags, Pick<CaptureOptions, 'output' | 'allPasses' | 'irLines'> {
   open?: boolean;
-  external?: boolean;
-  allPasses?: boolean;
-  irLines?: boolean;
-  jobs?: number;
   progressIndicator: boolean;
 }
 
@@ -22,24 +20,46 @@ export const withBuildFlags = (command: Command): Command =>
     .option('--open', 'open the report in a browser')
     .option('--external', 'also record dependencies, and show their code and the standard library')
     .option('--all-passes', 'record every LLVM pass, not only those that findings use')
+    .option('--all-loops', 'simulate every inner loop with llvm-mca, not only the top ones')
     .option('--ir-lines', 'also count unoptimized LLVM IR for `optlens mono`, in a second compile');
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Builds a capture, then reports on it. */
-export async function buildAndReport(what: CaptureOptions, flags: BuildFlags): Promise<void> {
+/** Builds a capture, writes its report, and prints what matters most. */
+export async function buildAndReport(project: CaptureOptions, flags: BuildFlags): Promise<void> {
+  // While compilers run, a signal must reach them too. After that there is nothing to wait for.
   const stopper = new AbortController();
   const stop = (name: NodeJS.Signals): void => stopper.abort(name);
   for (const name of STOP_SIGNALS) process.once(name, stop);
+  const started = performance.now();
+  let summary!: Summary;
   try {
     const capture = await withProgress(flags, (progress) =>
-      buildCapture({ ...what, ...flags, progress, onWait: printNote, showCargoOutput: true, signal: stopper.signal }),
+      buildCapture({
+        ...project,
+        ...flags,
+        progress,
+        showCargoOutput: true,
+        signal: stopper.signal,
+        onWait: printNote,
+        onStart: (folder) => checkReportFolder(join(folder, REPORT_FOLDER)),
+        async onCapture(capture) {
+          stopper.signal.throwIfAborted();
+          for (const name of STOP_SIGNALS) process.off(name, stop);
+          summary = await summaryOf(capture, flags, performance.now() - started, progress);
+        },
+      }),
     );
     warnOfCaptures([capture]);
-    printNote(`Captured ${plural(capture.manifest.units.length, 'unit')} in ${capture.folder}`);
+    for (const note of capture.manifest.notes) printNote(`note: ${note}`);
   } catch (error) {
     if (stopper.signal.aborted) process.exit(128 + constants.signals[stopper.signal.reason as NodeJS.Signals]);
     if (error instanceof ToolError && error.output) printNote(error.output.trimEnd());
     throw error;
   }
+  warnOfDamage(summary.skipped);
+  await print(summary.text);
+  noteLeftOut(summary.leftOut);
+  await print(`${style.bold('Report:')} ${printable(summary.index)}\n`);
+  if (flags.open) await (await import('./reporting.ts')).openInBrowser(summary.index);
 }

@@ -58,6 +58,8 @@ export interface Manifest {
   differences: string[];
   /** What must be said before any result, such as that the build is not optimized. */
   warnings: string[];
+  /** What is worth saying once, at the end of the build. */
+  notes: string[];
 }
 
 export interface Capture {

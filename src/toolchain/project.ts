@@ -37,7 +37,7 @@ export interface CompileOptions {
   signal?: AbortSignal;
 }
 
-export interface Compiled extends Pick<Manifest, 'sourceRoots' | 'differences' | 'warnings'> {
+export interface Compiled extends Pick<Manifest, 'sourceRoots' | 'differences' | 'warnings' | 'notes'> {
   units: CompiledUnit[];
 }
 

@@ -54,8 +54,8 @@ export async function compileCmake(
   );
   const origin = tree
     ? `Configured in a separate build tree, with the settings of ${pathWithin(source, tree.folder) || tree.folder}.`
-    : 'Configured in a separate build tree, as Release unless told otherwise, since the project has none of its own.';
-  return { ...compiled, differences: [origin, ...compiled.differences] };
+    : 'Configured in a separate build tree, as Release unless the arguments name a build type.';
+  return { ...compiled, differences: [origin, ...compiled.differences], notes: [origin] };
 }
 
 function settings(tree: BuildTree | null, folder: string, { args }: CompileOptions): string[] {

@@ -52,5 +52,6 @@ export async function replay(
       'Compiled to assembly, with line tables as the only debug information.',
     ],
     warnings: unoptimizedWarning(units, howToOptimize),
+    notes: [],
   };
 }

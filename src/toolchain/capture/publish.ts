@@ -110,7 +110,7 @@ export async function publish(
     .sort((a, b) => compareText(a.unit.name, b.unit.name) || compareText(a.digest, b.digest))
     .map((unit) => placeUnit(unit, origins));
   const sources = texts.map(({ path, copy, sha256 }) => ({ path, copy, sha256 }));
-  const { sourceRoots, differences, warnings } = compiled;
+  const { sourceRoots, differences, warnings, notes } = compiled;
   const fingerprint = digestOf(units, sources, sourceRoots);
   const manifest: Manifest = {
     version: MANIFEST_VERSION,
@@ -120,6 +120,7 @@ export async function publish(
     sourceRoots,
     differences,
     warnings,
+    notes,
     units,
     sources,
   };

@@ -16,6 +16,11 @@ import type { CrateDetails, RecorderSettings } from './recorder.ts';
 import { rustNotes } from './rust-notes.ts';
 import { WRAPPER_SCRIPT } from './wrapper-script.ts';
 
+const ADVICE = {
+  howToOptimize: 'For remarks, use the release profile, or another with an opt-level.',
+  howToCall: 'To see them, call them from an example, bench or test, and build with --examples, --benches or --tests.',
+};
+
 /** The Cargo project around `directory`, compiled by the cargo command `words`. */
 export async function cargoProject(
   directory: string,
@@ -65,7 +70,8 @@ class CargoBuild {
     }
     const lto = crates.some(({ details }) => details.awaitsLto) ? await this.linkTimeOptimization(crates) : null;
     for (const { unit, details } of crates) if (lto && details.awaitsLto) unit.shipped.lto = lto;
-    return { units: crates, sourceRoots: this.sourceRoots(crates), ...rustNotes(crates) };
+    const own = crates.filter(({ details }) => !details.isDependency);
+    return { units: crates, sourceRoots: this.sourceRoots(own), ...(await rustNotes(own, this.target, ADVICE)) };
   }
 
   /** Starts afresh if the folder was filled by another version of optlens, or in another place. */
@@ -143,9 +149,7 @@ class CargoBuild {
   /** The workspace, and each path dependency outside it. */
   private sourceRoots(crates: Crate[]): string[] {
     const { root } = this.workspace;
-    const homes = crates
-      .filter(({ details }) => !details.isDependency)
-      .map(({ details }) => realpathSync.native(details.home));
+    const homes = crates.map(({ details }) => realpathSync.native(details.home));
     return [root, ...new Set(homes.filter((home) => pathWithin(root, home) === null).sort())];
   }
 }

@@ -6,6 +6,11 @@ import { rustNotes } from './rust-notes.ts';
 import { compileCrate, rustcVersion } from './rustc.ts';
 import { RustcArguments } from './rustc-arguments.ts';
 
+const ADVICE = {
+  howToOptimize: 'Leave out -Copt-level=0.',
+  howToCall: 'To see them, call them from a public function that is not generic.',
+};
+
 /** Compiles one `.rs` file with rustc: optimized, and as a library unless it has a `main`. */
 export async function compileRustFile(
   file: string,
@@ -22,6 +27,8 @@ export async function compileRustFile(
     '--crate-type': isProgram ? 'bin' : 'lib',
     '--edition': '2021',
     '-Copt-level': '3',
+    // No other crate will call this one, so small functions must get code here.
+    '-Zcross-crate-inline-threshold': 'never',
   };
   const words = [
     file,
@@ -43,5 +50,5 @@ export async function compileRustFile(
     );
   };
   const units = await new UnitCache(join(workFolder, 'units')).update(new Map([[key, job]]));
-  return { units, sourceRoots: [root], ...rustNotes(units, 'Leave out -Copt-level=0.') };
+  return { units, sourceRoots: [root], ...(await rustNotes(units, workFolder, ADVICE)) };
 }

@@ -1,12 +1,15 @@
+import { plural } from '../../analysis/words.ts';
 import type { CompiledUnit } from '../capture/unit-cache.ts';
 import { ltoDifference, someOf, unoptimizedWarning } from '../notes.ts';
 import type { Compiled } from '../project.ts';
+import { isLibrary, uncompiledFunctions } from './uncompiled.ts';
 
 /** How a Rust capture differs from the user's own build, and what they must know before they read it. */
-export function rustNotes(
+export async function rustNotes(
   crates: readonly CompiledUnit[],
-  howToOptimize = 'For remarks, use the release profile, or one with an opt-level.',
-): Pick<Compiled, 'differences' | 'warnings'> {
+  workFolder: string,
+  advice: { howToOptimize: string; howToCall: string },
+): Promise<Pick<Compiled, 'differences' | 'warnings' | 'notes'>> {
   const units = crates.map(({ unit }) => unit);
   const counts = units.map(({ shipped }) => shipped.codegenUnits).filter((count) => count > 1);
   const differences = [
@@ -19,5 +22,18 @@ export function rustNotes(
       ? 'Compiled without --remap-path-prefix, so that remarks name the real files.'
       : [],
   ].flat();
-  return { differences, warnings: unoptimizedWarning(units, howToOptimize) };
+  const uncompiled = await uncompiledFunctions(crates, workFolder);
+  const noCode =
+    uncompiled.length === 0
+      ? []
+      : [
+          `${plural(uncompiled.length, 'public function has', 'public functions have')} no code in this build, and so no remarks: ${someOf(uncompiled)}. rustc compiles generic and small inline functions only where they are called. ${advice.howToCall}`,
+        ];
+  // A program need not use all of its libraries, but in a library alone these can be what the user came to see.
+  const isLibraryAlone = crates.every(isLibrary);
+  return {
+    differences,
+    warnings: [...unoptimizedWarning(units, advice.howToOptimize), ...(isLibraryAlone ? noCode : [])],
+    notes: isLibraryAlone ? [] : noCode,
+  };
 }

@@ -1,0 +1,57 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { version } from '../../package.json';
+import type { LeftOut } from '../analysis/select.ts';
+import type { Capture } from '../model/manifest.ts';
+import type { Damage } from '../model/remark.ts';
+import { style } from '../output/terminal/style.ts';
+import { proseWidth } from '../output/terminal/wrap.ts';
+import type { Progress } from '../system/progress.ts';
+import { writeWhole } from '../system/replace-file.ts';
+import { digestOf, outputStamp } from '../toolchain/capture/unit-cache.ts';
+
+export const REPORT_FOLDER = 'web';
+const SUMMARY_NAME = 'optlens-summary.jsonl';
+
+export interface SummaryFlags {
+  external?: boolean;
+  /** Remark names or passes to leave out. */
+  omit?: string[];
+  allLoops?: boolean;
+  jobs?: number;
+}
+
+/** What a build prints at its end. */
+export interface Summary {
+  text: string;
+  leftOut: LeftOut[];
+  skipped: Damage[];
+  /** The report's page. */
+  index: string;
+}
+
+/** Analyses the capture and writes its report, unless the last build did that for the same result in the same way. */
+export async function summaryOf(
+  capture: Capture,
+  flags: SummaryFlags,
+  compileMs: number,
+  progress?: Progress,
+): Promise<Summary> {
+  const file = join(capture.folder, SUMMARY_NAME);
+  const report = join(capture.folder, REPORT_FOLDER);
+  const currentKey = (): string =>
+    digestOf(
+      version,
+      capture.manifest,
+      [flags.external, flags.omit, flags.allLoops, style.isColorSupported, proseWidth()],
+      existsSync(report) &&
+        readdirSync(report, { recursive: true, encoding: 'utf8' }).map((name) => outputStamp(join(report, name))),
+    );
+  const [key, saved] = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
+  if (key === JSON.stringify(currentKey())) return JSON.parse(saved);
+
+  const { analyseCapture } = await import('./build-analysis.ts');
+  const summary = await analyseCapture(capture, report, flags, compileMs, progress);
+  await writeWhole(file, `${JSON.stringify(currentKey())}\n${JSON.stringify(summary)}\n`);
+  return summary;
+}
