@@ -3,6 +3,7 @@ import { useEffect } from 'preact/hooks';
 import { formatCount } from '../src/analysis/words.ts';
 import { index, loadJson } from './data/scripts.ts';
 import { extensions } from './extensions.ts';
+import { FindingsView } from './findings/findings-view.tsx';
 import { Help } from './help.tsx';
 import { Overview } from './overview/overview.tsx';
 import { RemarksView } from './remarks/remarks-view.tsx';
@@ -21,6 +22,9 @@ interface Tab {
 
 const TABS: Tab[] = [
   { name: 'overview', title: 'Overview', View: Overview },
+  ...(index.findings.total > 0
+    ? [{ name: 'findings', title: 'Findings', count: index.findings.ranking, View: FindingsView }]
+    : []),
   { name: 'remarks', title: 'Remarks', View: RemarksView },
   { name: 'source', title: 'Source', View: SourceView },
   ...extensions.map(({ name, title, extension: { View } }) => ({

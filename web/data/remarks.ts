@@ -12,7 +12,7 @@ import { hasMangledNames, loadDemangler } from './names.ts';
 import { fileNamed, index, loadBytes } from './scripts.ts';
 
 /** A set with no rows yet, over `pools`. */
-export async function emptySet(pools: Pools): Promise<RemarkSet> {
+async function emptySet(pools: Pools): Promise<RemarkSet> {
   const sources = new Map<StringId, SourceFile>();
   for (let id = 1 as FileId; id < pools.files.length; id++) {
     const file = fileNamed(pools.text(pools.pathOf(id)));
@@ -21,12 +21,12 @@ export async function emptySet(pools: Pools): Promise<RemarkSet> {
   return { remarks: new RemarkTable(pools), sources, demangle: await loadDemangler(hasMangledNames(pools.strings)) };
 }
 
-const withRows = (set: RemarkSet, cells: Int32Array): RemarkSet => ({
+export const withRows = (set: RemarkSet, cells: Int32Array): RemarkSet => ({
   ...set,
   remarks: new RemarkTable(set.remarks.pools, cells),
 });
 
-const loadPools = memo(async (name: string) => emptySet(readPools(new VarintReader(await loadBytes(name)))));
+export const loadPools = memo(async (name: string) => emptySet(readPools(new VarintReader(await loadBytes(name)))));
 
 /** The rows of the data scripts `names`, which hold `sizes` rows each. */
 async function loadCells(names: string[], sizes: number[]): Promise<Int32Array> {

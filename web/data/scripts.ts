@@ -3,6 +3,8 @@ import { DATA_CALLBACK, type ReportFile, type ReportIndex } from '../../src/mode
 
 export const index: ReportIndex = JSON.parse(document.getElementById('index')?.textContent ?? '');
 
+export const hasProfile = index.maxHotness >= 0;
+
 const filesByName = new Map(index.files.map((file) => [file.name, file]));
 export const fileNamed = (name: string): ReportFile | undefined => filesByName.get(name);
 

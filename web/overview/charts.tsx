@@ -12,8 +12,8 @@ import {
 import { loadDemangler } from '../data/names.ts';
 import { index } from '../data/scripts.ts';
 import { literal, OUTCOME_TONES } from '../remarks/filters.tsx';
-import { FunctionName } from '../remarks/remark-parts.tsx';
 import { href, sourceHref } from '../route.ts';
+import { FunctionName } from '../ui/function-name.tsx';
 import { useAsync } from '../ui/hooks.ts';
 import { Bar, type BarPart, Card } from '../ui/parts.tsx';
 
@@ -27,7 +27,7 @@ interface ChartRow {
 
 export const sumOf = ({ missed, passed, analysis }: OutcomeCounts): number => missed + passed + analysis;
 
-export const outcomeParts = (counts: OutcomeCounts): BarPart[] =>
+const outcomeParts = (counts: OutcomeCounts): BarPart[] =>
   OUTCOMES.map((outcome) => ({ value: counts[outcome], tone: OUTCOME_TONES[outcome], label: outcome }));
 
 function countsOf(types: TypeCount[]): OutcomeCounts {

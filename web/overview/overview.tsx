@@ -7,6 +7,7 @@ import { href } from '../route.ts';
 import { DataTable } from '../ui/data-table.tsx';
 import { Card, Load } from '../ui/parts.tsx';
 import { chartedTotal, RemarkCharts } from './charts.tsx';
+import { RollUps, TopFindings, VerdictTiles } from './findings.tsx';
 import { Notices } from './notices.tsx';
 
 function Headline(): VNode {
@@ -44,11 +45,24 @@ export const Overview = (): VNode => (
     <div class="overview">
       <Headline />
       <Notices />
-      <div class="columns">
-        <div class="stack">
+      {index.findings.total > 0 ? (
+        <>
+          <VerdictTiles />
+          <div class="columns">
+            <div class="stack">
+              <RollUps />
+              <TopFindings />
+            </div>
+            <div class="stack">
+              <RemarkCharts />
+            </div>
+          </div>
+        </>
+      ) : (
+        <div class="columns even">
           <RemarkCharts />
         </div>
-      </div>
+      )}
       {index.hottestRows > 0 && <Hottest />}
     </div>
   </div>

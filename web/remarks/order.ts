@@ -13,10 +13,9 @@ import {
   type TypeId,
 } from '../../src/model/ids.ts';
 import { memo, memoPerObject } from '../../src/model/memo.ts';
-import type { Pools } from '../../src/model/pools.ts';
 
 /** Sorts items by an id that each has, comparing only the distinct ids. Ties keep their order. */
-export function sortById<Item extends number, Id extends number>(
+function sortById<Item extends number, Id extends number>(
   items: Ids<Item>,
   idOf: (item: Item) => Id,
   compare: (a: Id, b: Id) => number,
@@ -42,16 +41,20 @@ export function sortById<Item extends number, Id extends number>(
   return sorted;
 }
 
-/** By file, line and column, with no location last. */
-export const compareLocations =
-  (pools: Pools) =>
-  (a: LocationId, b: LocationId): number =>
-    Number(a === 0) - Number(b === 0) ||
+/** By file, line and column: the user's lines first, then others' lines, then what has no line. */
+function compareLocations(set: RemarkSet): (a: LocationId, b: LocationId) => number {
+  const { pools } = set.remarks;
+  const { isUserLocation } = ownershipOf(set);
+  const classOf = (location: LocationId): number =>
+    pools.lineAt(location) === 0 ? 2 : isUserLocation(location) ? 0 : 1;
+  return (a, b) =>
+    classOf(a) - classOf(b) ||
     (pools.fileAt(a) !== pools.fileAt(b) && compareText(pools.text(pools.pathAt(a)), pools.text(pools.pathAt(b)))) ||
     pools.lineAt(a) - pools.lineAt(b) ||
     pools.columnAt(a) - pools.columnAt(b);
+}
 
-export function byText<Id extends number>(textOf: (id: Id) => string): (a: Id, b: Id) => number {
+function byText<Id extends number>(textOf: (id: Id) => string): (a: Id, b: Id) => number {
   const known = memo(textOf);
   return (a, b) => compareText(known(a), known(b));
 }
@@ -61,7 +64,7 @@ const ordersOf = memoPerObject((set: RemarkSet) => {
   const { remarks, demangle } = set;
   const { pools } = remarks;
   const { userLocation } = ownershipOf(set);
-  const inSourceOrder = sortById(remarks.rows(), userLocation, compareLocations(pools));
+  const inSourceOrder = sortById(remarks.rows(), userLocation, compareLocations(set));
   return memo((sort: string): Ids<Row> => {
     const sign = sort.startsWith('-') ? -1 : 1;
     const by = <Id extends number>(idOf: (row: Row) => Id, compare: (a: Id, b: Id) => number): Ids<Row> =>
@@ -95,7 +98,7 @@ const ordersOf = memoPerObject((set: RemarkSet) => {
           (a: HotnessId, b) => Number((pools.exactHotness(a) ?? -1n) - (pools.exactHotness(b) ?? -1n)),
         );
       default:
-        return sign > 0 ? inSourceOrder : by(userLocation, compareLocations(pools));
+        return sign > 0 ? inSourceOrder : by(userLocation, compareLocations(set));
     }
   });
 });

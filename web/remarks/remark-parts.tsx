@@ -7,6 +7,7 @@ import type { Pools } from '../../src/model/pools.ts';
 import { BOOKKEEPING_PASSES } from '../../src/model/report/report-index.ts';
 import type { Position } from '../../src/model/source-file.ts';
 import type { Params } from '../route.ts';
+import { FunctionName } from '../ui/function-name.tsx';
 import { Badge, SourceLink } from '../ui/parts.tsx';
 import { KIND_LABELS, toneOfKind } from './filters.tsx';
 
@@ -50,28 +51,6 @@ export function KindBadge({ pools, type, label }: { pools: Pools; type: TypeId; 
   );
 }
 
-const MAX_NAME_LENGTH = 90;
-
-/** A long C++ or Rust name without its template arguments and parameters. */
-export function briefName(name: string): string {
-  if (name.length <= MAX_NAME_LENGTH) return name;
-  let depth = 0;
-  let brief = '';
-  for (const [token] of name.matchAll(/operator\s*(?:\(\)|[<>=-]+)|->|./gs)) {
-    if (token === ')' || token === '>') depth = Math.max(0, depth - 1);
-    if (depth === 0) brief += token;
-    // A Rust name can start with `<Type as Trait>`, which says the most.
-    if ((token === '(' || token === '<') && brief !== '<' && depth++ === 0) brief += '…';
-  }
-  return brief.replaceAll('(…)', (match) => (name.includes('()') && !/\([^)]/.test(name) ? '()' : match));
-}
-
-export const FunctionName = ({ name }: { name: string }): VNode => (
-  <span class="function" title={name}>
-    {briefName(name)}
-  </span>
-);
-
 /** The compiler's message with demangled names. Each argument that has a location links to it. */
 export function Message({ set, list }: { set: RemarkSet; list: ArgumentListId }): VNode {
   const { pools } = set.remarks;
@@ -99,6 +78,18 @@ export function InliningChain({ set, row }: RemarkProps): VNode | null {
   const { remarks, demangle } = set;
   const { pools } = remarks;
   if (remarks.inlining(row) === NO_ARGUMENTS) return null;
+  const possible = ownershipOf(set).possibleUserLocations(row);
+  if (possible.length > 0) {
+    return (
+      <p class="muted">
+        Inlined at one of{' '}
+        {possible.map((location, i) => [
+          i > 0 && ', ',
+          <SourceLink key={location} at={positionOf(set, location) ?? {}} short params={RAW_LAYER} />,
+        ])}
+      </p>
+    );
+  }
   const steps = Array.from(pools.argumentsIn(remarks.inlining(row)), (call) => ({
     name: demangle(pools.text(pools.argumentValue(call))),
     location: pools.argumentLocation(call),

@@ -2,20 +2,20 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import { formatCount, plural } from '../../src/analysis/words.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
-import { asIds, type Row } from '../../src/model/ids.ts';
+import { asIds, type Row, type StringId } from '../../src/model/ids.ts';
 import { loadAllRemarks } from '../data/remarks.ts';
-import { index } from '../data/scripts.ts';
+import { hasProfile } from '../data/scripts.ts';
 import { go, href, sourceHref, useRoute } from '../route.ts';
 import { SearchBox } from '../ui/controls.tsx';
 import { type Column, DataTable, useSelectedRow } from '../ui/data-table.tsx';
+import { FunctionName } from '../ui/function-name.tsx';
+import { inBackground } from '../ui/hooks.ts';
 import { Hotness, Load, SourceLink, Split, Toolbar } from '../ui/parts.tsx';
 import { attempt, filterRemarks, TypeFilters } from './filters.tsx';
 import { sortRemarks } from './order.ts';
 import { RemarkDetail } from './remark-detail.tsx';
-import { FunctionName, functionName, KindBadge, Message, paramsShowing, shownPosition } from './remark-parts.tsx';
-import { prepareSearch } from './search.ts';
-
-const hasProfile = index.maxHotness >= 0;
+import { functionName, KindBadge, Message, paramsShowing, shownPosition } from './remark-parts.tsx';
+import { searchableTexts } from './search.ts';
 
 export function remarkColumns(set: RemarkSet): Column<Row>[] {
   const { remarks } = set;
@@ -28,11 +28,11 @@ export function remarkColumns(set: RemarkSet): Column<Row>[] {
       right: true,
       cell: (row) => <Hotness value={pools.exactHotness(remarks.hotness(row))} />,
     },
-    { id: 'kind', title: 'Kind', width: '104px', cell: (row) => <KindBadge pools={pools} type={remarks.type(row)} /> },
+    { id: 'kind', title: 'Kind', width: '92px', cell: (row) => <KindBadge pools={pools} type={remarks.type(row)} /> },
     {
       id: 'pass',
       title: 'Pass',
-      width: 'minmax(60px, 112px)',
+      width: 'minmax(60px, 0.9fr)',
       cell: (row) => pools.text(pools.passOf(remarks.type(row))),
     },
     {
@@ -72,7 +72,7 @@ function openInSource(set: RemarkSet, row: Row): void {
 function RemarkTable({ set }: { set: RemarkSet }): VNode {
   const { row: _, sort = hasProfile ? '-hotness' : 'location', ...filters } = useRoute().params;
   const selection = useSelectedRow();
-  useEffect(() => prepareSearch(set), [set]);
+  useEffect(() => inBackground(set.remarks.pools.strings.length, (id) => searchableTexts(set)(id as StringId)), [set]);
   const { rows, total, problem } = useMemo(() => {
     const { found, problem } = attempt(() => filterRemarks(set, filters), asIds<Row>(new Int32Array()));
     let total = 0;

@@ -4,27 +4,13 @@ import type { ArgumentId, ArgumentListId, Ids, Row, StringId, TypeId } from '../
 import { memoById, memoPerObject } from '../../src/model/memo.ts';
 
 /** Each string as it is shown, in lower case. */
-const searchableTexts = memoPerObject(({ remarks: { pools }, demangle }: RemarkSet) => {
+export const searchableTexts = memoPerObject(({ remarks: { pools }, demangle }: RemarkSet) => {
   const texts = new Array<string | undefined>(pools.strings.length);
   return (id: StringId): string => {
     texts[id] ??= demangle(pools.text(id)).toLowerCase();
     return texts[id];
   };
 });
-
-const IDLE_SLICE_MS = 8;
-
-/** Demangles a little at a time from now on, so that the first search need not. Returns a way to stop. */
-export function prepareSearch(set: RemarkSet): () => void {
-  const textOf = searchableTexts(set);
-  const { length } = set.remarks.pools.strings;
-  let id = 0 as StringId;
-  let timer = setTimeout(function work() {
-    for (const end = performance.now() + IDLE_SLICE_MS; id < length && performance.now() < end; id++) textOf(id);
-    if (id < length) timer = setTimeout(work);
-  }, 100);
-  return () => clearTimeout(timer);
-}
 
 export const wordsIn = (query: string): string[] => query.toLowerCase().split(/\s+/).filter(Boolean);
 

@@ -33,11 +33,9 @@ class PreactWidget extends WidgetType {
     return this.height;
   }
 
-  toDOM(view: EditorView): HTMLElement {
+  toDOM(): HTMLElement {
     const element = document.createElement(this.height < 0 ? 'span' : 'div');
     element.className = this.className;
-    // A click can unfold the notes.
-    element.addEventListener('click', () => view.requestMeasure());
     render(this.content(), element);
     return element;
   }
@@ -57,6 +55,8 @@ export interface EditorOptions {
 /** A read-only view of a source of any length. */
 export class Editor {
   private readonly view: EditorView;
+  // Notes change their height when they unfold, which the editor does not notice by itself.
+  private readonly resizing = new ResizeObserver(() => this.view.requestMeasure());
   private readonly decorations = new Compartment();
   private readonly currentLine = new Compartment();
 
@@ -82,6 +82,7 @@ export class Editor {
         this.currentLine.of([]),
       ],
     });
+    this.resizing.observe(this.view.contentDOM);
   }
 
   /** The line at the top of the window stays there. */
@@ -128,6 +129,7 @@ export class Editor {
   }
 
   destroy(): void {
+    this.resizing.disconnect();
     this.view.destroy();
   }
 }

@@ -3,19 +3,21 @@ import { useMemo, useRef, useState } from 'preact/hooks';
 import { formatCount } from '../../src/analysis/words.ts';
 import type { ReportFile } from '../../src/model/report/report-index.ts';
 import { index } from '../data/scripts.ts';
-import { FileName, outcomeParts, sumOf } from '../overview/charts.tsx';
+import { FileName, sumOf } from '../overview/charts.tsx';
 import { wordsIn } from '../remarks/search.ts';
 import { currentRoute, href, setParams } from '../route.ts';
 import { type Column, DataTable } from '../ui/data-table.tsx';
 import { useKeys } from '../ui/hooks.ts';
-import { Bar } from '../ui/parts.tsx';
 
 /** The user's files first, and of those the busiest. */
 export const listedFiles = index.files
-  .filter(({ rows, bytes }) => rows || bytes)
-  .sort((a, b) => Number(b.owner === 'user') - Number(a.owner === 'user') || sumOf(b.counts) - sumOf(a.counts));
-
-const most = listedFiles.reduce((max, { counts }) => Math.max(max, sumOf(counts)), 1);
+  .filter(({ rows, findings, bytes }) => rows || findings || bytes)
+  .sort(
+    (a, b) =>
+      Number(b.owner === 'user') - Number(a.owner === 'user') ||
+      b.ranking - a.ranking ||
+      sumOf(b.counts) - sumOf(a.counts),
+  );
 
 const COLUMNS: Column<ReportFile>[] = [
   {
@@ -30,8 +32,13 @@ const COLUMNS: Column<ReportFile>[] = [
       </a>
     ),
   },
-  { title: '', width: '48px', cell: ({ counts }) => <Bar parts={outcomeParts(counts)} max={most} /> },
-  { title: 'Remarks', width: '70px', right: true, cell: ({ counts }) => formatCount(sumOf(counts)) },
+  { title: 'Findings', width: '72px', right: true, cell: ({ ranking }) => (ranking > 0 ? formatCount(ranking) : '') },
+  {
+    title: 'Remarks',
+    width: '74px',
+    right: true,
+    cell: ({ counts }) => <span class="muted">{formatCount(sumOf(counts))}</span>,
+  },
 ];
 
 export function FileList({ current }: { current?: ReportFile }): VNode {

@@ -11,6 +11,7 @@ const NOTES_PER_CLICK = 200;
 /** The notes of one source line, in a layer of the source view. */
 export interface LineNotes {
   tone: Tone;
+  /** About how many notes there are. */
   count: number;
   /** Makes the notes, given the line's text. */
   render(text: string): VNode[];
@@ -33,16 +34,25 @@ export const Note = (props: { text: string; column: number; tone: Tone; children
   </div>
 );
 
-export function NoteList({ notes }: { notes: VNode[] }): VNode {
-  const [limit, setLimit] = useState(notes.length === NOTES_SHOWN + 1 ? notes.length : NOTES_SHOWN);
+export function NoteList({ notes, shown = NOTES_SHOWN }: { notes: VNode[]; shown?: number }): VNode {
+  const [limit, setLimit] = useState(notes.length === shown + 1 ? notes.length : shown);
   return (
     <>
       {notes.slice(0, limit)}
       {notes.length > limit && (
         <button type="button" class="link more" onClick={() => setLimit(limit + NOTES_PER_CLICK)}>
-          {formatCount(notes.length - limit)} more on this line
+          {formatCount(notes.length - limit)} more
         </button>
       )}
     </>
   );
+}
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
 }

@@ -45,7 +45,7 @@ export function SourcePane({ file, lines, layer, annotations }: Props): VNode {
   }, [listing]);
   useLayoutEffect(() => editor.current?.decorate(decorations), [decorations]);
   // A file that is opened with no line starts at its first note.
-  const shown = current ?? decorations[0]?.line;
+  const shown = current ?? decorations[notes.has(0) && decorations.length > 1 ? 1 : 0]?.line;
   useLayoutEffect(() => void (shown && editor.current?.show(shown)), [listing, shown, layer === null]);
 
   // Steps go on from the marked line, or from the window if the reader has scrolled away from it.

@@ -1,15 +1,21 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { ReportFile } from '../../src/model/report/report-index.ts';
+import { loadFindingsIn } from '../data/findings.ts';
 import { loadRemarksIn } from '../data/remarks.ts';
-import { fileNamed } from '../data/scripts.ts';
+import { fileNamed, index } from '../data/scripts.ts';
 import { loadLines } from '../data/sources.ts';
 import { loadAnnotations } from '../extensions.ts';
+import { TopicToggles } from '../findings/findings-view.tsx';
+import { FileName } from '../overview/charts.tsx';
 import { filterRemarks, TypeFilters } from '../remarks/filters.tsx';
-import { useRoute } from '../route.ts';
-import { useAsync } from '../ui/hooks.ts';
+import { type Route, setParams, useRoute } from '../route.ts';
+import { Switch, Toggle } from '../ui/controls.tsx';
+import { useAsync, useKeys } from '../ui/hooks.ts';
 import { Empty, Load, Toolbar } from '../ui/parts.tsx';
 import { FileList, listedFiles } from './file-list.tsx';
+import { findingLayer } from './finding-layer.tsx';
+import type { Layer } from './notes.tsx';
 import { remarkLayer } from './remark-layer.tsx';
 import { SourcePane } from './source-pane.tsx';
 
@@ -21,23 +27,54 @@ function whyNoText({ text, owner }: ReportFile): string {
   return 'The text of this file is left out: it lies outside the source folders or the --file filter, or is not source code.';
 }
 
+type LayerMaker = (params: Route['params']) => Layer;
+
+async function loadRemarkLayer(file: ReportFile): Promise<LayerMaker> {
+  const set = await loadRemarksIn(file);
+  return ({ kind, pass, name, bookkeeping }) => remarkLayer(set, filterRemarks(set, { kind, pass, name, bookkeeping }));
+}
+
+async function loadFindingLayer(file: ReportFile): Promise<LayerMaker> {
+  return findingLayer.bind(null, await loadFindingsIn(file));
+}
+
+const hasFindings = index.findings.total > 0;
+
 function FileView({ file }: { file: ReportFile }): VNode {
-  const { kind, pass, name, bookkeeping } = useRoute().params;
-  const remarks = useAsync(() => loadRemarksIn(file), [file]);
-  const layer = useMemo(
-    () =>
-      remarks.value
-        ? remarkLayer(remarks.value, filterRemarks(remarks.value, { kind, pass, name, bookkeeping }))
-        : null,
-    [remarks.value, kind, pass, name, bookkeeping],
-  );
+  const { file: _, line: __, ...params } = useRoute().params;
+  const isRaw = params.layer === 'remarks' || !hasFindings;
+  const setRaw = (raw: boolean): void => setParams({ layer: raw ? 'remarks' : null });
+  useKeys({ r: () => setRaw(!isRaw) });
+  const { value: layerFor, error } = useAsync(() => (isRaw ? loadRemarkLayer : loadFindingLayer)(file), [file, isRaw]);
+  const layer = useMemo(() => layerFor?.(params) ?? null, [layerFor, JSON.stringify(params)]);
   return (
     <section class="file-view">
       <Toolbar>
-        <h1 title={file.name}>{file.name}</h1>
-        <TypeFilters />
+        <h1>
+          <FileName name={file.name} />
+        </h1>
+        {isRaw ? (
+          <TypeFilters />
+        ) : (
+          <>
+            <TopicToggles />
+            <Switch param="all" title="Also show inlined calls, and misses that nobody can act on">
+              all
+            </Switch>
+          </>
+        )}
+        {hasFindings && (
+          <span class="group layers">
+            <Toggle isOn={!isRaw} onToggle={() => setRaw(false)}>
+              Findings
+            </Toggle>
+            <Toggle isOn={isRaw} onToggle={() => setRaw(true)} title="Raw remarks (r)">
+              Remarks
+            </Toggle>
+          </span>
+        )}
       </Toolbar>
-      {remarks.error && <p class="banner">{remarks.error.message}</p>}
+      {error && <p class="banner">{error.message}</p>}
       {!file.bytes && <p class="banner quiet">{whyNoText(file)}</p>}
       <Load load={() => Promise.all([loadLines(file.name), loadAnnotations(file.name)])} keys={[file]}>
         {([lines, annotations]) => <SourcePane file={file} lines={lines} layer={layer} annotations={annotations} />}

@@ -41,3 +41,17 @@ export function useKeys(actions: Record<string, (() => void) | undefined>): void
     return () => removeEventListener('keydown', listener);
   }, []);
 }
+
+const SLICE_MS = 8;
+const MAX_BACKGROUND_STEPS = 200_000;
+
+/** Takes `count` steps a few at a time, to have texts ready before a search needs them. Returns a way to stop. */
+export function inBackground(count: number, step: (index: number) => unknown): () => void {
+  const last = Math.min(count, MAX_BACKGROUND_STEPS);
+  let next = 0;
+  let timer = setTimeout(function work() {
+    for (const end = performance.now() + SLICE_MS; next < last && performance.now() < end; next++) step(next);
+    if (next < last) timer = setTimeout(work);
+  }, 100);
+  return () => clearTimeout(timer);
+}

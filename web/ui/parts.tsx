@@ -95,7 +95,7 @@ export function Load<T>(props: {
   load: () => Promise<T>;
   keys: unknown[];
   children: (value: T) => ComponentChildren;
-}): VNode {
+}): ComponentChildren {
   const loaded = useAsync(props.load, props.keys);
   if (loaded.error) {
     return (
@@ -104,7 +104,7 @@ export function Load<T>(props: {
       </p>
     );
   }
-  return 'value' in loaded ? <>{props.children(loaded.value as T)}</> : <p class="empty loading">Loading…</p>;
+  return 'value' in loaded ? props.children(loaded.value as T) : <p class="empty loading">Loading…</p>;
 }
 
 export const baseName = (file: string): string => file.slice(file.lastIndexOf('/') + 1);

@@ -1,3 +1,4 @@
+import type { Topic, Verdict } from '../finding.ts';
 import type { Damage, Kind } from '../remark.ts';
 import type { SourceFile } from '../source-file.ts';
 
@@ -15,7 +16,7 @@ export const outcomeOf = (kind: Kind): Outcome =>
 /** These passes describe every function whatever happened to it, so views hide them until asked. */
 export const BOOKKEEPING_PASSES = ['asm-printer', 'size-info', 'stack-frame-layout', 'annotation-remarks'];
 
-/** A range of the rows or bytes of one numbered data script. */
+/** A range of the rows, findings or bytes of one numbered data script. */
 export interface Slice {
   shard: number;
   start: number;
@@ -27,6 +28,10 @@ export interface ReportFile extends SourceFile {
   counts: OutcomeCounts;
   /** In `rows-N`. */
   rows: Slice | null;
+  /** In `findings-N`. */
+  findings: Slice | null;
+  /** How many of those rank. */
+  ranking: number;
   /** In `sources-N`. */
   bytes: Slice | null;
 }
@@ -36,6 +41,14 @@ export interface TypeCount {
   pass: string;
   name: string;
   total: number;
+}
+
+/** The first of those that rank are in `top-findings`, whose pools are `top-pools`. */
+export interface FindingSummary {
+  total: number;
+  ranking: number;
+  tally: Record<Topic, Partial<Record<Verdict, number>>>;
+  rollUps: { id: string; text: string }[];
 }
 
 /** What the report's page holds itself: enough for the overview, and the way to all the rest. */
@@ -52,7 +65,9 @@ export interface ReportIndex {
   types: TypeCount[];
   topFunctions: { symbol: string; counts: OutcomeCounts }[];
   files: ReportFile[];
-  /** The number of rows in each `rows-N`. They share the data script `pools`. */
+  findings: FindingSummary;
+  findingShards: number;
+  /** The number of rows in each `rows-N`. They share the data script `pools` with `findings-N`. */
   rowShards: number[];
   /** Rounded; -1 without a profile. */
   maxHotness: number;

@@ -27,10 +27,9 @@ export class VarintWriter {
     this.unsigned((value << 1) ^ (value >> 31));
   }
 
-  /** Writes a column with its length, each value as the difference from the one before. */
-  column(values: Int32Array): void {
+  array(values: Int32Array): void {
     this.unsigned(values.length);
-    for (let i = 0, last = 0; i < values.length; last = values[i++]) this.signed(values[i] - last);
+    for (let i = 0; i < values.length; i++) this.unsigned(values[i]);
   }
 
   raw(source: Uint8Array): void {
@@ -65,9 +64,9 @@ export class VarintReader {
     return (value >>> 1) ^ -(value & 1);
   }
 
-  column(): Int32Array {
+  array(): Int32Array {
     const values = new Int32Array(this.unsigned());
-    for (let i = 0, last = 0; i < values.length; last = values[i++]) values[i] = last + this.signed();
+    for (let i = 0; i < values.length; i++) values[i] = this.unsigned();
     return values;
   }
 

@@ -2,16 +2,17 @@ import { type LeftOut, selectRows } from '../../analysis/select.ts';
 import { matchersOf, type Selection } from '../../analysis/selection.ts';
 import { compareText } from '../../analysis/words.ts';
 import type { Build } from '../../model/build.ts';
-import type { StringId } from '../../model/ids.ts';
+import { asIds, type StringId } from '../../model/ids.ts';
 import { packRows } from '../../model/report/packed-rows.ts';
 import { PoolSubset } from '../../model/report/pool-subset.ts';
 import type { ReportFile, ReportIndex } from '../../model/report/report-index.ts';
+import { addFindings, addFrontPage, reportedFindings } from './findings.ts';
 import { ReportFolder } from './folder.ts';
 import { hottestRows } from './hottest.ts';
 import { publishedName } from './names.ts';
 import { namesFrom } from './own-demangler.ts';
 import { compressedDemangler, pageWith, provenanceOf } from './page.ts';
-import { addRows } from './rows.ts';
+import { shardByFile } from './shards.ts';
 import { addSources } from './sources.ts';
 import { tally } from './tally.ts';
 
@@ -67,9 +68,14 @@ export async function writeReportFiles(
 
     const { rows, leftOut } = selectRows(build, selection, external ? 'all' : 'user');
     const { paths, countsIn, ...counts } = tally(build, rows);
+    const records = reportedFindings(build, { ...selection, external });
     const subset = new PoolSubset(build.remarks.pools);
-    const placed = addRows(folder, build, rows, paths, subset);
+    const placed = shardByFile(build, paths, rows);
+    for (const [shard, items] of placed.items.entries())
+      folder.add(`rows-${shard}`, packRows(build.remarks, asIds(items), subset));
+    const findings = addFindings(folder, build, records, subset);
     folder.add('pools', subset.pack(nameOf));
+    const summary = addFrontPage(folder, build, records, nameOf);
     folder.addCompressed('demangler', compressedDemangler());
     if (demangler) folder.addJson('names', namesFrom(demangler, build, rows));
 
@@ -92,6 +98,8 @@ export async function writeReportFiles(
           text: source.text === 'available' && !texts.has(source) ? 'withheld' : source.text,
           counts: countsIn(id),
           rows: placed.slices.get(id) ?? null,
+          findings: findings.slices.get(id) ?? null,
+          ranking: findings.rankingByPath[id] ?? 0,
           bytes: texts.get(source) ?? null,
         }),
       );
@@ -100,7 +108,9 @@ export async function writeReportFiles(
       ...counts,
       leftOut,
       files: files.sort((a, b) => compareText(a.name, b.name)),
-      rowShards: placed.shardSizes,
+      rowShards: placed.items.map(({ length }) => length),
+      findings: summary,
+      findingShards: findings.shardCount,
       hottestRows: hot.length,
       highlight,
       sections: Object.fromEntries(sections.map(([name, { count }]) => [name, count ?? null])),

@@ -1,0 +1,118 @@
+import type { VNode } from 'preact';
+import { describeFinding } from '../../src/analysis/findings/describe.ts';
+import type { FindingRecord } from '../../src/analysis/findings/record.ts';
+import type { RemarkSet } from '../../src/model/build.ts';
+import type { Finding, Topic, Verdict } from '../../src/model/finding.ts';
+import { loadLines } from '../data/sources.ts';
+import { FunctionName } from '../ui/function-name.tsx';
+import { useAsync } from '../ui/hooks.ts';
+import { Badge, SourceLink, type Tone } from '../ui/parts.tsx';
+
+export interface FindingProps {
+  set: RemarkSet;
+  record: FindingRecord;
+}
+
+export const VERDICT_TONES: Record<Verdict, Tone> = {
+  vectorized: 'good',
+  replaced: 'info',
+  unrolled: 'info',
+  inlined: 'good',
+  'partly-vectorized': 'warn',
+  'partly-inlined': 'warn',
+  'not-vectorized': 'bad',
+  'not-inlined': 'bad',
+  missed: 'bad',
+  deferred: 'neutral',
+  unknown: 'neutral',
+};
+
+export const TOPIC_TITLES: Record<Topic, string> = {
+  loop: 'Loops',
+  call: 'Calls',
+  memory: 'Memory',
+  registers: 'Registers',
+};
+
+export const verdictLabel = (verdict: Verdict): string => verdict.replace('-', ' ');
+
+export const VerdictBadge = ({ topic, verdict }: Pick<Finding, 'topic' | 'verdict'>): VNode => (
+  <Badge tone={VERDICT_TONES[verdict]}>{verdict === 'missed' ? topic : verdictLabel(verdict)}</Badge>
+);
+
+/** Text in which code stands between backticks. */
+export const Prose = ({ text }: { text: string }): VNode => (
+  <>{text.split(/`([^`]+)`/).map((piece, i) => (i % 2 === 1 ? <code key={i}>{piece}</code> : piece))}</>
+);
+
+/** Advice leaves out what the source has already, so it is made once the sources that it asks for have loaded. */
+async function describeWithSources({ set, record }: FindingProps): Promise<Finding> {
+  const known = new Map<string, string[] | null>();
+  for (;;) {
+    const wanted = new Set<string>();
+    const finding = describeFinding(set, record, (file) => {
+      if (!known.has(file)) wanted.add(file);
+      return known.get(file) ?? null;
+    });
+    if (wanted.size === 0) return finding;
+    for (const file of wanted) known.set(file, await loadLines(file));
+  }
+}
+
+export function Fixes(props: FindingProps & { limit?: number }): VNode {
+  const advice = useAsync(() => describeWithSources(props), [props.record]).value?.advice ?? [];
+  return (
+    <>
+      {advice.slice(0, props.limit).map(({ id, fix, risk }, i) => (
+        <>
+          <dt key={id} class="fix">
+            {i === 0 ? 'Fix' : 'or'}
+          </dt>
+          <dd>
+            <Prose text={fix} />{' '}
+            {risk && (
+              <span class="risk">
+                <b>Risk:</b> <Prose text={risk} />
+              </span>
+            )}
+          </dd>
+        </>
+      ))}
+    </>
+  );
+}
+
+const sentence = (text: string): string => text.replace(/^[a-z](?=[a-z]*\s)/, (first) => first.toUpperCase());
+
+/** A finding's reasons, copies and fixes. `limit` cuts each of those lists short. */
+export function Explanation({ finding, limit, ...props }: FindingProps & { finding: Finding; limit?: number }): VNode {
+  return (
+    <dl class="facts explanation">
+      {finding.reasons.slice(0, limit).map(({ name, message, at }, i) => (
+        <>
+          <dt>{i === 0 ? 'Why' : 'and'}</dt>
+          <dd>
+            <span title={name}>
+              <Prose text={sentence(message)} />
+            </span>{' '}
+            {at && <SourceLink at={at} short />}
+          </dd>
+        </>
+      ))}
+      {finding.copies.length > 0 && limit === undefined && (
+        <>
+          <dt>Copies</dt>
+          <dd class="copies">
+            {finding.copies.map((copy) => (
+              <div key={`${copy.optimized} ${copy.function}`}>
+                <Badge tone={copy.optimized ? 'good' : 'bad'}>{copy.optimized ? 'yes' : 'no'}</Badge>{' '}
+                <FunctionName name={copy.function} />
+              </div>
+            ))}
+          </dd>
+        </>
+      )}
+      <Fixes {...props} limit={limit} />
+    </dl>
+  );
+}

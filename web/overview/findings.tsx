@@ -1,0 +1,120 @@
+import type { VNode } from 'preact';
+import { describeFinding } from '../../src/analysis/findings/describe.ts';
+import { formatCount } from '../../src/analysis/words.ts';
+import { TOPICS, type Topic, VERDICTS } from '../../src/model/finding.ts';
+import { loadTopFindings } from '../data/findings.ts';
+import { hasProfile, index } from '../data/scripts.ts';
+import {
+  Explanation,
+  type FindingProps,
+  Prose,
+  TOPIC_TITLES,
+  VERDICT_TONES,
+  verdictLabel,
+} from '../findings/finding-parts.tsx';
+import { href } from '../route.ts';
+import { FunctionName } from '../ui/function-name.tsx';
+import { Bar, Card, Empty, Hotness, Load, SourceLink } from '../ui/parts.tsx';
+import { Snippet } from '../ui/snippet.tsx';
+
+const { tally, ranking, rollUps } = index.findings;
+
+const MISSED_LABELS: Partial<Record<Topic, string>> = {
+  memory: 'places that force a value to be read again',
+  registers: 'loops that spill, and large stack frames',
+};
+
+function TopicTile({ topic }: { topic: Topic }): VNode {
+  const parts = VERDICTS.flatMap((verdict) => {
+    const value = tally[topic][verdict];
+    const label = (verdict === 'missed' && MISSED_LABELS[topic]) || verdictLabel(verdict);
+    return value ? [{ verdict, value, label, tone: VERDICT_TONES[verdict] }] : [];
+  });
+  const total = parts.reduce((sum, { value }) => sum + value, 0);
+  const hasVerdicts = !(topic in MISSED_LABELS);
+  return (
+    <section class="card tile" aria-label={TOPIC_TITLES[topic]}>
+      <a class="plain" href={href('findings', { topic, all: 1 })}>
+        <h2>{TOPIC_TITLES[topic]}</h2>
+        <strong>{formatCount(total)}</strong>
+      </a>
+      {hasVerdicts && <Bar parts={parts} max={total} />}
+      <p>
+        {hasVerdicts
+          ? parts.map(({ verdict, value, label, tone }) => (
+              <a key={verdict} class={`plain dotted ${tone}`} href={href('findings', { topic, verdict })}>
+                <b>{formatCount(value)}</b> {label}
+              </a>
+            ))
+          : MISSED_LABELS[topic]}
+      </p>
+    </section>
+  );
+}
+
+export const VerdictTiles = (): VNode => (
+  <div class="tiles">
+    {TOPICS.map((topic) => (
+      <TopicTile key={topic} topic={topic} />
+    ))}
+  </div>
+);
+
+export const RollUps = (): VNode | null =>
+  rollUps.length === 0 ? null : (
+    <Card title="One change, many findings">
+      {rollUps.map(({ id, text }) => (
+        <a key={id} class="roll-up plain" href={href('findings', { rollup: id })}>
+          <Prose text={text} />
+        </a>
+      ))}
+    </Card>
+  );
+
+function TopFinding({ set, record, place }: FindingProps & { place: number }): VNode {
+  const finding = describeFinding(set, record);
+  return (
+    <li class={`finding ${VERDICT_TONES[finding.verdict]}`}>
+      <span class="rank">{place + 1}</span>
+      <h3>
+        <a class="plain" href={href('findings', { row: place })}>
+          <Prose text={finding.headline} />
+        </a>
+        <Hotness value={finding.hotness} />
+      </h3>
+      <p class="muted">
+        <SourceLink at={finding} /> in <FunctionName name={finding.function} />
+      </p>
+      <Snippet at={finding} before={0} after={0} />
+      <Explanation set={set} record={record} finding={finding} limit={1} />
+    </li>
+  );
+}
+
+export const TopFindings = (): VNode => (
+  <Card
+    title="Top findings"
+    aside={
+      ranking > 0 && (
+        <>
+          {hasProfile ? 'Hottest first' : 'Ranked by estimate, with no profile'} ·{' '}
+          <a href={href('findings')}>All {formatCount(ranking)}</a>
+        </>
+      )
+    }
+  >
+    {ranking === 0 ? (
+      <Empty>No missed optimization here is one that you could act on.</Empty>
+    ) : (
+      <Load load={loadTopFindings} keys={[]}>
+        {({ set, records }) => (
+          <ol class="findings">
+            {records.map((record, place) => (
+              <TopFinding key={place} set={set} record={record} place={place} />
+            ))}
+          </ol>
+        )}
+      </Load>
+    )}
+  </Card>
+);
