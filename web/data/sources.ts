@@ -1,3 +1,4 @@
+import { indexOfColumn } from '../../src/analysis/columns.ts';
 import { memo } from '../../src/model/memo.ts';
 import { fileNamed, loadBytes } from './scripts.ts';
 
@@ -11,14 +12,4 @@ export const loadLines = memo(async (name: string): Promise<string[] | null> => 
   return new TextDecoder().decode(bytes).split(/\r?\n/);
 });
 
-/** What comes before `column` on a line. Columns count bytes, and each that was not UTF-8 has become U+FFFD. */
-export function textBefore(line: string, column: number): string {
-  let bytes = 1;
-  let length = 0;
-  for (const character of line) {
-    if (bytes >= column) break;
-    bytes += character < '\x80' || character === '\ufffd' ? 1 : new TextEncoder().encode(character).length;
-    length += character.length;
-  }
-  return line.slice(0, length);
-}
+export const textBefore = (line: string, column: number): string => line.slice(0, indexOfColumn(line, column));

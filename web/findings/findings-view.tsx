@@ -74,7 +74,7 @@ const columnsOf = memoPerObject(({ set, records }: FindingSet): Column<FindingRe
         <>
           <Prose text={described(record).headline} />
           <span class="muted">
-            <Prose text={described(record).reasons.length > 0 ? `: ${described(record).reasons[0].message}` : ''} />
+            <Prose text={described(record).reasons.length > 0 ? ` — ${described(record).reasons[0].message}` : ''} />
           </span>
         </>
       ),

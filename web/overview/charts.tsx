@@ -40,13 +40,23 @@ const types = index.types.filter(({ pass }) => !BOOKKEEPING_PASSES.includes(pass
 /** Without bookkeeping, as in the table. */
 export const chartedTotal = sumOf(countsOf(types));
 
-function Chart({ title, rows, more }: { title: string; rows: ChartRow[]; more?: string }): VNode | null {
+function Chart({
+  title,
+  rows,
+  more,
+  isWide,
+}: {
+  title: string;
+  rows: ChartRow[];
+  more?: string;
+  isWide?: boolean;
+}): VNode | null {
   const largest = rows.filter(({ counts }) => sumOf(counts) > 0).sort((a, b) => sumOf(b.counts) - sumOf(a.counts));
   if (largest.length === 0) return null;
   const rest = largest.length - ROWS;
   return (
     <Card title={title} aside={more && rest > 0 && <a href={more}>{formatCount(rest)} more</a>}>
-      <div class="chart">
+      <div class={isWide ? 'chart wide' : 'chart'}>
         {largest.slice(0, ROWS).map(({ label, link, counts }) => (
           <a key={link} href={link}>
             <span class="label">{label}</span>
@@ -83,8 +93,8 @@ export function RemarkCharts(): VNode {
     <>
       <Chart title="Remarks by kind" rows={byKind} />
       <Chart title="Remarks by pass" rows={byPass} more={href('remarks', { sort: 'pass' })} />
-      <Chart title="Top files" rows={byFile} more={href('source')} />
-      <Chart title="Top functions" rows={byFunction} />
+      <Chart title="Top files" isWide rows={byFile} more={href('source')} />
+      <Chart title="Top functions" isWide rows={byFunction} />
     </>
   );
 }

@@ -13,7 +13,7 @@ import { Notices } from './notices.tsx';
 function Headline(): VNode {
   const total = index.types.reduce((sum, type) => sum + type.total, 0);
   const bookkeeping =
-    total > chartedTotal ? ` (${formatCount(total - chartedTotal)} of them bookkeeping, not charted)` : '';
+    total > chartedTotal ? ` (charts leave out ${formatCount(total - chartedTotal)} of bookkeeping)` : '';
   const facts = [
     `${plural(total, 'remark')} from ${plural(index.inputFiles, 'file')}${bookkeeping}`,
     ...index.compilers,

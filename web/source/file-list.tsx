@@ -9,7 +9,7 @@ import { currentRoute, href, setParams } from '../route.ts';
 import { type Column, DataTable } from '../ui/data-table.tsx';
 import { useKeys } from '../ui/hooks.ts';
 
-/** The user's files first, and of those the busiest. */
+/** The user's files first, then those with text, and of those the busiest. */
 export const listedFiles = index.files
   .filter(({ rows, findings, bytes }) => rows || findings || bytes)
   .sort(

@@ -37,7 +37,11 @@ function FindingNote({ set, record, text }: FindingProps & { text: string }): VN
       <b class="headline">
         <Prose text={finding.headline} />
       </b>
-      {reason && !isOpen && <Prose text={`: ${reason.message}`} />}{' '}
+      {reason && !isOpen && (
+        <span class="muted">
+          <Prose text={` — ${reason.message}`} />
+        </span>
+      )}{' '}
       {(reason || finding.copies.length > 0) && (
         <button type="button" class="link context" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
           details

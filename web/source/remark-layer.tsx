@@ -54,6 +54,9 @@ function RemarkNote({ set, rows, text, column }: { set: RemarkSet; rows: Row[]; 
   const same = rows.filter((row) => remarks.arguments(row) === remarks.arguments(first));
   const others = new Set(rows.map((row) => remarks.arguments(row))).size - 1;
   const functions = new Set(same.map((row) => remarks.function(row))).size;
+  const isNamed = [...pools.argumentsIn(remarks.arguments(first))].some(
+    (argument) => pools.argumentValue(argument) === remarks.function(first),
+  );
   return (
     <Note text={text} column={column} tone={toneOfKind(pools.kindOf(type))}>
       <RowHotness set={set} row={first} />
@@ -61,8 +64,16 @@ function RemarkNote({ set, rows, text, column }: { set: RemarkSet; rows: Row[]; 
       <Message set={set} list={remarks.arguments(first)} />
       <Times count={same.reduce((sum, row) => sum + remarks.count(row), 0)} />{' '}
       <button type="button" class="link context" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-        in {functions > 1 ? plural(functions, 'function') : <FunctionName name={functionName({ set, row: first })} />}
-        {others > 0 && `, and ${formatCount(others)} like it`}
+        {functions > 1 ? (
+          `in ${plural(functions, 'function')}`
+        ) : !isNamed ? (
+          <>
+            in <FunctionName name={functionName({ set, row: first })} />
+          </>
+        ) : (
+          others === 0 && 'details'
+        )}
+        {others > 0 && ` and ${formatCount(others)} like it`}
       </button>
       {!isOpen && !ownershipOf(set).isUserLocation(remarks.location(first)) && <InliningChain set={set} row={first} />}
       {isOpen && (

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 
-const MAX_LENGTH = 56;
+const MAX_LENGTH = 36;
 
 /** A long C++ or Rust name without its type arguments and parameters, and then without its outer scopes. */
 export function briefName(name: string): string {
