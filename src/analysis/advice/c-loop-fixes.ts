@@ -10,6 +10,7 @@ const RUNNING_EXTREME =
 const IN_FLOATS = /\b(float|double)\b/;
 const TRUSTED = /assume_safety|ivdep|omp\s+simd/;
 const LOADED_INDEX = /\[[^\]]*\[/;
+const HISTOGRAM = /\][\w.]*\s*(\+\+|--|\+=)|\+\+\s*\w+\[/;
 const HAS_CALL = /call-in-loop|may-throw/;
 /** What no promise about pointers can make up for. */
 const OTHER_OBSTACLES = /call-in-loop|may-throw|early-exit|unknown-trip-count|carried-value/;
@@ -18,7 +19,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
   {
     id: 'reassociate',
     compilers: ['clang'],
-    text: 'Allow the reordering in this block alone: put `#pragma clang fp reassociate(on)` at its start.',
+    text: 'Allow the reordering here alone: start the body of the function with `#pragma clang fp reassociate(on)`.',
     risk: ROUNDING,
     unless: { function: /fp\s+reassociate\s*\(\s*on/, flags: or(FAST_MATH, /-fassociative-math/) },
   },
@@ -124,7 +125,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
     text: 'If no two iterations touch the same element, say so with `#pragma clang loop vectorize(assume_safety)`.',
     risk: 'Wrong results, with no warning, if two ever do, as in a histogram.',
     needs: { site: LOADED_INDEX },
-    unless: { site: or(TRUSTED, /\]\s*\+\+|\+\+\s*\w+\[/), causes: OTHER_OBSTACLES },
+    unless: { site: or(TRUSTED, HISTOGRAM), causes: OTHER_OBSTACLES },
   },
   {
     id: 'ivdep',
@@ -132,7 +133,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
     text: 'If no two iterations touch the same element, say so with `#pragma GCC ivdep`.',
     risk: 'Wrong results, with no warning, if two ever do, as in a histogram.',
     needs: { site: LOADED_INDEX },
-    unless: { site: or(TRUSTED, /\]\s*\+\+|\+\+\s*\w+\[/), causes: OTHER_OBSTACLES },
+    unless: { site: or(TRUSTED, HISTOGRAM), causes: OTHER_OBSTACLES },
   },
   {
     id: 'second-array',

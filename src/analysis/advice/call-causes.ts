@@ -30,7 +30,7 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
     meaning:
       'Someone asked for this, usually to keep a rare path out of its callers. clang also marks every function so at `-O0` and under `-fno-inline`, and rustc marks calls on the way out of a panic.',
     names: FORBIDDEN,
-    message: /noinline|optnone/,
+    message: /: (noinline|optnone) /,
     fixability: 0.05,
     fixes: ['drop-noinline', 'drop-inline-never'],
   },
@@ -40,7 +40,7 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
     meaning:
       'Inlining would move instructions into code that may run on a CPU without them. One such call, behind a test for the feature, is as it should be. A call for each element is slow.',
     names: FORBIDDEN,
-    message: /conflicting attributes|incompatible/,
+    message: /: (conflicting attributes|incompatible)/,
     gcc: /target specific option mismatch|optimization options? mismatch/,
     fixability: 0.7,
     fixes: ['same-target', 'same-features'],
@@ -51,7 +51,7 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
     meaning:
       'The body in sight may not be the one that runs. That holds for weak symbols and, with GCC and `-fPIC`, for every function that a shared library exports.',
     names: FORBIDDEN,
-    message: /interposable/,
+    message: /: interposable/,
     gcc: /can be overwritten at link time/,
     fixability: 0.8,
     fixes: ['no-interposition'],

@@ -1,0 +1,61 @@
+/** Names that stand for no cause to remove, and what they tell. */
+export const GLOSSARY: readonly { names: readonly string[]; meaning: string }[] = [
+  {
+    names: ['Vectorized'],
+    meaning:
+      'The loop was vectorized. The width is how many iterations one instruction covers, and the interleave count how many such instructions one pass of the loop issues side by side.',
+  },
+  {
+    names: ['Interleaved'],
+    meaning: 'Several iterations were placed side by side in scalar code. The loop is not vectorized.',
+  },
+  {
+    names: ['MissedDetails'],
+    meaning: 'The loop was not vectorized. The reasons are separate remarks, which `optlens findings` joins to it.',
+  },
+  {
+    names: ['InterleavingNotBeneficial', 'InterleavingNotBeneficialAndDisabled', 'InterleavingBeneficialButDisabled'],
+    meaning: 'The compiler did not place several iterations side by side. That says nothing about vectorization.',
+  },
+  { names: ['Inlined', 'AlwaysInline'], meaning: "The call was replaced by a copy of the function's body." },
+  { names: ['FullyUnrolled'], meaning: 'The loop was replaced by one copy of its body for each iteration.' },
+  { names: ['PartialUnrolled'], meaning: 'Each pass of the loop now does several iterations, one after the other.' },
+  { names: ['Peeled'], meaning: 'The first iterations were copied out in front of the loop.' },
+  {
+    names: ['ProcessLoopStridedStore', 'ProcessLoopStoreOfLoopLoad'],
+    meaning: 'The loop fills or copies memory, and was replaced by a call to `memset`, `memcpy` or `memmove`.',
+  },
+  { names: ['Hoisted', 'PromoteLoopAccessesToScalar'], meaning: 'Work that does not change was moved out of a loop.' },
+  { names: ['LoadElim', 'LoadPRE'], meaning: 'A load was removed, because its value was already known.' },
+  {
+    names: ['StoresVectorized', 'VectorizedList', 'VectorizedHorizontalReduction'],
+    meaning: 'Similar statements in straight-line code were merged into vector instructions.',
+  },
+  {
+    names: ['NotPossible', 'NotBeneficial', 'HorSLPNotBeneficial'],
+    meaning:
+      'The compiler tried to merge statements in straight-line code into vector instructions, and did not. It tries nearly everywhere, so this seldom matters.',
+  },
+  {
+    names: ['FastISelFailure'],
+    meaning:
+      'The quick instruction selector of unoptimized code passed an instruction on to the full one. It is harmless.',
+  },
+  { names: ['InstructionCount', 'InstructionMix'], meaning: 'How many machine instructions a function or block has.' },
+  {
+    names: ['Deferred', 'DeferredCall'],
+    meaning: 'The call is not inlined in the capture, but your own build may still inline it at link time.',
+  },
+  {
+    names: ['SingleUnit'],
+    meaning:
+      'A capture compiles each crate as one codegen unit, and this outcome may differ with several. Set `codegen-units = 1` to ship what was captured.',
+  },
+  { names: ['NoRemark'], meaning: 'The loop is in the machine code, but the compiler said nothing about it.' },
+  {
+    names: ['SharedPosition'],
+    meaning:
+      'Several loops have one position inside a library, and different outcomes. `optlens build` records the assembly that tells them apart.',
+  },
+  { names: ['CallRemoved'], meaning: 'No copy of the call is left, because the code around it was removed.' },
+];
