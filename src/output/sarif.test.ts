@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { validSarif } from '../../test/support/sarif.ts';
 import { sarifLog } from './sarif.ts';
 
-const entry = (at, rest = {}) => ({ rule: { id: 'r', summary: 's' }, level: 'warning', message: 'm', at, ...rest }) as const;
+const entry = (at, rest = {}) =>
+  ({ rule: { id: 'r', summary: 's' }, level: 'warning', message: 'm', at, ...rest }) as const;
 const placeOf = (at, linesOf = () => null) =>
   validSarif(sarifLog([entry(at)], linesOf)).runs[0].results[0].locations[0].physicalLocation;
 

@@ -3,7 +3,7 @@ import { adviceFor } from './advise.ts';
 import { causeOf, plainReason } from './causes.ts';
 
 /** The fixes for the line marked HERE. The line marked CALLEE declares the function called. */
-function fixes(names, source, { language = 'c', flags = null, callee = null, text = '', ...rest }: any = {}) {
+function fixes(names, source, { language = 'c', flags = null, callee = null, text = '', ...rest } = {}) {
   const lines = source.split('\n');
   const marked = (mark) => {
     const line = lines.findIndex((each) => each.includes(mark)) + 1;
@@ -27,7 +27,8 @@ const loop = (body, { head = 'void f(float *a, int *k, int n)', above = '' } = {
 
 describe('what is there already is not proposed', () => {
   test('a qualifier in a head of several lines', () => {
-    const gather = (qualifier) => loop('a[i] = a[k[i]];', { head: `static void f(\n  float *${qualifier} a,\n  int n\n)` });
+    const gather = (qualifier) =>
+      loop('a[i] = a[k[i]];', { head: `static void f(\n  float *${qualifier} a,\n  int n\n)` });
     expect(fixes('CantIdentifyArrayBounds', gather(''))).toContain('restrict');
     expect(fixes('CantIdentifyArrayBounds', gather('__restrict'))).not.toContain('restrict');
     expect(fixes('CantIdentifyArrayBounds', gather('/* restrict */'))).toContain('restrict');
@@ -38,10 +39,13 @@ describe('what is there already is not proposed', () => {
     expect(fixes('CantIdentifyArrayBounds', source)).toContain('restrict');
   });
 
-  test.each(['#pragma clang loop vectorize(assume_safety)', '_Pragma("clang loop vectorize(assume_safety)")'])('%s', (above) => {
-    expect(fixes('UnsafeDep', loop('a[k[i]] *= 2;'))).toEqual(['assume-safety']);
-    expect(fixes('UnsafeDep', loop('a[k[i]] *= 2;', { above }))).toEqual([]);
-  });
+  test.each(['#pragma clang loop vectorize(assume_safety)', '_Pragma("clang loop vectorize(assume_safety)")'])(
+    '%s',
+    (above) => {
+      expect(fixes('UnsafeDep', loop('a[k[i]] *= 2;'))).toEqual(['assume-safety']);
+      expect(fixes('UnsafeDep', loop('a[k[i]] *= 2;', { above }))).toEqual([]);
+    },
+  );
 
   test.each([
     ['CantVectorizeLibcall', '-fno-math-errno', 'no-math-errno'],
@@ -56,7 +60,8 @@ describe('what is there already is not proposed', () => {
   });
 
   test("a Rust callee's attribute, and the profile's LTO", () => {
-    const source = (attribute) => `${attribute}\n/// Doubles.\npub fn twice() {} // CALLEE\nfn f() {\n  twice(); // HERE\n}`;
+    const source = (attribute) =>
+      `${attribute}\n/// Doubles.\npub fn twice() {} // CALLEE\nfn f() {\n  twice(); // HERE\n}`;
     const call = { language: 'rust', verdict: 'not-inlined', callee: 'a::twice', flags: [] };
     expect(fixes('NoDefinition', source(''), call)).toEqual(['inline-attribute', 'cargo-lto']);
     expect(fixes('NoDefinition', source('#[inline]'), { ...call, lto: 'thin-local' })).toEqual(['cargo-lto']);
@@ -71,7 +76,9 @@ describe('what does not fit is not proposed', () => {
 
   test('for a walk along a list', () => {
     const source = 'int f(struct node *p) {\n  while (p) p = p->next; // HERE\n}';
-    expect(fixes('NonReductionValueUsedOutsideLoop NoInductionVariable UnsupportedUncountableLoop', source)).toEqual([]);
+    expect(fixes('NonReductionValueUsedOutsideLoop NoInductionVariable UnsupportedUncountableLoop', source)).toEqual(
+      [],
+    );
   });
 
   test('a promise that a histogram would break', () => {
@@ -98,6 +105,8 @@ test('a name with several meanings is told apart by its message', () => {
 });
 
 test("an unknown remark keeps the compiler's words", () => {
-  expect(plainReason({ pass: 'loop-vectorize', name: 'New', text: 'loop not vectorized: odd\nshape' })).toBe('odd shape');
+  expect(plainReason({ pass: 'loop-vectorize', name: 'New', text: 'loop not vectorized: odd\nshape' })).toBe(
+    'odd shape',
+  );
   expect(plainReason({ pass: 'loop-vectorize', name: 'New', text: '' })).toBe('New');
 });

@@ -55,7 +55,11 @@ export function statementAt(lines: readonly string[], line: number): string {
 
 /** Attributes and the return type may stand on lines of their own. */
 const withAttributes = (lines: readonly string[], head: number): number =>
-  startAbove(lines, head, (above) => (DIRECTIVE.test(above) || /^\s*(\w|\/\/)/.test(above)) && !/^[^/]*[;{}]\s*(\/[/*].*)?$/.test(above));
+  startAbove(
+    lines,
+    head,
+    (above) => (DIRECTIVE.test(above) || /^\s*(\w|\/\/)/.test(above)) && !/^[^/]*[;{}]\s*(\/[/*].*)?$/.test(above),
+  );
 
 /** The function around `line`, from its attributes to the end of the statement there. */
 export function functionAt(lines: readonly string[], line: number, isRust: boolean): string {

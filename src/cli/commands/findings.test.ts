@@ -61,7 +61,9 @@ test('colour and CRLF change nothing in the text', () => {
 });
 
 test('the top 20 are listed unless --top or --all says otherwise', () => {
-  expect([[], ['--top', '3'], ['--top', '0'], ['--all']].map((args) => listed(...args).length)).toEqual([20, 3, 25, 26]);
+  expect([[], ['--top', '3'], ['--top', '0'], ['--all']].map((args) => listed(...args).length)).toEqual([
+    20, 3, 25, 26,
+  ]);
   expect(findings(['.']).stderr).toContain('5 below the top 20');
 });
 
@@ -91,7 +93,12 @@ test('every format lists the same findings', () => {
   const as = (format) => findings(['.', '--all', '--format', format]).stdout;
   const expected = listed('--all');
   const places = expected.map(({ file, line, column }) => `${file}:${line}:${column}`);
-  expect(as('jsonl').trim().split('\n').map((line) => JSON.parse(line))).toEqual(expected);
+  expect(
+    as('jsonl')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ).toEqual(expected);
   expect(as('gnu').match(/^\S+(?=: (warning|note): )/gm)).toEqual(places);
   expect(as('markdown').match(/(?<=\*\* at )[^,]+/g)).toEqual(places);
   const { results } = validSarif(as('sarif')).runs[0];
@@ -100,7 +107,8 @@ test('every format lists the same findings', () => {
 });
 
 test('names stay text in Markdown', () => {
-  const source = 'template <class T> T sum(T *a, int n) { T t = 0; for (int i = 0; i < n; i++) t += a[i]; return t; }\n';
+  const source =
+    'template <class T> T sum(T *a, int n) { T t = 0; for (int i = 0; i < n; i++) t += a[i]; return t; }\n';
   const folder = compiled({ '[x](y).cpp': `${source}template float sum(float *, int);\n` });
   const { stdout } = findings(['.', '--format', 'markdown'], { cwd: folder });
   expect(stdout).toContain('\\[x\\](y).cpp:1');

@@ -1,6 +1,6 @@
+import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import stringWidth from 'fast-string-width';
-import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
 import { diagnosticText } from './diagnostic.ts';
 
@@ -84,7 +84,7 @@ test('the caret is under the byte column, whatever stands before it and however 
       );
       const [source, carets] = stripVTControlCharacters(text).split('\n').slice(3);
       expect(carets.indexOf('^^^^^')).toBe(stringWidth(source.slice(0, source.indexOf('TOKEN'))));
-      expect(source.length).toBeLessThanOrEqual(81);
+      expect(stringWidth(source)).toBeLessThanOrEqual(80);
       expect(source).not.toMatch(/\p{Cc}|\p{Cs}/u);
     }),
   );

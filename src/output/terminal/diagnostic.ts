@@ -51,16 +51,26 @@ const visible = (text: string): string =>
   printable(text.replaceAll('\t', TAB)).replace(/[\u202a-\u202e\u2066-\u2069]/g, '\ufffd');
 const frame = (text: string): string => style.bold(style.blue(text));
 
+/** The first of `characters` that fit in `cells`, ending in an ellipsis if there are more. */
+function fitting(characters: string[], cells: number): string[] {
+  if (stringWidth(characters.join('')) <= cells) return characters;
+  let used = 0;
+  const end = characters.findIndex((character) => {
+    used += stringWidth(character);
+    return used >= cells;
+  });
+  return [...characters.slice(0, end), '…'];
+}
+
 /** The line as shown, cut down around the column if it is long, and the cells that its token takes. */
 function layOut(source: string, column: number, width: number): { text: string; offset: number; length: number } {
   const index = column > 0 ? indexOfColumn(source, column) : Math.max(0, source.search(/\S/));
-  let before = visible(source.slice(Math.max(0, index - width), index));
-  let after = visible(source.slice(index, index + width)).trimEnd();
-  if (before.length + after.length > width) {
-    const room = Math.max(width - after.length, width >> 1);
-    if (before.length > room) before = `…${[...before].slice(1 - room).join('')}`;
-    const rest = width - before.length;
-    if (after.length > rest) after = `${[...after].slice(0, rest - 1).join('')}…`;
+  let before = visible(source.slice(Math.max(0, index - 4 * width), index));
+  let after = visible(source.slice(index, index + 4 * width)).trimEnd();
+  if (stringWidth(before + after) > width) {
+    const room = Math.max(width - stringWidth(after), width >> 1);
+    before = fitting([...before].reverse(), room).reverse().join('');
+    after = fitting([...after], width - stringWidth(before)).join('');
   }
   const token = column > 0 ? (TOKEN.exec(after)?.[0] ?? '') : after;
   return { text: before + after, offset: stringWidth(before), length: Math.max(1, stringWidth(token)) };
