@@ -121,7 +121,7 @@ const FIXES: Omit<Fix, 'languages'>[] = [
     id: 'cargo-lto',
     text: 'Set `lto = "thin"` under `[profile.release]`, so that calls between crates can be inlined.',
     risk: 'Linking takes longer.',
-    unless: { flags: /lto=(thin|fat)\s/, callee: /#\[(inline\(never|cold)/ },
+    unless: { calleeName: LIBRARY_FUNCTION, flags: /lto=(thin|fat)\s/, callee: /#\[(inline\(never|cold)/ },
   },
   {
     id: 'cold-function',
