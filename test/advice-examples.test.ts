@@ -49,21 +49,35 @@ const SUCCESSES = { loop: ['vectorized'], call: ['inlined', 'deferred'] };
 describe.each(FIXES)('$id', (fix) => {
   const [before, after] = ['+', '-'].map((sign) => side(exampleOf(fix), sign));
 
-  test.each(COMPILERS[before.tool] ?? [before.tool])('is proposed, and changes the verdict, with %s', async (compiler) => {
-    const proposes = ({ advice }) => advice.some(({ id }) => id === fix.id);
-    const earlier = await findingsOf(before, compiler);
-    const misses = earlier.filter(proposes);
-    expect(misses, JSON.stringify(earlier.map((f) => [f.line, f.verdict, f.callee, f.reasons.map((r) => r.name+':'+r.message.slice(0,50)), f.advice.map((a) => a.id)]))).not.toEqual([]);
+  test.each(COMPILERS[before.tool] ?? [before.tool])(
+    'is proposed, and changes the verdict, with %s',
+    async (compiler) => {
+      const proposes = ({ advice }) => advice.some(({ id }) => id === fix.id);
+      const earlier = await findingsOf(before, compiler);
+      const misses = earlier.filter(proposes);
+      expect(
+        misses,
+        JSON.stringify(
+          earlier.map((f) => [
+            f.line,
+            f.verdict,
+            f.callee,
+            f.reasons.map((r) => r.name + ':' + r.message.slice(0, 50)),
+            f.advice.map((a) => a.id),
+          ]),
+        ),
+      ).not.toEqual([]);
 
-    const { topic, callee, line } = misses.find((miss) => miss.topic === 'loop') ?? misses[0];
-    const later = await findingsOf(after, compiler);
-    const alike = (finding) => finding.topic === topic && finding.callee === callee;
-    const verdicts = (all) => all.filter(alike).map(({ verdict }) => verdict);
-    if (topic in SUCCESSES) {
-      const isSuccess = (verdict) => SUCCESSES[topic].includes(verdict);
-      expect(verdicts(earlier).filter(isSuccess)).toEqual([]);
-      expect(verdicts(later).some(isSuccess), `line ${line} became ${verdicts(later)}`).toBe(true);
-    } else expect(verdicts(later)).toEqual([]);
-    expect(later.filter(alike).filter(proposes)).toEqual([]);
-  });
+      const { topic, callee, line } = misses.find((miss) => miss.topic === 'loop') ?? misses[0];
+      const later = await findingsOf(after, compiler);
+      const alike = (finding) => finding.topic === topic && finding.callee === callee;
+      const verdicts = (all) => all.filter(alike).map(({ verdict }) => verdict);
+      if (topic in SUCCESSES) {
+        const isSuccess = (verdict) => SUCCESSES[topic].includes(verdict);
+        expect(verdicts(earlier).filter(isSuccess)).toEqual([]);
+        expect(verdicts(later).some(isSuccess), `line ${line} became ${verdicts(later)}`).toBe(true);
+      } else expect(verdicts(later)).toEqual([]);
+      expect(later.filter(alike).filter(proposes)).toEqual([]);
+    },
+  );
 });

@@ -10,7 +10,8 @@ const RUNNING_EXTREME =
 const IN_FLOATS = /\b(float|double)\b/;
 const TRUSTED = /assume_safety|ivdep|omp\s+simd/;
 const LOADED_INDEX = /\[[^\]]*\[/;
-const HISTOGRAM = /\][\w.]*\s*(\+\+|--|\+=)|\+\+\s*\w+\[/;
+/** An update of an element whose index is itself loaded. */
+const HISTOGRAM = /\]\s*\][\w.]*\s*(\+\+|--|\+=)|\+\+\s*\w+\[[^\]]*\[/;
 const HAS_CALL = /call-in-loop|may-throw/;
 /** What no promise about pointers can make up for. */
 const OTHER_OBSTACLES = /call-in-loop|may-throw|early-exit|unknown-trip-count|carried-value/;
@@ -117,7 +118,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
     text: 'If the pointer that is written through never overlaps the others, declare that parameter `__restrict`.',
     risk: 'Wrong results, with no warning, if they ever do overlap.',
     needs: { function: /^[^{]*\([^{]*\*/ },
-    unless: { function: /restrict/i, causes: OTHER_OBSTACLES, calleeName: /./ },
+    unless: { function: /restrict/i, site: HISTOGRAM, causes: OTHER_OBSTACLES, calleeName: /./ },
   },
   {
     id: 'assume-safety',

@@ -50,7 +50,7 @@ test('a reason in another file gets its own heading, or its position if that fil
 
 test('two marks on one line show it once', () => {
   const diagnostic = { at: at('a.c', 1, 1), reason: { text: 'why', at: at('a.c', 1, 6) } };
-  expect(draw({ 'a.c': ['loop call'] }, diagnostic)).toContain('1 | loop call\n  | ^^^^\n  |      ---- why\n');
+  expect(draw({ 'a.c': ['loop call'] }, diagnostic)).toContain('1 | loop call\n  | ^^^^ ---- why\n');
 });
 
 test.each([

@@ -69,23 +69,38 @@ function layOut(source: string, column: number, width: number): { text: string; 
   let after = visible(source.slice(index, index + 4 * width)).trimEnd();
   if (stringWidth(before + after) > width) {
     const room = Math.max(width - stringWidth(after), width >> 1);
-    before = fitting([...before].reverse(), room).reverse().join('');
+    before = fitting([...before].reverse(), room)
+      .reverse()
+      .join('');
     after = fitting([...after], width - stringWidth(before)).join('');
   }
   const token = column > 0 ? (TOKEN.exec(after)?.[0] ?? '') : after;
   return { text: before + after, offset: stringWidth(before), length: Math.max(1, stringWidth(token)) };
 }
 
-/** The source line of a mark, and the lines under it. */
-function markLines(mark: Mark, paint: (text: string) => string, width: number): [string, ...string[]] {
-  const { text, offset, length } = layOut(mark.source, mark.at.column, Math.min(width, MAX_SOURCE_WIDTH));
-  const indent = ' '.repeat(offset);
-  const underline = indent + paint((mark.isPrimary ? '^' : '-').repeat(length));
-  if (mark.label === undefined) return [text, underline];
-  const start = offset + length + 1;
-  if (width - start < MIN_LABEL_WIDTH) return [text, underline, ...wrap(mark.label, width).map(paint)];
-  const [first, ...rest] = wrap(mark.label, width - start).map(paint);
-  return [text, `${underline} ${first}`, ...rest.map((line) => ' '.repeat(start) + line)];
+interface Drawing {
+  at: Position;
+  source: string;
+  under: string[];
+  /** The cell at which the underline ends. */
+  end: number;
+}
+
+/** Adds a mark to the drawings: to the last one, if that shows the same line and has room on its right. */
+function draw(drawings: Drawing[], mark: Mark, paint: (text: string) => string, width: number): void {
+  const { at, label } = mark;
+  const { text, offset, length } = layOut(mark.source, at.column, Math.min(width, MAX_SOURCE_WIDTH));
+  const last = drawings.at(-1);
+  const shared = last?.at.line === at.line && last.source === text && last.end <= offset ? drawings.pop() : undefined;
+  const end = offset + length;
+  const lead = (shared?.under[0] ?? '') + ' '.repeat(offset - (shared?.end ?? 0));
+  const under = [lead + paint((mark.isPrimary ? '^' : '-').repeat(length))];
+  if (label !== undefined && width - end <= MIN_LABEL_WIDTH) under.push(...wrap(label, width).map(paint));
+  else if (label !== undefined) {
+    const [first, ...rest] = wrap(label, width - end - 1).map(paint);
+    under.splice(0, 1, `${under[0]} ${first}`, ...rest.map((line) => ' '.repeat(end + 1) + line));
+  }
+  drawings.push({ at, source: text, under, end });
 }
 
 /** The marks in the order of the source, and what is left to say in a note. */
@@ -121,14 +136,14 @@ export function diagnosticText(diagnostic: Diagnostic, linesOf: LinesOf, width =
   let text = `${accent(printable(code ? `${level}[${code}]` : level))}${style.bold(`: ${printable(title)}`)}\n`;
   text += `${margin}${frame('-->')} ${printable(formatPosition(at))}${context ? style.dim(` ${printable(context)}`) : ''}\n`;
   if (marks.length > 0) text += row('');
-  const drawn = marks.map((mark) => markLines(mark, mark.isPrimary ? accent : frame, width - digits - 3));
-  drawn.forEach(([source, ...under], index) => {
-    const place = marks[index].at;
-    const earlier = marks[index - 1]?.at;
-    if (earlier && earlier.file !== place.file)
+  const drawings: Drawing[] = [];
+  for (const mark of marks) draw(drawings, mark, mark.isPrimary ? accent : frame, width - digits - 3);
+  drawings.forEach(({ at: place, source, under }, index) => {
+    const earlier = drawings[index - 1];
+    if (earlier && earlier.at.file !== place.file)
       text += `${margin}${frame(':::')} ${printable(formatPosition(place))}\n${row('')}`;
-    else if (earlier && place.line > earlier.line + 1) text += `${frame('...')}\n`;
-    if (earlier?.line !== place.line || drawn[index - 1][0] !== source) text += row(source, place.line);
+    else if (earlier && place.line > earlier.at.line + 1) text += `${frame('...')}\n`;
+    if (earlier?.at.line !== place.line || earlier.source !== source) text += row(source, place.line);
     text += under.map((line) => row(line)).join('');
   });
   const notes = [...unsaid, ...diagnostic.notes];
