@@ -6,6 +6,7 @@ import { buildCapture } from '../src/api/building.ts';
 import { findings } from '../src/api/findings.ts';
 import { load } from '../src/load/load.ts';
 import { exampleOf } from '../src/output/advice/example.ts';
+import { gnuLine } from '../src/output/findings/formats.ts';
 import { scratch } from './support/files.ts';
 import { output } from './support/run.ts';
 
@@ -55,18 +56,7 @@ describe.each(FIXES)('$id', (fix) => {
       const proposes = ({ advice }) => advice.some(({ id }) => id === fix.id);
       const earlier = await findingsOf(before, compiler);
       const misses = earlier.filter(proposes);
-      expect(
-        misses,
-        JSON.stringify(
-          earlier.map((f) => [
-            f.line,
-            f.verdict,
-            f.callee,
-            f.reasons.map((r) => r.name + ':' + r.message.slice(0, 50)),
-            f.advice.map((a) => a.id),
-          ]),
-        ),
-      ).not.toEqual([]);
+      expect(misses, earlier.map(gnuLine).join('')).not.toEqual([]);
 
       const { topic, callee, line } = misses.find((miss) => miss.topic === 'loop') ?? misses[0];
       const later = await findingsOf(after, compiler);

@@ -86,6 +86,13 @@ describe('what does not fit is not proposed', () => {
     expect(fixes('UnsafeDep', loop('a[k[i]] += 1;'))).toEqual([]);
   });
 
+  test('forced inlining of a huge function, or on a cold path', () => {
+    const costing = (text) => fixes('TooCostly', 'f(); // HERE', { verdict: 'not-inlined', callee: 'f', text });
+    expect(costing('(cost=300, threshold=250)')).toEqual(['cold-path', 'always-inline']);
+    expect(costing('(cost=3000, threshold=250)')).toEqual(['cold-path']);
+    expect(costing('(cost=60, threshold=45)')).toEqual([]);
+  });
+
   test('a change to a library function', () => {
     expect(fixes('NoDefinition', 'strcmp(a, b); // HERE', { verdict: 'not-inlined', callee: 'strcmp' })).toEqual([]);
   });

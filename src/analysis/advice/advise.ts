@@ -2,7 +2,7 @@ import type { Advice, Verdict } from '../../model/finding.ts';
 import type { Unit } from '../../model/manifest.ts';
 import { memo } from '../../model/memo.ts';
 import type { Language, Position } from '../../model/source-file.ts';
-import type { Compiler, Evidence, Signs } from './catalogue.ts';
+import type { Compiler, Evidence } from './catalogue.ts';
 import { causeOf, isFromGcc, type RemarkWords } from './causes.ts';
 import { functionAt, headAt, statementAt } from './excerpts.ts';
 import { fixesOf } from './fixes.ts';
@@ -39,12 +39,15 @@ function evidenceOf(situation: Situation, causeIds: readonly string[]): (where: 
   const gather: Record<keyof Evidence, () => string> = {
     site: () => excerpt(at, statementAt),
     function: () => excerpt(at, (lines, line) => functionAt(lines, line, language === 'rust')),
+    headAndSite: () => `${evidence('function').split('{', 1)[0]}{${evidence('site')}`,
     callee: () => excerpt(callee?.at ?? null, headAt),
     calleeName: () => callee?.name ?? '',
     flags: () => (unit ? `${unit.flags.join(' ')} lto=${unit.shipped.lto} target=${unit.target} ` : ''),
     causes: () => causeIds.join(' '),
+    messages: () => situation.reasons.map(({ text }) => text).join('\n'),
   };
-  return memo((where) => gather[where]());
+  const evidence: (where: keyof Evidence) => string = memo((where) => gather[where]());
+  return evidence;
 }
 
 /** The fixes that fit a miss and that its source and flags do not have yet, for the main cause first. */
@@ -55,14 +58,15 @@ export function adviceFor(situation: Situation): Advice[] {
     situation,
     causes.map(({ id }) => id),
   );
-  const found = (signs: Signs = {}): boolean[] =>
-    Object.entries(signs).map(([where, sign]) => sign.test(evidence(where as keyof Evidence)));
+  const isFound = ([where, sign]: [string, RegExp]): boolean => sign.test(evidence(where as keyof Evidence));
   const compiler = compilerOf(situation);
   return [...new Set(causes.flatMap(fixesOf))]
     .filter(
       ({ languages, compilers }) => languages.includes(situation.language) && (compilers?.includes(compiler) ?? true),
     )
-    .filter(({ needs, unless }) => !found(unless).includes(true) && !found(needs).includes(false))
+    .filter(
+      ({ needs = {}, unless = {} }) => Object.entries(needs).every(isFound) && !Object.entries(unless).some(isFound),
+    )
     .slice(0, MAX_FIXES)
     .map(({ id, text, risk }) => ({ id, fix: text, risk }));
 }

@@ -1,4 +1,4 @@
-import { C_FAMILY, type Fix, LIBRARY_FUNCTION } from './catalogue.ts';
+import { C_FAMILY, COLD_CALL, COLD_OR_HUGE, type Fix, LIBRARY_FUNCTION } from './catalogue.ts';
 
 const CODE_GROWTH = 'Each caller grows, which can slow the program down. Measure it.';
 const NO_INLINE = /no_?inline|never_?inline|inline_?never/i;
@@ -22,13 +22,13 @@ const FIXES: Omit<Fix, 'languages'>[] = [
     id: 'cold-path',
     text: 'If much of the function handles rare cases, move those into a function marked `__attribute__((cold, noinline))`.',
     risk: null,
-    unless: { callee: /\bcold\b/i, calleeName: LIBRARY_FUNCTION },
+    unless: { messages: COLD_CALL, callee: /\bcold\b/i, calleeName: LIBRARY_FUNCTION },
   },
   {
     id: 'always-inline',
     text: 'If this call is hot, mark the function `inline __attribute__((always_inline))`.',
     risk: CODE_GROWTH,
-    unless: { callee: /(always|force|no)_?inline|\bcold\b/i, calleeName: LIBRARY_FUNCTION },
+    unless: { messages: COLD_OR_HUGE, callee: /(always|force|no)_?inline|\bcold\b/i, calleeName: LIBRARY_FUNCTION },
   },
   {
     id: 'drop-noinline',

@@ -1,8 +1,7 @@
-import { C_FAMILY, type Fix } from './catalogue.ts';
+import { C_FAMILY, either, type Fix } from './catalogue.ts';
 
 const ROUNDING = 'The result can differ in its last digits.';
 const FAST_MATH = /-ffast-math|-Ofast|-ffp-model=(fast|aggressive)/;
-const or = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
 
 const INDEXED_LOOP = /\bfor\s*\([^;]*;[^;]*[<>][^;]*;/;
 const RUNNING_EXTREME =
@@ -13,8 +12,9 @@ const LOADED_INDEX = /\[[^\]]*\[/;
 /** An update of an element whose index is itself loaded. */
 const HISTOGRAM = /\]\s*\][\w.]*\s*(\+\+|--|\+=)|\+\+\s*\w+\[[^\]]*\[/;
 const HAS_CALL = /call-in-loop|may-throw/;
-/** What no promise about pointers can make up for. */
-const OTHER_OBSTACLES = /call-in-loop|may-throw|early-exit|unknown-trip-count|carried-value/;
+// A fix is of no use while one of these stands in the way too.
+const OUT_OF_REACH = either(HAS_CALL, /early-exit|unknown-trip-count/);
+const OTHER_OBSTACLES = either(OUT_OF_REACH, /carried-value/);
 
 const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
   {
@@ -22,14 +22,14 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
     compilers: ['clang'],
     text: 'Allow the reordering here alone: start the body of the function with `#pragma clang fp reassociate(on)`.',
     risk: ROUNDING,
-    unless: { function: /fp\s+reassociate\s*\(\s*on/, flags: or(FAST_MATH, /-fassociative-math/) },
+    unless: { function: /fp\s+reassociate\s*\(\s*on/, flags: either(FAST_MATH, /-fassociative-math/) },
   },
   {
     id: 'simd-reduction',
     text: 'Declare the running result with `#pragma omp simd reduction(OPERATOR : NAME)`, which needs `-fopenmp-simd`.',
     compilers: ['gcc'],
     risk: 'Rounding and the handling of NaN can change. Wrong if the iterations depend on each other in any other way.',
-    needs: { site: or(RUNNING_EXTREME, /\b\w+\s*[+*]=/), function: IN_FLOATS },
+    needs: { site: either(RUNNING_EXTREME, /\b\w+\s*[+*]=/), function: IN_FLOATS },
     unless: { site: /omp\s[^\n]*simd/ },
   },
   {
@@ -37,14 +37,14 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
     text: 'For a floating-point minimum or maximum, compile this file with `-ffinite-math-only -fno-signed-zeros`.',
     risk: 'All code in the file then assumes that no value is NaN or infinite, and `isnan` stops working.',
     needs: { site: RUNNING_EXTREME, function: IN_FLOATS },
-    unless: { flags: or(FAST_MATH, /-ffinite-math-only/), causes: HAS_CALL },
+    unless: { flags: either(FAST_MATH, /-ffinite-math-only/), causes: OUT_OF_REACH },
   },
   {
     id: 'no-math-errno',
     text: 'Compile with `-fno-math-errno`, so that a square root is one instruction and no call.',
     risk: 'Math functions no longer set `errno`.',
     needs: { site: /\bsqrtf?\s*\(/ },
-    unless: { flags: or(FAST_MATH, /-fno-math-errno|target=\S*(apple|bsd)/) },
+    unless: { flags: either(FAST_MATH, /-fno-math-errno|target=\S*(apple|bsd)/) },
   },
   {
     id: 'vector-math-library',
@@ -90,7 +90,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
     needs: {
       site: /\bfor\s*\([^;]*;[^;&|]*<=?\s*(\*|[\w.]*(->|\.size\(\))|\w+_\s*;|m_)[\s\S]*\][\w.]*\s*[-+*/|&^]?=[^=]/,
     },
-    unless: { causes: /call-in-loop|may-throw|early-exit/, site: /\b(break|return|goto)\b/ },
+    unless: { causes: either(HAS_CALL, /early-exit|carried-value/), site: /\b(break|return|goto)\b/ },
   },
   {
     id: 'length-first',
@@ -100,7 +100,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
       site: /\b(for\s*\([^;]*;|while\s*\()\s*(\*\w+|\w+\[\w+\])\s*(!=\s*(0|'[^']*')\s*)?[;)]/,
       function: /\bchar\b/,
     },
-    unless: { function: /\bstrlen\s*\(/, causes: HAS_CALL, site: /\b(break|return|goto)\b/ },
+    unless: { function: /\bstrlen\s*\(/, causes: HAS_CALL, site: /\b(if|switch|break|return|goto)\b|\[[^\]]*\[/ },
   },
   {
     id: 'run-to-the-end',
@@ -117,24 +117,24 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
     id: 'restrict',
     text: 'If the pointer that is written through never overlaps the others, declare that parameter `__restrict`.',
     risk: 'Wrong results, with no warning, if they ever do overlap.',
-    needs: { function: /^[^{]*\([^{]*\*/ },
+    needs: { headAndSite: /^[^{]*?[*&]\s*(\w+)\s*[,)][\s\S]*?(\b\1\[[^;=]*\][\w.]*|\*\1(\+\+)?)\s*[-+*/|&^]?=[^=]/ },
     unless: { function: /restrict/i, site: HISTOGRAM, causes: OTHER_OBSTACLES, calleeName: /./ },
   },
   {
     id: 'assume-safety',
     compilers: ['clang'],
-    text: 'If no two iterations touch the same element, say so with `#pragma clang loop vectorize(assume_safety)`.',
-    risk: 'Wrong results, with no warning, if two ever do, as in a histogram.',
+    text: 'If no iteration writes what another reads or writes, say so with `#pragma clang loop vectorize(assume_safety)`.',
+    risk: 'Wrong results, with no warning, if one ever does.',
     needs: { site: LOADED_INDEX },
-    unless: { site: or(TRUSTED, HISTOGRAM), causes: OTHER_OBSTACLES },
+    unless: { site: either(TRUSTED, HISTOGRAM), causes: OTHER_OBSTACLES },
   },
   {
     id: 'ivdep',
     compilers: ['gcc'],
-    text: 'If no two iterations touch the same element, say so with `#pragma GCC ivdep`.',
-    risk: 'Wrong results, with no warning, if two ever do, as in a histogram.',
+    text: 'If no iteration writes what another reads or writes, say so with `#pragma GCC ivdep`.',
+    risk: 'Wrong results, with no warning, if one ever does.',
     needs: { site: LOADED_INDEX },
-    unless: { site: or(TRUSTED, HISTOGRAM), causes: OTHER_OBSTACLES },
+    unless: { site: either(TRUSTED, HISTOGRAM), causes: OTHER_OBSTACLES },
   },
   {
     id: 'second-array',
@@ -147,6 +147,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
     text: 'Keep the running result in a local variable, and store it once after the loop.',
     risk: 'Wrong if the loop also reads that memory through another pointer.',
     needs: { site: /(\*\s*\w+|->\s*\w+|\[\w+\])\s*[-+*|&^]=/ },
+    unless: { causes: OUT_OF_REACH },
   },
   {
     id: 'always-store',

@@ -30,6 +30,8 @@ export interface Evidence {
   site: string;
   /** The function around the site, from its attributes down to the site's end. */
   function: string;
+  /** That function's head up to its `{`, and then the site. */
+  headAndSite: string;
   /** The head of the function called, with its attributes, up to its `{` or `;`. */
   callee: string;
   calleeName: string;
@@ -37,6 +39,8 @@ export interface Evidence {
   flags: string;
   /** The ids of all the finding's causes. */
   causes: string;
+  /** The compiler's own messages. */
+  messages: string;
 }
 
 export type Signs = { readonly [Where in keyof Evidence]?: RegExp };
@@ -55,8 +59,15 @@ export interface Fix {
   unless?: Signs;
 }
 
+export const either = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
+
 export const C_FAMILY: readonly Language[] = ['c', 'c++'];
 export const RUST: readonly Language[] = ['rust'];
+
+/** The call is on a path that the compiler takes for cold, and for which it lowers its threshold. */
+export const COLD_CALL = /threshold=-?\d{1,2}\)|call is (cold|unlikely)/;
+/** Inlining by force does not pay on a cold path, nor for a function of hundreds of instructions. */
+export const COLD_OR_HUGE = either(COLD_CALL, /cost=\d{4}/);
 
 /** Functions of the C, C++ and Rust libraries, whose source the user does not change. */
 export const LIBRARY_FUNCTION =

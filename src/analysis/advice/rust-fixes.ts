@@ -1,4 +1,4 @@
-import { type Fix, LIBRARY_FUNCTION, RUST } from './catalogue.ts';
+import { COLD_CALL, COLD_OR_HUGE, type Fix, LIBRARY_FUNCTION, RUST } from './catalogue.ts';
 
 /** `for i in a..b`, and later an element at `[i]`. */
 const INDEXED_BY_COUNTER = /\bfor\s+(\w+)\s+in\s[^{]*\.\.[\s\S]*[\w\])]\[\1\]/;
@@ -127,13 +127,13 @@ const FIXES: Omit<Fix, 'languages'>[] = [
     id: 'cold-function',
     text: 'If much of the function handles rare cases, move those into a function marked `#[cold]` and `#[inline(never)]`.',
     risk: null,
-    unless: { callee: /#\[cold/, calleeName: LIBRARY_FUNCTION },
+    unless: { messages: COLD_CALL, callee: /#\[cold/, calleeName: LIBRARY_FUNCTION },
   },
   {
     id: 'inline-always',
     text: 'If this call is hot, mark the function `#[inline(always)]`.',
     risk: CODE_GROWTH,
-    unless: { callee: /#\[(cold|[^\]]*inline\((always|never))/, calleeName: LIBRARY_FUNCTION },
+    unless: { messages: COLD_OR_HUGE, callee: /#\[(cold|[^\]]*inline\((always|never))/, calleeName: LIBRARY_FUNCTION },
   },
   {
     id: 'drop-inline-never',

@@ -39,7 +39,7 @@ function causeSection({ id, summary, meaning, names, fixes }: Cause): string {
 
 function fixSection(fix: Fix): string {
   const risk = fix.risk ? `**Risk:** ${fix.risk}\n\n` : '';
-  return `### ${fix.id}\n\n*${audienceOf(fix)}.* ${fix.text}\n\n${risk}\`\`\`diff\n${exampleOf(fix).join('\n')}\n\`\`\`\n`;
+  return `### ${fix.id}\n\n_${audienceOf(fix)}._ ${fix.text}\n\n${risk}\`\`\`diff\n${exampleOf(fix).join('\n')}\n\`\`\`\n`;
 }
 
 /** The text of docs/advice.md. */
@@ -48,12 +48,6 @@ export function advicePage(): string {
     `## ${title}\n`,
     ...CAUSES.filter((cause) => cause.topic === topic).map(causeSection),
   ]);
-  const glossary = GLOSSARY.map(({ names, meaning }) => `| ${code(names)} | ${meaning} |\n`).join('');
-  return [
-    INTRODUCTION,
-    ...topics,
-    '## Fixes\n',
-    ...FIXES.map(fixSection),
-    `## Other names\n\n| Name | Meaning |\n|---|---|\n${glossary}`,
-  ].join('\n');
+  const glossary = GLOSSARY.map(({ names, meaning }) => `- ${code(names)}: ${meaning}\n`).join('');
+  return [INTRODUCTION, ...topics, '## Fixes\n', ...FIXES.map(fixSection), `## Other names\n\n${glossary}`].join('\n');
 }
