@@ -18,7 +18,7 @@ export const ESCAPES: Record<string, string> = {
   L: '\u2028',
   P: '\u2029',
 };
-const ESCAPE = /\\(?:x([\da-f]{2})|u([\da-f]{4})|U(00(?:0[\da-f]|10)[\da-f]{4})|(.?))|"/gis;
+const ESCAPE = /\\(?:x(\p{AHex}{2})|u(\p{AHex}{4})|U(00(?:0\p{AHex}|10)\p{AHex}{4})|(.?))|"/gsu;
 
 const SINGLE_QUOTE = 0x27;
 const DOUBLE_QUOTE = 0x22;
