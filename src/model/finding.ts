@@ -22,6 +22,8 @@ export const VERDICTS: readonly Verdict[] = [
 export interface Reason {
   /** The remark's name. */
   name: string;
+  /** The cause's key in the catalogue, which `explain` takes; null for a remark that it does not know. */
+  cause: string | null;
   /** In plain words where the catalogue knows the name, otherwise the compiler's own text. */
   message: string;
   /** Where the cause lies, if not at the finding itself. */

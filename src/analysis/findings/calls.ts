@@ -1,9 +1,9 @@
-import type { Row, StringId } from '../../model/ids.ts';
-import { memoById } from '../../model/memo.ts';
-import { LINK_TIME } from '../../model/remark-table.ts';
+import type { LocationId, Row } from '../../model/ids.ts';
+import { type FrameId, type MachineCode, NO_FRAME } from '../../model/machine-code.ts';
+import { CallCopies, inlinedInCode } from './call-copies.ts';
 import type { Context } from './context.ts';
 import { Groups } from './groups.ts';
-import { type FindingRecord, NO_ROWS, newRecord } from './record.ts';
+import { type FindingRecord, newRecord } from './record.ts';
 import { Role } from './roles.ts';
 import { ShippedCalls } from './shipped.ts';
 
@@ -11,86 +11,120 @@ import { ShippedCalls } from './shipped.ts';
 const MAX_OUTCOMES = 8;
 
 /** One finding for each call site, from the inliner's remarks on all its copies at all stages. */
-export function callFindings(context: Context): FindingRecord[] {
-  const { remarks, pools, roles, functions } = context;
-  const calleeArgument = context.argumentReader('Callee');
-  const calleeOf = (row: Row): StringId => pools.argumentValue(calleeArgument(row));
-  const shipped = new ShippedCalls(context);
+export class CallSites {
+  readonly records: FindingRecord[];
+  /** Where Rust checks an index. */
+  readonly boundsChecks = new Set<LocationId>();
+  /** Calls that were inlined here, but need not be in the user's own build. */
+  readonly singleUnitInlinings = new Set<LocationId>();
+  /** The calls that have no definition to inline. */
+  readonly undefinedCalls = new Set<FindingRecord>();
+  private readonly remaining = new Map<LocationId, FindingRecord>();
+  private readonly copies: CallCopies;
+  private readonly shipped: ShippedCalls;
 
-  // The instantiations of a generic caller call those of one callee.
-  const names = new Map<string, StringId>();
-  const familyOf = memoById((callee: StringId) => {
-    const name = functions.pathOf(callee).join('::');
-    if (!names.has(name)) names.set(name, callee);
-    return names.get(name) as StringId;
-  });
-
-  const sites = new Groups<Row>();
-  const rows = roles.all(Role.Inlined, Role.NoDefinition).slice().sort();
-  for (let i = 0; i < rows.length; i++) {
-    const row = rows[i];
-    const site = context.siteOf(row);
-    const scope = context.scopeOf(site, remarks.function(row));
-    const userSite = scope === 0 ? site : context.userSiteOf(row);
-    sites.add(userSite, familyOf(calleeOf(row)), userSite === site ? scope : -site, row);
+  constructor(private readonly context: Context) {
+    const { remarks, pools, roles } = context;
+    this.copies = new CallCopies(context);
+    this.shipped = new ShippedCalls(context, this.copies);
+    const sites = new Groups<Row>();
+    const rows = roles.all(Role.Inlined, Role.NoDefinition).slice().sort();
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i];
+      const site = context.siteOf(row);
+      const scope = context.scopeOf(site, remarks.function(row));
+      const userSite = scope === 0 ? site : context.userSiteOf(row);
+      const family = this.copies.familyOf(pools.argumentValue(this.copies.calleeOf(row)));
+      sites.add(userSite, family, userSite === site ? scope : -site, row);
+    }
+    this.records = sites.all.map((rowsOfSite) => this.judge(rowsOfSite));
+    this.settleOnlyCalls();
+    if (context.build.code) this.addEarlyInlinings(context.build.code);
   }
 
-  /** A miss stands unless the call was inlined later on, or the function that held it is gone. */
-  function stands(miss: Row, inlined: Row[]): boolean {
-    const caller = remarks.function(miss);
-    const isGone = functions.knowsEmitted
-      ? !functions.isEmitted(caller)
-      : inlined.length > 0 && functions.callersThatInlined(caller).length > 0;
-    if (isGone) return false;
-    const callee = calleeOf(miss);
-    const here = inlined.filter((row) => remarks.function(row) === caller && calleeOf(row) === callee);
-    if (here.length === 0) return true;
-    // The caller may hold several copies of the call, one for each time that it took in the function around it.
-    const holder = functions.holding(context.siteOf(miss), caller);
-    return here.length < functions.callersThatInlined(holder).filter((symbol) => symbol === caller).length;
+  /** The call that is left at a position. GCC points at a statement, whose line is all that it shares with its call. */
+  remainingAt(site: LocationId, byLine = false): FindingRecord | null {
+    return this.remaining.get(byLine ? this.context.lineOf(site) : site) ?? null;
   }
 
-  const distinctCallers = (copies: Row[]): Row[] =>
-    copies.length < 2 ? copies : [...new Map(copies.map((row) => [remarks.function(row), row])).values()];
-
-  function judge(copies: Row[]): FindingRecord {
-    const [first] = copies;
+  private judge(rows: Row[]): FindingRecord {
+    const { context, copies } = this;
+    const { remarks, pools, roles } = context;
+    const [first] = rows;
     const record = newRecord('call', 'inlined', context.userSiteOf(first), remarks.function(first));
-    record.callee = calleeOf(first);
     context.settle(record, record.symbol);
-    let inlined: Row[] = [];
-    let misses: Row[] = [];
-    let stages = 0;
-    for (const row of copies) {
+    const inlined: Row[] = [];
+    const misses: Row[] = [];
+    for (const row of rows) {
       context.warm(record, row);
       (roles.of(row) === Role.Inlined ? inlined : misses).push(row);
-      stages |= remarks.stages(row);
     }
-    // The linker looks at every remaining call again, so its word is the last.
-    if (stages & LINK_TIME) misses = misses.filter((row) => remarks.stages(row) & LINK_TIME);
-    let standing = misses.filter((row) => stands(row, inlined));
-    // A call with no definition is reported once, and not again in the functions that its caller was inlined into.
-    if (standing.length === 0 && inlined.length === 0) standing = misses.filter((row) => isPassedOn(row));
-    standing = distinctCallers(standing);
-    const allInlined = inlined;
-    inlined = distinctCallers(inlined);
+    const standing = copies.standing(misses, inlined);
+    const callee = copies.calleeOf(standing[0] ?? first);
+    record.callee = pools.argumentValue(callee);
+    record.calleeAt = pools.argumentLocation(callee);
 
-    record.count = Math.max(inlined.length + standing.length, 1);
-    record.optimized = inlined.length;
-    record.reasons = standing.length > 0 ? [standing[0]] : NO_ROWS;
-    record.outcomes = [...inlined.slice(0, MAX_OUTCOMES), ...standing.slice(0, MAX_OUTCOMES)];
-    if (standing.length > 0) record.verdict = inlined.length > 0 ? 'partly-inlined' : 'not-inlined';
-    else if (inlined.length === 0) {
-      record.verdict = 'unknown';
-      record.note = 'CallRemoved';
-      record.outcomes = misses.slice(0, 1);
-    }
-    shipped.qualify(record, allInlined, standing);
+    const [yes, no] = [this.onePerCaller(inlined), this.onePerCaller(standing)];
+    record.count = Math.max(yes.length + no.length, 1);
+    record.optimized = yes.length;
+    if (no.length > 0) {
+      record.verdict = yes.length > 0 ? 'partly-inlined' : 'not-inlined';
+      record.reasons = [standing[0]];
+      record.outcomes = [...yes.slice(0, MAX_OUTCOMES), ...no.slice(0, MAX_OUTCOMES)];
+      this.noteRemaining(record, standing[0]);
+    } else if (yes.length > 0) record.outcomes = [inlined[0]];
+    else Object.assign(record, { verdict: 'unknown', note: 'CallRemoved', outcomes: [first] });
+
+    this.shipped.qualify(record, inlined, standing);
+    if (record.note === 'SingleUnit' && yes.length > 0) this.singleUnitInlinings.add(context.siteOf(first));
     return record;
   }
 
-  const isPassedOn = (miss: Row): boolean =>
-    roles.of(miss) === Role.NoDefinition && functions.callersThatInlined(remarks.function(miss)).length > 0;
+  private onePerCaller(rows: Row[]): Row[] {
+    return rows.length < 2 ? rows : [...new Map(rows.map((row) => [this.context.remarks.function(row), row])).values()];
+  }
 
-  return sites.all.map(judge);
+  private noteRemaining(record: FindingRecord, miss: Row): void {
+    const { context, copies } = this;
+    const site = context.siteOf(miss);
+    this.remaining.set(copies.isFromGcc(miss) ? context.lineOf(site) : site, record);
+    if (!copies.lacksDefinition(miss)) return;
+    this.undefinedCalls.add(record);
+    if (context.functions.pathOf(record.callee).at(-1) === 'panic_bounds_check') this.boundsChecks.add(site);
+  }
+
+  /** After its last record, GCC still inlines any static function that has a single call. */
+  private settleOnlyCalls(): void {
+    const { context, copies } = this;
+    const byCallee = new Groups<FindingRecord>();
+    for (const record of this.records) {
+      const [miss] = record.reasons;
+      if (miss === undefined || !copies.isFromGcc(miss) || this.undefinedCalls.has(record)) continue;
+      if (context.textOf(miss).includes('limit reached')) byCallee.add(record.callee, record.calleeAt, 0, record);
+    }
+    for (const records of byCallee.all) {
+      const [record] = records;
+      if (records.length > 1 || record.count > 1) continue;
+      if (!context.build.code) Object.assign(record, { verdict: 'unknown', note: 'OnlyCall' });
+      else if (inlinedInCode(context).has(context.siteOf(record.reasons[0]))) {
+        Object.assign(record, { verdict: 'inlined', optimized: 1, reasons: [], outcomes: [] });
+      }
+    }
+  }
+
+  /** rustc inlines small functions before LLVM sees them, which only the assembly shows. */
+  private addEarlyInlinings({ frames, files }: MachineCode): void {
+    const { context } = this;
+    if (!files.some(({ unit }) => unit?.language === 'rust')) return;
+    const known = new Set(this.records.map(({ location }) => location));
+    for (const [site, frame] of inlinedInCode(context)) {
+      if (known.has(site) || context.languageAt(site) !== 'rust') continue;
+      let outermost: FrameId = frame;
+      while (frames.caller(outermost) !== NO_FRAME) outermost = frames.caller(outermost);
+      const record = newRecord('call', 'inlined', site, frames.function(outermost));
+      record.callee = frames.function(frame);
+      record.optimized = 1;
+      this.records.push(context.settle(record, record.symbol));
+    }
+  }
 }

@@ -7,6 +7,9 @@ import { type Ownership, ownershipOf } from '../ownership.ts';
 import { Functions } from './functions.ts';
 import type { FindingRecord } from './record.ts';
 import { Roles } from './roles.ts';
+import { SourceLoops } from './source-loops.ts';
+import { messageOf, sourceAt } from '../describe.ts';
+import type { Language } from '../../model/source-file.ts';
 
 /** What all kinds of finding need to know about a build. */
 export class Context {
@@ -15,6 +18,7 @@ export class Context {
   readonly roles: Roles;
   readonly ownership: Ownership;
   readonly functions: Functions;
+  readonly sourceLoops: SourceLoops;
   private readonly firstSpelling: (file: FileId) => number;
 
   constructor(readonly build: Build) {
@@ -24,6 +28,7 @@ export class Context {
     this.roles = new Roles(remarks);
     this.ownership = ownershipOf(build);
     this.functions = new Functions(build, this.roles);
+    this.sourceLoops = new SourceLoops(build);
     const byPath = new Map<StringId, FileId>();
     for (let file = (remarks.pools.files.length - 1) as FileId; file > 0; file--) {
       byPath.set(remarks.pools.pathOf(file), file);
@@ -85,6 +90,23 @@ export class Context {
     const { pools, remarks } = this;
     const id = pools.strings.intern(key);
     return (row) => pools.findArgument(remarks.arguments(row), id) ?? (0 as ArgumentId);
+  }
+
+  /** A location without its column. */
+  lineOf(site: LocationId): LocationId {
+    return this.pools.internLocation(this.pools.fileAt(site), this.pools.lineAt(site), 0);
+  }
+
+  isSameLine(a: LocationId, b: LocationId): boolean {
+    return this.pools.lineAt(a) === this.pools.lineAt(b) && this.pools.pathAt(a) === this.pools.pathAt(b);
+  }
+
+  textOf(row: Row): string {
+    return messageOf(this.pools, this.remarks.arguments(row));
+  }
+
+  languageAt(location: LocationId): Language {
+    return sourceAt(this.build, location)?.language ?? 'other';
   }
 
   nameOf(row: Row): string {

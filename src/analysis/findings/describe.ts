@@ -1,12 +1,12 @@
 import type { RemarkSet } from '../../model/build.ts';
 import type { Copy, Finding, Reason } from '../../model/finding.ts';
-import { EMPTY_STRING, type LocationId, NO_LOCATION, type Row } from '../../model/ids.ts';
+import { EMPTY_STRING, type LocationId, type Row } from '../../model/ids.ts';
 import type { Position } from '../../model/source-file.ts';
 import { adviceFor, type Situation } from '../advice/advise.ts';
 import { causeOf, plainReason, type RemarkWords } from '../advice/causes.ts';
 import { positionOf, sourceAt } from '../describe.ts';
 import { argumentOf, numberArgument, wordsOf } from './arguments.ts';
-import { headlineOf, isOptimized } from './headline.ts';
+import { headlineOf, isOptimized, shortName } from './headline.ts';
 import { type FindingRecord, idOf, type Note } from './record.ts';
 
 const NOTE_TEXTS: Record<NonNullable<Note>, string> = {
@@ -18,6 +18,8 @@ const NOTE_TEXTS: Record<NonNullable<Note>, string> = {
   VectorizerOff: 'the vectorizer is switched off at this optimization level',
   NoRemark: 'the loop is in the machine code, but the compiler said nothing about it',
   SharedPosition: 'loops with different outcomes share this position, and nothing tells them apart',
+  OnlyCall: 'GCC inlines the only call to a static function without a record, and this may be one',
+  Scalarized: 'the vectorizer took the loop, but the machine code works on one value at a time',
   CallRemoved: 'no copy of this call is left: the code around it was removed',
 };
 
@@ -61,7 +63,7 @@ export function describeFinding(
       reasons: causes,
       language,
       at,
-      callee: callee === null ? null : { name: callee, at: calleeDefinition(set, record) },
+      callee: callee === null ? null : { name: callee, at: linePosition(set, record.calleeAt) },
       unit,
       linesOf,
     }),
@@ -74,16 +76,15 @@ export function describeFinding(
 const linePosition = (set: RemarkSet, location: LocationId): Position | null =>
   set.remarks.pools.lineAt(location) === 0 ? null : positionOf(set, location);
 
-function calleeDefinition(set: RemarkSet, { reasons }: FindingRecord): Position | null {
-  const argument = reasons.length > 0 ? argumentOf(set.remarks, reasons[0], 'Callee') : null;
-  return linePosition(set, argument === null ? NO_LOCATION : set.remarks.pools.argumentLocation(argument));
-}
-
 /** Several remark names can stand for one cause, which is then given once. */
-function causesOf(set: RemarkSet, { note, noteAt, reasons }: FindingRecord): Cause[] {
+function causesOf(set: RemarkSet, { topic, callee, note, noteAt, reasons }: FindingRecord): Cause[] {
   const causes = reasons.map((row) => causeIn(set, row));
   if (note) causes.unshift({ pass: '', name: note, text: NOTE_TEXTS[note], at: linePosition(set, noteAt), detail: '' });
   const keys = causes.map((cause) => causeOf(cause)?.id ?? cause.name + cause.text);
+  if (topic !== 'call' && callee !== EMPTY_STRING) {
+    const call = causes.find((cause) => /^(call-in-loop|reloaded-after-call)$/.test(causeOf(cause)?.id ?? ''));
+    if (call) call.detail = ` (\`${shortName(set, callee)}\`)`;
+  }
   return causes.filter((_, i) => keys.indexOf(keys[i]) === i);
 }
 
@@ -99,7 +100,7 @@ function causeIn(set: RemarkSet, row: Row): Cause {
 function reasonOf(cause: Cause, finding: Position | null): Reason {
   const { name, at, detail } = cause;
   const isElsewhere = at?.file !== finding?.file || at?.line !== finding?.line || at?.column !== finding?.column;
-  return { name, message: plainReason(cause) + detail, at: isElsewhere ? at : null };
+  return { name, cause: causeOf(cause)?.id ?? null, message: plainReason(cause) + detail, at: isElsewhere ? at : null };
 }
 
 function copiesOf(set: RemarkSet, { outcomes }: FindingRecord): Copy[] {

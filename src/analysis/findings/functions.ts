@@ -1,8 +1,9 @@
 import type { Build } from '../../model/build.ts';
-import { type LocationId, NO_LOCATION, type StringId } from '../../model/ids.ts';
+import { type LocationId, NO_LOCATION, type Row, type StringId } from '../../model/ids.ts';
 import type { Unit } from '../../model/manifest.ts';
 import { memo } from '../../model/memo.ts';
 import { ownershipOf } from '../ownership.ts';
+import { numberArgument } from './arguments.ts';
 import { Role, type Roles } from './roles.ts';
 import { LOCAL, symbolPath } from './symbol-path.ts';
 
@@ -16,6 +17,7 @@ export class Functions {
   readonly knowsEmitted: boolean;
   readonly pathOf: (symbol: StringId) => string[];
   private readonly emitted = new Set<StringId>();
+  private readonly sizeRemarks = new Map<StringId, Row>();
   private readonly inlinedInto = new Map<StringId, StringId[]>();
   private readonly definedIn = new Map<StringId, { lines: number[]; symbols: StringId[] }>();
   private readonly definitionOf: (symbol: StringId) => LocationId;
@@ -31,7 +33,11 @@ export class Functions {
     this.definitionOf = ownershipOf(build).definitionOf;
     this.pathOf = memo((symbol: StringId) => symbolPath(pools.text(symbol)));
     for (const row of roles.all(Role.StackSize, Role.Emitted)) this.emitted.add(remarks.function(row));
-    for (const file of build.code?.files ?? []) for (const { symbol } of file.functions) this.emitted.add(symbol);
+    for (const row of roles.all(Role.Emitted)) this.sizeRemarks.set(remarks.function(row), row);
+    for (const { functions, aliases } of build.code?.files ?? []) {
+      for (const { symbol } of functions) this.emitted.add(symbol);
+      for (const alias of aliases.keys()) this.emitted.add(alias);
+    }
     this.knowsEmitted = this.emitted.size > 0;
 
     const calleeKey = pools.strings.intern('Callee');
@@ -68,6 +74,12 @@ export class Functions {
   /** Whether its body was compiled anywhere in this build. */
   isDefined(symbol: StringId): boolean {
     return this.emitted.has(symbol) || this.build.remarks.pools.lineAt(this.definitionOf(symbol)) !== 0;
+  }
+
+  /** Its machine instructions; 0 if unknown. */
+  sizeOf(symbol: StringId): number {
+    const row = this.sizeRemarks.get(symbol);
+    return row === undefined ? 0 : numberArgument(this.build.remarks, row, 'NumInstructions') || 0;
   }
 
   /** A caller for each time that it was inlined. */

@@ -1,7 +1,7 @@
 import type { RemarkSet } from '../../model/build.ts';
 import type { Row, StringId } from '../../model/ids.ts';
 import { formatCount, plural } from '../words.ts';
-import { numberArgument, textArgument } from './arguments.ts';
+import { numberArgument, textArgument, wordsOf } from './arguments.ts';
 import type { FindingRecord } from './record.ts';
 
 const MAX_NAME_LENGTH = 70;
@@ -28,6 +28,8 @@ function loopShape({ remarks }: RemarkSet, outcomes: readonly Row[]): string {
       .filter((value) => value !== least)
       .sort((a, b) => Number(a) - Number(b))
       .join(' or ');
+  const bytes = outcomes.map((row) => /using (\d+) byte vectors/.exec(wordsOf(remarks, row).text)?.[1]).find(Boolean);
+  if (bytes) return ` (${bytes}-byte vectors)`;
   const parts = [
     ['width', values('VectorizationFactor')],
     ['interleave', values('InterleaveCount')],
@@ -36,15 +38,22 @@ function loopShape({ remarks }: RemarkSet, outcomes: readonly Row[]): string {
   return parts.length > 0 ? ` (${parts.map((part) => part.join(' ')).join(', ')})` : '';
 }
 
-function loopHeadline(set: RemarkSet, { verdict, outcomes, optimized, count }: FindingRecord): string {
+function loopHeadline(set: RemarkSet, record: FindingRecord): string {
+  const isUnplaced = record.location === record.definition && record.location !== 0;
+  return loopVerdict(set, record).replace(/^loop/, isUnplaced ? 'a loop in this function:' : 'loop');
+}
+
+function loopVerdict(set: RemarkSet, { verdict, outcomes, optimized, count }: FindingRecord): string {
   const shape = loopShape(set, outcomes);
   if (verdict === 'vectorized') return `loop vectorized${shape}`;
   if (verdict === 'partly-vectorized') return `loop vectorized in ${optimized} of ${count} copies${shape}`;
   if (verdict === 'not-vectorized') return 'loop not vectorized';
   if (verdict === 'unrolled') return 'loop fully unrolled';
   if (verdict === 'unknown') return 'loop may or may not be vectorized';
-  const call = outcomes.map((row) => textArgument(set.remarks, row, 'NewFunction')).find(Boolean);
-  return call ? `loop replaced by a call to \`${call.replace(/^llvm\.|\..*/g, '')}\`` : 'loop removed';
+  const texts = outcomes.map((row) => wordsOf(set.remarks, row)).map(({ name, text }) => `${name} ${text}`);
+  const call = /mem(set|cpy|move)|StrLen/.exec(texts.join())?.[0].toLowerCase();
+  if (call) return `loop replaced by a call to \`${call}\``;
+  return /library call|builtin/.test(texts.join()) ? 'loop replaced by a library call' : 'loop removed';
 }
 
 function callHeadline(set: RemarkSet, { verdict, callee, optimized, count }: FindingRecord): string {

@@ -30,12 +30,14 @@ export function identify(context: Context, records: FindingRecord[]): void {
     return hashText(source?.owner === 'user' ? source.name : (source?.name.split(/[\\/]/).pop() ?? ''));
   });
   const nameHash = memo((symbol: StringId) => hashText(functions.pathOf(symbol).join('::')));
+  // Debug information, which is all that tells of rustc's own inlining, has only a callee's last name.
+  const calleeHash = memo((symbol: StringId) => hashText(functions.pathOf(symbol).at(-1) ?? ''));
 
   const families = new Groups<FindingRecord>();
   for (const record of records) {
     const file = fileHash(pools.pathAt(record.location));
     const name = nameHash(record.symbol);
-    const callee = nameHash(record.topic === 'call' ? record.callee : (0 as StringId));
+    const callee = calleeHash(record.topic === 'call' ? record.callee : (0 as StringId));
     const topic = TOPICS.indexOf(record.topic) + 1;
     record.idHigh = mix(mix(mix(topic, file[0]), name[0]), callee[0]);
     record.idLow = mix(mix(mix(topic, file[1]), name[1]), callee[1]);
@@ -51,7 +53,8 @@ export function identify(context: Context, records: FindingRecord[]): void {
   const inSourceOrder = (a: FindingRecord, b: FindingRecord): number =>
     compareOverloads(a, b) ||
     pools.lineAt(a.location) - pools.lineAt(b.location) ||
-    pools.columnAt(a.location) - pools.columnAt(b.location);
+    pools.columnAt(a.location) - pools.columnAt(b.location) ||
+    nameHash(a.callee)[0] - nameHash(b.callee)[0];
   for (const family of families.all) {
     if (family.length === 1) continue;
     family.sort(inSourceOrder);

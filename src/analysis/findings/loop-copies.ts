@@ -1,6 +1,7 @@
 import type { LocationId, Row, StringId } from '../../model/ids.ts';
 import { numberArgument } from './arguments.ts';
 import type { Context } from './context.ts';
+import type { CompiledLoop } from './machine-loops.ts';
 import { Role } from './roles.ts';
 
 export type Fate = 'vectorized' | 'scalar' | 'unrolled' | 'replaced' | 'unknown';
@@ -16,19 +17,28 @@ export interface LoopCopy {
   reasons: Row[];
   /** The remarks that tell its fate. */
   outcomes: Row[];
+  isFromGcc: boolean;
+  /** What it became, where that was looked up. */
+  compiled: CompiledLoop | null;
+}
+
+export function newCopy(symbol: StringId, start: LocationId, fate: Fate): LoopCopy {
+  return { function: symbol, start, site: start, fate, reasons: [], outcomes: [], isFromGcc: false, compiled: null };
+}
+
+/** The copy whose fate a remark tells. */
+export function copyFrom(context: Context, row: Row, fate: Fate, reasons: Row[] = []): LoopCopy {
+  const copy = newCopy(context.remarks.function(row), context.siteOf(row), fate);
+  copy.site = context.userSiteOf(row);
+  copy.reasons = reasons;
+  copy.outcomes = [row];
+  return copy;
 }
 
 /** The copies of loops that LLVM's remarks speak of. */
 export function loopCopies(context: Context): LoopCopy[] {
   const { remarks, roles } = context;
-  const copyAt = (row: Row, fate: Fate, reasons: Row[] = []): LoopCopy => ({
-    function: remarks.function(row),
-    start: context.siteOf(row),
-    site: context.userSiteOf(row),
-    fate,
-    reasons,
-    outcomes: [row],
-  });
+  const copyAt = (row: Row, fate: Fate, reasons?: Row[]): LoopCopy => copyFrom(context, row, fate, reasons);
   const copies = context.build.files.flatMap(({ vectorizerOrder }) => {
     const inFile: LoopCopy[] = [];
     let pending: Row[] = [];
@@ -40,6 +50,7 @@ export function loopCopies(context: Context): LoopCopy[] {
     for (let i = 0; i < vectorizerOrder.length; i++) {
       const row = vectorizerOrder[i];
       const role = roles.of(row);
+      if (role === Role.GccLoop) continue;
       if (pending.length > 0 && endsAccount(context, pending[pending.length - 1], row)) flush();
       if (role === Role.LoopReason || role === Role.Declined) pending.push(row);
       if (role !== Role.Vectorized && role !== Role.LeftScalar && role !== Role.Declined) continue;
@@ -77,7 +88,17 @@ export function loopCopies(context: Context): LoopCopy[] {
       for (const copy of earlier) Object.assign(copy, copyAt(row, 'unrolled'));
     }
   }
-  for (const row of roles.all(Role.LoopDeleted)) copies.push(copyAt(row, 'replaced'));
+  const idioms = roles.all(Role.LoopIdiom);
+  let next = 0;
+  for (const row of roles.all(Role.LoopDeleted)) {
+    const copy = copyAt(row, 'replaced');
+    while (next < idioms.length && idioms[next] < row) next++;
+    // A loop whose work went to a library call is deleted by the very next pass.
+    if (idioms[next - 1] === row - 1 && remarks.function(idioms[next - 1]) === copy.function) {
+      copy.outcomes.push(idioms[next - 1]);
+    }
+    copies.push(copy);
+  }
   return copies;
 }
 

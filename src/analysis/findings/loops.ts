@@ -1,33 +1,154 @@
 import type { LoopVerdict } from '../../model/finding.ts';
+import { type LocationId, NO_LOCATION } from '../../model/ids.ts';
+import type { MachineLoop } from '../../model/machine-code.ts';
+import { causeOf } from '../advice/causes.ts';
+import { wordsOf } from './arguments.ts';
+import type { CallSites } from './calls.ts';
 import type { Context } from './context.ts';
+import { gccLoopCopies } from './gcc-loops.ts';
 import { Groups } from './groups.ts';
 import { type Fate, type LoopCopy, loopCopies } from './loop-copies.ts';
+import { placeCopies } from './loop-placement.ts';
+import { CALL_IN_LOOP, EARLY_EXIT, LoopReasons, UNCOUNTABLE } from './loop-reasons.ts';
+import { compiledLoops, isVectorBody } from './machine-loops.ts';
 import { type FindingRecord, newRecord } from './record.ts';
 
-/** One finding for each source loop, from all its copies. */
-export function loopFindings(context: Context): FindingRecord[] {
+const FATES: Fate[] = ['vectorized', 'scalar', 'unrolled', 'replaced', 'unknown'];
+
+export interface Loops {
+  records: FindingRecord[];
+  /** For the machine loops that were matched to a remark. */
+  byMachineLoop: Map<MachineLoop, FindingRecord>;
+}
+
+/** One finding for each innermost source loop, from all its copies. */
+export function loopFindings(context: Context, calls: CallSites): Loops {
   const loops = new Groups<LoopCopy>();
-  for (const copy of loopCopies(context)) loops.add(copy.site, context.scopeOf(copy.site, copy.function), 0, copy);
-  return loops.all.map((copies) => judge(context, copies));
+  for (const copy of placeCopies(context, [...loopCopies(context), ...gccLoopCopies(context)])) {
+    const scope = context.scopeOf(copy.site, copy.function);
+    // Nothing says that copies without a line of their own are of one loop, so different fates stay apart.
+    loops.add(copy.site, scope, scope === 0 ? 0 : 1 + FATES.indexOf(copy.fate), copy);
+  }
+  const judge = new LoopJudge(context, calls);
+  const byMachineLoop = new Map<MachineLoop, FindingRecord>();
+  const sites = new Set(loops.all.map(([{ site }]) => site));
+  // GCC also tries the loops around a loop.
+  const isOuter = ({ isFromGcc, fate, site }: LoopCopy): boolean =>
+    isFromGcc && fate === 'scalar' && context.sourceLoops.within(site).some((inner) => sites.has(inner));
+  const records = loops.all
+    .filter((copies) => !copies.every(isOuter))
+    .map((copies) => {
+      const record = judge.recordFor(copies);
+      for (const { compiled } of copies) for (const loop of compiled?.loops ?? []) byMachineLoop.set(loop, record);
+      return record;
+    });
+  return { records, byMachineLoop };
 }
 
-function verdictOn(fates: Fate[]): LoopVerdict {
-  if (fates.includes('unknown')) return 'unknown';
-  if (fates.includes('vectorized')) return fates.includes('scalar') ? 'partly-vectorized' : 'vectorized';
-  if (fates.includes('scalar')) return 'not-vectorized';
-  return fates.includes('replaced') ? 'replaced' : 'unrolled';
+function verdictOn(copies: LoopCopy[]): LoopVerdict {
+  const has = (wanted: Fate): boolean => copies.some(({ fate }) => fate === wanted);
+  if (has('unknown')) return 'unknown';
+  if (has('vectorized')) return has('scalar') ? 'partly-vectorized' : 'vectorized';
+  if (has('scalar')) return 'not-vectorized';
+  return has('replaced') ? 'replaced' : 'unrolled';
 }
 
-function judge(context: Context, copies: LoopCopy[]): FindingRecord {
-  const [first] = copies;
-  const record = newRecord('loop', verdictOn(copies.map(({ fate }) => fate)), first.site, first.function);
-  const remaining = copies.filter(({ fate }) => fate === 'vectorized' || fate === 'scalar');
-  const counted = remaining.length > 0 ? remaining : copies;
-  record.depth = 1;
-  record.count = counted.length;
-  record.optimized = copies.filter(({ fate }) => fate === 'vectorized').length;
-  record.reasons = [...new Set(copies.flatMap(({ reasons }) => reasons))];
-  record.outcomes = [...new Set(counted.flatMap(({ outcomes }) => outcomes))];
-  for (const row of [...record.outcomes, ...record.reasons]) context.warm(record, row);
-  return context.settle(record, first.function);
+class LoopJudge {
+  private readonly reasons: LoopReasons;
+
+  constructor(
+    private readonly context: Context,
+    private readonly calls: CallSites,
+  ) {
+    this.reasons = new LoopReasons(context);
+  }
+
+  recordFor(copies: LoopCopy[]): FindingRecord {
+    const { context } = this;
+    const [first] = copies;
+    const scalarized = copies.filter((copy) => copy.fate === 'vectorized' && this.wasScalarized(copy));
+    for (const copy of scalarized) copy.fate = 'scalar';
+    const record = context.settle(newRecord('loop', verdictOn(copies), first.site, first.function), first.function);
+    // A position in a library says less to the user than which of their functions the loop is in.
+    if (!context.isUserLine(first.site) && context.isUserLine(record.definition)) record.location = record.definition;
+
+    const left = copies.filter(({ fate }) => fate === 'vectorized' || fate === 'scalar');
+    const counted = left.length > 0 ? left : copies;
+    const scalar = copies.filter(({ fate }) => fate === 'scalar');
+    record.depth = 1;
+    record.count = counted.length;
+    record.optimized = left.length - scalar.length;
+    record.reasons = this.reasons.inOrder(scalar.flatMap(({ reasons }) => reasons));
+    record.outcomes = [...new Set(counted.filter((copy) => !scalarized.includes(copy)).flatMap(({ outcomes }) => outcomes))];
+    for (const row of [...record.outcomes, ...record.reasons]) context.warm(record, row);
+
+    if (record.verdict === 'unknown') record.note = record.outcomes.length > 0 ? 'SharedPosition' : 'NoRemark';
+    else if (scalarized.length > 0) record.note = 'Scalarized';
+    else if (scalar.length > 0 && record.outcomes.length === 0) this.explainSilence(record, first);
+    else if (scalar.length > 0) this.explainByCalls(record, scalar);
+    if (record.optimized > 0) this.checkInlining(record, left);
+    return record;
+  }
+
+  /** The target lacks every operation at the chosen width, so that the vector loop is only an unrolled one. */
+  private wasScalarized(copy: LoopCopy): boolean {
+    const { context } = this;
+    const { code } = context.build;
+    const machine = code?.functionsNamed(copy.function)[0];
+    if (!code || !machine || machine.file.dialect === 'other') return false;
+    if (!machine.loops.some((loop) => isVectorBody(loop) && loop.vectorUse === 'none')) return false;
+    const compiled = copy.compiled ? [copy.compiled] : compiledLoops(context, code, machine).filter(({ site }) => context.isSameLine(site, copy.site));
+    return compiled.length > 0 && compiled.every(({ isVector, loops }) => !isVector && loops.some(isVectorBody));
+  }
+
+  private explainSilence(record: FindingRecord, copy: LoopCopy): void {
+    const unit = this.context.functions.unitOf(copy.function);
+    const level = unit?.flags.findLast((flag) => /^-O|opt-level=/.test(flag)) ?? '';
+    record.note = unit?.optimized === false ? 'NotOptimized' : /[1gsz]$|^-O$/.test(level) ? 'VectorizerOff' : 'NoRemark';
+  }
+
+  /** Names the call that is in the way, and withdraws the verdict if the user's own build may inline it. */
+  private explainByCalls(record: FindingRecord, scalar: LoopCopy[]): void {
+    const { context, calls, reasons } = this;
+    const isCall = (copy: LoopCopy, row: (typeof copy.reasons)[number]): boolean =>
+      copy.isFromGcc
+        ? causeOf(wordsOf(context.remarks, row))?.id === 'call-in-loop'
+        : reasons.precedenceOf(row) === CALL_IN_LOOP;
+    const blockers = scalar.map((copy) =>
+      copy.reasons.filter((row) => isCall(copy, row)).map((row) => calls.remainingAt(context.siteOf(row), copy.isFromGcc)),
+    );
+    const main = record.reasons.length > 0 && calls.remainingAt(context.siteOf(record.reasons[0]), scalar[0].isFromGcc);
+    if (main && blockers.some(({ length }) => length > 0)) {
+      record.callee = main.callee;
+      record.calleeAt = main.calleeAt;
+    }
+    const isOpen = (call: FindingRecord | null): boolean => call?.note === 'Deferred' || call?.note === 'SingleUnit';
+    const open = blockers.find((ofCopy) => ofCopy.length > 0 && ofCopy.every(isOpen));
+    if (open) {
+      record.verdict = 'unknown';
+      record.note = 'DeferredCall';
+      record.noteAt = open[0]?.location ?? NO_LOCATION;
+    } else if (record.reasons.length > 0 && [EARLY_EXIT, UNCOUNTABLE].includes(reasons.precedenceOf(record.reasons[0]))) {
+      const exits = scalar.flatMap(({ compiled, start }) => [start, ...(compiled?.branches ?? [])]);
+      const check = exits.find((site) => calls.boundsChecks.has(site));
+      if (check !== undefined) Object.assign(record, { note: 'BoundsCheck', noteAt: check });
+    }
+  }
+
+  /** A vector loop holds no call, so it is only as certain as the inlining of the calls that its source has. */
+  private checkInlining(record: FindingRecord, copies: LoopCopy[]): void {
+    const { singleUnitInlinings } = this.calls;
+    if (singleUnitInlinings.size === 0) return;
+    const { pools, sourceLoops } = this.context;
+    // Of a call that the whole loop is in, the loop is as well off without.
+    const isInBody = (site: LocationId, { compiled }: LoopCopy): boolean =>
+      compiled
+        ? compiled.locations.has(site) && (!compiled.branches.has(site) || pools.lineAt(site) === pools.lineAt(record.location))
+        : pools.pathAt(site) === pools.pathAt(record.location) && sourceLoops.around(site) === record.location;
+    for (const site of singleUnitInlinings) {
+      if (!copies.some((copy) => copy.fate === 'vectorized' && isInBody(site, copy))) continue;
+      Object.assign(record, { verdict: 'unknown', note: 'SingleUnit', noteAt: site });
+      return;
+    }
+  }
 }

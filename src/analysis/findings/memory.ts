@@ -1,4 +1,5 @@
 import { type LocationId, NO_LOCATION, type Row } from '../../model/ids.ts';
+import type { CallSites } from './calls.ts';
 import type { Context } from './context.ts';
 import { Groups } from './groups.ts';
 import { type FindingRecord, newRecord } from './record.ts';
@@ -13,7 +14,7 @@ const WAS_OPTIMIZED = 2;
 const HAS_CAUSE = 4;
 
 /** One finding for each store or call that keeps loads from being removed or moved out of a loop. */
-export function memoryFindings(context: Context): FindingRecord[] {
+export function memoryFindings(context: Context, calls: CallSites): FindingRecord[] {
   const { remarks, pools, roles } = context;
   const clobberOf = context.argumentReader('ClobberedBy');
   const loads = new Uint8Array(pools.locations.length);
@@ -60,6 +61,11 @@ export function memoryFindings(context: Context): FindingRecord[] {
     record.reasons = [...hoisting, main];
     record.outcomes = inLoop.concat(others).slice(0, MAX_LOADS_SHOWN);
     record.depth = hoisting.length;
+    const call = calls.remainingAt(clobber);
+    if (call) {
+      record.callee = call.callee;
+      record.calleeAt = call.calleeAt;
+    }
     // A store inside a library is nothing that the user can look at, but their own load is.
     if (!context.isUserLine(clobber) && context.isUserLine(context.userSiteOf(main))) {
       record.location = context.userSiteOf(main);

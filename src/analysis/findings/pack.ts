@@ -51,6 +51,7 @@ export function packFindings(
     words.push(ids.string(record.symbol));
     words.push(ids.location(record.definition));
     words.push(ids.string(record.callee));
+    words.push(ids.location(record.calleeAt));
     words.push(ids.hotness(record.hotness));
     words.push(Number(record.isUser));
     words.push(record.score);
@@ -90,6 +91,7 @@ export function unpackFindings(
     const record = newRecord(TOPICS[next()], VERDICTS[next()], next<LocationId>(), next<StringId>());
     record.definition = next<LocationId>();
     record.callee = next<StringId>();
+    record.calleeAt = next<LocationId>();
     record.hotness = next<HotnessId>();
     record.isUser = next() === 1;
     record.score = next();

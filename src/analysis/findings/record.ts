@@ -22,6 +22,8 @@ export const NOTES = [
   'NoRemark',
   'SharedPosition',
   'CallRemoved',
+  'OnlyCall',
+  'Scalarized',
 ] as const;
 export type Note = (typeof NOTES)[number];
 
@@ -40,6 +42,8 @@ export interface FindingRecord {
   definition: LocationId;
   /** The target of a call, or of the call that is in the way of a loop or a load. */
   callee: StringId;
+  /** Where that is defined or, with line 0, declared. */
+  calleeAt: LocationId;
   hotness: HotnessId;
   isUser: boolean;
   /** Its place in the ranking estimate. 0 for successes and for misses that nobody can act on: they do not rank. */
@@ -73,6 +77,7 @@ export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, 
     symbol,
     definition: NO_LOCATION,
     callee: EMPTY_STRING,
+    calleeAt: NO_LOCATION,
     hotness: NO_HOTNESS,
     isUser: true,
     score: 0,

@@ -31,7 +31,7 @@ export const Role = {
   /** Shows that the pipeline went past the point where a build with LTO stops. */
   LatePass: 19,
   GccLoop: 20,
-  GccCall: 21,
+  GccLoopGone: 21,
 } as const;
 export type Role = (typeof Role)[keyof typeof Role];
 const ROLE_COUNT = Object.keys(Role).length;
@@ -72,6 +72,13 @@ function roleOf(pools: Pools, type: TypeId): Role {
     if (kind === 'passed') return Role.Inlined;
     if (kind === 'missed') return name === 'NoDefinition' ? Role.NoDefinition : Role.NotInlined;
   }
+  if (pass === 'inline' || pass === 'einline') {
+    if (kind === 'passed') return Role.Inlined;
+    // GCC's other misses are followed by this one, or by a success.
+    return pass === 'inline' && name === 'report_inline_failed_reason' ? Role.NotInlined : Role.None;
+  }
+  if (pass === 'vect') return Role.GccLoop;
+  if (kind === 'passed' && /^(cunrolli?|ldist)$/.test(pass)) return Role.GccLoopGone;
   if (pass === 'loop-idiom' && kind === 'passed') return Role.LoopIdiom;
   if (pass === 'slp-vectorizer') return Role.LatePass;
   return BY_NAME[`${pass} ${name}`] ?? Role.None;

@@ -7,12 +7,24 @@ export const LOCAL = '{local}';
  */
 export function symbolPath(symbol: string): string[] {
   const prefix = /^_?_([ZR])/.exec(symbol);
-  // Clones are named `f.cold` or `f.llvm.123`.
-  const plain = [symbol.replace(/(?<=\w)\..*/, '')];
-  if (!prefix) return plain;
+  if (!prefix) return readablePath(symbol);
   const reader = new SymbolReader(symbol.slice(prefix[0].length));
   const path = prefix[1] === 'Z' ? itaniumName(reader) : rustPath(reader, 0);
-  return path.length > 0 ? path : plain;
+  return path.length > 0 ? path : [symbol];
+}
+
+/** C names, with a clone's `.cold` or `.part.0`; rustc's `next<u8>` in debug information; GCC's C++ declarations. */
+function readablePath(name: string): string[] {
+  if (/^\w*$/.test(name)) return [name];
+  let depth = 0;
+  let bare = '';
+  for (const [token] of name.matchAll(/operator ?(\(\)|[^\w\s(]+)|\w+|./g)) {
+    if (token === '<') depth++;
+    else if (token === '>') depth--;
+    else if (depth === 0 && /^[(.]/.test(token) && bare) break;
+    else if (depth === 0) bare = token === ' ' && !/operator$/.test(bare) ? '' : bare + token;
+  }
+  return (bare || name).split('::');
 }
 
 /** A function's name with no hash, type argument or parameter in it. */

@@ -1,0 +1,48 @@
+import type { Row } from '../../model/ids.ts';
+import { causeOf } from '../advice/causes.ts';
+import { wordsOf } from './arguments.ts';
+import type { Context } from './context.ts';
+import { copyFrom, type Fate, type LoopCopy } from './loop-copies.ts';
+import { Role } from './roles.ts';
+
+/** The copies of loops that GCC's records speak of. */
+export function gccLoopCopies(context: Context): LoopCopy[] {
+  const { remarks, pools, roles } = context;
+  const kindOf = (row: Row): string => pools.kindOf(remarks.type(row));
+  const copies = new Map<string, LoopCopy>();
+  const keyOf = (row: Row): string => `${remarks.function(row)} ${remarks.location(row)} ${remarks.inlining(row)}`;
+  const add = (row: Row, fate: Fate, reasons?: Row[]): void =>
+    void copies.set(keyOf(row), { ...copyFrom(context, row, fate, reasons), isFromGcc: true });
+
+  let account: Row[] = [];
+  for (const row of roles.all(Role.GccLoop)) {
+    if (account.length > 0 && remarks.function(account[0]) !== remarks.function(row)) account = [];
+    if (kindOf(row) === 'passed') {
+      // A second success is for the loop over the iterations that are left over.
+      const isFirst = copies.get(keyOf(row))?.fate !== 'vectorized';
+      if (isFirst && wordsOf(remarks, row).text.startsWith('loop vectorized')) add(row, 'vectorized');
+      account = [];
+    } else if (kindOf(row) === 'missed' && wordsOf(remarks, row).text.startsWith("couldn't vectorize loop")) {
+      const isOuter = account.some((note) => kindOf(note) === 'missed' && /loop nest|nested loops/.test(wordsOf(remarks, note).text));
+      if (!isOuter && !copies.has(keyOf(row))) add(row, 'scalar', reasonsIn(context, account));
+      account = [];
+    } else account.push(row);
+  }
+
+  for (const row of roles.all(Role.GccLoopGone)) {
+    if (pools.lineAt(remarks.location(row)) === 0) continue;
+    const { text } = wordsOf(remarks, row);
+    const earlier = copies.get(keyOf(row));
+    if (/split to 0 loops|into a builtin/.test(text)) add(row, 'replaced');
+    else if (/completely unrolled|non-loop/.test(text) && earlier?.fate !== 'vectorized') add(row, 'unrolled');
+  }
+  return [...copies.values()];
+}
+
+/** GCC tries each vector size and reports the last failure. For the smallest size that says only "no vectype". */
+function reasonsIn({ remarks, pools }: Context, account: Row[]): Row[] {
+  const reported = account.findLast((row) => pools.kindOf(remarks.type(row)) === 'missed');
+  if (reported !== undefined && !wordsOf(remarks, reported).text.includes('no vectype')) return [reported];
+  const first = account.find((row) => causeOf(wordsOf(remarks, row)) !== null) ?? reported;
+  return first === undefined ? [] : [first];
+}

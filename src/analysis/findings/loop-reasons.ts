@@ -1,0 +1,53 @@
+import type { Row, TypeId } from '../../model/ids.ts';
+import { memoById } from '../../model/memo.ts';
+import type { Context } from './context.ts';
+
+/** LLVM lists every check that fails, though one cause fails several. Causes come before their consequences here. */
+const PRECEDENCE = [
+  /Disabled$|^MissedForceOnly|OptForSize$|^NoImplicitFloat/,
+  /^CantVectorize(Libcall|Call|Intrinsic)$/,
+  /^NonSimple|Switch$|Terminator$/,
+  /EarlyExit|^PotentiallyFaulting/,
+  /Uncountable|^CantComputeNumberOfIterations/,
+  /^UnsafeDep|^CantIdentifyArrayBounds|^CantReorder|LoopInvariantAddress$/,
+  /^NoCFGForSelect/,
+  /UsedOutsideLoop$/,
+  /^(?!FailedRequested)/,
+];
+export const CALL_IN_LOOP = 1;
+export const EARLY_EXIT = 3;
+export const UNCOUNTABLE = 4;
+const BRANCHES = 6;
+
+export class LoopReasons {
+  private readonly byType: (type: TypeId) => number;
+
+  constructor(private readonly context: Context) {
+    const { pools } = context;
+    this.byType = memoById((type: TypeId) => {
+      const place = PRECEDENCE.findIndex((names) => names.test(pools.text(pools.nameOf(type))));
+      return place < 0 ? PRECEDENCE.length : place;
+    });
+  }
+
+  precedenceOf(row: Row): number {
+    return this.byType(this.context.remarks.type(row));
+  }
+
+  /** Main cause first, without the remarks that only repeat another. */
+  inOrder(rows: Row[]): Row[] {
+    const { context } = this;
+    const has = (precedence: number): boolean => rows.some((row) => this.precedenceOf(row) === precedence);
+    const [hasCall, hasExit, isUncountable] = [has(CALL_IN_LOOP), has(EARLY_EXIT), has(UNCOUNTABLE)];
+    const isEcho = (row: Row): boolean => {
+      const name = context.nameOf(row);
+      if (name === 'CantVectorizeInstruction' || this.precedenceOf(row) === BRANCHES) return hasCall;
+      if (name === 'NoInductionVariable') return isUncountable;
+      return name === 'CantComputeNumberOfIterations' && hasExit;
+    };
+    const isElsewhere = (row: Row): number => Number(!context.isUserLine(context.remarks.location(row)));
+    return [...new Set(rows)]
+      .filter((row) => !isEcho(row))
+      .sort((a, b) => this.precedenceOf(a) - this.precedenceOf(b) || isElsewhere(a) - isElsewhere(b));
+  }
+}

@@ -1,0 +1,89 @@
+import { type LocationId, NO_LOCATION } from '../../model/ids.ts';
+import {
+  type FrameId,
+  type MachineCode,
+  type MachineFunction,
+  type MachineLoop,
+  NO_FRAME,
+} from '../../model/machine-code.ts';
+import type { Context } from './context.ts';
+
+/** The machine loops that one copy of a source loop became: vector body, remainder, unrolled and so on. */
+export interface CompiledLoop {
+  /** The loop statement in the user's code, or their call to the library function that holds it; else NO_LOCATION. */
+  site: LocationId;
+  loops: MachineLoop[];
+  /** Null if the assembly does not tell. */
+  isVector: boolean | null;
+  /** The positions of its instructions and of the calls inlined into it, as `Context.site` gives them. */
+  locations: Set<LocationId>;
+  /** The same for its latches and exits alone. */
+  branches: Set<LocationId>;
+}
+
+export const isVectorBody = ({ blockNames }: MachineLoop): boolean =>
+  blockNames.some((name) => name.includes('vector.body'));
+
+/** The inner loops of a function, grouped by the source loop that they came from. */
+export function compiledLoops(context: Context, code: MachineCode, machine: MachineFunction): CompiledLoop[] {
+  const { frames } = code;
+  const groups = new Map<string, CompiledLoop>();
+  for (const loop of machine.loops) {
+    if (!loop.isInner) continue;
+    const chainsAt = (instructions: number[]): FrameId[][] =>
+      instructions.map((at) => frames.chain(machine.file.frames[at]).reverse()).filter(({ length }) => length > 0);
+    const body = chainsAt(loop.blocks.flatMap(({ start, end }) => Array.from({ length: end - start }, (_, i) => start + i)));
+    const branches = chainsAt([...loop.latches, ...loop.exits]);
+    const { site, caller } = homeOf(context, code, branches, body);
+    const key = site === NO_LOCATION ? loop.label : `${site} ${caller}`;
+    const group = groups.get(key) ?? { site, loops: [], isVector: false, locations: new Set(), branches: new Set() };
+    groups.set(key, group);
+    group.loops.push(loop);
+    for (const frame of new Set(body.flat())) group.locations.add(context.site(frames.location(frame)));
+    for (const frame of branches.flat()) group.branches.add(context.site(frames.location(frame)));
+  }
+  for (const group of groups.values()) group.isVector = vectorEvidence(group.loops);
+  return [...groups.values()];
+}
+
+function vectorEvidence(loops: MachineLoop[]): boolean | null {
+  if (loops[0].function.file.dialect === 'other') return null;
+  const usingVectors = loops.filter(({ vectorUse }) => vectorUse !== 'none');
+  if (usingVectors.some(isVectorBody)) return true;
+  // Without block names, vector registers may be at work within a single iteration.
+  return usingVectors.some(({ blockNames }) => blockNames.length === 0) ? null : false;
+}
+
+/** An iterator's `next` holds the branch of the `for` loop that calls it, and is no loop's home. */
+const STEPPING = /^(next|next_back)$/;
+
+/** Follows a loop's inline chains (outermost call first) inwards for as long as the loop lies within one call. */
+function homeOf(
+  context: Context,
+  { frames }: MachineCode,
+  allBranches: FrameId[][],
+  body: FrameId[][],
+): { site: LocationId; caller: FrameId } {
+  const hasLine = (frame: FrameId): boolean => context.pools.lineAt(frames.location(frame)) !== 0;
+  const placed = body.filter((chain) => chain.some(hasLine));
+  const placedBranches = allBranches.filter((chain) => chain.some(hasLine));
+  const branches = placedBranches.length > 0 ? placedBranches : placed;
+  if (branches.length === 0) return { site: NO_LOCATION, caller: NO_FRAME };
+  const [spine] = branches;
+  let level = 0;
+  for (; level + 1 < spine.length; level++) {
+    const isInside = (chain: FrameId[]): boolean => chain[level] === spine[level] && chain.length > level + 1;
+    if (!branches.every(isInside) || 2 * placed.filter(isInside).length <= placed.length) break;
+    if (STEPPING.test(context.functions.pathOf(frames.function(spine[level + 1])).at(-1) ?? '')) break;
+  }
+
+  const locationOf = (frame: FrameId): LocationId => context.site(frames.location(frame));
+  const caller = frames.caller(spine[level]);
+  if (context.ownership.isUserLocation(locationOf(spine[level]))) {
+    const own = [...branches, ...placed].find((chain) => frames.caller(chain[level] ?? NO_FRAME) === caller && chain[level] && hasLine(chain[level]));
+    const location = own ? locationOf(own[level]) : NO_LOCATION;
+    return { site: context.sourceLoops.around(location) ?? location, caller };
+  }
+  const call = spine.slice(0, level).findLast((frame) => context.ownership.isUserLocation(locationOf(frame)));
+  return { site: call !== undefined && hasLine(call) ? locationOf(call) : NO_LOCATION, caller };
+}
