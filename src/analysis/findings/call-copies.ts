@@ -1,4 +1,4 @@
-import { type ArgumentId, type LocationId, type Row, type StringId } from '../../model/ids.ts';
+import type { ArgumentId, LocationId, Row, StringId } from '../../model/ids.ts';
 import { type FrameId, NO_FRAME } from '../../model/machine-code.ts';
 import { memo, memoById, memoPerObject } from '../../model/memo.ts';
 import { LINK_TIME } from '../../model/remark-table.ts';
@@ -43,7 +43,9 @@ export class CallCopies {
     // The linker looks at every remaining call again, so its word is the last.
     const isLate = (row: Row): boolean => (remarks.stages(row) & LINK_TIME) !== 0;
     const misses = allMisses.some(isLate) || inlined.some(isLate) ? allMisses.filter(isLate) : allMisses;
-    const standing = misses.filter((row) => (this.isFromGcc(row) ? this.standsInGcc(row, inlined) : this.stands(row, inlined)));
+    const standing = misses.filter((row) =>
+      this.isFromGcc(row) ? this.standsInGcc(row, inlined) : this.stands(row, inlined),
+    );
     if (standing.length > 0 || inlined.length > 0) return standing;
     // A missing definition is reported once, and not again in the functions that the caller was inlined into.
     return misses.filter(
@@ -62,7 +64,9 @@ export class CallCopies {
     // A library function may have been turned into another, or into an instruction.
     if (inlined.length === 0 && context.roles.of(miss) === Role.NoDefinition) return true;
     const callee = pools.argumentValue(this.calleeOf(miss));
-    const here = inlined.filter((row) => remarks.function(row) === caller && pools.argumentValue(this.calleeOf(row)) === callee);
+    const here = inlined.filter(
+      (row) => remarks.function(row) === caller && pools.argumentValue(this.calleeOf(row)) === callee,
+    );
     const code = this.callsIn(caller);
     const site = context.siteOf(miss);
     if (code && here.length === 0) return code.targets.has(callee) || code.sites.has(site) || code.hasUnplacedCall;

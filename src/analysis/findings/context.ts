@@ -3,13 +3,13 @@ import { type ArgumentId, type FileId, type LocationId, NO_HOTNESS, type Row, ty
 import { memoById } from '../../model/memo.ts';
 import type { Pools } from '../../model/pools.ts';
 import type { RemarkTable } from '../../model/remark-table.ts';
+import type { Language } from '../../model/source-file.ts';
+import { messageOf, sourceAt } from '../describe.ts';
 import { type Ownership, ownershipOf } from '../ownership.ts';
 import { Functions } from './functions.ts';
 import type { FindingRecord } from './record.ts';
 import { Roles } from './roles.ts';
 import { SourceLoops } from './source-loops.ts';
-import { messageOf, sourceAt } from '../describe.ts';
-import type { Language } from '../../model/source-file.ts';
 
 /** What all kinds of finding need to know about a build. */
 export class Context {

@@ -23,7 +23,9 @@ export function gccLoopCopies(context: Context): LoopCopy[] {
       if (isFirst && wordsOf(remarks, row).text.startsWith('loop vectorized')) add(row, 'vectorized');
       account = [];
     } else if (kindOf(row) === 'missed' && wordsOf(remarks, row).text.startsWith("couldn't vectorize loop")) {
-      const isOuter = account.some((note) => kindOf(note) === 'missed' && /loop nest|nested loops/.test(wordsOf(remarks, note).text));
+      const isOuter = account.some(
+        (note) => kindOf(note) === 'missed' && /loop nest|nested loops/.test(wordsOf(remarks, note).text),
+      );
       if (!isOuter && !copies.has(keyOf(row))) add(row, 'scalar', reasonsIn(context, account));
       account = [];
     } else account.push(row);

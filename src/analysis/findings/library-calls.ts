@@ -33,7 +33,9 @@ export function isRuntimeCall({ build, functions }: Context, { callee, calleeAt 
   if (sourceAt(build, calleeAt)?.owner === 'toolchain') return true;
   const [first, ...rest] = functions.pathOf(callee);
   if (functions.isDefined(callee)) return false;
-  return rest.length > 0 ? STANDARD_NAMESPACES.test(first) : ALLOCATORS.test(first) || C_LIBRARY.test(first) || MATH.test(first);
+  return rest.length > 0
+    ? STANDARD_NAMESPACES.test(first)
+    : ALLOCATORS.test(first) || C_LIBRARY.test(first) || MATH.test(first);
 }
 
 export const isFailurePath = ({ functions }: Context, { callee }: FindingRecord): boolean =>

@@ -19,7 +19,8 @@ export function placeCopies(context: Context, copies: LoopCopy[]): LoopCopy[] {
   if (!code) return copies;
 
   for (const { functions } of code.files) {
-    for (const { symbol, loops } of functions) if (loops.length > 0 && !byFunction.has(symbol)) byFunction.set(symbol, []);
+    for (const { symbol, loops } of functions)
+      if (loops.length > 0 && !byFunction.has(symbol)) byFunction.set(symbol, []);
   }
   return [...byFunction].flatMap(([symbol, own]) => {
     const [machine] = code.functionsNamed(symbol);
@@ -45,7 +46,8 @@ function placeByRemarks(context: Context, copy: LoopCopy): void {
     const inside = [...copy.reasons, ...copy.outcomes]
       .map((row) => context.siteOf(row))
       .find((site) => context.isUserLine(site) && functions.holding(site, copy.function) === copy.function);
-    if (inside !== undefined && !sourceLoops.mayBeInClosure(inside)) copy.site = sourceLoops.around(inside) ?? copy.site;
+    if (inside !== undefined && !sourceLoops.mayBeInClosure(inside))
+      copy.site = sourceLoops.around(inside) ?? copy.site;
   }
 }
 
@@ -131,14 +133,14 @@ function match(context: Context, alike: LoopCopy[], candidates: CompiledLoop[]):
       : vectorLoops.map((loop) => (isVectorCertain ? at(merged(vector), loop) : unsure(loop)));
   if (scalar.length === 0 || scalarLoops.length === 0) return [...placedVector, ...scalar];
 
-  const fit = (copy: LoopCopy, loop: CompiledLoop): number => {
+  const likeness = (copy: LoopCopy, loop: CompiledLoop): number => {
     const causes = copy.reasons.map((row) => context.siteOf(row)).filter((site) => context.pools.lineAt(site) !== 0);
     const elsewhere = causes.filter((site) => site !== copy.start);
     return elsewhere.length === 0 ? 0 : elsewhere.some((site) => loop.locations.has(site)) ? 1 : -1;
   };
   const placedScalar = scalarLoops.map((loop) => {
-    const best = Math.max(...scalar.map((copy) => fit(copy, loop)));
-    const fitting = scalar.filter((copy) => fit(copy, loop) === best);
+    const best = Math.max(...scalar.map((copy) => likeness(copy, loop)));
+    const fitting = scalar.filter((copy) => likeness(copy, loop) === best);
     return isScalarCertain ? at(merged(fitting), loop) : unsure(loop);
   });
   return [...placedVector, ...placedScalar];

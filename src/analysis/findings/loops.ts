@@ -79,7 +79,9 @@ class LoopJudge {
     record.count = counted.length;
     record.optimized = left.length - scalar.length;
     record.reasons = this.reasons.inOrder(scalar.flatMap(({ reasons }) => reasons));
-    record.outcomes = [...new Set(counted.filter((copy) => !scalarized.includes(copy)).flatMap(({ outcomes }) => outcomes))];
+    record.outcomes = [
+      ...new Set(counted.filter((copy) => !scalarized.includes(copy)).flatMap(({ outcomes }) => outcomes)),
+    ];
     for (const row of [...record.outcomes, ...record.reasons]) context.warm(record, row);
 
     if (record.verdict === 'unknown') record.note = record.outcomes.length > 0 ? 'SharedPosition' : 'NoRemark';
@@ -97,14 +99,17 @@ class LoopJudge {
     const machine = code?.functionsNamed(copy.function)[0];
     if (!code || !machine || machine.file.dialect === 'other') return false;
     if (!machine.loops.some((loop) => isVectorBody(loop) && loop.vectorUse === 'none')) return false;
-    const compiled = copy.compiled ? [copy.compiled] : compiledLoops(context, code, machine).filter(({ site }) => context.isSameLine(site, copy.site));
+    const compiled = copy.compiled
+      ? [copy.compiled]
+      : compiledLoops(context, code, machine).filter(({ site }) => context.isSameLine(site, copy.site));
     return compiled.length > 0 && compiled.every(({ isVector, loops }) => !isVector && loops.some(isVectorBody));
   }
 
   private explainSilence(record: FindingRecord, copy: LoopCopy): void {
     const unit = this.context.functions.unitOf(copy.function);
     const level = unit?.flags.findLast((flag) => /^-O|opt-level=/.test(flag)) ?? '';
-    record.note = unit?.optimized === false ? 'NotOptimized' : /[1gsz]$|^-O$/.test(level) ? 'VectorizerOff' : 'NoRemark';
+    record.note =
+      unit?.optimized === false ? 'NotOptimized' : /[1gsz]$|^-O$/.test(level) ? 'VectorizerOff' : 'NoRemark';
   }
 
   /** Names the call that is in the way, and withdraws the verdict if the user's own build may inline it. */
@@ -115,7 +120,9 @@ class LoopJudge {
         ? causeOf(wordsOf(context.remarks, row))?.id === 'call-in-loop'
         : reasons.precedenceOf(row) === CALL_IN_LOOP;
     const blockers = scalar.map((copy) =>
-      copy.reasons.filter((row) => isCall(copy, row)).map((row) => calls.remainingAt(context.siteOf(row), copy.isFromGcc)),
+      copy.reasons
+        .filter((row) => isCall(copy, row))
+        .map((row) => calls.remainingAt(context.siteOf(row), copy.isFromGcc)),
     );
     const main = record.reasons.length > 0 && calls.remainingAt(context.siteOf(record.reasons[0]), scalar[0].isFromGcc);
     if (main && blockers.some(({ length }) => length > 0)) {
@@ -128,7 +135,10 @@ class LoopJudge {
       record.verdict = 'unknown';
       record.note = 'DeferredCall';
       record.noteAt = open[0]?.location ?? NO_LOCATION;
-    } else if (record.reasons.length > 0 && [EARLY_EXIT, UNCOUNTABLE].includes(reasons.precedenceOf(record.reasons[0]))) {
+    } else if (
+      record.reasons.length > 0 &&
+      [EARLY_EXIT, UNCOUNTABLE].includes(reasons.precedenceOf(record.reasons[0]))
+    ) {
       const exits = scalar.flatMap(({ compiled, start }) => [start, ...(compiled?.branches ?? [])]);
       const check = exits.find((site) => calls.boundsChecks.has(site));
       if (check !== undefined) Object.assign(record, { note: 'BoundsCheck', noteAt: check });
@@ -143,7 +153,8 @@ class LoopJudge {
     // Of a call that the whole loop is in, the loop is as well off without.
     const isInBody = (site: LocationId, { compiled }: LoopCopy): boolean =>
       compiled
-        ? compiled.locations.has(site) && (!compiled.branches.has(site) || pools.lineAt(site) === pools.lineAt(record.location))
+        ? compiled.locations.has(site) &&
+          (!compiled.branches.has(site) || pools.lineAt(site) === pools.lineAt(record.location))
         : pools.pathAt(site) === pools.pathAt(record.location) && sourceLoops.around(site) === record.location;
     for (const site of singleUnitInlinings) {
       if (!copies.some((copy) => copy.fate === 'vectorized' && isInBody(site, copy))) continue;

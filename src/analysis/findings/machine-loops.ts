@@ -32,7 +32,9 @@ export function compiledLoops(context: Context, code: MachineCode, machine: Mach
     if (!loop.isInner) continue;
     const chainsAt = (instructions: number[]): FrameId[][] =>
       instructions.map((at) => frames.chain(machine.file.frames[at]).reverse()).filter(({ length }) => length > 0);
-    const body = chainsAt(loop.blocks.flatMap(({ start, end }) => Array.from({ length: end - start }, (_, i) => start + i)));
+    const body = chainsAt(
+      loop.blocks.flatMap(({ start, end }) => Array.from({ length: end - start }, (_, i) => start + i)),
+    );
     const branches = chainsAt([...loop.latches, ...loop.exits]);
     const { site, caller } = homeOf(context, code, branches, body);
     const key = site === NO_LOCATION ? loop.label : `${site} ${caller}`;
@@ -80,7 +82,9 @@ function homeOf(
   const locationOf = (frame: FrameId): LocationId => context.site(frames.location(frame));
   const caller = frames.caller(spine[level]);
   if (context.ownership.isUserLocation(locationOf(spine[level]))) {
-    const own = [...branches, ...placed].find((chain) => frames.caller(chain[level] ?? NO_FRAME) === caller && chain[level] && hasLine(chain[level]));
+    const own = [...branches, ...placed].find(
+      (chain) => frames.caller(chain[level] ?? NO_FRAME) === caller && chain[level] && hasLine(chain[level]),
+    );
     const location = own ? locationOf(own[level]) : NO_LOCATION;
     return { site: context.sourceLoops.around(location) ?? location, caller };
   }

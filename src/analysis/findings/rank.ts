@@ -134,7 +134,8 @@ class Ranker {
     if (miss === undefined || isRuntimeCall(context, call) || isFailurePath(context, call)) return 0;
     const fixability = this.causeOf(miss)?.fixability ?? UNKNOWN_CAUSE_FIXABILITY;
     if (this.calls.undefinedCalls.has(call)) {
-      if (functions.isDefined(call.callee)) return fixability * Math.min(1, TIGHT_LOOP / (functions.sizeOf(call.callee) || 1));
+      if (functions.isDefined(call.callee))
+        return fixability * Math.min(1, TIGHT_LOOP / (functions.sizeOf(call.callee) || 1));
       // A capture has all of a C or C++ project, so the callee is in a library that comes compiled.
       const isRustCrate = context.languageAt(call.location) === 'rust' && functions.pathOf(call.callee).length > 1;
       return build.captures.length > 0 && !isRustCrate ? 0 : fixability / 4;
@@ -162,13 +163,22 @@ class Ranker {
     const { context } = this;
     const { remarks, functions } = context;
     const main = record.reasons[record.reasons.length - 1];
-    if (record.depth === 0 && record.count < MIN_LOADS_OUTSIDE_LOOPS && !(context.pools.roughHotness(record.hotness) > 0)) return 0;
+    if (
+      record.depth === 0 &&
+      record.count < MIN_LOADS_OUTSIDE_LOOPS &&
+      !(context.pools.roughHotness(record.hotness) > 0)
+    )
+      return 0;
     const load = context.userSiteOf(main);
     const inFunction = remarks.function(main);
-    const around = [this.loopBefore(functions.holding(load, inFunction), load), this.loopBefore(record.symbol, record.location)];
+    const around = [
+      this.loopBefore(functions.holding(load, inFunction), load),
+      this.loopBefore(record.symbol, record.location),
+    ];
     // Where the load came in with an inlined function, any loop of the caller may be the one around it.
     const possible = around.some(Boolean) ? around : (this.loopsIn.get(inFunction)?.records ?? []);
-    if (possible.some((loop) => loop && loop.verdict !== 'not-vectorized' && loop.verdict !== 'partly-vectorized')) return 0;
+    if (possible.some((loop) => loop && loop.verdict !== 'not-vectorized' && loop.verdict !== 'partly-vectorized'))
+      return 0;
     // Next to a call, a load costs little.
     const isStore = !/^(call|invoke)$/.test(textArgument(remarks, main, 'ClobberedBy') ?? 'call');
     const fixability = (isStore ? 0.5 : 0.02) * Math.min(2, 0.75 + record.count / 4);
@@ -182,7 +192,8 @@ class Ranker {
     if (record.depth === 0) return Math.min(8, Math.log2(record.count / LARGE_FRAME_BYTES) + 0.5);
     const loop = this.loopBefore(record.symbol, record.location);
     // Values are saved around calls as a matter of course, and an outer loop's count includes its inner loops'.
-    const isTight = loop !== undefined && this.context.isSameLine(loop.location, record.location) && this.callsIn(loop).length === 0;
+    const isTight =
+      loop !== undefined && this.context.isSameLine(loop.location, record.location) && this.callsIn(loop).length === 0;
     record.depth = Math.max(record.depth, isTight ? loop.depth : 0);
     return isTight ? DEPTH_WEIGHT[Math.min(record.depth, 3)] * 0.3 * Math.min(1, record.count / 10) : 0;
   }

@@ -24,9 +24,14 @@ export class ShippedCalls {
     private readonly copies: CallCopies,
   ) {
     const { roles, build, functions } = context;
-    const isVectorizerRun = [Role.Vectorized, Role.LeftScalar, Role.Declined, Role.LoopReason, Role.LatePass, Role.GccLoop].some(
-      (role) => roles.all(role).length > 0,
-    );
+    const isVectorizerRun = [
+      Role.Vectorized,
+      Role.LeftScalar,
+      Role.Declined,
+      Role.LoopReason,
+      Role.LatePass,
+      Role.GccLoop,
+    ].some((role) => roles.all(role).length > 0);
     const hasSeveralUnits = build.files.some(({ path }) => /-cgu\.0*[1-9]\d*\.opt\./.test(path));
     this.endsEarly = !isVectorizerRun && (hasSeveralUnits || !functions.knowsEmitted);
   }
@@ -72,7 +77,11 @@ export class ShippedCalls {
   /** rustc gives each unit its own copy of closures, drop glue and `#[inline]` functions. */
   private isCopiedToEachUnit({ callee }: FindingRecord, row: Row): boolean {
     const last = this.context.functions.pathOf(callee).at(-1);
-    return last === LOCAL || last === 'drop_in_place' || HINTED_THRESHOLDS.includes(numberArgument(this.context.remarks, row, 'Threshold'));
+    return (
+      last === LOCAL ||
+      last === 'drop_in_place' ||
+      HINTED_THRESHOLDS.includes(numberArgument(this.context.remarks, row, 'Threshold'))
+    );
   }
 
   /** Whether an inlining may depend on caller and callee being in one unit, which they need be only within a module. */
@@ -80,7 +89,8 @@ export class ShippedCalls {
     const { remarks } = this.context;
     const cost = numberArgument(remarks, row, 'Cost');
     if (Number.isNaN(cost) || lto === 'fat' || this.isCopiedToEachUnit(record, row)) return false;
-    const isOnMerit = cost > -LAST_CALL_BONUS / 30 || cost + LAST_CALL_BONUS < numberArgument(remarks, row, 'Threshold');
+    const isOnMerit =
+      cost > -LAST_CALL_BONUS / 30 || cost + LAST_CALL_BONUS < numberArgument(remarks, row, 'Threshold');
     // ThinLTO brings small functions over from the other units.
     return !(isOnMerit && lto !== 'none') && !this.isInOneModule(record, row);
   }
