@@ -1,5 +1,6 @@
+import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { type Capture, MANIFEST_NAME, MANIFEST_VERSION, type Manifest } from '../model/manifest.ts';
 import { UserError } from '../model/user-error.ts';
@@ -66,11 +67,27 @@ function changedSources(folder: string, manifest: Manifest): string[] {
 /** The capture of the project around `directory`. */
 export function projectCapture(directory: string): string {
   const cargoTarget = process.env.CARGO_TARGET_DIR;
-  for (const folder of ancestors(directory)) {
-    const places = ['.optlens', 'target/remarks'];
-    if (cargoTarget && existsSync(join(folder, 'Cargo.toml'))) places.unshift(join(cargoTarget, 'remarks'));
-    const found = places.map((place) => resolve(folder, place)).find((path) => existsSync(join(path, MANIFEST_NAME)));
+  const folders = ancestors(directory);
+  const isCrate = (folder: string): boolean => existsSync(join(folder, 'Cargo.toml'));
+  for (const folder of folders) {
+    const places = ['.optlens', cargoTarget && isCrate(folder) ? join(cargoTarget, 'remarks') : 'target/remarks'];
+    const found = latestCapture(places.map((place) => resolve(folder, place)));
     if (found) return found;
   }
+  const configured = folders.some(isCrate) ? latestCapture(configuredCargoCapture(directory)) : undefined;
+  if (configured) return configured;
   throw new UserError('this project has no capture yet. Run `optlens build`, or name remark files or folders.');
+}
+
+/** A Cargo project in which a single file was also built has two. */
+function latestCapture(folders: string[]): string | undefined {
+  const builtAt = (folder: string): number =>
+    statSync(join(folder, MANIFEST_NAME), { throwIfNoEntry: false })?.mtimeMs ?? -1;
+  return folders.filter((folder) => builtAt(folder) >= 0).sort((a, b) => builtAt(b) - builtAt(a))[0];
+}
+
+/** cargo's configuration can put the target folder anywhere. */
+function configuredCargoCapture(cwd: string): string[] {
+  const { status, stdout } = spawnSync('cargo', ['metadata', '--no-deps', '--format-version=1'], { cwd, maxBuffer: Infinity });
+  return status === 0 ? [join(JSON.parse(stdout.toString()).target_directory, 'remarks')] : [];
 }

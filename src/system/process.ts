@@ -14,6 +14,8 @@ export interface Finished {
 export interface ProgramOptions extends Pick<SpawnOptions, 'cwd' | 'stdio' | 'signal'> {
   /** Added to this process's environment. */
   env?: NodeJS.ProcessEnv;
+  /** What the program reads from stdin. */
+  input?: string;
   /** What to do if the program is not there, such as "Install CMake." */
   ifMissing?: string;
 }
@@ -27,14 +29,16 @@ function collect(stream: ChildProcess['stdout']): () => string {
 /** Runs a program to its end, whatever its exit status. An abort ends the program, waits for it, and then throws. */
 export async function runProgram(
   [program, ...args]: readonly string[],
-  { env, signal, ifMissing = 'Install it, or put it on PATH.', ...options }: ProgramOptions = {},
+  { env, input, signal, ifMissing = 'Install it, or put it on PATH.', ...options }: ProgramOptions = {},
 ): Promise<Finished> {
   signal?.throwIfAborted();
   const child = spawn(program, args, {
-    stdio: ['ignore', 'pipe', 'pipe'],
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     env: { ...process.env, ...env },
     ...options,
   });
+  // A program that stops reading early says why through its exit status.
+  child.stdin?.on('error', () => {}).end(input);
   const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
   const stop = (): boolean => child.kill();
   signal?.addEventListener('abort', stop);

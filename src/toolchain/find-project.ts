@@ -22,7 +22,7 @@ const captureIn = (root: string): string => join(root, '.optlens');
 export async function findProject(path: string | undefined, options: CompileOptions): Promise<Project> {
   if (path !== undefined && !existsSync(path)) throw new UserError(`${path} does not exist. ${CHOICES}`);
   const real = realpathSync.native(path ?? '.');
-  if (!statSync(real).isDirectory()) return fileProject(real, options);
+  if (!statSync(real).isDirectory()) return fileProject(real, path ?? real, options);
   for (const folder of path === undefined ? ancestors(real) : [real]) {
     const project = folderProject(path === undefined ? cmakeTop(folder) : folder, options);
     if (project) return project;
@@ -46,7 +46,8 @@ function folderProject(folder: string, options: CompileOptions): Project | Promi
   return cmake ?? (database ? databaseProject(database, options) : null);
 }
 
-function fileProject(file: string, options: CompileOptions): Project | Promise<Project> {
+/** `file` is the real path of what the user called `spelling`. */
+function fileProject(file: string, spelling: string, options: CompileOptions): Project | Promise<Project> {
   const [name, folder] = [basename(file), dirname(file)];
   if (name === 'Cargo.toml') return cargoProject(folder, ['build', ...options.args], options);
   const cmake = name === 'CMakeLists.txt' || name === CACHE_NAME ? cmakeProject(folder, options) : null;
@@ -63,7 +64,7 @@ function fileProject(file: string, options: CompileOptions): Project | Promise<P
     compile: (workFolder) =>
       language === 'rust'
         ? compileRustFile(file, root, workFolder, options)
-        : compileFile(file, language, root, workFolder, options),
+        : compileFile(spelling, language, root, workFolder, options),
   };
 }
 

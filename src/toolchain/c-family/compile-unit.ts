@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { Unit } from '../../model/manifest.ts';
+import { realFile } from '../../system/paths.ts';
 import { runTool } from '../../system/process.ts';
 import { type Compile, UNIT_STEM } from '../capture/unit-cache.ts';
 import { readDependencies } from '../dependency-file.ts';
@@ -13,17 +14,24 @@ import { type CLanguage, type Compiler, NO_CACHE } from './compiler.ts';
 export interface CompileCommand {
   program: string;
   flags: string[];
-  /** Absolute. */
+  /** As the command spells it, which is how a PGO profile knows its static functions. */
   file: string;
   directory: string;
   language: CLanguage;
 }
+
+/** The real path of a command's source file. */
+export const sourceOf = ({ directory, file }: CompileCommand): string =>
+  realFile(resolve(directory, file)) ?? resolve(directory, file);
 
 const ASSEMBLY_FLAGS = {
   // With any other compilation folder, clang cuts off the part of each path that it shares with that folder.
   clang: ['-gline-tables-only', '-fno-discard-value-names', '-fverbose-asm', '-fdebug-compilation-dir=.'],
   gcc: ['-g1'],
 };
+
+const GCC_PROFILE_WARNING =
+  "GCC finds a profile by the name of the object file, so this capture lacks yours. For hotness, add -fsave-optimization-record to your own build, and run `optlens report` on its folder.";
 
 function remarkFile({ family, writesBitstream }: Compiler): string {
   return `${UNIT_STEM}.${family === 'gcc' ? 'opt-record.json.gz' : writesBitstream ? 'opt.bitstream' : 'opt.yaml'}`;
@@ -36,6 +44,13 @@ function remarkFlags(compiler: Compiler, { allPasses }: Recording, path: string)
     `-foptimization-record-file=${path}`,
     ...(allPasses ? [] : [`-foptimization-record-passes=^(${PASSES.join('|')})?$`]),
   ];
+}
+
+/** Where clang looks for the PGO profile that the flags ask for. */
+function profileFiles(flags: readonly string[], directory: string): string[] {
+  const path = lastValue(flags, /^-fprofile-(?:instr-|sample-)?use=?(.*)/);
+  if (path === undefined) return [];
+  return [realFile(resolve(directory, path)) ? resolve(directory, path) : resolve(directory, path, 'default.profdata')];
 }
 
 /** Compiles a file to assembly and remarks in `scratch`, and writes nowhere else. */
@@ -68,8 +83,7 @@ export async function compileUnit(
   const gccRecord = readdirSync(scratch).find((written) => written.endsWith('.opt-record.json.gz'));
   if (gccRecord) renameSync(join(scratch, gccRecord), join(scratch, remarks));
   // A preprocessed file has no dependency list.
-  const inputs = existsSync(dependencyFile) ? readDependencies(dependencyFile, directory).inputs : [file];
-  const profile = lastValue(flags, /^-fprofile-(?:instr-|sample-)?use=(.*)/);
+  const inputs = existsSync(dependencyFile) ? readDependencies(dependencyFile, directory).inputs : [resolve(directory, file)];
 
   const markedAssembly = inputs.some((path) => basename(path) === 'mc_ruler.h') ? `${UNIT_STEM}.marked.s` : null;
   if (markedAssembly) await compileTo(markedAssembly, ['-DMC_RULER_ENABLED']);
@@ -96,5 +110,11 @@ export async function compileUnit(
     mono: null,
     irLines,
   };
-  return { unit, inputs: profile ? [...inputs, resolve(directory, profile)] : inputs, details: null };
+  const lacksProfile = family === 'gcc' && flags.some((flag) => flag.startsWith('-fprofile-use'));
+  return {
+    unit,
+    inputs: [...inputs, ...profileFiles(flags, directory)],
+    warnings: lacksProfile ? [GCC_PROFILE_WARNING] : [],
+    details: null,
+  };
 }

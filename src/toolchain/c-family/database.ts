@@ -4,7 +4,7 @@ import { basename, dirname, extname, join, resolve } from 'node:path';
 import { UserError } from '../../model/user-error.ts';
 import { ancestors, pathWithin, realFile } from '../../system/paths.ts';
 import { expandResponseFiles, splitCommand, userFlags } from './command-line.ts';
-import type { CompileCommand } from './compile-unit.ts';
+import { type CompileCommand, sourceOf } from './compile-unit.ts';
 import { type CLanguage, withoutLaunchers } from './compiler.ts';
 
 export const DATABASE_NAME = 'compile_commands.json';
@@ -57,10 +57,11 @@ export function readDatabase(path: string): CompileCommand[] {
     const isSource = (word: string): boolean =>
       basename(word) === basename(file) &&
       (resolve(directory, word) === file || realFile(resolve(directory, word)) === (realFile(file) ?? ''));
+    const words = expandResponseFiles(args, directory);
     return {
       program: program.includes('/') ? resolve(directory, program) : program,
-      flags: userFlags(expandResponseFiles(args, directory), isSource),
-      file,
+      flags: userFlags(words, isSource),
+      file: words.find(isSource) ?? file,
       directory,
       language,
     };
@@ -73,7 +74,7 @@ export function readDatabase(path: string): CompileCommand[] {
 /** The project that a database belongs to: its own folder, or the checkout or folder that holds its sources. */
 export function databaseRoot(path: string, commands: readonly CompileCommand[]): string {
   const home = realpathSync.native(dirname(path));
-  const files = commands.map(({ file }) => realFile(file) ?? file);
+  const files = commands.map(sourceOf);
   const outside = files.filter((file) => pathWithin(home, file) === null);
   if (2 * outside.length < files.length) return home;
   const holdsMost = (folder: string): boolean =>

@@ -3,11 +3,11 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { version } from '../../../package.json';
 import { memo } from '../../model/memo.ts';
-import { pathWithin, realFile } from '../../system/paths.ts';
+import { pathWithin } from '../../system/paths.ts';
 import { digestOf, type Job, UnitCache } from '../capture/unit-cache.ts';
 import { ltoDifference, unoptimizedWarning } from '../notes.ts';
 import type { Compiled, CompileOptions } from '../project.ts';
-import { type CompileCommand, compileUnit } from './compile-unit.ts';
+import { type CompileCommand, compileUnit, sourceOf } from './compile-unit.ts';
 import { identifyCompiler } from './compiler.ts';
 
 /** Variables that change what a compiler reads or does. */
@@ -31,10 +31,10 @@ export async function replay(
   const settings = [version, options.recording, ENVIRONMENT.map((name) => process.env[name])];
   const jobs = new Map<string, Job>();
   // The largest first, so that no core is left with one of them at the end.
-  const bySize = commands.map((command) => ({ command, size: sizeOf(command.file) })).sort((a, b) => b.size - a.size);
+  const bySize = commands.map((command) => ({ command, size: sizeOf(sourceOf(command)) })).sort((a, b) => b.size - a.size);
   for (const { command } of bySize) {
     const compiler = await identify(command.program);
-    const name = pathWithin(sourceRoots[0], realFile(command.file) ?? command.file) ?? command.file;
+    const name = pathWithin(sourceRoots[0], sourceOf(command)) ?? sourceOf(command);
     jobs.set(digestOf(command, name, compiler, settings), (scratch) =>
       compileUnit(command, name, compiler, options, scratch),
     );

@@ -110,7 +110,8 @@ export async function publish(
     .sort((a, b) => compareText(a.unit.name, b.unit.name) || compareText(a.digest, b.digest))
     .map((unit) => placeUnit(unit, origins));
   const sources = texts.map(({ path, copy, sha256 }) => ({ path, copy, sha256 }));
-  const { sourceRoots, differences, warnings, notes } = compiled;
+  const { sourceRoots, differences, notes } = compiled;
+  const warnings = [...new Set([compiled, ...compiled.units].flatMap(({ warnings }) => warnings))];
   const fingerprint = digestOf(units, sources, sourceRoots);
   const manifest: Manifest = {
     version: MANIFEST_VERSION,

@@ -26,6 +26,8 @@ export interface Compile<Details> {
   unit: Unit;
   /** The absolute paths of all files that the compiler read. */
   inputs: string[];
+  /** What the user must know about this compile. */
+  warnings: string[];
   details: Details;
 }
 
@@ -130,11 +132,12 @@ export class UnitCache<Details = null> {
       return changed > started && changed <= Date.now() + 1 ? null : inputStamp(path);
     };
     try {
-      const { unit, inputs, details } = await compile(scratch);
+      const { unit, inputs, warnings, details } = await compile(scratch);
       const files = filesOf(unit);
       for (const name of readdirSync(scratch)) if (!files.includes(name)) remove(join(scratch, name));
       const record = {
         unit,
+        warnings,
         details,
         inputs: Object.fromEntries(inputs.map((path) => [path, stampAtStart(path)])),
         outputs: Object.fromEntries(files.map((name) => [name, outputStamp(join(scratch, name))])),

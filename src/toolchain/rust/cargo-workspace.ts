@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { runProgram, runTool } from '../../system/process.ts';
 import type { CargoCommand } from './cargo-command.ts';
-import { INSTALL_RUST } from './rustc.ts';
+import { INSTALL_RUST } from './rustc-version.ts';
 
 export interface Workspace {
   root: string;

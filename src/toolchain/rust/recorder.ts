@@ -4,7 +4,8 @@ import { runTool } from '../../system/process.ts';
 import { UnitCache } from '../capture/unit-cache.ts';
 import { readDependencies } from '../dependency-file.ts';
 import type { Recording } from '../project.ts';
-import { compileCrate, describeCrate, rustcVersion } from './rustc.ts';
+import { compileCrate, describeCrate, type RustcRun } from './rustc.ts';
+import { identifyRustc } from './rustc-version.ts';
 import { RustcArguments } from './rustc-arguments.ts';
 
 export interface RecorderSettings {
@@ -40,37 +41,39 @@ function inheritedStreams(): StdioOptions {
 
 /** Runs one rustc command of cargo's, and keeps what it shows in the cache. */
 export async function recordCrate(command: string[], { cacheFolder, recording }: RecorderSettings): Promise<void> {
-  const compiler = command.slice(0, command.indexOf('--crate-name'));
-  const userWrapper = process.env.OPTLENS_USER_WRAPPER;
-  const program = userWrapper ? [userWrapper, ...compiler] : compiler;
-  const args = new RustcArguments(command.slice(compiler.length));
+  const firstFlag = command.indexOf('--crate-name');
+  const args = new RustcArguments(command.slice(firstFlag));
   const crate = args.last('--crate-name') ?? '';
   const stem = crate + (args.last('-Cextra-filename') ?? '');
-  const dependencyFile = join(args.last('--out-dir') ?? '', `${stem}.d`);
-  const directory = process.cwd();
-  const stdio = inheritedStreams();
-  const details = (outputs: string[]): CrateDetails => ({
+  const run: RustcRun = {
+    rustc: await identifyRustc(command[firstFlag - 1]),
+    wrappers: [process.env.OPTLENS_USER_WRAPPER ?? '', ...command.slice(0, firstFlag - 1)].filter(Boolean),
+    args,
+    crate,
+    dependencyFile: join(args.last('--out-dir') ?? '', `${stem}.d`),
     recording,
-    home: process.env.CARGO_MANIFEST_DIR ?? directory,
-    isDependency: args.last('--cap-lints') !== undefined && args.all('').some((path) => path.startsWith('/')),
-    isPrimary: process.env.CARGO_PRIMARY_PACKAGE !== undefined,
-    isBuildTool,
-    awaitsLto: args.last('-Clto') === undefined && args.last('-Cembed-bitcode') !== 'no',
-    outputs,
-    externs: args.all('--extern').map((value) => value.slice(value.indexOf('=') + 1)),
-  });
+    stdio: inheritedStreams(),
+  };
   const isBuildTool = crate.startsWith('build_script_') || args.all('--crate-type').includes('proc-macro');
-  const version = await rustcVersion(compiler[compiler.length - 1], directory);
-  const key = `${crate}-${args.last('-Cmetadata')}${args.last('-Cextra-filename') ?? ''}`;
-
-  await new UnitCache<CrateDetails>(cacheFolder).put(key, async (scratch) => {
-    if (isBuildTool) {
-      await runTool([...program, ...command.slice(compiler.length)], `could not compile ${crate}.`, { stdio });
-      const { inputs, outputs } = readDependencies(dependencyFile, directory);
-      return { unit: describeCrate(args, crate, directory, version), inputs, details: details(outputs) };
-    }
-    const run = { program, args, crate, directory, dependencyFile, recording, stdio };
-    const { unit, inputs, outputs } = await compileCrate(run, version, scratch);
-    return { unit, inputs, details: details(outputs) };
+  await new UnitCache<CrateDetails>(cacheFolder).put(`${stem}-${args.last('-Cmetadata')}`, async (scratch) => {
+    const compiled = await (isBuildTool ? compileUnchanged(run) : compileCrate(run, scratch));
+    const details: CrateDetails = {
+      recording,
+      home: process.env.CARGO_MANIFEST_DIR ?? process.cwd(),
+      isDependency: args.last('--cap-lints') !== undefined && args.all('').some((path) => path.startsWith('/')),
+      isPrimary: process.env.CARGO_PRIMARY_PACKAGE !== undefined,
+      isBuildTool,
+      awaitsLto: args.last('-Clto') === undefined && args.last('-Cembed-bitcode') !== 'no',
+      outputs: compiled.details.outputs,
+      externs: args.all('--extern').map((value) => value.slice(value.indexOf('=') + 1)),
+    };
+    return { ...compiled, details };
   });
+}
+
+async function compileUnchanged(run: RustcRun): ReturnType<typeof compileCrate> {
+  const command = [...run.wrappers, run.rustc.program, ...run.args.without([])];
+  await runTool(command, `could not compile ${run.crate}.`, { stdio: run.stdio });
+  const { inputs, outputs } = readDependencies(run.dependencyFile, process.cwd());
+  return { unit: describeCrate(run), inputs, warnings: [], details: { outputs } };
 }

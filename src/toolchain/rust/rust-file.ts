@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { version } from '../../../package.json';
 import { digestOf, type Job, UnitCache } from '../capture/unit-cache.ts';
 import type { Compiled, CompileOptions } from '../project.ts';
 import { rustNotes } from './rust-notes.ts';
-import { compileCrate, rustcVersion } from './rustc.ts';
+import { compileCrate } from './rustc.ts';
+import { identifyRustc } from './rustc-version.ts';
 import { RustcArguments } from './rustc-arguments.ts';
 
 const ADVICE = {
@@ -33,22 +35,16 @@ export async function compileRustFile(
   const words = [
     file,
     ...Object.entries(defaults).flatMap(([flag, value]) => (given.last(flag) ? [] : `${flag}=${value}`)),
-    ...given.without(/^(-o|--out-dir|--emit)$/),
+    ...given.without(['-o', '--out-dir', '--emit']),
   ];
-  const directory = process.cwd();
-  const rustc = process.env.RUSTC ?? 'rustc';
-  const version = await rustcVersion(rustc, directory);
-  const key = digestOf(words, directory, version, recording);
-  const job: Job = (scratch) => {
+  const rustc = await identifyRustc(process.env.RUSTC ?? 'rustc');
+  const job: Job<unknown> = (scratch) => {
     options.progress?.(`Compiling ${basename(file)}`);
     const dependencyFile = join(scratch, `${crate}.d`);
     const args = new RustcArguments([...words, '--emit=dep-info', '--out-dir', scratch]);
-    return compileCrate(
-      { program: [rustc], args, crate, directory, dependencyFile, recording, signal },
-      version,
-      scratch,
-    );
+    return compileCrate({ rustc, wrappers: [], args, crate, dependencyFile, recording, signal }, scratch);
   };
-  const units = await new UnitCache(join(workFolder, 'units')).update(new Map([[key, job]]));
+  const key = digestOf(version, words, process.cwd(), rustc, recording);
+  const units = await new UnitCache<unknown>(join(workFolder, 'units')).update(new Map([[key, job]]));
   return { units, sourceRoots: [root], ...(await rustNotes(units, workFolder, ADVICE)) };
 }

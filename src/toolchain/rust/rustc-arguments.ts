@@ -43,8 +43,8 @@ export class RustcArguments {
     return this.all(name).at(-1);
   }
 
-  without(names: RegExp): string[] {
-    return this.list.filter(({ name }) => !names.test(name)).flatMap(({ words }) => words);
+  without(names: readonly string[]): string[] {
+    return this.list.filter(({ name }) => !names.includes(name)).flatMap(({ words }) => words);
   }
 
   /** The flags that bear on the code, with `-C key=value` as one word. */

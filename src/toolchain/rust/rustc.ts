@@ -1,34 +1,43 @@
 import type { StdioOptions } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, renameSync, truncateSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Unit } from '../../model/manifest.ts';
-import { UserError } from '../../model/user-error.ts';
 import { runTool } from '../../system/process.ts';
 import { type Compile, UNIT_STEM } from '../capture/unit-cache.ts';
 import { readDependencies } from '../dependency-file.ts';
 import { UNOPTIMIZED_IR_FLAGS, writeIrLines } from '../ir-lines.ts';
 import { PASSES, type Recording } from '../project.ts';
+import { fitProfile } from './profile.ts';
+import { collectRemarks } from './remark-files.ts';
 import type { RustcArguments } from './rustc-arguments.ts';
-
-export const INSTALL_RUST = 'Install Rust from https://rustup.rs.';
-
-/** The first with -Zverbose-asm. */
-const OLDEST_MINOR_VERSION = 81;
+import type { Rustc } from './rustc-version.ts';
 
 /** The user's flags that would hide remarks, or their place in the source. */
-const REPLACED =
-  /^(-g|--remap-path-prefix|-Z(remark-dir|dump-mono-stats.*|remap-cwd-prefix)|-C(lto|linker-plugin-lto|embed-bitcode|codegen-units|incremental|debuginfo|split-debuginfo|remark))$/;
-const REPLACED_OR_OUTPUT = new RegExp(`${REPLACED.source}|^(--emit|--out-dir|-o|--json|--error-format)$`);
-const WHOLE_CRATE = ['-Ccodegen-units=1', '-Cembed-bitcode=no', '-Cdebuginfo=line-tables-only'];
+const REPLACED = [
+  ...['-g', '--remap-path-prefix', '-Zremap-cwd-prefix', '-Cdebuginfo', '-Csplit-debuginfo'],
+  ...['-Clto', '-Clinker-plugin-lto', '-Cembed-bitcode', '-Ccodegen-units', '-Cincremental', '-Cremark'],
+];
+const OUTPUTS = ['--emit', '--out-dir', '-o', '--json', '--error-format'];
 
-const COUNT_RECORD = '\nName:            InstructionCount\n';
+const ONE_READABLE_UNIT = [
+  '-Ccodegen-units=1',
+  '-Cembed-bitcode=no',
+  '-Cdebuginfo=line-tables-only',
+  '-Zverbose-asm',
+  '-Zfewer-names=no',
+];
+
+const V0_NAMES = ['-Csymbol-mangling-version=v0'];
+const LEGACY_NAMES = ['-Zunstable-options', '-Csymbol-mangling-version=legacy'];
+
+const escapeSpaces = (path: string): string => path.replaceAll(' ', '\\ ');
 
 export interface RustcRun {
-  /** rustc, after any wrappers. */
-  program: string[];
+  rustc: Rustc;
+  /** The programs that rustc is run through. */
+  wrappers: string[];
   args: RustcArguments;
   crate: string;
-  directory: string;
   /** Where `args` have rustc list what it read. */
   dependencyFile: string;
   recording: Recording;
@@ -36,77 +45,51 @@ export interface RustcRun {
   signal?: AbortSignal;
 }
 
-export interface RustcVersion {
-  release: string;
-  host: string;
-}
-
-export async function rustcVersion(rustc: string, cwd: string): Promise<RustcVersion> {
-  const { stdout } = await runTool([rustc, '-vV'], `${rustc} does not run.`, { cwd, ifMissing: INSTALL_RUST });
-  const [release, host] = ['release', 'host'].map((key) => new RegExp(`^${key}: (.*)`, 'm').exec(stdout)?.[1] ?? '');
-  if (Number(release.split('.')[1]) < OLDEST_MINOR_VERSION) {
-    throw new UserError(`rustc ${release} is too old. Install Rust 1.${OLDEST_MINOR_VERSION} or later: rustup update.`);
-  }
-  return { release, host };
-}
-
-/** Unlocks -Z flags for this one process, but no language feature that the user's own build lacks. */
-function unlock({ release }: RustcVersion, crate: string): string[] {
+/** RUSTC_BOOTSTRAP unlocks -Z flags for one process. It must unlock no language feature that the user's build lacks. */
+function featureLock({ rustc, crate }: RustcRun): string[] {
   const bootstrap = (process.env.RUSTC_BOOTSTRAP ?? '').split(',');
-  const isUnlocked = /nightly|dev/.test(release) || bootstrap.includes('1') || bootstrap.includes(crate);
+  const isUnlocked = /nightly|dev/.test(rustc.release) || bootstrap.includes('1') || bootstrap.includes(crate);
   return isUnlocked ? [] : ['-Zallow-features='];
 }
 
-/** v0 names carry type arguments, but a profile only matches the kind of name that it was recorded with. */
-function mangling({ args, crate }: RustcRun, profile: string | null): string[] {
-  if (args.last('-Csymbol-mangling-version')) return [];
-  const v0Name = new RegExp(`Cs[\\da-zA-Z]*_${crate.length}_?${crate}`);
-  const isLegacy = profile !== null && existsSync(profile) && !v0Name.test(readFileSync(profile, 'latin1'));
-  return isLegacy ? ['-Zunstable-options', '-Csymbol-mangling-version=legacy'] : ['-Csymbol-mangling-version=v0'];
-}
-
 /** Compiles a crate as asked, and leaves its remarks, assembly and monomorphization statistics in `scratch`. */
-export async function compileCrate(
-  run: RustcRun,
-  version: RustcVersion,
-  scratch: string,
-): Promise<Compile<null> & { outputs: string[] }> {
-  const { program, args, crate, directory, recording, signal } = run;
-  const profileFlag = args.last('-Cprofile-use');
-  const profile = profileFlag ? resolve(directory, profileFlag) : null;
-  const common = [
-    ...WHOLE_CRATE,
-    '-Zverbose-asm',
-    '-Zfewer-names=no',
-    ...unlock(version, crate),
-    ...mangling(run, profile),
+export async function compileCrate(run: RustcRun, scratch: string): Promise<Compile<{ outputs: string[] }>> {
+  const { rustc, args, crate, recording, signal } = run;
+  const profile = args.all('-Cprofile-use').slice(-1).map((path) => resolve(path)).find(existsSync);
+  // v0 names carry type arguments, but a profile matches only the kind of name that it was recorded with.
+  const fitted = profile ? await fitProfile(profile, crate, rustc, scratch) : null;
+  const names = [
+    ...(args.last('-Csymbol-mangling-version') ? [] : fitted?.hasLegacyNames ? LEGACY_NAMES : V0_NAMES),
+    ...(fitted ? [`-Cprofile-use=${fitted.path}`] : []),
   ];
-  const rustc = (words: string[], stdio: StdioOptions = ['ignore', 'pipe', 'pipe']): Promise<unknown> =>
-    runTool([...program, ...words], `could not compile ${crate}.`, {
-      cwd: directory,
-      env: { RUSTC_BOOTSTRAP: '1' },
-      stdio,
-      signal,
-    });
+  const compile = (without: string[], flags: string[], stdio?: StdioOptions): Promise<unknown> =>
+    runTool(
+      [...run.wrappers, rustc.program, ...args.without(without), ...ONE_READABLE_UNIT, ...featureLock(run), ...names, ...flags],
+      `could not compile ${crate}.`,
+      { env: { RUSTC_BOOTSTRAP: '1' }, stdio, signal },
+    );
   const compileAgain = (...flags: string[]): Promise<unknown> =>
-    rustc([...args.without(REPLACED_OR_OUTPUT), ...common, '--cap-lints=allow', '--out-dir', scratch, ...flags]);
+    compile([...REPLACED, ...OUTPUTS, '--cap-lints'], ['--cap-lints=allow', '--out-dir', scratch, ...flags]);
 
   const assembly = `${UNIT_STEM}.s`;
-  await rustc(
-    [
-      ...args.without(REPLACED),
-      ...common,
-      `-Cremark=${recording.allPasses ? 'all' : PASSES.join(' ')}`,
-      `-Zremark-dir=${scratch}`,
-      `-Zdump-mono-stats=${scratch}`,
-      '-Zdump-mono-stats-format=json',
-      `--emit=asm=${join(scratch, assembly)}`,
-    ],
-    run.stdio,
-  );
-  const { inputs, outputs } = readDependencies(run.dependencyFile, directory);
+  const recordFlags = [
+    `-Cremark=${recording.allPasses ? 'all' : PASSES.join(' ')}`,
+    `-Zremark-dir=${scratch}`,
+    `-Zdump-mono-stats=${scratch}`,
+    '-Zdump-mono-stats-format=json',
+    `--emit=asm=${join(scratch, assembly)}`,
+  ];
+  await compile(REPLACED, recordFlags, run.stdio);
+  if (profile && fitted) {
+    // The fitted profile is not kept, and cargo would compile the crate again for lack of it.
+    const listed = readFileSync(run.dependencyFile, 'utf8');
+    writeFileSync(run.dependencyFile, listed.replaceAll(escapeSpaces(fitted.path), () => escapeSpaces(profile)));
+  }
+  const { inputs, outputs } = readDependencies(run.dependencyFile, process.cwd());
   const remarks = collectRemarks(scratch, args.all('--emit').join().includes('link'));
-  const mono = rename(scratch, `${crate}.mono_items.json`, `${UNIT_STEM}.mono_items.json`);
+  const statistics = join(scratch, `${crate}.mono_items.json`);
+  const mono = existsSync(statistics) ? `${UNIT_STEM}.mono_items.json` : null;
+  if (mono) renameSync(statistics, join(scratch, mono));
 
   const hasMarkers = inputs.some((path) => path.endsWith('.rs') && readFileSync(path).includes('mc_measure_begin!'));
   const markedAssembly = hasMarkers ? `${UNIT_STEM}.marked.s` : null;
@@ -116,21 +99,24 @@ export async function compileCrate(
     await compileAgain(...UNOPTIMIZED_IR_FLAGS.rustc, `--emit=llvm-ir=${join(scratch, 'ir.ll')}`);
     await writeIrLines(join(scratch, 'ir.ll'), join(scratch, irLines));
   }
-
-  const unit = { ...describeCrate(args, crate, directory, version), remarks, assembly, markedAssembly, mono, irLines };
-  return { unit, inputs: profile ? [...inputs, profile] : inputs, outputs, details: null };
+  return {
+    unit: { ...describeCrate(run), remarks, assembly, markedAssembly, mono, irLines },
+    inputs: profile ? [...inputs, profile] : inputs,
+    warnings: fitted?.warnings ?? [],
+    details: { outputs },
+  };
 }
 
 /** The crate as a unit that has no files yet. */
-export function describeCrate(args: RustcArguments, name: string, directory: string, version: RustcVersion): Unit {
+export function describeCrate({ rustc, args, crate }: RustcRun): Unit {
   return {
-    name,
+    name: crate,
     language: 'rust',
-    compiler: { family: 'rustc', version: version.release },
-    directory,
+    compiler: { family: 'rustc', version: rustc.release },
+    directory: process.cwd(),
     flags: args.userFlags,
     optimized: args.isOptimized,
-    target: args.last('--target') ?? version.host,
+    target: args.last('--target') ?? rustc.host,
     cpu: args.last('-Ctarget-cpu') ?? null,
     shipped: args.shipped,
     remarks: [],
@@ -139,34 +125,4 @@ export function describeCrate(args: RustcArguments, name: string, directory: str
     mono: null,
     irLines: null,
   };
-}
-
-function rename(folder: string, from: string, to: string): string | null {
-  if (!existsSync(join(folder, from))) return null;
-  renameSync(join(folder, from), join(folder, to));
-  return to;
-}
-
-/** Keeps the crate's own remark files, without those of the allocator shim that rustc adds to programs. */
-function collectRemarks(scratch: string, hasObject: boolean): string[] {
-  const names = readdirSync(scratch);
-  return ['opt', 'codegen'].flatMap((stage) => {
-    const name = names.find((name) => name.endsWith(`-cgu.0.${stage}.opt.yaml`));
-    if (name && hasObject && stage === 'codegen') dropSecondRun(join(scratch, name));
-    return (name && rename(scratch, name, `${UNIT_STEM}.${stage}.opt.yaml`)) ?? [];
-  });
-}
-
-/**
- * LLVM's back end runs once for the assembly and once for the object file, and reports everything both times.
- * Each run begins with the same record and counts each function's instructions once.
- */
-function dropSecondRun(file: string): void {
-  const bytes = readFileSync(file);
-  const counts: number[] = [];
-  for (let at = bytes.indexOf(COUNT_RECORD); at >= 0; at = bytes.indexOf(COUNT_RECORD, at + 1)) counts.push(at);
-  if (counts.length === 0 || counts.length % 2 !== 0) return;
-  const firstRecord = bytes.subarray(0, bytes.indexOf('\n...\n'));
-  const secondRun = bytes.indexOf(firstRecord, counts[counts.length / 2 - 1]);
-  if (secondRun > 0) truncateSync(file, secondRun);
 }
