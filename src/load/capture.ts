@@ -88,6 +88,9 @@ function latestCapture(folders: string[]): string | undefined {
 
 /** cargo's configuration can put the target folder anywhere. */
 function configuredCargoCapture(cwd: string): string[] {
-  const { status, stdout } = spawnSync('cargo', ['metadata', '--no-deps', '--format-version=1'], { cwd, maxBuffer: Infinity });
+  const { status, stdout } = spawnSync('cargo', ['metadata', '--no-deps', '--format-version=1'], {
+    cwd,
+    maxBuffer: Infinity,
+  });
   return status === 0 ? [join(JSON.parse(stdout.toString()).target_directory, 'remarks')] : [];
 }

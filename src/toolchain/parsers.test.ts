@@ -6,7 +6,8 @@ import { parseDependencies } from './dependency-file.ts';
 import { RustcArguments } from './rust/rustc-arguments.ts';
 import { publicFunctions } from './rust/uncompiled.ts';
 
-const words = (characters) => fc.array(fc.string({ unit: fc.constantFrom(...characters), minLength: 1 }), { minLength: 1 });
+const words = (characters) =>
+  fc.array(fc.string({ unit: fc.constantFrom(...characters), minLength: 1 }), { minLength: 1 });
 
 test('a command is split as the shell splits it', () => {
   const quote = fc.constantFrom(
@@ -17,7 +18,11 @@ test('a command is split as the shell splits it', () => {
   fc.assert(
     fc.property(words(`a= "'\\$*(#`), quote, (list, quoted) => {
       const command = list.map(quoted).join('  ');
-      expect(splitCommand(command)).toEqual(output('sh', ['-c', `printf '%s\\n' ${command}`]).split('\n').slice(0, -1));
+      expect(splitCommand(command)).toEqual(
+        output('sh', ['-c', `printf '%s\\n' ${command}`])
+          .split('\n')
+          .slice(0, -1),
+      );
     }),
     { numRuns: 40 },
   );

@@ -10,19 +10,26 @@ import { bin, optlensOutput, run } from './run.ts';
 /** Keeps the settings of whoever runs the tests out of the builds under test. */
 export const cleanEnvironment = {
   ...Object.fromEntries(
-    ['CC', 'CXX', 'RUSTFLAGS', 'RUSTC_WRAPPER', 'CARGO_TARGET_DIR', 'NODE_EXTRA_CA_CERTS'].map((name) => [name, undefined]),
+    ['CC', 'CXX', 'RUSTFLAGS', 'RUSTC_WRAPPER', 'CARGO_TARGET_DIR', 'NODE_EXTRA_CA_CERTS'].map((name) => [
+      name,
+      undefined,
+    ]),
   ),
   PATH: [process.env.PATH, toolFolder].join(delimiter),
 };
 
-const runner = (name, first) => (cwd, args = [], env = {}) =>
-  run(process.execPath, [bin(name), first, ...args], { cwd, env: { ...cleanEnvironment, ...env } });
+const runner =
+  (name, first) =>
+  (cwd, args = [], env = {}) =>
+    run(process.execPath, [bin(name), first, ...args], { cwd, env: { ...cleanEnvironment, ...env } });
 
-const succeeding = (runIt) => (...parameters) => {
-  const result = runIt(...parameters);
-  if (result.status !== 0) throw new Error(`exited with ${result.status}:\n${result.stderr}`);
-  return result;
-};
+const succeeding =
+  (runIt) =>
+  (...parameters) => {
+    const result = runIt(...parameters);
+    if (result.status !== 0) throw new Error(`exited with ${result.status}:\n${result.stderr}`);
+    return result;
+  };
 
 export const tryBuild = runner('optlens', 'build');
 export const tryCargoRemark = runner('cargo-remark', 'remark');
@@ -70,13 +77,18 @@ export function treeState(folder, isWanted = (_name) => true) {
   const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter(isWanted).sort();
   return names.flatMap((name) => {
     const stats = lstatSync(join(folder, name));
-    const hash = () => createHash('sha1').update(readFileSync(join(folder, name))).digest('hex');
+    const hash = () =>
+      createHash('sha1')
+        .update(readFileSync(join(folder, name)))
+        .digest('hex');
     return stats.isFile() ? `${name} ${stats.mtimeMs} ${hash()}` : [];
   });
 }
 
-export const cargoToml = (name, rest = '') => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n${rest}`;
+export const cargoToml = (name, rest = '') =>
+  `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n${rest}`;
 
-export const RUST_LOOP = '#[inline(never)]\npub fn scale(v: &mut [u32]) {\n    for x in v {\n        *x *= 3;\n    }\n}\n';
+export const RUST_LOOP =
+  '#[inline(never)]\npub fn scale(v: &mut [u32]) {\n    for x in v {\n        *x *= 3;\n    }\n}\n';
 
 export const cLoop = (name) => `void ${name}(int *restrict a, int n) {\n  for (int i = 0; i < n; i++) a[i] *= 3;\n}\n`;

@@ -1,7 +1,16 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { build, cLoop, cleanEnvironment, compiledFunctions, manifestOf, treeState, tryBuild, unitNames } from '../../../test/support/capture.ts';
+import {
+  build,
+  cLoop,
+  cleanEnvironment,
+  compiledFunctions,
+  manifestOf,
+  treeState,
+  tryBuild,
+  unitNames,
+} from '../../../test/support/capture.ts';
 import { scratch, writeFiles } from '../../../test/support/files.ts';
 import { output } from '../../../test/support/run.ts';
 import { findProgram } from '../find-tool.ts';
@@ -36,7 +45,9 @@ const cmake = (cwd, ...args) => output('cmake', args, { cwd, env: cleanEnvironme
 test('an unconfigured project is built as Release, and follows its CMake files and generated sources', () => {
   const cwd = project();
   build(cwd, [], { CC: 'clang-19' });
-  expect(manifestOf(cwd).units).toMatchObject([{ name: 'top.c', optimized: true, compiler: { version: expect.stringMatching(/^19/) } }]);
+  expect(manifestOf(cwd).units).toMatchObject([
+    { name: 'top.c', optimized: true, compiler: { version: expect.stringMatching(/^19/) } },
+  ]);
   writeFiles(cwd, { 'made.h.in': cLoop('remade'), 'CMakeLists.txt': `${LISTS}add_library(new new.c)` });
   build(join(cwd, 'sub dir'), [], { CC: 'clang-19' });
   expect(compiledFunctions(cwd).sort()).toEqual(['added', 'remade']);
@@ -47,22 +58,29 @@ test('an unconfigured project is built as Release, and follows its CMake files a
   expect(unitNames(cwd)).toEqual(['new.c', 'top.c']);
 });
 
-test.each(['Ninja', 'Unix Makefiles'])("takes the settings of the user's %s tree, and leaves it as it was", (generator) => {
-  const cwd = project();
-  const settings = ['-DCMAKE_C_COMPILER=clang-14', '-DCMAKE_BUILD_TYPE=RelWithDebInfo', '-DEXTRA=ON'];
-  cmake(cwd, '-G', generator, '-B', 'build', ...settings, '-DCMAKE_C_COMPILER_LAUNCHER=env');
-  cmake(cwd, '--build', 'build');
-  const before = treeState(join(cwd, 'build'));
-  writeFiles(cwd, { 'made.h.in': cLoop('remade') });
-  build(generator === 'Ninja' ? cwd : join(cwd, 'build'));
-  expect(compiledFunctions(cwd).sort()).toEqual(['remade', 'sub']);
-  expect(manifestOf(cwd).units[0]).toMatchObject({ flags: expect.arrayContaining(['-O2']), compiler: { version: expect.stringMatching(/^14/) } });
-  expect(treeState(join(cwd, 'build'))).toEqual(before);
-});
+test.each(['Ninja', 'Unix Makefiles'])(
+  "takes the settings of the user's %s tree, and leaves it as it was",
+  (generator) => {
+    const cwd = project();
+    const settings = ['-DCMAKE_C_COMPILER=clang-14', '-DCMAKE_BUILD_TYPE=RelWithDebInfo', '-DEXTRA=ON'];
+    cmake(cwd, '-G', generator, '-B', 'build', ...settings, '-DCMAKE_C_COMPILER_LAUNCHER=env');
+    cmake(cwd, '--build', 'build');
+    const before = treeState(join(cwd, 'build'));
+    writeFiles(cwd, { 'made.h.in': cLoop('remade') });
+    build(generator === 'Ninja' ? cwd : join(cwd, 'build'));
+    expect(compiledFunctions(cwd).sort()).toEqual(['remade', 'sub']);
+    expect(manifestOf(cwd).units[0]).toMatchObject({
+      flags: expect.arrayContaining(['-O2']),
+      compiler: { version: expect.stringMatching(/^14/) },
+    });
+    expect(treeState(join(cwd, 'build'))).toEqual(before);
+  },
+);
 
 test('works without Ninja, and with GCC alone', () => {
   const [cwd, PATH] = [project(), scratch()];
-  for (const name of ['cmake', 'make', 'gcc', 'as', 'ld', 'ar', 'ranlib', 'uname']) symlinkSync(findProgram(name), join(PATH, name));
+  for (const name of ['cmake', 'make', 'gcc', 'as', 'ld', 'ar', 'ranlib', 'uname'])
+    symlinkSync(findProgram(name), join(PATH, name));
   build(cwd, [], { PATH });
   expect(manifestOf(cwd).units).toMatchObject([{ name: 'top.c', compiler: { family: 'gcc' } }]);
 });
@@ -70,7 +88,9 @@ test('works without Ninja, and with GCC alone', () => {
 test('a tree without a build type is called out, with a fix that works', () => {
   const cwd = project();
   cmake(cwd, '-B', 'build');
-  expect(build(cwd).stderr).toMatch(/^warning: this build is not optimized.*optlens build -- -DCMAKE_BUILD_TYPE=Release/);
+  expect(build(cwd).stderr).toMatch(
+    /^warning: this build is not optimized.*optlens build -- -DCMAKE_BUILD_TYPE=Release/,
+  );
   expect(build(cwd, ['--', '-DCMAKE_BUILD_TYPE=Release']).stderr).not.toContain('not optimized');
 });
 

@@ -31,7 +31,7 @@ const ASSEMBLY_FLAGS = {
 };
 
 const GCC_PROFILE_WARNING =
-  "GCC finds a profile by the name of the object file, so this capture lacks yours. For hotness, add -fsave-optimization-record to your own build, and run `optlens report` on its folder.";
+  'GCC finds a profile by the name of the object file, so this capture lacks yours. For hotness, add -fsave-optimization-record to your own build, and run `optlens report` on its folder.';
 
 function remarkFile({ family, writesBitstream }: Compiler): string {
   return `${UNIT_STEM}.${family === 'gcc' ? 'opt-record.json.gz' : writesBitstream ? 'opt.bitstream' : 'opt.yaml'}`;
@@ -83,7 +83,9 @@ export async function compileUnit(
   const gccRecord = readdirSync(scratch).find((written) => written.endsWith('.opt-record.json.gz'));
   if (gccRecord) renameSync(join(scratch, gccRecord), join(scratch, remarks));
   // A preprocessed file has no dependency list.
-  const inputs = existsSync(dependencyFile) ? readDependencies(dependencyFile, directory).inputs : [resolve(directory, file)];
+  const inputs = existsSync(dependencyFile)
+    ? readDependencies(dependencyFile, directory).inputs
+    : [resolve(directory, file)];
 
   const markedAssembly = inputs.some((path) => basename(path) === 'mc_ruler.h') ? `${UNIT_STEM}.marked.s` : null;
   if (markedAssembly) await compileTo(markedAssembly, ['-DMC_RULER_ENABLED']);

@@ -1,7 +1,16 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { build, cLoop, compiledFunctions, manifestOf, remarksOf, treeState, tryBuild, unitNames } from '../../../test/support/capture.ts';
+import {
+  build,
+  cLoop,
+  compiledFunctions,
+  manifestOf,
+  remarksOf,
+  treeState,
+  tryBuild,
+  unitNames,
+} from '../../../test/support/capture.ts';
 import { repository, scratch, writeFiles } from '../../../test/support/files.ts';
 import { optlensJson, output } from '../../../test/support/run.ts';
 import { findProgram } from '../find-tool.ts';
@@ -9,7 +18,9 @@ import { findProgram } from '../find-tool.ts';
 function withDatabase(files, entries) {
   const project = scratch(files);
   const directory = join(project, 'build');
-  writeFiles(project, { 'build/compile_commands.json': JSON.stringify(entries.map((entry) => ({ directory, ...entry }))) });
+  writeFiles(project, {
+    'build/compile_commands.json': JSON.stringify(entries.map((entry) => ({ directory, ...entry }))),
+  });
   return project;
 }
 
@@ -25,18 +36,26 @@ test.each([
   const { units, sources } = manifestOf(cwd);
   expect(units).toMatchObject([{ name: 'lo op.c', optimized: true, remarks: [expect.stringContaining(extension)] }]);
   expect(sources.map(({ path }) => path)).toEqual([join(cwd, 'lo op.c'), join(cwd, 'é.h')]);
-  expect(optlensJson(['findings', '--all'], { cwd }).findings).toMatchObject([{ file: 'é.h', line: 2, verdict: 'vectorized' }]);
+  expect(optlensJson(['findings', '--all'], { cwd }).findings).toMatchObject([
+    { file: 'é.h', line: 2, verdict: 'vectorized' },
+  ]);
   expect(stdout).toContain('1 of 1 loop vectorized');
   expect(readFileSync(join(cwd, '.optlens/.gitignore'), 'utf8')).toBe('*\n');
 });
 
 test('a C++ file takes CXX and the arguments after --', () => {
-  const cwd = scratch({ 'a.cpp': 'template <class T> T twice(T t) { return t + t; }\nint NAME(int i) { return twice(i); }' });
-  const { stderr } = build(cwd, ['a.cpp', '--ir-lines', '--', '-O0', '-DNAME=entry', '-flto=thin'], { CXX: 'clang++-19' });
+  const cwd = scratch({
+    'a.cpp': 'template <class T> T twice(T t) { return t + t; }\nint NAME(int i) { return twice(i); }',
+  });
+  const { stderr } = build(cwd, ['a.cpp', '--ir-lines', '--', '-O0', '-DNAME=entry', '-flto=thin'], {
+    CXX: 'clang++-19',
+  });
   expect(stderr).toMatch(/^warning: this build is not optimized/);
   expect(compiledFunctions(cwd)).toContain('entry(int)');
   const { units, differences } = manifestOf(cwd);
-  expect(units).toMatchObject([{ language: 'c++', compiler: { version: expect.stringMatching(/^19/) }, shipped: { lto: 'thin' } }]);
+  expect(units).toMatchObject([
+    { language: 'c++', compiler: { version: expect.stringMatching(/^19/) }, shipped: { lto: 'thin' } },
+  ]);
   expect(differences[0]).toContain('thin LTO');
   expect(readFileSync(join(cwd, '.optlens', units[0].irLines), 'utf8')).toContain('twice');
 });
@@ -67,7 +86,8 @@ test('recompiles only what changed, headers included', () => {
 });
 
 test("writes nothing where the user's commands would, and sees through their flags", () => {
-  const flags = '-O2 -Werror -g3 -gsplit-dwarf -flto -MD -MF a.d -MT a.o -Wp,-MD,b.d -save-temps -ffile-prefix-map=/=/elsewhere/';
+  const flags =
+    '-O2 -Werror -g3 -gsplit-dwarf -flto -MD -MF a.d -MT a.o -Wp,-MD,b.d -save-temps -ffile-prefix-map=/=/elsewhere/';
   const project = withDatabase(
     { 'a.c': `_Static_assert(sizeof TEXT == 6, "");\n${cLoop('NAME')}`, 'build/more.rsp': '-DNAME=named', 'x.S': '' },
     [
@@ -100,14 +120,18 @@ test("a static function keeps its hotness from clang's profile", () => {
   });
   const ir = output('clang-22', ['-O3', '-fprofile-generate', '-S', '-emit-llvm', '-o', '-', 'src/hot.c'], { cwd });
   const [, hash, counters] = /@__profd_\S*triple\S* = .*?\{ i64 -?\d+, i64 (\d+),.*?i32 (\d+), \[/.exec(ir);
-  writeFiles(cwd, { 'profile.txt': `:ir\nsrc/hot.c;triple\n${hash}\n${counters}\n${'5000\n'.repeat(Number(counters))}` });
+  writeFiles(cwd, {
+    'profile.txt': `:ir\nsrc/hot.c;triple\n${hash}\n${counters}\n${'5000\n'.repeat(Number(counters))}`,
+  });
   output('llvm-profdata-22', ['merge', 'profile.txt', '-o', 'hot.profdata'], { cwd });
   build(cwd, ['src/hot.c', '--', '-fprofile-use=hot.profdata'], { CC: 'clang-22' });
   expect(remarksOf(cwd, '--function', 'triple', '--min-hotness', '1000')).not.toEqual([]);
 });
 
 test('markers get a compile of their own', () => {
-  const cwd = scratch({ 'a.c': '#include <mc_ruler.h>\nint f(int i) { MC_MEASURE_BEGIN(sum); i += 2; MC_MEASURE_END(); return i; }' });
+  const cwd = scratch({
+    'a.c': '#include <mc_ruler.h>\nint f(int i) { MC_MEASURE_BEGIN(sum); i += 2; MC_MEASURE_END(); return i; }',
+  });
   build(cwd, ['a.c', '--', `-I${join(repository, 'include')}`]);
   const [{ assembly, markedAssembly }] = manifestOf(cwd).units;
   const hasMarker = (name) => readFileSync(join(cwd, '.optlens', name), 'utf8').includes('LLVM-MCA-BEGIN');
@@ -134,7 +158,12 @@ test.each([
   [{ 'compile_commands.json': '[{' }, [], {}, /is not a compilation database/],
   [{ 'compile_commands.json': '[null]' }, [], {}, /entry 1 lacks/],
   [{ 'compile_commands.json': '[]' }, [], {}, /compiles no C or C\+\+ file/],
-  [{ 'compile_commands.json': '[{"directory":"gone","file":"a.c","command":"cc a.c"}]' }, [], {}, /gone, which is not here/],
+  [
+    { 'compile_commands.json': '[{"directory":"gone","file":"a.c","command":"cc a.c"}]' },
+    [],
+    {},
+    /gone, which is not here/,
+  ],
 ])('refuses %j %j %j in one line', (files, args, env, message) => {
   const cwd = scratch(files);
   const { status, stderr } = tryBuild(cwd, args, env);

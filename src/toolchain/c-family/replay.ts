@@ -31,7 +31,9 @@ export async function replay(
   const settings = [version, options.recording, ENVIRONMENT.map((name) => process.env[name])];
   const jobs = new Map<string, Job>();
   // The largest first, so that no core is left with one of them at the end.
-  const bySize = commands.map((command) => ({ command, size: sizeOf(sourceOf(command)) })).sort((a, b) => b.size - a.size);
+  const bySize = commands
+    .map((command) => ({ command, size: sizeOf(sourceOf(command)) }))
+    .sort((a, b) => b.size - a.size);
   for (const { command } of bySize) {
     const compiler = await identify(command.program);
     const name = pathWithin(sourceRoots[0], sourceOf(command)) ?? sourceOf(command);

@@ -90,7 +90,10 @@ test("a failed build shows the compiler's errors and leaves the last capture who
   const before = published(join(cwd, '.optlens'));
   writeFiles(cwd, { 'a.c': 'int f(void) { return missing; }' });
   const { status, stderr } = tryBuild(cwd, ['a.c']);
-  expect([status, stderr]).toEqual([2, expect.stringMatching(/undeclared identifier.*error: could not compile a.c.\n$/s)]);
+  expect([status, stderr]).toEqual([
+    2,
+    expect.stringMatching(/undeclared identifier.*error: could not compile a.c.\n$/s),
+  ]);
   expect(published(join(cwd, '.optlens'))).toEqual(before);
   expect(optlens(['stats'], { cwd }).stderr).toContain('a.c has changed since the capture');
 });
@@ -115,7 +118,8 @@ test('mends a capture that was damaged', () => {
   const { stdout } = build(cwd, ['a.c']);
   const capture = join(cwd, '.optlens');
   const { units, sources } = manifestOf(cwd);
-  for (const name of [units[0].remarks[0], sources[0].copy, 'optlens-capture.json']) truncateSync(join(capture, name), 9);
+  for (const name of [units[0].remarks[0], sources[0].copy, 'optlens-capture.json'])
+    truncateSync(join(capture, name), 9);
   rmSync(join(capture, 'web'), { recursive: true });
   expect(build(cwd, ['a.c']).stdout).toBe(stdout);
   expect(compiledFunctions(cwd)).toEqual(['triple']);

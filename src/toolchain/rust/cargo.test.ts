@@ -17,13 +17,15 @@ import {
 import { scratch, writeFiles } from '../../../test/support/files.ts';
 import { output, run } from '../../../test/support/run.ts';
 
-const library = (source = RUST_LOOP, rest = '') => scratch({ 'Cargo.toml': cargoToml('kern', rest), 'src/lib.rs': source });
+const library = (source = RUST_LOOP, rest = '') =>
+  scratch({ 'Cargo.toml': cargoToml('kern', rest), 'src/lib.rs': source });
 const vectorized = (project) => remarksOf(project, '--pass', 'loop-vectorize', '--kind', 'passed');
 const rustFunction = (name) => `#[inline(never)]\npub fn ${name}() -> usize { "${name}".len() }\n`;
 
 describe('a workspace with every kind of crate, in a path with spaces', () => {
   const top = scratch({
-    'my work/Cargo.toml': '[workspace]\nresolver = "2"\nmembers = ["app", "kern", "derive", "tool"]\ndefault-members = ["app"]\n',
+    'my work/Cargo.toml':
+      '[workspace]\nresolver = "2"\nmembers = ["app", "kern", "derive", "tool"]\ndefault-members = ["app"]\n',
     'my work/.cargo/config.toml': '[build]\nrustflags = ["--cfg", "from_config"]\nrustc-wrapper = "bin/log"\n',
     'my work/bin/log': '#!/bin/sh\necho "$@" >> "$(dirname "$0")/calls"\nexec "$@"\n',
     'my work/app/Cargo.toml': cargoToml(
@@ -49,7 +51,8 @@ describe('a workspace with every kind of crate, in a path with spaces', () => {
     'my work/kern/Cargo.toml': cargoToml('kern'),
     'my work/kern/src/lib.rs': `${RUST_LOOP}pub fn sum<T: Copy + std::iter::Sum + std::fmt::Debug>(v: &[T]) {\n    println!("{:?}", v.iter().copied().sum::<T>());\n}\n`,
     'my work/derive/Cargo.toml': cargoToml('derive', '[lib]\nproc-macro = true\n'),
-    'my work/derive/src/lib.rs': '#[proc_macro] pub fn nothing(input: proc_macro::TokenStream) -> proc_macro::TokenStream { input }',
+    'my work/derive/src/lib.rs':
+      '#[proc_macro] pub fn nothing(input: proc_macro::TokenStream) -> proc_macro::TokenStream { input }',
     'my work/tool/Cargo.toml': cargoToml('tool'),
     'my work/tool/src/lib.rs': 'pub fn help() {}',
     'ext/Cargo.toml': cargoToml('ext'),
@@ -57,7 +60,7 @@ describe('a workspace with every kind of crate, in a path with spaces', () => {
   });
   const project = join(top, 'my work');
   const capture = join(project, 'target/remarks');
-  let first;
+  let first: ReturnType<typeof cargoRemark>;
   beforeAll(() => {
     chmodSync(join(project, 'bin/log'), 0o755);
     first = cargoRemark(join(project, 'app'), ['build']);
@@ -87,17 +90,22 @@ describe('a workspace with every kind of crate, in a path with spaces', () => {
   });
 
   test("does not mistake a dependency's src/lib.rs for another", () => {
-    const files = (name) => remarksOf(project, '--name', 'InstructionCount', '--function', name).map(({ file }) => file);
+    const files = (name) =>
+      remarksOf(project, '--name', 'InstructionCount', '--function', name).map(({ file }) => file);
     expect(files('ext::twice')).toEqual([expect.stringMatching(/\/ext\/src\/lib.rs$/)]);
     expect(remarksOf(project).some(({ file }) => /itoa-1.0.11\/src\/lib.rs$/.test(file ?? ''))).toBe(true);
   });
 
   test("counts the back end's remarks once", () => {
-    expect(remarksOf(project, '--name', 'InstructionCount', '--function', '^kern::scale').map(({ count }) => count)).toEqual([1]);
+    expect(
+      remarksOf(project, '--name', 'InstructionCount', '--function', '^kern::scale').map(({ count }) => count),
+    ).toEqual([1]);
   });
 
   test('keeps statistics for both a library and a program of one name', () => {
-    const texts = manifestOf(project).units.slice(0, 2).map(({ mono }) => readFileSync(join(capture, mono), 'utf8'));
+    const texts = manifestOf(project)
+      .units.slice(0, 2)
+      .map(({ mono }) => readFileSync(join(capture, mono), 'utf8'));
     expect(texts.map((text) => text.includes('"main"')).sort()).toEqual([false, true]);
     expect(texts.join()).toContain('"configured"');
   });
@@ -159,7 +167,8 @@ describe('profiles', () => {
     const { stderr } = build(project, ['--ir-lines', '--', '--profile=dev']);
     expect(stderr).toContain('warning: this build is not optimized');
     const [{ mono, irLines }] = manifestOf(project).units;
-    for (const name of [mono, irLines]) expect(readFileSync(join(project, 'target/remarks', name), 'utf8')).toContain('scale');
+    for (const name of [mono, irLines])
+      expect(readFileSync(join(project, 'target/remarks', name), 'utf8')).toContain('scale');
   });
 });
 
@@ -193,7 +202,10 @@ test('is never stale', () => {
   const before = treeState(capture);
   writeFiles(project, { 'src/lib.rs': 'pub fn broken() -> u8 { "text" }' });
   const failed = tryCargoRemark(project, ['build']);
-  expect(failed).toMatchObject({ status: 2, stderr: expect.stringMatching(/mismatched types.*error: cargo build failed.\n$/s) });
+  expect(failed).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/mismatched types.*error: cargo build failed.\n$/s),
+  });
   expect(treeState(capture)).toEqual(before);
 });
 
@@ -239,8 +251,13 @@ test('wraps a command that runs the program, with its arguments', () => {
     expect(cargoRemark(project, ['wrap', '--', 'run', '--', '--open']).stdout).toContain('got ["--open"]');
     expect(manifestOf(project).units).toMatchObject([{ name: 'echo', optimized: true }]);
   }
-  expect(tryCargoRemark(project, ['wrap', '--', 'check']).stderr).toContain('cargo check compiled no library or program');
-  expect(tryCargoRemark(project, ['wrap'])).toMatchObject({ status: 2, stderr: expect.stringContaining('name a cargo command') });
+  expect(tryCargoRemark(project, ['wrap', '--', 'check']).stderr).toContain(
+    'cargo check compiled no library or program',
+  );
+  expect(tryCargoRemark(project, ['wrap'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('name a cargo command'),
+  });
 });
 
 test('--filter leaves remarks out of the findings', () => {

@@ -51,7 +51,10 @@ test("cargo-pgo's profile gives hotness to functions of every codegen unit", () 
 test.each(['', '-Csymbol-mangling-version=v0'])('so does -Cprofile-use, with the flags %j', (flags) => {
   const cwd = project();
   output('cargo', ['run', '--release'], { cwd, env: { ...env, RUSTFLAGS: `${flags} -Cprofile-generate=${cwd}/raw` } });
-  output('llvm-profdata', ['merge', '-o', '../hot.profdata', ...readdirSync(join(cwd, 'raw'))], { cwd: join(cwd, 'raw'), env });
+  output('llvm-profdata', ['merge', '-o', '../hot.profdata', ...readdirSync(join(cwd, 'raw'))], {
+    cwd: join(cwd, 'raw'),
+    env,
+  });
   const build = () => cargoRemark(cwd, ['build'], { ...env, RUSTFLAGS: `${flags} -Cprofile-use=${cwd}/hot.profdata` });
   build();
   expectHotLoops(cwd);

@@ -34,10 +34,16 @@ async function profileTools(rustc: Rustc): Promise<string[]> {
 }
 
 /** Makes a copy of `profile` in which `crate`, compiled as one codegen unit, finds its functions. */
-export async function fitProfile(profile: string, crate: string, rustc: Rustc, scratch: string): Promise<FittedProfile> {
+export async function fitProfile(
+  profile: string,
+  crate: string,
+  rustc: Rustc,
+  scratch: string,
+): Promise<FittedProfile> {
   const names = readFileSync(profile, 'latin1');
   const hasLegacyNames = !new RegExp(`Cs[\\da-zA-Z]*_${crate.length}_?${crate}`).test(names);
-  if (!new RegExp(`${crate}\\.[\\da-f]+-cgu\\.\\d+;`).test(names)) return { path: profile, hasLegacyNames, warnings: [] };
+  if (!new RegExp(`${crate}\\.[\\da-f]+-cgu\\.\\d+;`).test(names))
+    return { path: profile, hasLegacyNames, warnings: [] };
 
   const [text, fitted] = [join(scratch, 'profile.txt'), join(scratch, 'fitted.profdata')];
   for (const tool of await profileTools(rustc)) {

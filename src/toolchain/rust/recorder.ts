@@ -5,8 +5,8 @@ import { UnitCache } from '../capture/unit-cache.ts';
 import { readDependencies } from '../dependency-file.ts';
 import type { Recording } from '../project.ts';
 import { compileCrate, describeCrate, type RustcRun } from './rustc.ts';
-import { identifyRustc } from './rustc-version.ts';
 import { RustcArguments } from './rustc-arguments.ts';
+import { identifyRustc } from './rustc-version.ts';
 
 export interface RecorderSettings {
   cacheFolder: string;

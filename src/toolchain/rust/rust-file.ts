@@ -5,8 +5,8 @@ import { digestOf, type Job, UnitCache } from '../capture/unit-cache.ts';
 import type { Compiled, CompileOptions } from '../project.ts';
 import { rustNotes } from './rust-notes.ts';
 import { compileCrate } from './rustc.ts';
-import { identifyRustc } from './rustc-version.ts';
 import { RustcArguments } from './rustc-arguments.ts';
+import { identifyRustc } from './rustc-version.ts';
 
 const ADVICE = {
   howToOptimize: 'Leave out -Copt-level=0.',

@@ -17,7 +17,9 @@ export async function rustNotes(
       ? `Compiled as one codegen unit per crate, without LTO, since rustc records no vectorizer or unroll remarks otherwise. Your build uses up to ${someOf(counts.map(String))} codegen units, and can inline differently.`
       : [],
     ltoDifference(units, 'crate'),
-    units.some(({ flags, shipped }) => shipped.codegenUnits > 1 && flags.some((flag) => flag.startsWith('-Cprofile-use')))
+    units.some(
+      ({ flags, shipped }) => shipped.codegenUnits > 1 && flags.some((flag) => flag.startsWith('-Cprofile-use')),
+    )
       ? 'A function that one codegen unit inlines differently no longer matches its PGO profile, and has no hotness. With codegen-units = 1 in your profile, all match.'
       : [],
     'Compiled with line tables as the only debug information.',

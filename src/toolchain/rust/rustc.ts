@@ -55,7 +55,11 @@ function featureLock({ rustc, crate }: RustcRun): string[] {
 /** Compiles a crate as asked, and leaves its remarks, assembly and monomorphization statistics in `scratch`. */
 export async function compileCrate(run: RustcRun, scratch: string): Promise<Compile<{ outputs: string[] }>> {
   const { rustc, args, crate, recording, signal } = run;
-  const profile = args.all('-Cprofile-use').slice(-1).map((path) => resolve(path)).find(existsSync);
+  const profile = args
+    .all('-Cprofile-use')
+    .slice(-1)
+    .map((path) => resolve(path))
+    .find(existsSync);
   // v0 names carry type arguments, but a profile matches only the kind of name that it was recorded with.
   const fitted = profile ? await fitProfile(profile, crate, rustc, scratch) : null;
   const names = [
@@ -64,7 +68,15 @@ export async function compileCrate(run: RustcRun, scratch: string): Promise<Comp
   ];
   const compile = (without: string[], flags: string[], stdio?: StdioOptions): Promise<unknown> =>
     runTool(
-      [...run.wrappers, rustc.program, ...args.without(without), ...ONE_READABLE_UNIT, ...featureLock(run), ...names, ...flags],
+      [
+        ...run.wrappers,
+        rustc.program,
+        ...args.without(without),
+        ...ONE_READABLE_UNIT,
+        ...featureLock(run),
+        ...names,
+        ...flags,
+      ],
       `could not compile ${crate}.`,
       { env: { RUSTC_BOOTSTRAP: '1' }, stdio, signal },
     );
@@ -83,7 +95,10 @@ export async function compileCrate(run: RustcRun, scratch: string): Promise<Comp
   if (profile && fitted) {
     // The fitted profile is not kept, and cargo would compile the crate again for lack of it.
     const listed = readFileSync(run.dependencyFile, 'utf8');
-    writeFileSync(run.dependencyFile, listed.replaceAll(escapeSpaces(fitted.path), () => escapeSpaces(profile)));
+    writeFileSync(
+      run.dependencyFile,
+      listed.replaceAll(escapeSpaces(fitted.path), () => escapeSpaces(profile)),
+    );
   }
   const { inputs, outputs } = readDependencies(run.dependencyFile, process.cwd());
   const remarks = collectRemarks(scratch, args.all('--emit').join().includes('link'));
