@@ -1,0 +1,107 @@
+import type { Limit, Simulation } from '../../model/throughput.ts';
+import { plural } from '../words.ts';
+import type { Operation } from './operands.ts';
+
+/** The latency of an instruction that loads includes the load, which a value in a register does not wait for. */
+const LOAD_CYCLES = 5;
+const ITERATIONS = 12;
+/** A bound below this share of the simulated cycles does not explain them. */
+const EXPLAINS = 0.7;
+/** Ports this close to the busiest one share its work. */
+const EQUALLY_BUSY = 0.9;
+
+export interface Chain {
+  instructions: number[];
+  cycles: number;
+}
+
+/**
+ * The slowest chain that leads from one iteration into the next. llvm-mca's own critical sequence will not do:
+ * for a float sum it names the loop counter, and before LLVM 22 it is missing from the JSON.
+ */
+export function criticalChain(operations: Operation[], { instructions }: Simulation): Chain {
+  interface Value {
+    instruction: number;
+    iteration: number;
+    ready: number;
+    from: Value | undefined;
+  }
+  const values = new Map<string, Value>();
+  const results: Value[] = [];
+  for (let iteration = 0; iteration < ITERATIONS; iteration++) {
+    operations.forEach(({ reads, writes, address, advances }, instruction) => {
+      const { latency, mayLoad } = instructions[instruction];
+      const result: Value = { instruction, iteration, ready: latency, from: undefined };
+      const waitFor = (register: string, cycles: number): void => {
+        const from = values.get(register);
+        if (from && from.ready + cycles >= result.ready) Object.assign(result, { ready: from.ready + cycles, from });
+      };
+      for (const register of address) waitFor(register, latency);
+      for (const register of reads) waitFor(register, mayLoad ? Math.max(1, latency - LOAD_CYCLES) : latency);
+      if (advances) {
+        const from = values.get(advances);
+        values.set(advances, { instruction, iteration, ready: (from?.ready ?? 0) + 1, from });
+      }
+      for (const register of writes) values.set(register, result);
+      results.push(result);
+    });
+  }
+
+  // What falls behind fastest hangs on the chain: follow it back until an instruction comes round again.
+  const [last, middle] = [ITERATIONS - 1, ITERATIONS / 2].map((i) =>
+    results.slice(i * operations.length, (i + 1) * operations.length),
+  );
+  const growth = ({ ready, instruction }: Value): number => ready - middle[instruction].ready;
+  const seen = new Map<number, Value>();
+  for (let at: Value | undefined = last.reduce((a, b) => (growth(b) > growth(a) ? b : a)); at; at = at.from) {
+    const later = seen.get(at.instruction);
+    if (later) {
+      const path = [...seen.keys()];
+      const cycles = (later.ready - at.ready) / Math.max(1, later.iteration - at.iteration);
+      return { instructions: path.slice(path.indexOf(at.instruction)).sort((a, b) => a - b), cycles };
+    }
+    seen.set(at.instruction, at);
+  }
+  return { instructions: [], cycles: 0 };
+}
+
+/** Each limit gives a least number of cycles. The highest is the bottleneck, if it comes near the simulated figure. */
+export function bottleneckOf(
+  operations: Operation[],
+  simulation: Simulation,
+  chain: Chain,
+): { limit: Limit; words: string } {
+  const { ports, uops, dispatchWidth, cyclesPerIteration } = simulation;
+  const busiest = Math.max(0, ...ports.map(({ pressure }) => pressure));
+  const dispatch = uops / dispatchWidth;
+  const highest = Math.max(busiest, dispatch, chain.cycles);
+  if (highest < EXPLAINS * cyclesPerIteration)
+    return { limit: 'mixed', words: 'latencies and ports together; no single limit' };
+  if (highest === chain.cycles) {
+    const slowestFirst = chain.instructions.toSorted(
+      (a, b) => simulation.instructions[b].latency - simulation.instructions[a].latency,
+    );
+    return {
+      limit: 'dependency',
+      words: `a dependency chain through ${some(slowestFirst.map((i) => operations[i].mnemonic))}`,
+    };
+  }
+  if (highest === dispatch) {
+    return { limit: 'dispatch', words: `dispatch width: ${plural(uops, 'µop')}, ${dispatchWidth} a cycle` };
+  }
+  const busy = ports.flatMap(({ pressure }, port) => (pressure >= EQUALLY_BUSY * busiest ? [port] : []));
+  const loads = simulation.instructions.map(({ pressure }, i) => ({
+    i,
+    load: busy.reduce((sum, port) => sum + pressure[port], 0),
+  }));
+  const users = loads.filter(({ load }) => load > 0).sort((a, b) => b.load - a.load);
+  const names = some(busy.map((port) => ports[port].name.replace(/\.\d+$/, '')));
+  const label = names.includes(' ') ? 'ports' : 'port';
+  return { limit: 'port', words: `${label} ${names}, busy with ${some(users.map(({ i }) => operations[i].mnemonic))}` };
+}
+
+/** The first few distinct names. */
+function some(names: string[]): string {
+  const distinct = [...new Set(names)];
+  return distinct.slice(0, 3).join(', ') + (distinct.length > 3 ? ` and ${distinct.length - 3} more` : '');
+}
