@@ -37,6 +37,11 @@ export interface InstructionRange {
   end: number;
 }
 
+/** Where control goes after an instruction. A `prefix` leaves that to the word after it. */
+export type Flow = 'next' | 'prefix' | 'call' | 'jump' | 'branch' | 'stop';
+
+export type Dialect = 'x86-att' | 'x86-intel' | 'aarch64' | 'other';
+
 export interface MachineCall {
   /** The linkage name; EMPTY_STRING for a call through a register or a table. */
   target: StringId;
@@ -96,7 +101,7 @@ export interface Marker {
 export interface AssemblyFile {
   path: string;
   unit: Unit | null;
-  dialect: 'x86-att' | 'x86-intel' | 'aarch64' | 'other';
+  dialect: Dialect;
   isMachO: boolean;
   functions: MachineFunction[];
   /** Other names of its functions, as when identical ones were merged. */

@@ -1,4 +1,5 @@
 import type { Verdict } from './finding.ts';
+import type { Flow } from './machine-code.ts';
 
 /** What a machine loop is to its source loop. A `remainder` is the scalar loop beside a vector body. */
 export type Role = 'vector' | 'vector-remainder' | 'remainder' | 'scalar' | 'marked';
@@ -7,6 +8,14 @@ export type CpuSource = 'requested' | 'build' | 'host' | 'assumed';
 
 /** `mixed`: no one limit explains the figure. `call`: llvm-mca's fixed charge for a call swamps the rest. */
 export type Limit = 'port' | 'dependency' | 'dispatch' | 'mixed' | 'call';
+
+/** One instruction as llvm-mca counts them. */
+export interface Statement {
+  /** The number in its file of the line that it is on. */
+  instruction: number;
+  text: string;
+  flow: Flow;
+}
 
 export interface SimulatedInstruction {
   latency: number;

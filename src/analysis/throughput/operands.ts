@@ -1,7 +1,5 @@
 // llvm-mca's output does not say which registers an instruction reads and writes, so this tells it from the text.
-import type { AssemblyFile } from '../../model/machine-code.ts';
-
-export type Dialect = AssemblyFile['dialect'];
+import type { Dialect } from '../../model/machine-code.ts';
 
 export interface Operation {
   mnemonic: string;

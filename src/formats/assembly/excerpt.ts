@@ -1,14 +1,7 @@
 import type { AssemblyFile } from '../../model/machine-code.ts';
-import { bareInstruction, type Flow, flowOf } from './instruction-set.ts';
+import type { Statement } from '../../model/throughput.ts';
+import { bareInstruction, flowOf } from './instruction-set.ts';
 import { lineEnd } from './tokens.ts';
-
-/** One instruction as llvm-mca counts them. */
-export interface Statement {
-  /** The number in its file of the line that it is on. */
-  instruction: number;
-  text: string;
-  flow: Flow;
-}
 
 /** Prefixes that only pad a thread-local access for the linker. */
 const PADDING = /^((data16|rex64)( |$))+/;

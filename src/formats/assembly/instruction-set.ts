@@ -1,9 +1,4 @@
-import type { AssemblyFile, VectorUse } from '../../model/machine-code.ts';
-
-type Dialect = AssemblyFile['dialect'];
-
-/** Where control goes after an instruction. A `prefix` leaves that to the word after it. */
-export type Flow = 'next' | 'prefix' | 'call' | 'jump' | 'branch' | 'stop';
+import type { Dialect, Flow, VectorUse } from '../../model/machine-code.ts';
 
 // x86 and AArch64 share no mnemonic with two meanings, so one table serves both.
 const FLOWS: [Flow, RegExp][] = [

@@ -1,7 +1,6 @@
 import { IntList } from '../../model/int-list.ts';
-import type { InstructionRange } from '../../model/machine-code.ts';
+import type { Flow, InstructionRange } from '../../model/machine-code.ts';
 import type { DebugSection } from './debug-section.ts';
-import type { Flow } from './instruction-set.ts';
 import { type Label, Labels } from './labels.ts';
 import { lineEnd } from './tokens.ts';
 

@@ -1,6 +1,7 @@
+import type { Flow } from '../../model/machine-code.ts';
 import { DebugSection } from './debug-section.ts';
 import { type Directive, directiveOf, sectionKind } from './directives.ts';
-import { type Flow, flowOf } from './instruction-set.ts';
+import { flowOf } from './instruction-set.ts';
 import type { Label } from './labels.ts';
 import { type AnnotatedBlock, type JumpTable, type ListedFunction, Listing } from './listing.ts';
 import { isDigit, isSymbolByte, lineEnd, numberAt, skipBlanks, tokenEnd } from './tokens.ts';

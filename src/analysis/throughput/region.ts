@@ -1,0 +1,94 @@
+import type { Build } from '../../model/build.ts';
+import { type MachineCode, NO_FRAME } from '../../model/machine-code.ts';
+import type { CpuSource, Region, Simulation, Statement } from '../../model/throughput.ts';
+import { userSite } from '../attribution.ts';
+import { positionOf } from '../describe.ts';
+import { idOf } from '../findings/record.ts';
+import { ownershipOf } from '../ownership.ts';
+import { plural } from '../words.ts';
+import { bottleneckOf, criticalChain } from './bottleneck.ts';
+import { elementsByStride } from './elements.ts';
+import { operationOf } from './operands.ts';
+import type { Subject } from './subject.ts';
+
+export interface Run {
+  cpu: string;
+  cpuSource: CpuSource;
+  /** Or why there is none; null if there was nothing to run. */
+  outcome: Simulation | string | null;
+}
+
+/** All that is known of a subject on one CPU. */
+export function describeRegion(
+  build: Build,
+  code: MachineCode,
+  subject: Subject,
+  statements: Statement[],
+  run: Run,
+): Region {
+  const { finding, function: machine } = subject;
+  const symbol = build.remarks.pools.text(machine.symbol);
+  const position = positionOf(build, subject.location);
+  const simulation = typeof run.outcome === 'string' ? null : run.outcome;
+  const operations = statements.map(({ text }) => operationOf(text, machine.file.dialect));
+  const calls = statements.filter(({ flow }) => flow === 'call').length;
+  const forks = forksIn(subject, statements);
+  const chain = simulation && calls === 0 ? criticalChain(operations, simulation) : null;
+  const bottleneck = simulation && (chain ? bottleneckOf(operations, simulation, chain) : CALL);
+  const elements =
+    subject.elements ?? (subject.vectorBits && forks === 0 ? elementsByStride(operations, subject.vectorBits) : null);
+  const warnings = [
+    typeof run.outcome === 'string' && `The model does not apply: ${run.outcome}.`,
+    calls > 0 &&
+      `The model does not apply: it has ${plural(calls, 'call')}, and llvm-mca does not see the code that is called.`,
+    forks > 0 &&
+      `All paths summed: it has ${plural(forks, 'inner branch', 'inner branches')}, and llvm-mca runs every path in each iteration.`,
+  ];
+  return {
+    name: subject.name,
+    role: subject.role,
+    function: build.demangle(symbol),
+    symbol,
+    file: position?.file ?? null,
+    line: position?.line || null,
+    finding: finding && { id: idOf(finding), verdict: finding.verdict },
+    cpu: run.cpu,
+    cpuSource: run.cpuSource,
+    assembly: statements.map(({ text }) => text),
+    sourceLines: statements.map(({ instruction }) => sourceLineOf(build, code, subject, instruction)),
+    cyclesPerIteration: simulation?.cyclesPerIteration ?? null,
+    elementsPerIteration: elements,
+    cyclesPerElement: simulation && elements ? simulation.cyclesPerIteration / elements : null,
+    ipc: simulation?.ipc ?? null,
+    uops: simulation?.uops ?? null,
+    limit: bottleneck?.limit ?? null,
+    bottleneck: bottleneck?.words ?? null,
+    criticalChain: chain?.instructions ?? [],
+    modelApplies: chain !== null,
+    sumsPaths: forks > 0,
+    warnings: [...subject.warnings, ...warnings.filter((warning) => warning !== false)],
+    simulation,
+  };
+}
+
+const CALL = { limit: 'call', words: 'unknown: calls are not modelled' } as const;
+
+/** The places where control can take several ways within the subject: branches that stay in it, and switches. */
+function forksIn({ exits }: Subject, statements: Statement[]): number {
+  const leaving = new Set(exits);
+  const isFork = ({ flow, instruction, text }: Statement): boolean =>
+    (flow === 'branch' && !leaving.has(instruction)) || (flow === 'jump' && /\*|\[| [rx]\w\w?$/.test(text));
+  return statements.filter(isFork).length;
+}
+
+function sourceLineOf(
+  build: Build,
+  code: MachineCode,
+  subject: Subject,
+  instruction: number,
+): Region['sourceLines'][number] {
+  const frame = subject.function.file.frames[instruction];
+  const site = userSite(code, frame, ownershipOf(build).isUserLocation);
+  const position = positionOf(build, code.frames.location(site === NO_FRAME ? frame : site));
+  return position?.line ? { file: position.file, line: position.line } : null;
+}

@@ -1,0 +1,144 @@
+import type { Build } from '../../model/build.ts';
+import { type LocationId, NO_HOTNESS, NO_LOCATION } from '../../model/ids.ts';
+import type { FrameId, MachineCode, MachineFunction, MachineLoop } from '../../model/machine-code.ts';
+import type { Role } from '../../model/throughput.ts';
+import { findingRecords } from '../findings/findings.ts';
+import type { FindingRecord } from '../findings/record.ts';
+import { ownershipOf } from '../ownership.ts';
+import { holds, instructionsOf, type Subject } from './subject.ts';
+import { elementsByRemarks, loopWidths } from './widths.ts';
+
+const ROLE_ORDER: Role[] = ['vector', 'scalar', 'vector-remainder', 'remainder'];
+
+/** Every inner loop, most promising first, with the machine loops of one source loop together. */
+export function innerLoops(build: Build, code: MachineCode): Subject[][] {
+  const { pools } = build.remarks;
+  const { isUserLocation } = ownershipOf(build);
+  const lineKey = (location: LocationId): string => `${pools.pathAt(location)}:${pools.lineAt(location)}`;
+  const placeKey = (location: LocationId): string => `${lineKey(location)}:${pools.columnAt(location)}`;
+  const findings = new Map<string, FindingRecord>();
+  for (const record of findingRecords(build)
+    .filter(({ topic }) => topic === 'loop')
+    .reverse()) {
+    findings.set(lineKey(record.location), record).set(placeKey(record.location), record);
+  }
+  const widthsAt = loopWidths(build);
+
+  function describe(loops: MachineLoop[]): { subjects: Subject[]; rank: number[] } {
+    const machine = loops[0].function;
+    const roles = rolesOf(loops);
+    const [controls, others] = [controlling(loops), loops.flatMap((loop) => instructionsOf(loop.blocks).reverse())].map(
+      (instructions) =>
+        instructions
+          .flatMap((instruction) => code.frames.chain(machine.file.frames[instruction]))
+          .map((frame) => code.frames.location(frame))
+          .filter((location) => pools.lineAt(location) > 0),
+    );
+    const findingBy = (key: typeof lineKey, locations: LocationId[]): FindingRecord | undefined =>
+      locations.map((location) => findings.get(key(location))).find(Boolean);
+    const own = [...controls, ...others].find(isUserLocation);
+    const candidates = own ? controls.filter(isUserLocation) : controls;
+    const finding = findingBy(placeKey, candidates) ?? findingBy(lineKey, candidates) ?? null;
+    const location = finding?.location ?? own ?? controls[0] ?? others[0] ?? NO_LOCATION;
+    const subjects = loops.map(
+      (loop, i): Subject => ({
+        name: loop.label,
+        role: roles[i],
+        function: machine,
+        ranges: fromHeader(loop),
+        location,
+        isUser: own !== undefined || location === NO_LOCATION,
+        finding,
+        elements: elementsByRemarks(loops, roles, i, widthsAt(machine.symbol, location)),
+        vectorBits: roles[i].startsWith('vector') ? loop.vectorBits : 0,
+        exits: loop.exits,
+        warnings: [],
+      }),
+    );
+    subjects.sort((a, b) => ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role));
+    const hotness = pools.roughHotness(finding?.hotness ?? NO_HOTNESS);
+    return { subjects, rank: [Number(subjects[0].isUser), hotness, promiseOf(loops)] };
+  }
+
+  return code.files
+    .flatMap((file) => file.functions)
+    .flatMap((machine) => siblings(code, pools.lineAt.bind(pools), machine))
+    .map(describe)
+    .sort((a, b) => b.rank.map((value, i) => value - a.rank[i]).find(Boolean) ?? 0)
+    .map(({ subjects }) => subjects);
+}
+
+/** Groups a function's inner loops by source loop: the copies of one have most of their source positions in common. */
+function siblings(
+  { frames }: MachineCode,
+  lineAt: (location: LocationId) => number,
+  machine: MachineFunction,
+): MachineLoop[][] {
+  const groups: { loops: MachineLoop[]; size: number }[] = [];
+  const groupOf = new Map<FrameId, (typeof groups)[number]>();
+  for (const loop of machine.loops.filter(({ isInner }) => isInner)) {
+    const own = new Set(instructionsOf(loop.blocks).map((instruction) => machine.file.frames[instruction]));
+    const placed = [...own].filter((frame) => lineAt(frames.location(frame)) > 0);
+    const votes = new Map<(typeof groups)[number], number>();
+    for (const known of placed.flatMap((frame) => groupOf.get(frame) ?? []))
+      votes.set(known, (votes.get(known) ?? 0) + 1);
+    const match = [...votes].find(([{ size }, count]) => count * 2 > Math.min(size, placed.length))?.[0];
+    const group = match ?? { loops: [], size: placed.length };
+    if (!match) groups.push(group);
+    group.loops.push(loop);
+    for (const frame of placed) groupOf.set(frame, group);
+  }
+  return groups.map(({ loops }) => loops);
+}
+
+const isNamed = (loop: MachineLoop, pattern: RegExp): boolean => loop.blockNames.some((name) => pattern.test(name));
+
+/** Scalar code copies structures in vector registers too, but seldom does nothing else. */
+const isVector = (loop: MachineLoop): boolean =>
+  loop.vectorUse === 'arithmetic' || (loop.vectorUse === 'moves' && (isNamed(loop, /vector\.body/) || isPlain(loop)));
+
+const hasCall = (loop: MachineLoop): boolean =>
+  loop.function.calls.some(({ instruction }) => holds(loop.blocks, instruction));
+const isPlain = (loop: MachineLoop): boolean => loop.exits.length <= 1 && loop.blocks.length === 1 && !hasCall(loop);
+
+function rolesOf(loops: MachineLoop[]): Role[] {
+  // Where LLVM names a vector body, a sibling without that name is its remainder, whatever registers it uses.
+  const hasNames = loops.some((loop) => isNamed(loop, /vector\.body/) && isVector(loop));
+  const vectors = loops.filter((loop) => isVector(loop) && (!hasNames || isNamed(loop, /vector\.body/)));
+  const widest = Math.max(...vectors.map(({ vectorBits }) => vectorBits));
+  return loops.map((loop) => {
+    if (!vectors.includes(loop)) return vectors.length > 0 || isNamed(loop, /\.(epil|prol)\b/) ? 'remainder' : 'scalar';
+    return isNamed(loop, /vec\.epilog|\.(epil|prol)\b/) || loop.vectorBits < widest ? 'vector-remainder' : 'vector';
+  });
+}
+
+/** The branches that carry the loop statement's position. Before clang 22, those of a vector body do not. */
+function controlling(loops: MachineLoop[]): number[] {
+  const entries = loops
+    .filter(isVector)
+    .flatMap(({ blocks: [{ start, end }], function: machine }) =>
+      [start - 1, end].filter((instruction) => holds([machine], instruction)),
+    );
+  const [scalar, vector] = [false, true].map((wanted) =>
+    loops.filter((loop) => isVector(loop) === wanted).flatMap(({ latches, exits }) => [...latches, ...exits]),
+  );
+  return [...scalar, ...vector, ...entries];
+}
+
+/** The file can place a loop's last blocks before its header. */
+function fromHeader({ blocks, header }: MachineLoop): Subject['ranges'] {
+  const after = blocks.map(({ start, end }) => ({ start: Math.max(start, header), end }));
+  const before = blocks.map(({ start, end }) => ({ start, end: Math.min(end, header) }));
+  return [...after, ...before].filter(({ start, end }) => start < end);
+}
+
+/** Without a profile: loops that the model fits, nested deeply, and with real work in them. */
+function promiseOf(loops: MachineLoop[]): number {
+  const score = (loop: MachineLoop): number =>
+    (hasCall(loop) ? 0 : 100) +
+    (isPlain(loop) ? 30 : 0) +
+    (isVector(loop) ? 20 : 0) +
+    10 * Math.min(loop.depth, 4) +
+    Math.min(loop.instructionCount, 45) / 5;
+  return Math.max(...loops.map(score));
+}

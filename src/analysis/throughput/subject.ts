@@ -1,0 +1,29 @@
+import type { LocationId } from '../../model/ids.ts';
+import type { InstructionRange, MachineFunction } from '../../model/machine-code.ts';
+import type { Role } from '../../model/throughput.ts';
+import type { FindingRecord } from '../findings/record.ts';
+
+/** Instructions to simulate, an inner loop or a marked region, with what the build says of them. */
+export interface Subject {
+  name: string;
+  role: Role;
+  function: MachineFunction;
+  /** In the order in which they run. */
+  ranges: InstructionRange[];
+  location: LocationId;
+  isUser: boolean;
+  finding: FindingRecord | null;
+  /** The source iterations in one of its own, if the remarks tell. */
+  elements: number | null;
+  /** The width of its registers if it is a vector loop, or 0. */
+  vectorBits: number;
+  /** Its conditional branches that leave it: they add no path. */
+  exits: number[];
+  warnings: string[];
+}
+
+export const instructionsOf = (ranges: readonly InstructionRange[]): number[] =>
+  ranges.flatMap(({ start, end }) => Array.from({ length: end - start }, (_, i) => start + i));
+
+export const holds = (ranges: readonly InstructionRange[], instruction: number): boolean =>
+  ranges.some(({ start, end }) => instruction >= start && instruction < end);
