@@ -1,6 +1,6 @@
 import type { Build } from '../model/build.ts';
 import { type LocationId, NO_ARGUMENTS, NO_LOCATION, type Row, type StringId, type TypeId } from '../model/ids.ts';
-import { type FrameId, type MachineCode, NO_FRAME } from '../model/machine-code.ts';
+import { type FrameId, type FrameTable, type MachineCode, NO_FRAME } from '../model/machine-code.ts';
 import { memo, memoById } from '../model/memo.ts';
 import type { Pools } from '../model/pools.ts';
 import { TupleTable } from '../model/tuple-table.ts';
@@ -85,7 +85,7 @@ function fateOfSubject(pools: Pools, type: TypeId): number {
 type IsUser = (location: LocationId) => boolean;
 
 /** The innermost frame of a chain that is in the user's code, or NO_FRAME. */
-export function userSite({ frames }: MachineCode, frame: FrameId, isUserLocation: IsUser): FrameId {
+export function userSite({ frames }: { frames: FrameTable }, frame: FrameId, isUserLocation: IsUser): FrameId {
   let site = frame;
   while (site !== NO_FRAME && !isUserLocation(frames.location(site))) site = frames.caller(site);
   return site;

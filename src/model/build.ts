@@ -35,6 +35,8 @@ export interface Build extends RemarkSet {
   roots: string[];
   /** The assembly; null if the inputs have none, or if it was not asked for. */
   code: MachineCode | null;
+  /** The second compile of units that use MC Ruler's markers, with those switched on. */
+  markedCode: MachineCode | null;
   skipped: Damage[];
   /** The bytes of a source whose text is `available`, as compiled if it comes from a capture; otherwise null. */
   readSource(source: SourceFile): Uint8Array | null;

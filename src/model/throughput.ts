@@ -78,6 +78,8 @@ export interface Region {
   simulation: Simulation | null;
 }
 
+export const THROUGHPUT_NAME = 'throughput.json';
+
 /** What `optlens build` leaves in a capture. */
 export interface StoredThroughput {
   regions: Region[];

@@ -18,9 +18,10 @@ interface Pair {
 }
 
 /** The regions between `LLVM-MCA-BEGIN` and `LLVM-MCA-END`. Copies of one name are numbered. */
-export function markedRegions(build: Build, code: MachineCode): Subject[] {
+export function markedRegions(build: Build, codes: readonly MachineCode[]): Subject[] {
   const { isUserLocation } = ownershipOf(build);
-  const subjects = code.files.flatMap(({ markers, functions }) =>
+  const files = codes.flatMap((code) => code.files.map((file) => ({ code, ...file })));
+  const subjects = files.flatMap(({ code, markers, functions }) =>
     pairUp(markers).flatMap((pair): Subject[] => {
       const marker = (pair.begin ?? pair.end) as Marker;
       const machine = marker.function ?? functions.at(-1);
@@ -32,6 +33,7 @@ export function markedRegions(build: Build, code: MachineCode): Subject[] {
         name: marker.name || 'unnamed',
         role: 'marked',
         function: machine,
+        frames: code.frames,
         ranges: end > start ? [{ start, end }] : [],
         location: code.frames.location(site === NO_FRAME ? marker.frame : site),
         isUser: true,

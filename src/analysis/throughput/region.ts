@@ -1,11 +1,10 @@
 import type { Build } from '../../model/build.ts';
-import { type MachineCode, NO_FRAME } from '../../model/machine-code.ts';
+import { NO_FRAME } from '../../model/machine-code.ts';
 import type { CpuSource, Region, Simulation, Statement } from '../../model/throughput.ts';
 import { userSite } from '../attribution.ts';
 import { positionOf } from '../describe.ts';
 import { idOf } from '../findings/record.ts';
 import { ownershipOf } from '../ownership.ts';
-import { plural } from '../words.ts';
 import { bottleneckOf, criticalChain } from './bottleneck.ts';
 import { elementsByStride } from './elements.ts';
 import { operationOf } from './operands.ts';
@@ -19,13 +18,7 @@ export interface Run {
 }
 
 /** All that is known of a subject on one CPU. */
-export function describeRegion(
-  build: Build,
-  code: MachineCode,
-  subject: Subject,
-  statements: Statement[],
-  run: Run,
-): Region {
+export function describeRegion(build: Build, subject: Subject, statements: Statement[], run: Run): Region {
   const { finding, function: machine } = subject;
   const symbol = build.remarks.pools.text(machine.symbol);
   const position = positionOf(build, subject.location);
@@ -39,10 +32,8 @@ export function describeRegion(
     subject.elements ?? (subject.vectorBits && forks === 0 ? elementsByStride(operations, subject.vectorBits) : null);
   const warnings = [
     typeof run.outcome === 'string' && `The model does not apply: ${run.outcome}.`,
-    calls > 0 &&
-      `The model does not apply: it has ${plural(calls, 'call')}, and llvm-mca does not see the code that is called.`,
-    forks > 0 &&
-      `All paths summed: it has ${plural(forks, 'inner branch', 'inner branches')}, and llvm-mca runs every path in each iteration.`,
+    calls > 0 && 'The model does not apply: llvm-mca does not see the code that is called.',
+    forks > 0 && 'All paths summed: it has branches inside, and llvm-mca runs every path in each iteration.',
   ];
   return {
     name: subject.name,
@@ -55,7 +46,7 @@ export function describeRegion(
     cpu: run.cpu,
     cpuSource: run.cpuSource,
     assembly: statements.map(({ text }) => text),
-    sourceLines: statements.map(({ instruction }) => sourceLineOf(build, code, subject, instruction)),
+    sourceLines: statements.map(({ instruction }) => sourceLineOf(build, subject, instruction)),
     cyclesPerIteration: simulation?.cyclesPerIteration ?? null,
     elementsPerIteration: elements,
     cyclesPerElement: simulation && elements ? simulation.cyclesPerIteration / elements : null,
@@ -81,14 +72,9 @@ function forksIn({ exits }: Subject, statements: Statement[]): number {
   return statements.filter(isFork).length;
 }
 
-function sourceLineOf(
-  build: Build,
-  code: MachineCode,
-  subject: Subject,
-  instruction: number,
-): Region['sourceLines'][number] {
+function sourceLineOf(build: Build, subject: Subject, instruction: number): Region['sourceLines'][number] {
   const frame = subject.function.file.frames[instruction];
-  const site = userSite(code, frame, ownershipOf(build).isUserLocation);
-  const position = positionOf(build, code.frames.location(site === NO_FRAME ? frame : site));
+  const site = userSite(subject, frame, ownershipOf(build).isUserLocation);
+  const position = positionOf(build, subject.frames.location(site === NO_FRAME ? frame : site));
   return position?.line ? { file: position.file, line: position.line } : null;
 }

@@ -45,6 +45,7 @@ export function innerLoops(build: Build, code: MachineCode): Subject[][] {
         name: loop.label,
         role: roles[i],
         function: machine,
+        frames: code.frames,
         ranges: fromHeader(loop),
         location,
         isUser: own !== undefined || location === NO_LOCATION,

@@ -1,5 +1,5 @@
 import type { LocationId } from '../../model/ids.ts';
-import type { InstructionRange, MachineFunction } from '../../model/machine-code.ts';
+import type { FrameTable, InstructionRange, MachineFunction } from '../../model/machine-code.ts';
 import type { Role } from '../../model/throughput.ts';
 import type { FindingRecord } from '../findings/record.ts';
 
@@ -8,6 +8,7 @@ export interface Subject {
   name: string;
   role: Role;
   function: MachineFunction;
+  frames: FrameTable;
   /** In the order in which they run. */
   ranges: InstructionRange[];
   location: LocationId;

@@ -1,0 +1,59 @@
+import type { Build } from '../../model/build.ts';
+import type { LocationId } from '../../model/ids.ts';
+import { memo } from '../../model/memo.ts';
+import { sourceAt } from '../describe.ts';
+import { type LeftOut, NOT_SELECTED, OUTSIDE_USER_CODE } from '../select.ts';
+import { matchersOf, type Selection } from '../selection.ts';
+import { markedRegions } from './marked-regions.ts';
+import { innerLoops } from './source-loops.ts';
+import { instructionsOf, type Subject } from './subject.ts';
+
+export interface RegionSelection extends Pick<Selection, 'function' | 'file'> {
+  /** Only what starts on this line, or has instructions from it. `file` is a name within the project, or the end of one. */
+  at?: { file?: string; line: number };
+  /** Also loops in toolchain and dependency code. */
+  external?: boolean;
+}
+
+export interface SelectedSubjects {
+  marked: Subject[];
+  /** By source loop, most promising first. */
+  loops: Subject[][];
+  leftOut: LeftOut[];
+}
+
+export function selectSubjects(build: Build, selection: RegionSelection = {}): SelectedSubjects {
+  const { pools } = build.remarks;
+  const { at } = selection;
+  const matchers = matchersOf({ function: selection.function, file: selection.file }, build.demangle);
+  const nameAt = (location: LocationId): string => sourceAt(build, location)?.name ?? '';
+  const ending = at?.file && `/${at.file.replaceAll('\\', '/').replace(/^\.\//, '')}`;
+  const isHere = memo(
+    (location: LocationId) =>
+      pools.lineAt(location) === at?.line &&
+      (!ending || [`/${nameAt(location)}`, pools.text(pools.pathAt(location))].some((name) => name.endsWith(ending))),
+  );
+  const touches = ({ frames, function: { file }, ranges, location }: Subject): boolean =>
+    isHere(location) ||
+    instructionsOf(ranges).some((i) => frames.chain(file.frames[i]).some((frame) => isHere(frames.location(frame))));
+  const keeps = (subject: Subject): boolean =>
+    (!matchers.function ||
+      [subject.function.symbol, subject.finding?.symbol].some(
+        (symbol) => symbol && matchers.function?.(pools.text(symbol)),
+      )) &&
+    (!matchers.file || matchers.file(nameAt(subject.location))) &&
+    (!at || touches(subject));
+
+  const marked = [build.markedCode, build.code].flatMap((code) => (code ? [code] : []));
+  const allMarked = markedRegions(build, marked);
+  const all = build.code ? innerLoops(build, build.code) : [];
+  const kept = all.filter((subjects) => subjects.some(keeps));
+  const loops = kept.filter(([{ isUser }]) => isUser || selection.external);
+  const keptMarked = allMarked.filter(keeps);
+  const count = (groups: Subject[][]): number => groups.flat().length;
+  const leftOut = [
+    { count: count(kept) - count(loops), reason: OUTSIDE_USER_CODE },
+    { count: count(all) - count(kept) + allMarked.length - keptMarked.length, reason: NOT_SELECTED },
+  ];
+  return { marked: keptMarked, loops, leftOut };
+}

@@ -1,0 +1,28 @@
+import type { CpuSource, Region, Role } from '../../model/throughput.ts';
+
+export const ROLE_WORDS: Record<Role, string> = {
+  vector: 'vector body',
+  'vector-remainder': 'vector remainder',
+  remainder: 'scalar remainder',
+  scalar: 'scalar loop',
+  marked: 'marked region',
+};
+
+const CPU_SOURCE_WORDS: Record<CpuSource, string> = {
+  requested: '',
+  build: " (the build's)",
+  host: " (the host's)",
+  assumed: ' (assumed)',
+};
+
+/** The CPUs of some regions, each with where its choice came from. */
+export const describeCpus = (regions: readonly Region[]): string =>
+  [...new Set(regions.map(({ cpu, cpuSource }) => cpu + CPU_SOURCE_WORDS[cpuSource]))].join(', ');
+
+/** Two decimals for small figures, fewer for large ones, and a dash for none. */
+export const formatFigure = (value: number | null): string =>
+  value?.toFixed(value < 10 ? 2 : value < 100 ? 1 : 0) ?? '–';
+
+/** The figure, unless the model does not apply: llvm-mca's fixed charge for a call is no prediction. */
+export const trusted = (region: Region, figure: 'cyclesPerIteration' | 'cyclesPerElement' | 'ipc'): number | null =>
+  region.modelApplies ? region[figure] : null;

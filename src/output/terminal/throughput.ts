@@ -1,0 +1,125 @@
+import { formatPosition } from '../../analysis/describe.ts';
+import { describeCpus, formatFigure, ROLE_WORDS, trusted } from '../../analysis/throughput/words.ts';
+import { plural } from '../../analysis/words.ts';
+import type { Region } from '../../model/throughput.ts';
+import { type Column, markdownTableOf, markdownText, terminalTable } from '../table.ts';
+import { printable, shorten, style } from './style.ts';
+
+/** One loop or marked region, on each CPU. */
+type Row = Region[];
+
+const FUNCTION_WIDTH = 36;
+
+const placeOf = ({ file, line, name, role }: Region): string =>
+  file === null ? (role === 'marked' ? '' : name) : formatPosition({ file, line, column: null });
+const partOf = ({ role, name }: Region): string => (role === 'marked' ? `region ${name}` : ROLE_WORDS[role]);
+
+function rowsOf(regions: readonly Region[]): Row[] {
+  const width = new Set(regions.filter(({ cpuSource }) => cpuSource === 'requested').map(({ cpu }) => cpu)).size || 1;
+  return Array.from({ length: regions.length / width }, (_, i) => regions.slice(i * width, (i + 1) * width));
+}
+
+/** Numbers each distinct warning, so that a row needs only the numbers. */
+function footnotes(rows: Row[]): { marks(row: Row): string; lines: string[] } {
+  const warningsOf = (row: Row): string[] => [...new Set(row.flatMap(({ warnings }) => warnings))];
+  const numbers = new Map([...new Set(rows.flatMap(warningsOf))].map((warning, i) => [warning, `[${i + 1}]`]));
+  return {
+    marks: (row) =>
+      warningsOf(row)
+        .map((warning) => numbers.get(warning))
+        .join(''),
+    lines: [...numbers].map(([warning, number]) => `${number} ${warning}`),
+  };
+}
+
+function columnsOf(rows: Row[], marks: (row: Row) => string): Column<Row>[] {
+  const figure = (title: string, cell: (row: Row) => string): Column<Row> => ({ title, right: true, cell });
+  const cycles = (title: string, cpu: number): Column<Row> => ({
+    ...figure(title, (row) => formatFigure(trusted(row[cpu], 'cyclesPerIteration'))),
+    paint: style.bold,
+  });
+  const perElement = (title: string, cpu: number): Column<Row> =>
+    figure(title, (row) => formatFigure(trusted(row[cpu], 'cyclesPerElement')));
+  const figures: Column<Row>[] =
+    rows[0].length > 1
+      ? rows[0].flatMap(({ cpu }, i) => [
+          cycles(cpu, i),
+          perElement('/elem', i),
+          { title: 'Limit', cell: (row) => row[i].limit ?? '' },
+        ])
+      : [
+          cycles('Cycles', 0),
+          perElement('/elem', 0),
+          figure('IPC', ([region]) => formatFigure(trusted(region, 'ipc'))),
+          figure('µops', ([{ uops }]) => String(uops ?? '–')),
+        ];
+  const words = (row: Row): string => (row.length > 1 ? '' : (row[0].bottleneck ?? ''));
+  return [
+    { title: 'Location', cell: ([region]) => placeOf(region), paint: style.cyan },
+    { title: 'Function', cell: ([region]) => shorten(region.function, FUNCTION_WIDTH) },
+    {
+      title: 'Part',
+      cell: ([region]) =>
+        partOf(region) + ((region.elementsPerIteration ?? 1) > 1 ? ` ×${region.elementsPerIteration}` : ''),
+      paint: (text, [{ role }]) =>
+        role === 'vector' ? style.green(text) : role.endsWith('remainder') ? style.dim(text) : text,
+    },
+    ...figures,
+    { title: rows[0].length > 1 ? '' : 'Bottleneck', cell: (row) => `${words(row)} ${marks(row)}`.trim() },
+  ];
+}
+
+function headline(rows: Row[]): string {
+  const marked = rows.filter(([{ role }]) => role === 'marked').length;
+  const counts = [
+    marked > 0 && plural(marked, 'marked region'),
+    rows.length > marked && plural(rows.length - marked, 'machine loop'),
+  ];
+  return `Cycles per iteration of ${counts.filter(Boolean).join(' and ')} on ${describeCpus(rows.flat())}`;
+}
+
+export function throughputText(regions: readonly Region[], withInstructions: boolean): string {
+  const rows = rowsOf(regions);
+  const { marks, lines } = footnotes(rows);
+  const notes = lines.map((line) => `${style.yellow(printable(line))}\n`).join('');
+  const details = withInstructions ? regions.filter(({ assembly }) => assembly.length > 0).map(instructionTable) : [];
+  return [`${style.bold(headline(rows))}\n`, terminalTable(columnsOf(rows, marks), rows), notes, ...details]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function throughputMarkdown(regions: readonly Region[]): string {
+  const rows = rowsOf(regions);
+  const { marks, lines } = footnotes(rows);
+  const notes = lines.map((line) => `${markdownText(line)}\n`);
+  return [`${markdownText(headline(rows))}\n`, markdownTableOf(columnsOf(rows, marks), rows), ...notes].join('\n');
+}
+
+function instructionTable(region: Region): string {
+  const { assembly, sourceLines, simulation, criticalChain, limit } = region;
+  const chain = new Set(limit === 'dependency' ? criticalChain : []);
+  const figures = (i: number) => simulation?.instructions[i];
+  const lineOf = (i: number): string => {
+    const source = sourceLines[i];
+    return !source
+      ? ''
+      : source.file === region.file
+        ? String(source.line)
+        : `${source.file.replace(/.*\//, '')}:${source.line}`;
+  };
+  const columns: Column<number>[] = [
+    { title: 'Line', right: true, cell: lineOf, paint: style.dim },
+    {
+      title: 'Instruction',
+      cell: (i) => shorten(assembly[i], 60),
+      paint: (text, i) => (chain.has(i) ? style.red(text) : text),
+    },
+    { title: 'Latency', right: true, cell: (i) => String(figures(i)?.latency ?? '–') },
+    { title: 'Throughput', right: true, cell: (i) => formatFigure(figures(i)?.throughput ?? null) },
+    { title: 'µops', right: true, cell: (i) => String(figures(i)?.uops ?? '–') },
+    { title: '', cell: (i) => (chain.has(i) ? '◀ critical chain' : ''), paint: style.red },
+  ];
+  const verdict = region.finding ? ` (source loop: ${region.finding.verdict})` : '';
+  const title = printable(`${placeOf(region)} ${partOf(region)} on ${region.cpu}${verdict}`.trim());
+  return `${style.bold(title)}\n${terminalTable(columns, [...assembly.keys()])}`;
+}

@@ -1,0 +1,59 @@
+import type { AssemblyFile, Dialect } from '../../model/machine-code.ts';
+import { memo } from '../../model/memo.ts';
+import type { CpuSource } from '../../model/throughput.ts';
+import { UserError } from '../../model/user-error.ts';
+import { type Machine, modelledCpu } from './llvm-mca.ts';
+
+export interface Cpu {
+  name: string;
+  source: CpuSource;
+  machine: Machine;
+}
+
+interface Target {
+  dialect: Dialect;
+  triple: string;
+  builtFor: string | null;
+}
+
+function tripleOf({ dialect, isMachO, unit }: AssemblyFile): string {
+  const architecture = dialect === 'aarch64' ? 'aarch64' : (/^i\d86/.exec(unit?.target ?? '')?.[0] ?? 'x86_64');
+  return `${architecture}-${isMachO ? 'apple-macos' : 'unknown-linux-gnu'}`;
+}
+
+/** Gives the CPUs on which to simulate a file: those requested, else the build's, else the host's. */
+export function cpuChooser(
+  program: string,
+  requested: readonly string[],
+  args: readonly string[],
+): (file: AssemblyFile) => Promise<Cpu[]> {
+  async function tryCpu({ dialect, triple }: Target, name: string, source: CpuSource): Promise<Cpu | null> {
+    const machine = { program, dialect, args: [`-mtriple=${triple}`, `-mcpu=${name}`, ...args] };
+    const modelled = await modelledCpu(machine);
+    // An llvm-mca that is older than the host takes it for a generic CPU, and says nothing.
+    if (modelled === null || (modelled === 'generic' && source !== 'requested')) return null;
+    return { name: modelled, source, machine };
+  }
+
+  async function choose(target: Target): Promise<Cpu[]> {
+    const { triple, builtFor } = target;
+    const unknown = (name: string): never => {
+      throw new UserError(
+        `${program} has no model of ${name} for ${triple.split('-')[0]}. Pick a --cpu from \`${program} -mtriple=${triple} -mcpu=help\`.`,
+      );
+    };
+    if (requested.length > 0)
+      return Promise.all(requested.map(async (name) => (await tryCpu(target, name, 'requested')) ?? unknown(name)));
+    const isArm = triple.startsWith('aarch64');
+    const isForHost = process.arch === (isArm ? 'arm64' : 'x64');
+    const assumed = isArm ? (triple.includes('apple') ? 'apple-m1' : 'neoverse-n1') : 'skylake';
+    const cpu =
+      (builtFor && (await tryCpu(target, builtFor, 'build'))) ||
+      (await (isForHost ? tryCpu(target, 'native', 'host') : tryCpu(target, assumed, 'assumed')));
+    return [cpu ?? unknown(isForHost ? "this machine's CPU" : assumed)];
+  }
+
+  const byTarget = memo((target: string) => choose(JSON.parse(target)));
+  return (file) =>
+    byTarget(JSON.stringify({ dialect: file.dialect, triple: tripleOf(file), builtFor: file.unit?.cpu ?? null }));
+}

@@ -1,0 +1,120 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { describeRegion } from '../../analysis/throughput/region.ts';
+import { instructionsOf, type Subject } from '../../analysis/throughput/subject.ts';
+import { statementsOf } from '../../formats/assembly/excerpt.ts';
+import type { Build } from '../../model/build.ts';
+import type { Region, Statement } from '../../model/throughput.ts';
+import { UserError } from '../../model/user-error.ts';
+import type { Progress } from '../../system/progress.ts';
+import { findTool } from '../find-tool.ts';
+import { type Cpu, cpuChooser } from './cpus.ts';
+import { type Outcome, type Request, simulateAll } from './llvm-mca.ts';
+
+export interface SimulationOptions {
+  /** By default the build's CPU, else the host's. */
+  cpus?: readonly string[];
+  /** The llvm-mca to run; by default `$LLVM_MCA`, else the newest on the PATH. */
+  llvmMca?: string;
+  /** Further arguments for llvm-mca. */
+  mcaArgs?: readonly string[];
+  /** Also record the first iterations' way through the pipeline. */
+  timeline?: boolean;
+  jobs?: number;
+  progress?: Progress;
+}
+
+/** For a build: when to stop, and the regions of the build before, which need not be simulated again. */
+export interface Thrift {
+  deadline: number;
+  earlier: readonly Region[];
+}
+
+const MAX_INSTRUCTIONS = 5000;
+const MAX_LINE_BYTES = 4096;
+/** A process starts in the time that it takes to simulate about a hundred instructions. */
+const BATCH_SIZE = 2000;
+const TIMED_BATCH_SIZE = 400;
+const TIMELINE_ARGS = ['--timeline', '--timeline-max-iterations=3', '--timeline-max-cycles=0'];
+
+/** A region for each subject and CPU, in that order, less those that the deadline cut off. */
+export async function simulate(
+  build: Build,
+  subjects: readonly Subject[],
+  options: SimulationOptions,
+  thrift?: Thrift,
+): Promise<Region[]> {
+  if (subjects.length === 0) return [];
+  const given = (options.mcaArgs ?? [])
+    .join('\0')
+    .replace(/(?<=^|\0)(--?mcpu)\0/g, '$1=')
+    .split('\0')
+    .filter(Boolean);
+  const isCpu = (arg: string): boolean => /^--?mcpu=/.test(arg);
+  const requested = [...(options.cpus ?? []), ...given.filter(isCpu).map((arg) => arg.split('=')[1])];
+  const args = [...(options.timeline ? TIMELINE_ARGS : []), ...given.filter((arg) => !isCpu(arg))];
+  const cpusFor = cpuChooser(findLlvmMca(options.llvmMca), [...new Set(requested)], args);
+
+  const known = new Map(thrift?.earlier.map((region) => [keyOf(region.cpu, region.assembly), region.simulation]));
+  const requests = new Map<string, Request>();
+  const runs: { subject: Subject; statements: Statement[]; cpu: Cpu; source: Request | Outcome | null }[] = [];
+  for (const subject of subjects) {
+    const { file } = subject.function;
+    if (file.dialect === 'other')
+      throw new UserError(`${file.path} is neither x86 nor AArch64 assembly, which are all that can be simulated.`);
+    const statements = readStatements(subject);
+    const texts = statements.map(({ text }) => text);
+    for (const cpu of await cpusFor(file)) {
+      const key = keyOf(cpu.name, texts);
+      const refusal = texts.length > MAX_INSTRUCTIONS ? `it has more than ${MAX_INSTRUCTIONS} instructions` : null;
+      const settled = texts.length === 0 ? null : (refusal ?? known.get(key) ?? undefined);
+      if (settled === undefined && !requests.has(key))
+        requests.set(key, { machine: cpu.machine, block: texts.map(withoutLabel) });
+      runs.push({ subject, statements, cpu, source: settled === undefined ? (requests.get(key) as Request) : settled });
+    }
+  }
+
+  const jobs = options.jobs ?? availableParallelism();
+  const total = [...requests.values()].reduce((sum, { block }) => sum + block.length, 0);
+  const outcomes = await simulateAll([...requests.values()], {
+    jobs,
+    batchSize: Number.isFinite(thrift?.deadline)
+      ? TIMED_BATCH_SIZE
+      : Math.max(TIMED_BATCH_SIZE, Math.min(BATCH_SIZE, total / jobs)),
+    deadline: thrift?.deadline,
+    onProgress: (done) => options.progress?.('Simulating', done, requests.size),
+  });
+  return runs.flatMap(({ subject, statements, cpu, source }) => {
+    const outcome = source !== null && typeof source === 'object' && 'block' in source ? outcomes.get(source) : source;
+    return outcome === undefined
+      ? []
+      : describeRegion(build, subject, statements, { cpu: cpu.name, cpuSource: cpu.source, outcome });
+  });
+}
+
+function findLlvmMca(named = process.env.LLVM_MCA): string {
+  const program = named || findTool('llvm-mca');
+  if (program) return program;
+  throw new UserError(
+    'llvm-mca was not found. Install LLVM (`apt install llvm`, `brew install llvm`), or name the program in LLVM_MCA.',
+  );
+}
+
+/** llvm-mca never follows a branch, so loops that differ only in their labels are simulated once. */
+const withoutLabel = (text: string): string => text.replace(/(?<= )(\.?L(BB\d+_|tmp)?\d+|\d+[bf])$/, '.L0');
+
+const keyOf = (cpu: string, texts: readonly string[]): string => [cpu, ...texts.map(withoutLabel)].join('\n');
+
+function readStatements({ function: { file }, ranges }: Subject): Statement[] {
+  const descriptor = openSync(file.path, 'r');
+  try {
+    return ranges.flatMap((range) => {
+      const start = file.offsets[range.start];
+      const bytes = Buffer.alloc(file.offsets[range.end - 1] + MAX_LINE_BYTES - start);
+      const length = readSync(descriptor, bytes, 0, bytes.length, start);
+      return statementsOf(file, instructionsOf([range]), bytes.subarray(0, length), start);
+    });
+  } finally {
+    closeSync(descriptor);
+  }
+}
