@@ -56,7 +56,9 @@ export async function load(
 
   const byFile = resultsByFile(files, tasks, results);
   const { code, skipped: unread } = loadCode(assembly, remarks.pools, planOf, options.progress);
-  const skipped = [...unopened, ...byFile.flatMap(damageIn), ...unread];
+  const markedFiles = options.code === false ? [] : capturedAssembly(captures, (unit) => unit.markedAssembly);
+  const marked = loadCode(markedFiles, remarks.pools, planOf);
+  const skipped = [...unopened, ...byFile.flatMap(damageIn), ...unread, ...marked.skipped];
   if (remarks.length === 0 && code.files.length === 0 && skipped.length > 0)
     throw new UserError(`nothing readable: ${describeDamage(skipped[0])}`);
   const catalog = new SourceCatalog(remarks.pools, rules);
@@ -70,6 +72,7 @@ export async function load(
     captures,
     monoFiles,
     code: code.files.length > 0 ? code : null,
+    markedCode: marked.code.files.length > 0 ? marked.code : null,
     roots: rules.roots,
     skipped,
     readSource: (source) => catalog.read(source),

@@ -38,10 +38,7 @@ export function criticalChain(operations: Operation[], { instructions }: Simulat
       };
       for (const register of address) waitFor(register, latency);
       for (const register of reads) waitFor(register, mayLoad ? Math.max(1, latency - LOAD_CYCLES) : latency);
-      if (advances) {
-        const from = values.get(advances);
-        values.set(advances, { instruction, iteration, ready: (from?.ready ?? 0) + 1, from });
-      }
+      if (advances) values.set(advances, { ...result, ready: result.ready - latency + 1 });
       for (const register of writes) values.set(register, result);
       results.push(result);
     });

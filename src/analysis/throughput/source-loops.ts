@@ -69,7 +69,7 @@ export function innerLoops(build: Build, code: MachineCode): Subject[][] {
     .map(({ subjects }) => subjects);
 }
 
-/** Groups a function's inner loops by source loop: the copies of one have most of their source positions in common. */
+/** Groups a function's inner loops by source loop: the copies of one have source positions in common. */
 function siblings(
   { frames }: MachineCode,
   lineAt: (location: LocationId) => number,
@@ -83,7 +83,7 @@ function siblings(
     const votes = new Map<(typeof groups)[number], number>();
     for (const known of placed.flatMap((frame) => groupOf.get(frame) ?? []))
       votes.set(known, (votes.get(known) ?? 0) + 1);
-    const match = [...votes].find(([{ size }, count]) => count * 2 > Math.min(size, placed.length))?.[0];
+    const match = [...votes].find(([{ size }, count]) => count * 3 >= Math.min(size, placed.length))?.[0];
     const group = match ?? { loops: [], size: placed.length };
     if (!match) groups.push(group);
     group.loops.push(loop);

@@ -1,12 +1,15 @@
 import type { CpuSource, Region, Role } from '../../model/throughput.ts';
 
-export const ROLE_WORDS: Record<Role, string> = {
+const ROLE_WORDS: Record<Exclude<Role, 'marked'>, string> = {
   vector: 'vector body',
   'vector-remainder': 'vector remainder',
   remainder: 'scalar remainder',
   scalar: 'scalar loop',
-  marked: 'marked region',
 };
+
+/** Such as "vector body ×8" or "region dot". */
+export const partOf = ({ role, name, elementsPerIteration: elements }: Region): string =>
+  role === 'marked' ? `region ${name}` : ROLE_WORDS[role] + ((elements ?? 1) > 1 ? ` ×${elements}` : '');
 
 const CPU_SOURCE_WORDS: Record<CpuSource, string> = {
   requested: '',

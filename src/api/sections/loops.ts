@@ -3,6 +3,7 @@ import { storedThroughput } from '../../load/stored-throughput.ts';
 import type { Region, StoredThroughput } from '../../model/throughput.ts';
 import { publishedName } from '../../output/report/names.ts';
 import type { SectionMaker } from '../reporting.ts';
+import { simulateWithin } from '../throughput.ts';
 
 /** For assembly that no build has simulated. */
 const BUDGET_MS = 1000;
@@ -15,7 +16,7 @@ export const loopsSection: SectionMaker = async (build, options) => {
   const parts =
     isComplete && !stored.some(({ problem }) => problem)
       ? stored
-      : [await (await import('../throughput.ts')).simulateWithin(build, { ...options, budgetMs: BUDGET_MS }, earlier)];
+      : [await simulateWithin(build, { ...options, budgetMs: BUDGET_MS }, earlier)];
   const keeps = matchersOf(options.selection ?? {}, build.demangle);
   const data: StoredThroughput = {
     regions: parts

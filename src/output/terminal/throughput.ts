@@ -1,5 +1,5 @@
 import { formatPosition } from '../../analysis/describe.ts';
-import { describeCpus, formatFigure, ROLE_WORDS, trusted } from '../../analysis/throughput/words.ts';
+import { describeCpus, formatFigure, partOf, trusted } from '../../analysis/throughput/words.ts';
 import { plural } from '../../analysis/words.ts';
 import type { Region } from '../../model/throughput.ts';
 import { type Column, markdownTableOf, markdownText, terminalTable } from '../table.ts';
@@ -12,7 +12,6 @@ const FUNCTION_WIDTH = 36;
 
 const placeOf = ({ file, line, name, role }: Region): string =>
   file === null ? (role === 'marked' ? '' : name) : formatPosition({ file, line, column: null });
-const partOf = ({ role, name }: Region): string => (role === 'marked' ? `region ${name}` : ROLE_WORDS[role]);
 
 function rowsOf(regions: readonly Region[]): Row[] {
   const width = new Set(regions.filter(({ cpuSource }) => cpuSource === 'requested').map(({ cpu }) => cpu)).size || 1;
@@ -59,8 +58,7 @@ function columnsOf(rows: Row[], marks: (row: Row) => string): Column<Row>[] {
     { title: 'Function', cell: ([region]) => shorten(region.function, FUNCTION_WIDTH) },
     {
       title: 'Part',
-      cell: ([region]) =>
-        partOf(region) + ((region.elementsPerIteration ?? 1) > 1 ? ` ×${region.elementsPerIteration}` : ''),
+      cell: ([region]) => partOf(region),
       paint: (text, [{ role }]) =>
         role === 'vector' ? style.green(text) : role.endsWith('remainder') ? style.dim(text) : text,
     },

@@ -2,6 +2,7 @@ import type { AssemblyFile, Dialect } from '../../model/machine-code.ts';
 import { memo } from '../../model/memo.ts';
 import type { CpuSource } from '../../model/throughput.ts';
 import { UserError } from '../../model/user-error.ts';
+import { savedArguments } from './arguments.ts';
 import { type Machine, modelledCpu } from './llvm-mca.ts';
 
 export interface Cpu {
@@ -14,6 +15,7 @@ interface Target {
   dialect: Dialect;
   triple: string;
   builtFor: string | null;
+  savedArgs: string[];
 }
 
 function tripleOf({ dialect, isMachO, unit }: AssemblyFile): string {
@@ -27,8 +29,8 @@ export function cpuChooser(
   requested: readonly string[],
   args: readonly string[],
 ): (file: AssemblyFile) => Promise<Cpu[]> {
-  async function tryCpu({ dialect, triple }: Target, name: string, source: CpuSource): Promise<Cpu | null> {
-    const machine = { program, dialect, args: [`-mtriple=${triple}`, `-mcpu=${name}`, ...args] };
+  async function tryCpu({ dialect, triple, savedArgs }: Target, name: string, source: CpuSource): Promise<Cpu | null> {
+    const machine = { program, dialect, args: [`-mtriple=${triple}`, `-mcpu=${name}`, ...savedArgs, ...args] };
     const modelled = await modelledCpu(machine);
     // An llvm-mca that is older than the host takes it for a generic CPU, and says nothing.
     if (modelled === null || (modelled === 'generic' && source !== 'requested')) return null;
@@ -54,6 +56,9 @@ export function cpuChooser(
   }
 
   const byTarget = memo((target: string) => choose(JSON.parse(target)));
-  return (file) =>
-    byTarget(JSON.stringify({ dialect: file.dialect, triple: tripleOf(file), builtFor: file.unit?.cpu ?? null }));
+  return memo((file: AssemblyFile) => {
+    const saved = savedArguments(file.path);
+    const builtFor = saved.cpus.at(-1) ?? file.unit?.cpu ?? null;
+    return byTarget(JSON.stringify({ dialect: file.dialect, triple: tripleOf(file), builtFor, savedArgs: saved.args }));
+  });
 }

@@ -4,6 +4,22 @@ import type { Dialect } from '../../model/machine-code.ts';
 import type { Simulation } from '../../model/throughput.ts';
 import { UserError } from '../../model/user-error.ts';
 import { runProgram } from '../../system/process.ts';
+import { findProgram, versionedPrograms } from '../find-tool.ts';
+
+/** The program that the user named, else the newest on the PATH. */
+export async function findLlvmMca(named = process.env.LLVM_MCA): Promise<string> {
+  if (named) return named;
+  const [[numbered], plain] = [versionedPrograms('llvm-mca'), findProgram('llvm-mca')];
+  if (numbered && plain) {
+    const version = /version (\d+)/.exec((await runProgram([plain, '--version'])).stdout)?.[1];
+    return Number(version) > Number(/\d+$/.exec(numbered)?.[0]) ? plain : numbered;
+  }
+  const program = numbered ?? plain;
+  if (program) return program;
+  throw new UserError(
+    'llvm-mca was not found. Install LLVM (`apt install llvm`, `brew install llvm`), or name the program in LLVM_MCA.',
+  );
+}
 
 /** One way to run llvm-mca. */
 export interface Machine {
@@ -31,7 +47,10 @@ async function run({ program, args, dialect }: Machine, blocks: readonly string[
     // LLVM 14 ignores these markers after AArch64's own comment sign.
     for (const line of [`# LLVM-MCA-BEGIN ${i}`, ...block, `# LLVM-MCA-END ${i}`]) blockOfLine[lines.push(line)] = i;
   });
-  const { status, stdout, stderr } = await runProgram(program, ['--json', ...args], { input: `${lines.join('\n')}\n` });
+  const { status, stdout, stderr } = await runProgram([program, '--json', ...args], {
+    ifMissing: 'Check --llvm-mca and LLVM_MCA.',
+    input: `${lines.join('\n')}\n`,
+  });
   // LLVM 14 drops an instruction that it cannot parse, and still exits with 0.
   const refused = new Map<number, string>();
   for (const [, line, cause] of stderr.matchAll(/^<stdin>:(\d+):\d+: error: (.*)/gm)) {

@@ -7,9 +7,9 @@ import type { Build } from '../../model/build.ts';
 import type { Region, Statement } from '../../model/throughput.ts';
 import { UserError } from '../../model/user-error.ts';
 import type { Progress } from '../../system/progress.ts';
-import { findTool } from '../find-tool.ts';
+import { splitArguments } from './arguments.ts';
 import { type Cpu, cpuChooser } from './cpus.ts';
-import { type Outcome, type Request, simulateAll } from './llvm-mca.ts';
+import { findLlvmMca, type Outcome, type Request, simulateAll } from './llvm-mca.ts';
 
 export interface SimulationOptions {
   /** By default the build's CPU, else the host's. */
@@ -45,15 +45,10 @@ export async function simulate(
   thrift?: Thrift,
 ): Promise<Region[]> {
   if (subjects.length === 0) return [];
-  const given = (options.mcaArgs ?? [])
-    .join('\0')
-    .replace(/(?<=^|\0)(--?mcpu)\0/g, '$1=')
-    .split('\0')
-    .filter(Boolean);
-  const isCpu = (arg: string): boolean => /^--?mcpu=/.test(arg);
-  const requested = [...(options.cpus ?? []), ...given.filter(isCpu).map((arg) => arg.split('=')[1])];
-  const args = [...(options.timeline ? TIMELINE_ARGS : []), ...given.filter((arg) => !isCpu(arg))];
-  const cpusFor = cpuChooser(findLlvmMca(options.llvmMca), [...new Set(requested)], args);
+  const given = splitArguments(options.mcaArgs ?? []);
+  const requested = new Set([...(options.cpus ?? []), ...given.cpus]);
+  const args = [...(options.timeline ? TIMELINE_ARGS : []), ...given.args];
+  const cpusFor = cpuChooser(await findLlvmMca(options.llvmMca), [...requested], args);
 
   const known = new Map(thrift?.earlier.map((region) => [keyOf(region.cpu, region.assembly), region.simulation]));
   const requests = new Map<string, Request>();
@@ -65,9 +60,9 @@ export async function simulate(
     const statements = readStatements(subject);
     const texts = statements.map(({ text }) => text);
     for (const cpu of await cpusFor(file)) {
-      const key = keyOf(cpu.name, texts);
+      const key = keyOf(cpu.machine.args.join(), texts);
       const refusal = texts.length > MAX_INSTRUCTIONS ? `it has more than ${MAX_INSTRUCTIONS} instructions` : null;
-      const settled = texts.length === 0 ? null : (refusal ?? known.get(key) ?? undefined);
+      const settled = texts.length === 0 ? null : (refusal ?? known.get(keyOf(cpu.name, texts)) ?? undefined);
       if (settled === undefined && !requests.has(key))
         requests.set(key, { machine: cpu.machine, block: texts.map(withoutLabel) });
       runs.push({ subject, statements, cpu, source: settled === undefined ? (requests.get(key) as Request) : settled });
@@ -90,14 +85,6 @@ export async function simulate(
       ? []
       : describeRegion(build, subject, statements, { cpu: cpu.name, cpuSource: cpu.source, outcome });
   });
-}
-
-function findLlvmMca(named = process.env.LLVM_MCA): string {
-  const program = named || findTool('llvm-mca');
-  if (program) return program;
-  throw new UserError(
-    'llvm-mca was not found. Install LLVM (`apt install llvm`, `brew install llvm`), or name the program in LLVM_MCA.',
-  );
 }
 
 /** llvm-mca never follows a branch, so loops that differ only in their labels are simulated once. */

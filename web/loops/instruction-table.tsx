@@ -1,0 +1,105 @@
+import type { VNode } from 'preact';
+import { formatFigure } from '../../src/analysis/throughput/words.ts';
+import { SourceLink } from '../ui/parts.tsx';
+import { isSameLine, type LinkedProps } from './linked-source.tsx';
+
+/** Without the start that all the names share, such as `SKL`. */
+function shortNames(names: string[]): string[] {
+  let shared = names.length > 1 ? names[0] : '';
+  while (!names.every((name) => name.startsWith(shared) && /[A-Z]/.test(name[shared.length] ?? '')) && shared)
+    shared = shared.slice(0, -1);
+  return names.map((name) => name.slice(shared.length));
+}
+
+function Heat({ pressure, of }: { pressure: number; of: number }): VNode {
+  const share = Math.min(1, pressure / of);
+  return (
+    <td class="heat" style={{ '--heat': pressure >= 0.005 ? `${Math.round(8 + 72 * share)}%` : '0%' }}>
+      {pressure >= 0.005 ? formatFigure(pressure).replace(/^0/, '') : ''}
+    </td>
+  );
+}
+
+export function Instruction({ text }: { text: string }): VNode {
+  const [mnemonic] = text.split(' ', 1);
+  return (
+    <code>
+      <span class="tok-keyword">{mnemonic}</span>
+      {text.slice(mnemonic.length)}
+    </code>
+  );
+}
+
+/** Each instruction with its costs, and a heat map of the cycles for which it holds each port. */
+export function InstructionTable({ region, focus, onFocus }: LinkedProps): VNode {
+  const { assembly, sourceLines, simulation, criticalChain, limit } = region;
+  const ports = simulation?.ports ?? [];
+  const names = shortNames(ports.map(({ name }) => name));
+  const busiest = Math.max(...ports.map(({ pressure }) => pressure));
+  const isLimit = limit === 'dependency';
+  return (
+    <div class="instructions">
+      <table aria-label="Instructions">
+        <thead>
+          <tr>
+            <th>Line</th>
+            <th class="text">Instruction</th>
+            <th title="Cycles until its result is ready">Latency</th>
+            <th title="Cycles between two of them at best">Throughput</th>
+            <th>µops</th>
+            {ports.map(({ name }, port) => (
+              <th key={name} class="port" title={name}>
+                <span>{names[port]}</span>
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {assembly.map((text, i) => {
+            const [source, figures] = [sourceLines[i], simulation?.instructions[i]];
+            const enter = (): void => onFocus(source);
+            return (
+              <tr
+                key={i}
+                class={isSameLine(source, focus) ? 'linked' : undefined}
+                onMouseEnter={enter}
+                onFocusIn={enter}
+              >
+                <td>{source && <SourceLink at={source}>{source.line}</SourceLink>}</td>
+                <td
+                  class={criticalChain.includes(i) ? `text on-chain ${isLimit ? 'bad' : 'neutral'}` : 'text'}
+                  title={text}
+                >
+                  <Instruction text={text} />
+                </td>
+                <td>{figures?.latency}</td>
+                <td>{figures && formatFigure(figures.throughput)}</td>
+                <td>{figures?.uops}</td>
+                {figures?.pressure.map((pressure, port) => (
+                  <Heat key={port} pressure={pressure} of={busiest} />
+                ))}
+              </tr>
+            );
+          })}
+        </tbody>
+        {simulation && (
+          <tfoot>
+            <tr>
+              <th colSpan={5}>Busy cycles per iteration</th>
+              {ports.map(({ name, pressure }) => (
+                <Heat key={name} pressure={pressure} of={busiest} />
+              ))}
+            </tr>
+          </tfoot>
+        )}
+      </table>
+      {criticalChain.length > 0 && (
+        <p class={`legend on-chain ${isLimit ? 'bad' : 'neutral'}`}>
+          {isLimit
+            ? 'The critical dependency chain: each iteration waits for it.'
+            : 'The slowest dependency chain between iterations. It is not the limit here.'}
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,86 @@
+import type { VNode } from 'preact';
+import type { Region } from '../../src/model/throughput.ts';
+import { fileNamed } from '../data/scripts.ts';
+import { loadLines } from '../data/sources.ts';
+import { sourceHref } from '../route.ts';
+import { highlightLines } from '../source/languages.ts';
+import { useAsync } from '../ui/hooks.ts';
+
+/** The source line that the pointer or the keyboard is on, in either pane. */
+export type Focus = Region['sourceLines'][number];
+
+export interface LinkedProps {
+  region: Region;
+  focus: Focus;
+  onFocus(focus: Focus): void;
+}
+
+export const isSameLine = (a: Focus, b: Focus): boolean => a !== null && a.line === b?.line && a.file === b.file;
+
+const CONTEXT = 2;
+const MAX_LINE_LENGTH = 400;
+
+interface Passage {
+  file: string;
+  first: number;
+  last: number;
+}
+
+/** The runs of lines that have instructions here, with a little context. The loop's own comes first. */
+function passagesOf({ sourceLines, file, line }: Region): Passage[] {
+  const places = [...(file && line ? [{ file, line }] : []), ...sourceLines.filter((place) => place !== null)];
+  const passages: Passage[] = [];
+  for (const name of new Set(places.map((place) => place.file))) {
+    const lines = places.flatMap((place) => (place.file === name ? place.line : [])).sort((a, b) => a - b);
+    for (const number of lines) {
+      const open = passages.at(-1);
+      if (open?.file === name && number - CONTEXT <= open.last + 2) open.last = number + CONTEXT;
+      else passages.push({ file: name, first: Math.max(1, number - CONTEXT), last: number + CONTEXT });
+    }
+  }
+  const isOwn = (passage: Passage): number =>
+    Number(passage.file === file && passage.first <= (line ?? 0) && passage.last >= (line ?? 0));
+  return passages.sort((a, b) => isOwn(b) - isOwn(a));
+}
+
+function PassageLines({ file, first, last, region, focus, onFocus }: Passage & LinkedProps): VNode | null {
+  const lines = useAsync(() => loadLines(file), [file]).value;
+  if (!lines) return null;
+  const texts = lines.slice(first - 1, last).map((text) => text.slice(0, MAX_LINE_LENGTH));
+  const indent = Math.min(...texts.map((text) => (text.trim() ? text.search(/\S/) : MAX_LINE_LENGTH)));
+  const tokens = highlightLines(
+    texts.map((text) => text.slice(indent)),
+    fileNamed(file)?.language ?? 'other',
+  );
+  return (
+    <div class="passage">
+      <h3>{file}</h3>
+      {tokens.map((pieces, i) => {
+        const place = { file, line: first + i };
+        const hasCode = region.sourceLines.some((other) => isSameLine(place, other));
+        const enter = (): void => onFocus(place);
+        const classes = `${hasCode ? 'has-code' : ''} ${isSameLine(place, focus) ? 'linked' : ''}`;
+        return (
+          <a key={place.line} class={classes} href={sourceHref(file, place.line)} onMouseEnter={enter} onFocus={enter}>
+            <span class="number">{place.line}</span>
+            <code>
+              {pieces.map(({ text, classes }, n) => (
+                <span key={n} class={classes || undefined}>
+                  {text}
+                </span>
+              ))}
+            </code>
+          </a>
+        );
+      })}
+    </div>
+  );
+}
+
+export const LinkedSource = (props: LinkedProps): VNode => (
+  <section class="linked-source" aria-label="Source">
+    {passagesOf(props.region).map((passage) => (
+      <PassageLines key={`${passage.file}:${passage.first}`} {...passage} {...props} />
+    ))}
+  </section>
+);

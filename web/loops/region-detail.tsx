@@ -1,0 +1,68 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { formatFigure, partOf } from '../../src/analysis/throughput/words.ts';
+import type { Region } from '../../src/model/throughput.ts';
+import { Badge, SourceLink } from '../ui/parts.tsx';
+import { InstructionTable } from './instruction-table.tsx';
+import { type Focus, LinkedSource } from './linked-source.tsx';
+import { Timeline } from './timeline.tsx';
+
+function Figures({ region }: { region: Region }): VNode {
+  const figures: [string | null, string][] = [
+    [formatFigure(region.cyclesPerIteration), region.sumsPaths ? 'cycles, all paths' : 'cycles per iteration'],
+    [region.cyclesPerElement === null ? null : formatFigure(region.cyclesPerElement), 'per element'],
+    [formatFigure(region.ipc), 'IPC'],
+    [String(region.uops), 'µops'],
+  ];
+  return (
+    <p class="figures">
+      {figures.map(
+        ([value, label]) =>
+          value && (
+            <span key={label}>
+              <b>{value}</b> {label}
+            </span>
+          ),
+      )}
+      <span>
+        on {region.cpu}. Bottleneck: <strong>{region.bottleneck}</strong>
+      </span>
+    </p>
+  );
+}
+
+/** One loop or marked region: its source beside its assembly, and below them its way through the pipeline. */
+export function RegionDetail({ region, onClose }: { region: Region; onClose(): void }): VNode {
+  const [focus, setFocus] = useState<Focus>(null);
+  const { finding, simulation } = region;
+  return (
+    <section class="region" aria-label="Loop details">
+      <button type="button" class="icon-button close" aria-label="Close" title="Close (Esc)" onClick={onClose}>
+        ×
+      </button>
+      <h2>
+        <SourceLink at={region} /> {partOf(region)}{' '}
+        {finding && (
+          <Badge
+            tone={finding.verdict === 'vectorized' ? 'good' : finding.verdict === 'not-vectorized' ? 'bad' : 'warn'}
+          >
+            {finding.verdict.replace('-', ' ')}
+          </Badge>
+        )}
+      </h2>
+      {region.modelApplies && <Figures region={region} />}
+      {region.warnings.map((warning) => (
+        <p key={warning} class="caveat warn">
+          {warning}
+        </p>
+      ))}
+      <div class="beside">
+        <LinkedSource region={region} focus={focus} onFocus={setFocus} />
+        <InstructionTable region={region} focus={focus} onFocus={setFocus} />
+      </div>
+      {region.modelApplies && simulation && simulation.timeline.length > 0 && (
+        <Timeline region={region} timeline={simulation.timeline} />
+      )}
+    </section>
+  );
+}
