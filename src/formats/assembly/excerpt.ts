@@ -5,6 +5,8 @@ import { lineEnd } from './tokens.ts';
 
 /** Prefixes that only pad a thread-local access for the linker. */
 const PADDING = /^((data16|rex64)( |$))+/;
+/** GCC's Intel syntax has one name for two instructions. */
+const WIDE_MOVSX = /^movsx(?= r\w+, (DWORD|e\w\w$|r\d+d$))/;
 
 /**
  * The text of some instructions; `bytes` holds the file from offset `base` on. Inline assembly can put
@@ -17,7 +19,7 @@ export function statementsOf(file: AssemblyFile, instructions: number[], bytes: 
     const start = file.offsets[instruction] - base;
     const line = bareInstruction(bytes.toString('utf8', start, lineEnd(bytes, start)), file.dialect);
     for (const part of line.split(';')) {
-      const text = part.trim().replace(PADDING, '');
+      const text = part.trim().replace(PADDING, '').replace(WIDE_MOVSX, 'movsxd');
       if (!/^[a-z{]/i.test(text)) continue;
       const flow = text
         .split(' ', 3)

@@ -40,12 +40,16 @@ export interface BatchOptions {
   onProgress?(done: number): void;
 }
 
+/** For Mach-O, llvm-mca insists that every symbol starting with L is defined. */
+const withoutLocalSymbols = (text: string): string => text.replace(/(?<![\w.$])L(?=[A-Za-z_])/g, '_L');
+
 async function run({ program, args, dialect }: Machine, blocks: readonly string[][]) {
   const lines = [dialect === 'x86-intel' ? '.intel_syntax noprefix' : ''];
   const blockOfLine = [-1, -1];
   blocks.forEach((block, i) => {
     // LLVM 14 ignores these markers after AArch64's own comment sign.
-    for (const line of [`# LLVM-MCA-BEGIN ${i}`, ...block, `# LLVM-MCA-END ${i}`]) blockOfLine[lines.push(line)] = i;
+    for (const line of [`# LLVM-MCA-BEGIN ${i}`, ...block.map(withoutLocalSymbols), `# LLVM-MCA-END ${i}`])
+      blockOfLine[lines.push(line)] = i;
   });
   const { status, stdout, stderr } = await runProgram([program, '--json', ...args], {
     ifMissing: 'Check --llvm-mca and LLVM_MCA.',

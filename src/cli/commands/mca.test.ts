@@ -1,0 +1,219 @@
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { compileToAssembly, ITERATORS, KERNELS } from '../../../test/support/assembly.ts';
+import { scratch } from '../../../test/support/files.ts';
+import { optlens, optlensJson, optlensOutput, output } from '../../../test/support/run.ts';
+
+const regionsOf = (cwd, ...args) => JSON.parse(optlensOutput(['mca', '--format', 'json', ...args], { cwd })).regions;
+const fromText = (text, ...args) => regionsOf(scratch({ 'x.s': text }), 'x.s', '--cpu', 'skylake', ...args);
+const loop = (name, ...body) =>
+  `.globl ${name}\n${name}:\n.L${name}:\n${body.join('\n')}\ndecl %edi\njne .L${name}\nret\n`;
+
+describe.each([
+  ['clang-22', [], ['-mcpu=skylake']],
+  ['clang-19', ['-masm=intel'], ['-mcpu=znver3', '-x86-asm-syntax=intel']],
+  ['gcc', ['-mavx2'], ['-mcpu=haswell']],
+  ['gcc', ['-masm=intel'], ['-mcpu=skylake', '-x86-asm-syntax=intel']],
+  ['clang-22', ['--target=aarch64-linux-gnu'], ['-mcpu=neoverse-v2', '-mtriple=aarch64']],
+  ['clang-22', ['--target=arm64-apple-macos'], ['-mcpu=apple-a14', '-mtriple=aarch64']],
+])('%s %j', (compiler, flags, mcaFlags) => {
+  test("every figure equals llvm-mca's own on the same instructions", () => {
+    const { folder } = compileToAssembly(compiler, 'k.c', KERNELS, flags);
+    const regions = regionsOf(folder, 'out.s', '--all', '--cpu', mcaFlags[0].slice('-mcpu='.length));
+    expect(new Set(regions.map((region) => region.function))).toEqual(new Set(['scale', 'sum', 'nest']));
+    for (const region of regions) {
+      const report = output('llvm-mca-22', mcaFlags, { input: `${region.assembly.join('\n')}\n` });
+      const figure = (name) => Number(new RegExp(`^${name}: +(\\S+)`, 'm').exec(report)[1]);
+      expect([region.cyclesPerIteration, region.uops]).toEqual([
+        figure('Total Cycles') / 100,
+        figure('Total uOps') / 100,
+      ]);
+      expect(region.ipc).toBeCloseTo(figure('IPC'), 1.9);
+    }
+    expect(regions.find((region) => region.function === 'scale')).toMatchObject({
+      role: 'vector',
+      file: 'k.c',
+      elementsPerIteration: expect.any(Number),
+    });
+    expect(regions.find((region) => region.function === 'nest')).toMatchObject({
+      modelApplies: false,
+      sumsPaths: true,
+    });
+  });
+});
+
+describe('with remarks', () => {
+  let folder = '';
+  beforeAll(() => {
+    ({ folder } = compileToAssembly('clang-22', 'k.c', KERNELS));
+  });
+  const select = (...args) => regionsOf(folder, 'out.s', 'out.opt.yaml', '--cpu', 'skylake', ...args);
+
+  test('a vector body and its remainder share their finding', () => {
+    const { id } = optlensJson(['findings', 'out.s', 'out.opt.yaml', '--all'], { cwd: folder }).findings.find(
+      ({ verdict }) => verdict === 'vectorized',
+    );
+    const [body, remainder] = select('--function', 'scale');
+    const finding = { id, verdict: 'vectorized' };
+    expect(body).toMatchObject({
+      role: 'vector',
+      line: 3,
+      finding,
+      elementsPerIteration: 8,
+      cyclesPerElement: body.cyclesPerIteration / 8,
+    });
+    expect(remainder).toMatchObject({ role: 'remainder', line: 3, finding, elementsPerIteration: 1 });
+  });
+
+  test('a line of the body selects its loop, and a float sum waits for its addition', () => {
+    const [region, ...others] = select('--at', 'k.c:15');
+    expect([region.line, region.bottleneck, others]).toEqual([14, 'a dependency chain through addss', []]);
+    expect(region.criticalChain.map((i) => region.assembly[i].split(' ')[0])).toEqual(['addss']);
+    expect(select('--file', 'other.c')).toEqual([]);
+  });
+
+  test('several CPUs stand side by side, and a cut is announced', () => {
+    const { stdout, stderr } = optlens(['mca', 'out.s', '--cpu', 'skylake', '--cpu', 'znver4', '--top', '1'], {
+      cwd: folder,
+    });
+    expect(stdout).toMatch(
+      /^Location .* skylake .* znver4 .*\nk\.c:3 +scale +vector body ×8( +[\d.]+ +[\d.]+ +\w+){2}$/m,
+    );
+    expect(stderr).toContain('Not simulated: 2 more machine loops');
+  });
+
+  test.each([
+    [['--cpu', 'z80'], /has no model of z80/],
+    [['--llvm-mca', 'no-such-mca'], /cannot find no-such-mca/],
+    [['--', '--no-such-option'], /failed: .*no-such-option/],
+  ])('%j is an error', (args, message) => {
+    expect(optlens(['mca', 'out.s', ...args], { cwd: folder })).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(message),
+    });
+  });
+
+  test('without llvm-mca it says what to install', () => {
+    expect(optlens(['mca', 'out.s'], { cwd: folder, env: { PATH: scratch() } })).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('Install LLVM'),
+    });
+  });
+});
+
+test("Rust loops stand on the user's lines", () => {
+  const { folder } = compileToAssembly('rustc', 'k.rs', ITERATORS);
+  expect(regionsOf(folder, 'out.s').map(({ file, line, role }) => `${file}:${line} ${role}`)).toEqual([
+    'k.rs:4 vector',
+    'k.rs:4 remainder',
+    'k.rs:11 scalar',
+  ]);
+});
+
+test('names the limit', () => {
+  const text =
+    loop('port', 'vdivps (%rsi), %ymm1, %ymm0') +
+    loop('chain', 'movq 8(%rax), %rax', 'addq %rax, %rbx') +
+    loop('width', ...Array(30).fill('nop'));
+  const bottlenecks = Object.fromEntries(fromText(text).map((region) => [region.function, region.bottleneck]));
+  expect(bottlenecks).toEqual({
+    port: 'port SKLFPDivider, busy with vdivps',
+    chain: 'a dependency chain through movq',
+    width: 'dispatch width: 32 µops, 6 a cycle',
+  });
+});
+
+test("Mach-O's local symbols need no definition", () => {
+  const text = `.section __TEXT,__text\n_f:\nLBB0_1:\naddps LCPI0_0(%rip), %xmm0\njne LBB0_1\nretq\n`;
+  expect(fromText(text)).toMatchObject([{ function: 'f', modelApplies: true }]);
+});
+
+test('gives no width where lanes widen or arrays have gaps', () => {
+  const text =
+    loop('plain', 'movups (%rsi,%rax,4), %xmm0', 'addps %xmm0, %xmm1', 'addq $4, %rax') +
+    loop('widens', 'pmovzxbd (%rsi), %xmm0', 'paddd %xmm0, %xmm1', 'addq $4, %rsi') +
+    loop('gaps', 'movups (%rsi), %xmm0', 'addps %xmm0, %xmm1', 'addq $64, %rsi');
+  expect(Object.fromEntries(fromText(text).map((region) => [region.function, region.elementsPerIteration]))).toEqual({
+    plain: 4,
+    widens: null,
+    gaps: null,
+  });
+});
+
+test.each(['llvm-mca-22', 'llvm-mca-14'])('%s: a bad region costs the others nothing', (program) => {
+  const text =
+    loop('a', 'lock', 'incl (%rax)', 'rep;movsb') +
+    loop('b', 'frob %eax') +
+    loop('c', 'vaddps %zmm0, %zmm1, %zmm2') +
+    loop('d', 'incl %eax');
+  const regions = regionsOf(scratch({ 'x.s': text }), 'x.s', '--cpu', 'btver2', '--llvm-mca', program);
+  expect(regions.sort((a, b) => a.function.localeCompare(b.function))).toMatchObject([
+    { modelApplies: true, assembly: ['lock incl (%rax)', 'rep movsb', 'decl %edi', 'jne .La'] },
+    { cyclesPerIteration: null, warnings: [expect.stringContaining('rejects `frob %eax`')] },
+    { cyclesPerIteration: null, warnings: [expect.stringContaining('lacks `vaddps')] },
+    { modelApplies: true, warnings: [] },
+  ]);
+});
+
+test('passes arguments on, and takes the newest llvm-mca', () => {
+  const text = loop('f', 'addl $1, (%rax)');
+  expect(fromText(text, '--', '-noalias=false')[0].cyclesPerIteration).toBeGreaterThan(
+    4 * fromText(text)[0].cyclesPerIteration,
+  );
+  const tools = scratch();
+  const path = (name) => output('which', [name]).trim();
+  symlinkSync(path('llvm-mca-14'), join(tools, 'llvm-mca-14'));
+  symlinkSync(path('llvm-mca-22'), join(tools, 'llvm-mca'));
+  expect(
+    optlensOutput(['mca', 'x.s', '--cpu', 'znver4'], { cwd: scratch({ 'x.s': text }), env: { PATH: tools } }),
+  ).toContain('on znver4');
+});
+
+describe('markers', () => {
+  const SOURCE = `#define MARK(text) __asm__ volatile("# LLVM-MCA-" text ::: "memory")
+static inline void bump(int *p) { MARK("BEGIN bump"); *p += 3; MARK("END"); }
+void copies(int *p, int *q) { bump(p); bump(q); }
+void empty(void) { MARK("BEGIN empty"); MARK("END empty"); }
+void open(int *p) { MARK("BEGIN open"); *p = 1; }
+void stray(void) { MARK("END stray"); }
+void inside(float *a, int n) {
+#pragma nounroll
+  for (int i = 0; i < n; i++) { MARK("BEGIN inside"); a[i] *= 2; MARK("END"); }
+}
+void around(float *a, int n) { MARK("BEGIN around"); for (int i = 0; i < n; i++) a[i] *= 2; MARK("END"); }
+`;
+
+  test.each([
+    ['clang-22', []],
+    ['clang-22', ['--target=arm64-apple-macos']],
+    ['gcc', ['-O2']],
+  ])('%s %j: copies are numbered, and doubtful regions draw warnings', (compiler, flags) => {
+    const regions = regionsOf(compileToAssembly(compiler, 'm.c', SOURCE, flags).folder, 'out.s').filter(
+      ({ role }) => role === 'marked',
+    );
+    const warnings = Object.fromEntries(regions.map(({ name, warnings }) => [name, warnings.join()]));
+    expect(warnings).toEqual({
+      'bump #1': '',
+      'bump #2': '',
+      empty: expect.stringContaining('empty'),
+      open: expect.stringContaining('no end marker'),
+      stray: expect.stringContaining('no begin marker'),
+      inside: expect.stringMatching(/^Markers inside a loop/),
+      around: expect.stringMatching(/^The region holds a loop/),
+    });
+    expect(regions[0]).toMatchObject({ file: 'm.c', line: 2, function: 'copies', modelApplies: true });
+  });
+
+  test('an MC Ruler folder gives its regions, on the CPU of its flags', () => {
+    const assembly = readFileSync(compileToAssembly('clang-22', 'm.c', SOURCE).assembly);
+    const cwd = scratch({
+      'build/mc_ruler/app/src/m.s': assembly,
+      'build/mc_ruler/app/src/m.flags': '-mcpu\nbtver2\n-o=out.txt\n',
+      'build/other.s': loop('other'),
+    });
+    const regions = regionsOf(cwd, 'build', '--all');
+    expect(regions[0]).toMatchObject({ name: 'bump #1', cpu: 'btver2', cpuSource: 'build' });
+    expect(regions.map((region) => region.function)).not.toContain('other');
+  });
+});

@@ -1,0 +1,159 @@
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { ALGORITHMS, compileToAssembly, ITERATORS, KERNELS } from '../../../test/support/assembly.ts';
+import { output } from '../../../test/support/run.ts';
+import { MachineCode } from '../../model/machine-code.ts';
+import { Pools } from '../../model/pools.ts';
+import { readAssembly } from './reader.ts';
+
+function read(text) {
+  const [pools, code] = [new Pools(), new MachineCode()];
+  const target = { pools, frames: code.frames, resolveFile: (name) => pools.internFile(name, name) };
+  const file = readAssembly(Buffer.from(text), 'out.s', null, target);
+  code.add(file);
+  const place = (location) =>
+    `${basename(pools.text(pools.pathAt(location)))}:${pools.lineAt(location)}:${pools.columnAt(location)}`;
+  return {
+    file,
+    named: (name) => code.functionsNamed(pools.strings.intern(name))[0],
+    callees: (machine) => machine.calls.map(({ target, isTail }) => pools.text(target) + (isTail ? ' (tail)' : '')),
+    chainAt: (instruction) =>
+      code.frames.chain(file.frames[instruction]).map((frame) => place(code.frames.location(frame))),
+  };
+}
+
+const shapes = ({ file }) =>
+  file.functions.map(({ loops }) =>
+    loops.map(({ function: _, parent, blockNames, ...shape }) => shape).sort((a, b) => a.header - b.header),
+  );
+
+const ARM = ['--target=aarch64-linux-gnu'];
+
+describe.each([
+  ['clang-22', [], 'x86-att'],
+  ['clang-19', ['-masm=intel'], 'x86-intel'],
+  ['clang-14', ['-gdwarf-4'], 'x86-att'],
+  ['clang-22', ARM, 'aarch64'],
+  ['clang-22', ['--target=arm64-apple-macos'], 'aarch64'],
+  ['clang-19', ['--target=x86_64-apple-macos'], 'x86-att'],
+  ['gcc', [], 'x86-att'],
+  ['gcc', ['-masm=intel', '-fno-plt', '-g', '-dA', '-fverbose-asm'], 'x86-intel'],
+])('%s %j', (compiler, flags, dialect) => {
+  test('gives functions, calls, nested loops and inlined positions', () => {
+    const { file, named, callees, chainAt } = read(
+      readFileSync(compileToAssembly(compiler, 'k.c', KERNELS, flags).assembly),
+    );
+    expect(file.dialect).toBe(dialect);
+    expect(file.functions).toHaveLength(3);
+    expect(callees(named('scale'))).toEqual(expect.arrayContaining(['ext', 'ext (tail)']));
+    expect(callees(named('nest'))).toEqual(['ext']);
+
+    const vector = named('scale').loops.find(({ vectorUse }) => vectorUse === 'arithmetic');
+    expect(vector).toMatchObject({ vectorBits: 128, isInner: true, depth: 1 });
+    expect(chainAt(vector.latches[0]).join()).toMatch(/^k\.c:[34]:\d+,k\.c:8:3$/);
+
+    const [outer, inner, ...others] = named('nest').loops;
+    expect([outer.isInner, inner.parent, inner.depth, inner.vectorUse, others]).toEqual([false, outer, 2, 'none', []]);
+    expect(
+      inner.blocks.some(({ start, end }) =>
+        named('nest').calls.some(({ instruction }) => instruction >= start && instruction < end),
+      ),
+    ).toBe(true);
+  });
+});
+
+test.each([
+  ['clang-22', 'a.cpp', ALGORITHMS, []],
+  ['clang-19', 'a.cpp', ALGORITHMS, ['-g', '-ffunction-sections']],
+  ['clang-14', 'a.cpp', ALGORITHMS, ['-gdwarf-4']],
+  ['clang-22', 'k.c', KERNELS, ARM],
+  ['gcc', 'a.cpp', ALGORITHMS, []],
+  ['gcc', 'a.cpp', ALGORITHMS, ['-g', '-gdwarf-4']],
+  ['rustc', 'k.rs', ITERATORS, []],
+])('every instruction has the inlined calls that llvm-symbolizer finds: %s %s %#', (compiler, name, source, flags) => {
+  const { folder, assembly } = compileToAssembly(compiler, name, source, flags);
+  const cwd = { cwd: folder };
+  const linking = ['-shared', '-nostdlib', ...(compiler === 'gcc' ? [] : ['--ld-path=ld.lld-22'])];
+  const target = flags.filter((flag) => flag.startsWith('--target'));
+  output(compiler === 'gcc' ? 'gcc' : 'clang-22', [...target, ...linking, 'out.s', '-o', 'out.so'], cwd);
+  const listing = output('llvm-objdump-22', ['-d', '-j.text', '--no-show-raw-insn', 'out.so'], cwd);
+  const addresses = [...listing.matchAll(/^ +([\da-f]+):\s+(\w+)/gm)].filter(([, , word]) => !/^(nop|int3)/.test(word));
+  const answers = output(
+    'llvm-symbolizer-22',
+    ['-e', 'out.so', '--basenames', '-f=none', ...addresses.map(([, at]) => `0x${at}`)],
+    cwd,
+  );
+  const expected = answers
+    .trim()
+    .split('\n\n')
+    .map((answer) => answer.split('\n').slice(1));
+
+  const { file, chainAt } = read(readFileSync(assembly));
+  expect(expected.flat().length).toBeGreaterThan(10);
+  expect(Array.from(file.offsets, (_, instruction) => chainAt(instruction).slice(1))).toEqual(expected);
+});
+
+test.each([[[]], [ARM], [['-fno-pic']]])("the branches give the same loops as LLVM's comments: %j", (flags) => {
+  const [commented, bare] = ['-fverbose-asm', '-fno-verbose-asm'].map((flag) =>
+    shapes(read(readFileSync(compileToAssembly('clang-22', 'k.c', KERNELS, [flag, ...flags]).assembly))),
+  );
+  expect(commented.flat().length).toBeGreaterThan(4);
+  expect(bare).toEqual(commented);
+});
+
+test('code after a call that never returns does not follow from it', () => {
+  const { named } = read('f:\n jmp .L2\n.L1:\n call abort@PLT\n.L2:\n decl %edi\n js .L1\n jne .L2\n ret\n');
+  expect(named('f').loops).toMatchObject([{ label: '.L2', instructionCount: 3, exits: [3, 4], latches: [4] }]);
+});
+
+test('knows merged functions, quoted names and calls through the GOT', () => {
+  const { named, callees } = read(
+    '"gr\\303\\266 x":\n callq *a@GOTPCREL(%rip)\n callq *%rax\n jmpq *b@GOTPCREL(%rip)\n.set twin, "gr\\303\\266 x"\n',
+  );
+  expect(callees(named('twin'))).toEqual(['a', '', 'b (tail)']);
+  expect(named('grö x')).toBe(named('twin'));
+});
+
+describe('odd input', () => {
+  const sample = () => readFileSync(compileToAssembly('clang-22', 'k.c', KERNELS).assembly, 'utf8');
+
+  test('CRLF and a byte-order mark change nothing', () => {
+    const text = sample();
+    const [clean, odd] = [read(text), read(`\ufeff${text.replaceAll('\n', '\r\n')}`)];
+    expect(shapes(odd)).toEqual(shapes(clean));
+    expect([...odd.file.frames]).toEqual([...clean.file.frames]);
+    expect(odd.callees(odd.named('scale'))).toEqual(clean.callees(clean.named('scale')));
+  });
+
+  test('with lines cut out or moved, loops still lie within their functions', () => {
+    const lines = sample().split('\n');
+    const line = fc.nat(lines.length - 1);
+    fc.assert(
+      fc.property(fc.array(fc.tuple(line, line), { maxLength: 60, size: 'max' }), line, (moves, length) => {
+        const edited = [...lines];
+        for (const [from, to] of moves) edited[to] = lines[from];
+        for (const { start, end, loops } of read(edited.slice(0, 2 * length).join('\n')).file.functions) {
+          for (const block of loops.flatMap(({ blocks }) => blocks))
+            expect(start <= block.start && block.start < block.end && block.end <= end).toBe(true);
+        }
+      }),
+      { numRuns: 150 },
+    );
+  });
+
+  test('any flow graph gives loops that nest, and that hold their latches', () => {
+    const branches = fc.array(fc.tuple(fc.constantFrom('jne', 'jmp'), fc.nat(11)), { minLength: 12, maxLength: 12 });
+    fc.assert(
+      fc.property(branches, (blocks) => {
+        const text = `f:\n${blocks.map(([verb, target], i) => `.L${i}:\n incl %eax\n ${verb} .L${target}\n`).join('')} ret\n`;
+        const holds = ({ blocks }, at) => blocks.some(({ start, end }) => at >= start && at < end);
+        for (const loop of read(text).named('f').loops) {
+          expect(loop.latches.length > 0 && [loop.header, ...loop.latches].every((at) => holds(loop, at))).toBe(true);
+          expect(!loop.parent || loop.blocks.every(({ start }) => holds(loop.parent, start))).toBe(true);
+        }
+      }),
+    );
+  });
+});
