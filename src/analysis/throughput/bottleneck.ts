@@ -7,8 +7,8 @@ const LOAD_CYCLES = 5;
 const ITERATIONS = 12;
 /** A bound below this share of the simulated cycles does not explain them. */
 const EXPLAINS = 0.7;
-/** Ports this close to the busiest one share its work. */
-const EQUALLY_BUSY = 0.9;
+/** Limits this close to the highest are tied with it. */
+const TIED = 0.9;
 
 export interface Chain {
   instructions: number[];
@@ -74,7 +74,8 @@ export function bottleneckOf(
   const highest = Math.max(busiest, dispatch, chain.cycles);
   if (highest < EXPLAINS * cyclesPerIteration)
     return { limit: 'mixed', words: 'latencies and ports together; no single limit' };
-  if (highest === chain.cycles) {
+  // In a tie, a chain longer than a counter's is the limit that the programmer can lift.
+  if (chain.cycles >= (chain.cycles > 1 ? TIED : 1) * highest) {
     const slowestFirst = chain.instructions.toSorted(
       (a, b) => simulation.instructions[b].latency - simulation.instructions[a].latency,
     );
@@ -86,7 +87,7 @@ export function bottleneckOf(
   if (highest === dispatch) {
     return { limit: 'dispatch', words: `dispatch width: ${plural(uops, 'µop')}, ${dispatchWidth} a cycle` };
   }
-  const busy = ports.flatMap(({ pressure }, port) => (pressure >= EQUALLY_BUSY * busiest ? [port] : []));
+  const busy = ports.flatMap(({ pressure }, port) => (pressure >= TIED * busiest ? [port] : []));
   const loads = simulation.instructions.map(({ pressure }, i) => ({
     i,
     load: busy.reduce((sum, port) => sum + pressure[port], 0),

@@ -1,4 +1,5 @@
 import type { Operation } from './operands.ts';
+import type { Subject } from './subject.ts';
 
 const LANE_BYTES: Record<string, number> = { b: 1, w: 2, d: 4, q: 8, ps: 4, pd: 8 };
 const A64_LANE_BYTES: Record<string, number> = { b: 1, h: 2, s: 4, d: 8 };
@@ -11,11 +12,24 @@ const A64_ANY_LANES = /^(ldu?r|stu?r|ldp|stp|mov|and|orr|eor|bic|bsl|bi[tf])(\.|
 
 const isVector = (register: string): boolean => register.startsWith('v');
 
+/** How many source iterations one iteration of a machine loop covers, if that can be told. */
+export function elementsOf(
+  { elements, vectorBits }: Subject,
+  operations: Operation[],
+  hasOnePath: boolean,
+): number | null {
+  // Had the loop been unrolled after it was vectorized, its counter would take larger steps.
+  const stepsBy = (count: number): boolean =>
+    [...registerSteps(operations).values()].some((step) => Math.abs(step) === count);
+  if (elements && (!elements.mayBeUnrolled || stepsBy(elements.count))) return elements.count;
+  return vectorBits > 0 && hasOnePath ? elementsByStride(operations, vectorBits) : null;
+}
+
 /**
  * How many array elements an iteration of a one-path vector loop covers, from how far its pointers move.
  * Null unless all its lanes are of one size and all its arrays are walked at one pace, with no gaps.
  */
-export function elementsByStride(operations: Operation[], vectorBits: number): number | null {
+function elementsByStride(operations: Operation[], vectorBits: number): number | null {
   const vectors = operations.filter(({ reads, writes }) => [...reads, ...writes].some(isVector));
   const sizes = new Set(vectors.map(laneBytes).filter((size) => size !== 'any'));
   const steps = registerSteps(operations);

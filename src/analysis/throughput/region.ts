@@ -6,7 +6,7 @@ import { positionOf } from '../describe.ts';
 import { idOf } from '../findings/record.ts';
 import { ownershipOf } from '../ownership.ts';
 import { bottleneckOf, criticalChain } from './bottleneck.ts';
-import { elementsByStride } from './elements.ts';
+import { elementsOf } from './elements.ts';
 import { operationOf } from './operands.ts';
 import type { Subject } from './subject.ts';
 
@@ -28,8 +28,7 @@ export function describeRegion(build: Build, subject: Subject, statements: State
   const forks = forksIn(subject, statements);
   const chain = simulation && calls === 0 ? criticalChain(operations, simulation) : null;
   const bottleneck = simulation && (chain ? bottleneckOf(operations, simulation, chain) : CALL);
-  const elements =
-    subject.elements ?? (subject.vectorBits && forks === 0 ? elementsByStride(operations, subject.vectorBits) : null);
+  const elements = elementsOf(subject, operations, forks === 0);
   const warnings = [
     typeof run.outcome === 'string' && `The model does not apply: ${run.outcome}.`,
     calls > 0 && 'The model does not apply: llvm-mca does not see the code that is called.',

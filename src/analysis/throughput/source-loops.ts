@@ -40,6 +40,7 @@ export function innerLoops(build: Build, code: MachineCode): Subject[][] {
     const candidates = own ? controls.filter(isUserLocation) : controls;
     const finding = findingBy(placeKey, candidates) ?? findingBy(lineKey, candidates) ?? null;
     const location = finding?.location ?? own ?? controls[0] ?? others[0] ?? NO_LOCATION;
+    const widths = widthsAt(machine.symbol, controls, location);
     const subjects = loops.map(
       (loop, i): Subject => ({
         name: loop.label,
@@ -50,7 +51,7 @@ export function innerLoops(build: Build, code: MachineCode): Subject[][] {
         location,
         isUser: own !== undefined || location === NO_LOCATION,
         finding,
-        elements: elementsByRemarks(loops, roles, i, widthsAt(machine.symbol, location)),
+        elements: elementsByRemarks(loops, roles, i, widths),
         vectorBits: roles[i].startsWith('vector') ? loop.vectorBits : 0,
         exits: loop.exits,
         warnings: [],
@@ -58,15 +59,23 @@ export function innerLoops(build: Build, code: MachineCode): Subject[][] {
     );
     subjects.sort((a, b) => ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role));
     const hotness = pools.roughHotness(finding?.hotness ?? NO_HOTNESS);
-    return { subjects, rank: [Number(subjects[0].isUser), hotness, promiseOf(loops)] };
+    // A loop that lies wholly within one call into a library, such as a tree's descent, is seldom the user's concern.
+    const hasOwnBody = new Set(others.filter(isUserLocation)).size > 1;
+    return { subjects, rank: [Number(subjects[0].isUser), hotness, promiseOf(loops) + (hasOwnBody ? 60 : 0)] };
   }
 
-  return code.files
+  const ranked = code.files
     .flatMap((file) => file.functions)
     .flatMap((machine) => siblings(code, pools.lineAt.bind(pools), machine))
     .map(describe)
     .sort((a, b) => b.rank.map((value, i) => value - a.rank[i]).find(Boolean) ?? 0)
     .map(({ subjects }) => subjects);
+  // One loop that was inlined in many places must not crowd out the others.
+  const seen = new Set<LocationId>();
+  const firsts = new Set(
+    ranked.filter(([{ location }]) => location === NO_LOCATION || (!seen.has(location) && seen.add(location))),
+  );
+  return [...firsts, ...ranked.filter((subjects) => !firsts.has(subjects))];
 }
 
 /** Groups a function's inner loops by source loop: the copies of one have source positions in common. */

@@ -15,7 +15,7 @@ export interface Subject {
   isUser: boolean;
   finding: FindingRecord | null;
   /** The source iterations in one of its own, if the remarks tell. */
-  elements: number | null;
+  elements: { count: number; mayBeUnrolled: boolean } | null;
   /** The width of its registers if it is a vector loop, or 0. */
   vectorBits: number;
   /** Its conditional branches that leave it: they add no path. */

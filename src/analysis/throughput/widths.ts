@@ -1,53 +1,76 @@
 import type { Build } from '../../model/build.ts';
-import type { LocationId, StringId, TypeId } from '../../model/ids.ts';
+import type { LocationId, Row, StringId, TypeId } from '../../model/ids.ts';
 import type { MachineLoop } from '../../model/machine-code.ts';
 import { memoById } from '../../model/memo.ts';
 import type { Role } from '../../model/throughput.ts';
 import { numberArgument } from '../findings/arguments.ts';
 import { ownershipOf } from '../ownership.ts';
+import type { Subject } from './subject.ts';
 
-/** What LLVM's remarks say of the loops on one line of one function. */
+/** What LLVM's remarks say of one source loop in one function. NaN stands for a change that may be another loop's. */
 export interface Widths {
   /** Lanes times interleaving, for each copy that the vectorizer changed. */
-  vectorized: Set<number>;
-  unrolled: Set<number>;
+  vectorized: number[];
+  unrolled: number[];
+  /** How many copies the vectorizer saw. */
+  copies: number;
 }
 
-export function loopWidths(build: Build): (symbol: StringId, location: LocationId) => Widths | undefined {
+/** Finds a loop's remarks by the places of its branches, which may be in a library, and by the user's line. */
+export function loopWidths(build: Build): (symbol: StringId, places: LocationId[], site: LocationId) => Widths {
   const { remarks } = build;
   const { pools } = remarks;
-  const { userLocation } = ownershipOf(build);
+  const { userLocation, isUserLocation } = ownershipOf(build);
   const keyOf = (symbol: StringId, location: LocationId): string =>
     `${symbol}:${pools.pathAt(location)}:${pools.lineAt(location)}`;
-  const isRelevant = memoById((type: TypeId) => /^loop-(vectorize|unroll)$/.test(pools.text(pools.passOf(type))));
-  const byLine = new Map<string, Widths>();
+  const nameOf = (type: TypeId): string => pools.text(pools.nameOf(type));
+  const isRelevant = memoById((type: TypeId) =>
+    /^(Vectorized|Interleaved|MissedDetails|InterleavingNotBeneficial\w*|PartialUnrolled)$/.test(nameOf(type)),
+  );
+  const byPlace = new Map<string, Row[]>();
   for (const row of remarks.rows().filter((row) => isRelevant(remarks.type(row)) === 1)) {
-    const key = keyOf(remarks.function(row), userLocation(row));
-    const widths = byLine.get(key) ?? { vectorized: new Set(), unrolled: new Set() };
-    byLine.set(key, widths);
-    const name = pools.text(pools.nameOf(remarks.type(row)));
-    const count = (argument: string): number => numberArgument(remarks, row, argument) || NaN;
-    if (name === 'Vectorized') widths.vectorized.add(count('VectorizationFactor') * count('InterleaveCount'));
-    else if (name === 'Interleaved') widths.vectorized.add(count('InterleaveCount'));
-    else if (name === 'PartialUnrolled') widths.unrolled.add(count('UnrollCount'));
+    const key = keyOf(remarks.function(row), remarks.location(row));
+    if (!byPlace.get(key)?.push(row)) byPlace.set(key, [row]);
   }
-  return (symbol, location) => byLine.get(keyOf(symbol, location));
+  return (symbol, places, site) => {
+    const widths: Widths = { vectorized: [], unrolled: [], copies: 0 };
+    for (const row of places.map((place) => byPlace.get(keyOf(symbol, place))).find(Boolean) ?? []) {
+      const isHere = keyOf(symbol, userLocation(row)) === keyOf(symbol, site);
+      if (!isHere && isUserLocation(userLocation(row))) continue;
+      const name = nameOf(remarks.type(row));
+      const times = (count: number): number[] => Array(remarks.count(row)).fill(isHere ? count : Number.NaN);
+      const argument = (key: string): number => numberArgument(remarks, row, key);
+      if (name === 'PartialUnrolled') widths.unrolled.push(...times(argument('UnrollCount')));
+      else widths.copies += remarks.count(row);
+      if (name === 'Interleaved') widths.vectorized.push(...times(argument('InterleaveCount')));
+      if (name === 'Vectorized')
+        widths.vectorized.push(...times(argument('VectorizationFactor') * argument('InterleaveCount')));
+    }
+    return widths;
+  };
 }
 
+const only = (counts: number[]): number | null => (counts.every((count) => count === counts[0]) && counts[0]) || null;
+
 /** The source iterations in one iteration of `loops[index]`, where the remarks leave only one answer. */
-export function elementsByRemarks(loops: MachineLoop[], roles: Role[], index: number, widths?: Widths): number | null {
-  if (!widths) return null;
-  const { vectorized, unrolled } = widths;
+export function elementsByRemarks(
+  loops: MachineLoop[],
+  roles: Role[],
+  index: number,
+  { vectorized, unrolled, copies }: Widths,
+): Subject['elements'] {
   const [loop, role] = [loops[index], roles[index]];
-  const only = (counts: Set<number>): number | null => (counts.size === 1 && [...counts][0]) || null;
+  const isNamed = (pattern: RegExp): boolean => loop.blockNames.some((name) => pattern.test(name));
   const isLargest = loops.every((other) => other === loop || other.instructionCount < loop.instructionCount);
-  if (role === 'vector-remainder') return null;
-  if (role === 'remainder')
-    return unrolled.size === 0 || loop.blockNames.some((name) => /\.(epil|prol)\b/.test(name)) ? 1 : null;
-  if (vectorized.size === 0 && unrolled.size === 0) return 1;
-  if (vectorized.size === 0) return isLargest ? only(unrolled) : null;
-  // A remark does not say whether the vector body or the remainder was unrolled.
-  if (unrolled.size > 0) return null;
-  const isBody = loop.blockNames.some((name) => name.startsWith('vector.body'));
-  return isBody || (role === 'vector' && loop.blockNames.length === 0 && isLargest) ? only(vectorized) : null;
+  const sure = (count: number | null): Subject['elements'] => (count === null ? null : { count, mayBeUnrolled: false });
+  if (copies === 0 || role === 'vector-remainder') return null;
+  if (role === 'remainder') return sure(unrolled.length === 0 || isNamed(/\.(epil|prol)\b/) ? 1 : null);
+  if (vectorized.length === 0) {
+    if (role === 'vector') return null;
+    return sure(unrolled.length === 0 ? 1 : isLargest && unrolled.length === copies ? only(unrolled) : null);
+  }
+  // A remark does not say whether the vector body or its remainder was unrolled.
+  const count = only(vectorized);
+  const isBody = isNamed(/^vector\.body/) || (role === 'vector' && loop.blockNames.length === 0 && isLargest);
+  return isBody && count && !unrolled.includes(count) ? { count, mayBeUnrolled: unrolled.length > 0 } : null;
 }

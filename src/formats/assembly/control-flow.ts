@@ -22,7 +22,36 @@ export function annotatedBlocks({ labels }: Listing, code: ListedFunction): Bloc
   code.blocks.forEach(({ header, outerHeader }, i) => {
     blocks[i].within = byNumber.get(blocks[i].isHeader ? outerHeader : header) ?? null;
   });
-  return blocks;
+  return [...blocks, ...leavingJumps(labels, code, blocks)].sort((a, b) => a.start - b.start);
+}
+
+const loopsAround = (block: Block): Set<Block> => {
+  const headers = new Set<Block>();
+  for (let at = block.isHeader ? block : block.within; at && !headers.has(at); at = at.within) headers.add(at);
+  return headers;
+};
+
+/** A block can end in a branch and then a jump. If the jump leaves the loop, it is no part of an iteration. */
+function leavingJumps(labels: Listing['labels'], { transfers }: ListedFunction, blocks: Block[]): Block[] {
+  const byStart = new Map(blocks.map((block) => [block.start, block]));
+  const byEnd = new Map(
+    blocks
+      .slice(1)
+      .map(({ start }, i) => [start, blocks[i]] as const)
+      .reverse(),
+  );
+  return transfers.flatMap(({ instruction, flow, label }, i) => {
+    const before = transfers[i - 1];
+    if (flow !== 'jump' || !label || before?.flow !== 'branch' || before.instruction !== instruction - 1) return [];
+    const [from, to] = [
+      byEnd.get(instruction + 1) ?? blocks[blocks.length - 1],
+      byStart.get(labels.instruction(label)),
+    ];
+    if (!to || from.start >= instruction) return [];
+    const reached = loopsAround(to);
+    const within = [...loopsAround(from)].find((header) => reached.has(header)) ?? null;
+    return { start: instruction, within, isHeader: false, label: '', name: '' };
+  });
 }
 
 interface Node extends Block {

@@ -108,6 +108,12 @@ test('code after a call that never returns does not follow from it', () => {
   expect(named('f').loops).toMatchObject([{ label: '.L2', instructionCount: 3, exits: [3, 4], latches: [4] }]);
 });
 
+test('a jump out of a loop after its last branch is no part of it', () => {
+  const text =
+    'f:\n# %bb.0:\n.LBB0_1: # =>This Inner Loop Header: Depth=1\n decl %edi\n jne .LBB0_1\n jmp .LBB0_3\n.LBB0_2:\n nop\n.LBB0_3:\n ret\n';
+  expect(read(text).named('f').loops).toMatchObject([{ instructionCount: 2, exits: [1], latches: [1] }]);
+});
+
 test('knows merged functions, quoted names and calls through the GOT', () => {
   const { named, callees } = read(
     '"gr\\303\\266 x":\n callq *a@GOTPCREL(%rip)\n callq *%rax\n jmpq *b@GOTPCREL(%rip)\n.set twin, "gr\\303\\266 x"\n',
