@@ -50,6 +50,8 @@ export interface Region {
   name: string;
   role: Role;
   function: string;
+  /** The function without its parameters. */
+  shortFunction: string;
   symbol: string;
   file: string | null;
   line: number | null;

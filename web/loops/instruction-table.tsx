@@ -36,6 +36,7 @@ export function InstructionTable({ region, focus, onFocus }: LinkedProps): VNode
   const ports = simulation?.ports ?? [];
   const names = shortNames(ports.map(({ name }) => name));
   const busiest = Math.max(...ports.map(({ pressure }) => pressure));
+  const heaviest = simulation?.instructions.reduce((most, { pressure }) => Math.max(most, ...pressure), 1) ?? 1;
   const isLimit = limit === 'dependency';
   return (
     <div class="instructions">
@@ -53,6 +54,14 @@ export function InstructionTable({ region, focus, onFocus }: LinkedProps): VNode
               </th>
             ))}
           </tr>
+          {simulation && (
+            <tr>
+              <th colSpan={5}>Busy cycles per iteration</th>
+              {ports.map(({ name, pressure }) => (
+                <Heat key={name} pressure={pressure} of={busiest} />
+              ))}
+            </tr>
+          )}
         </thead>
         <tbody>
           {assembly.map((text, i) => {
@@ -76,22 +85,12 @@ export function InstructionTable({ region, focus, onFocus }: LinkedProps): VNode
                 <td>{figures && formatFigure(figures.throughput)}</td>
                 <td>{figures?.uops}</td>
                 {figures?.pressure.map((pressure, port) => (
-                  <Heat key={port} pressure={pressure} of={busiest} />
+                  <Heat key={port} pressure={pressure} of={heaviest} />
                 ))}
               </tr>
             );
           })}
         </tbody>
-        {simulation && (
-          <tfoot>
-            <tr>
-              <th colSpan={5}>Busy cycles per iteration</th>
-              {ports.map(({ name, pressure }) => (
-                <Heat key={name} pressure={pressure} of={busiest} />
-              ))}
-            </tr>
-          </tfoot>
-        )}
       </table>
       {criticalChain.length > 0 && (
         <p class={`legend on-chain ${isLimit ? 'bad' : 'neutral'}`}>

@@ -35,7 +35,7 @@ const COLUMNS: Column<Region>[] = [
     width: 'minmax(100px, 1.8fr)',
     cell: (region) => (
       <span class="function" title={region.function}>
-        {region.function}
+        {region.shortFunction}
       </span>
     ),
     sortBy: (region) => region.function,

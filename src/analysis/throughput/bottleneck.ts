@@ -101,5 +101,5 @@ export function bottleneckOf(
 /** The first few distinct names. */
 function some(names: string[]): string {
   const distinct = [...new Set(names)];
-  return distinct.slice(0, 3).join(', ') + (distinct.length > 3 ? ` and ${distinct.length - 3} more` : '');
+  return distinct.slice(0, 3).join(', ') + (distinct.length > 3 ? '…' : '');
 }

@@ -3,6 +3,7 @@ import { NO_FRAME } from '../../model/machine-code.ts';
 import type { CpuSource, Region, Simulation, Statement } from '../../model/throughput.ts';
 import { userSite } from '../attribution.ts';
 import { positionOf } from '../describe.ts';
+import { shortName } from '../findings/headline.ts';
 import { idOf } from '../findings/record.ts';
 import { ownershipOf } from '../ownership.ts';
 import { bottleneckOf, criticalChain } from './bottleneck.ts';
@@ -38,6 +39,7 @@ export function describeRegion(build: Build, subject: Subject, statements: State
     name: subject.name,
     role: subject.role,
     function: build.demangle(symbol),
+    shortFunction: shortName(build, machine.symbol),
     symbol,
     file: position?.file ?? null,
     line: position?.line || null,

@@ -55,7 +55,7 @@ function columnsOf(rows: Row[], marks: (row: Row) => string): Column<Row>[] {
   const words = (row: Row): string => (row.length > 1 ? '' : (row[0].bottleneck ?? ''));
   return [
     { title: 'Location', cell: ([region]) => placeOf(region), paint: style.cyan },
-    { title: 'Function', cell: ([region]) => shorten(region.function, FUNCTION_WIDTH) },
+    { title: 'Function', cell: ([region]) => shorten(region.shortFunction, FUNCTION_WIDTH) },
     {
       title: 'Part',
       cell: ([region]) => partOf(region),
