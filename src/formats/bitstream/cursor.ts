@@ -26,11 +26,13 @@ export class Cursor {
   bit = 0;
   endBit = 0;
   private end = 0;
+  readonly words: Int32Array;
   private readonly view: DataView;
 
-  /** `bytes` must be followed by PADDING in its buffer. */
+  /** `bytes` must start on a word, and be followed by PADDING in its buffer. */
   constructor(readonly bytes: Buffer) {
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length + PADDING);
+    this.words = new Int32Array(bytes.buffer, bytes.byteOffset, (bytes.length + PADDING) >> 2);
   }
 
   get offset(): number {
@@ -38,7 +40,7 @@ export class Cursor {
   }
 
   word(offset: number): number {
-    return this.view.getInt32(offset, true);
+    return this.words[offset >> 2];
   }
 
   enter(start: number, end: number): void {
@@ -62,6 +64,30 @@ export class Cursor {
 
   /** A small variable-width number, in chunks of up to 25 bits. */
   vbr(width: number): number {
+    const bit = this.bit;
+    const bits = this.view.getInt32(this.base + (bit >>> 3), true) >> (bit & 7);
+    const more = 1 << (width - 1);
+    const low = bits & (more - 1);
+    if ((bits & more) === 0) {
+      this.bit = bit + width;
+      return low;
+    }
+    // Up to three chunks come from the one load.
+    if (width <= 8) {
+      const second = ((bits >> width) & (more - 1)) << (width - 1);
+      if (((bits >> width) & more) === 0) {
+        this.bit = bit + 2 * width;
+        return low | second;
+      }
+      if (((bits >> (2 * width)) & more) === 0) {
+        this.bit = bit + 3 * width;
+        return low | second | (((bits >> (2 * width)) & (more - 1)) << (2 * width - 2));
+      }
+    }
+    return this.longVbr(width);
+  }
+
+  private longVbr(width: number): number {
     const more = 1 << (width - 1);
     let chunk = this.short(width);
     let value = chunk & (more - 1);

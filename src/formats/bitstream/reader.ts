@@ -58,17 +58,9 @@ function readRemarks(cursor: Cursor, start: number, container: Container, string
   let unnamed = 0;
   let firstUnnamed = 0;
   for (let at = start + 4; at < end; ) {
-    const header = cursor.word(at);
-    const blockEnd = endOfBlock(cursor, at);
-    cursor.enter(at + BLOCK_HEADER_BYTES, Math.min(blockEnd, end));
+    cursor.enter(at, at);
     try {
-      if (blockOf(header) < 0 && at + 4 <= end) throw new Corrupt('no block starts here');
-      if (blockEnd > end) throw new Corrupt(`${CUT_SHORT}, or a block's length is wrong`);
-      if (blockOf(header) === Block.Remark) decoder.read(widthOf(header));
-      else if (blockOf(header) !== Block.Info && blockOf(header) !== Block.Meta) throw new Corrupt('unknown block');
-      else if (blockEnd > nextBlockAfterOther(cursor, at, blockEnd, end))
-        throw new Corrupt("a block's length is wrong");
-      at = blockEnd;
+      at = readBlock(cursor, decoder, at, end);
     } catch (error) {
       if (!(error instanceof Corrupt)) throw error;
       if (error !== MISSING_STRING) sink.damage({ line: null, offset: at, reason: error.reason });
@@ -82,6 +74,15 @@ function readRemarks(cursor: Cursor, start: number, container: Container, string
   }
 }
 
-/** A block that is skipped unread must at least lead to another. */
-const nextBlockAfterOther = (cursor: Cursor, start: number, blockEnd: number, end: number): number =>
-  isBoundary(cursor, blockEnd) ? blockEnd : nextBlock(cursor, start + 4, end);
+/** Returns where the block ends. */
+function readBlock(cursor: Cursor, decoder: RemarkDecoder, start: number, limit: number): number {
+  const header = cursor.word(start);
+  const block = blockOf(header);
+  const end = endOfBlock(cursor, start);
+  if (block < 0 && start + BLOCK_HEADER_BYTES <= limit) throw new Corrupt('no block starts here');
+  if (end > limit) throw new Corrupt(`${CUT_SHORT}, or a block's length is wrong`);
+  if (block === Block.Remark) decoder.read(start, end, widthOf(header));
+  else if (block !== Block.Info && block !== Block.Meta) throw new Corrupt('unknown block');
+  else if (!isBoundary(cursor, end)) throw new Corrupt("a block's length is wrong");
+  return end;
+}

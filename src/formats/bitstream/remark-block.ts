@@ -1,7 +1,7 @@
 import {
-  type ArgumentId,
+  EMPTY_STRING,
+  type FileId,
   type LocationId,
-  NO_ARGUMENTS,
   NO_HOTNESS,
   NO_LOCATION,
   type StringId,
@@ -11,8 +11,10 @@ import { grown } from '../../model/int-list.ts';
 import type { Pools } from '../../model/pools.ts';
 import { KINDS } from '../../model/remark.ts';
 import type { RemarkSink } from '../sink.ts';
+import { BLOCK_HEADER_BYTES } from './container.ts';
 import { Corrupt, type Cursor } from './cursor.ts';
 import { type Abbreviation, Code, Encoding, Entry } from './layout.ts';
+import { RecentBlocks } from './recent-blocks.ts';
 
 export const MISSING_STRING = new Corrupt('a remark names a string that is not in the table');
 
@@ -26,6 +28,7 @@ const DIRECT_ENCODINGS: Record<number, number[]> = {
   [Code.LocatedArgument]: [Vbr, Vbr, Vbr, Fixed, Fixed],
   [Code.Argument]: [Vbr, Vbr],
 };
+const NO_TYPE = 0 as TypeId;
 const PLAN_CELLS = 8;
 const MAX_ABBREVIATIONS = 128;
 
@@ -58,8 +61,15 @@ export class RemarkDecoder {
   private readonly locatedArguments: Int32Array;
   /** By file name; 0 until it is resolved. */
   private readonly files: Int32Array;
+  private readonly recent: RecentBlocks;
+
+  // The remark that is being decoded, and the abbreviations that hold in its block.
+  private local: Abbreviation[] = [];
+  private remarkType = NO_TYPE;
+  private symbol = EMPTY_STRING;
+  private remarkLocation = NO_LOCATION;
   private args: Int32Array = new Int32Array(64);
-  private readonly operands = new Int32Array(PLAN_CELLS);
+  private count = 0;
   private hotness = NO_HOTNESS;
 
   constructor(
@@ -69,6 +79,7 @@ export class RemarkDecoder {
     private readonly sink: RemarkSink,
   ) {
     this.pools = sink.pools;
+    this.recent = new RecentBlocks(cursor.words, sink);
     this.plans = directPlans(abbreviations);
     this.types = new Int32Array(strings.length * 3);
     this.plainArguments = new Int32Array(strings.length * 2);
@@ -76,119 +87,130 @@ export class RemarkDecoder {
     this.files = new Int32Array(strings.length);
   }
 
-  /** Reads the block that the cursor has entered, and gives the sink its remark. */
-  read(width: number): void {
-    const { cursor, plans, operands } = this;
-    const shared = this.abbreviations.length;
-    let local: Abbreviation[] | null = null;
-    let type = 0 as TypeId;
-    let symbol = 0 as StringId;
-    let location = NO_LOCATION;
-    let count = 0;
+  /** Gives the sink the remark in the block between these offsets. */
+  read(start: number, end: number, width: number): void {
+    if (!this.recent.replay(start >> 2, end >> 2)) this.decode(start, end, width);
+  }
+
+  private decode(start: number, end: number, width: number): void {
+    const { cursor, plans } = this;
+    cursor.enter(start + BLOCK_HEADER_BYTES, end);
+    this.local = this.abbreviations;
+    this.remarkType = NO_TYPE;
+    this.remarkLocation = NO_LOCATION;
     this.hotness = NO_HOTNESS;
+    this.count = 0;
     for (let id = cursor.short(width); id !== Entry.EndBlock; id = cursor.short(width)) {
       const plan = id * PLAN_CELLS;
-      let code = plans[plan];
-      if (count === this.args.length) this.args = grown(this.args, count);
-      if (code === Code.Argument) {
-        this.args[count++] = this.plainArgument(cursor.vbr(plans[plan + 1]), cursor.vbr(plans[plan + 2]));
-        cursor.checkEnd();
-        continue;
-      }
-      if (code !== 0 && code !== Code.Hotness) this.readOperands(code, plan);
-      else if (id !== Entry.Define) code = this.readAnyRecord(id, local ?? this.abbreviations);
-      else if (shared < MAX_ABBREVIATIONS) {
-        local ??= [...this.abbreviations];
-        local.push(cursor.abbreviation());
-      } else throw new Corrupt('too many abbreviations');
+      const code = plans[plan];
+      if (code === Code.Argument) this.plainArgument(cursor.vbr(plans[plan + 1]), cursor.vbr(plans[plan + 2]));
+      else if (code === Code.LocatedArgument) this.readLocatedArgument(plan);
+      else if (code === Code.Location) this.readLocation(plan);
+      else if (code === Code.Header) this.readHeader(plan);
+      else this.readOtherEntry(id);
       cursor.checkEnd();
-
-      if (code === Code.LocatedArgument) this.args[count++] = this.locatedArgument();
-      else if (code === Code.Location) location = this.location(operands[0], operands[1], operands[2]);
-      else if (code === Code.Argument) this.args[count++] = this.plainArgument(operands[0], operands[1]);
-      else if (code === Code.Header) {
-        if (type !== 0) throw new Corrupt('a remark has two headers');
-        type = this.type(operands[0], operands[1], operands[2]);
-        symbol = this.string(operands[3]);
-      }
     }
     if (((cursor.bit + 31) & ~31) !== cursor.endBit) throw new Corrupt('a remark does not end where its block does');
-    if (type === 0) throw new Corrupt('a remark has no header');
-    this.sink.add(type, symbol, location, this.pools.internArgumentList(this.args, count), this.hotness, NO_ARGUMENTS);
+    if (this.remarkType === NO_TYPE) throw new Corrupt('a remark has no header');
+    const args = this.pools.internArgumentList(this.args, this.count);
+    this.recent.add(this.remarkType, this.symbol, this.remarkLocation, args, this.hotness);
   }
 
-  private readOperands(code: number, plan: number): void {
-    const { cursor, plans, operands } = this;
-    const encodings = DIRECT_ENCODINGS[code];
-    for (let i = 0; i < encodings.length; i++) {
-      const width = plans[plan + 1 + i];
-      operands[i] = encodings[i] === Vbr ? cursor.vbr(width) : cursor.fixed(width);
+  private readHeader(plan: number): void {
+    const { cursor, plans } = this;
+    const kind = cursor.fixed(plans[plan + 1]);
+    this.header(kind, cursor.vbr(plans[plan + 2]), cursor.vbr(plans[plan + 3]), cursor.vbr(plans[plan + 4]));
+  }
+
+  private readLocation(plan: number): void {
+    const { cursor, plans } = this;
+    const file = cursor.vbr(plans[plan + 1]);
+    this.remarkLocation = this.location(file, cursor.fixed(plans[plan + 2]), cursor.fixed(plans[plan + 3]));
+  }
+
+  private readLocatedArgument(plan: number): void {
+    const { cursor, plans } = this;
+    const key = cursor.vbr(plans[plan + 1]);
+    const value = cursor.vbr(plans[plan + 2]);
+    const file = cursor.vbr(plans[plan + 3]);
+    this.locatedArgument(key, value, file, cursor.fixed(plans[plan + 4]), cursor.fixed(plans[plan + 5]));
+  }
+
+  /** Hotness, which can take 64 bits, and whatever is encoded in a way that LLVM does not use. */
+  private readOtherEntry(id: number): void {
+    if (id === Entry.Define) {
+      if (this.local.length >= MAX_ABBREVIATIONS) throw new Corrupt('too many abbreviations');
+      this.local = [...this.local, this.cursor.abbreviation()];
+      return;
     }
-  }
-
-  private readAnyRecord(id: number, abbreviations: Abbreviation[]): number {
-    const { code, operands } = this.cursor.record(id, abbreviations);
+    const { code, operands } = this.cursor.record(id, this.local);
     if (operands.length !== DIRECT_ENCODINGS[code]?.length)
-      throw new Corrupt(`a remark has a bad record of code ${code}`);
-    if (code === Code.Hotness) this.hotness = this.pools.internHotness(operands[0]);
-    else if (operands.some((operand) => operand >> 32n !== 0n)) throw new Corrupt('a number is too large');
-    else this.operands.set(operands.map(Number));
-    return code;
+      throw new Corrupt(`a record of code ${code} does not fit a remark`);
+    if (code === Code.Hotness) {
+      this.hotness = this.pools.internHotness(operands[0]);
+      return;
+    }
+    if (operands.some((operand) => operand >> 32n !== 0n)) throw new Corrupt('a number is too large');
+    const [a, b, c, d, e] = operands.map(Number);
+    if (code === Code.Header) this.header(a, b, c, d);
+    else if (code === Code.Location) this.remarkLocation = this.location(a, b, c);
+    else if (code === Code.Argument) this.plainArgument(a, b);
+    else this.locatedArgument(a, b, c, d, e);
   }
 
   private string(index: number): StringId {
-    if (index < 0 || index >= this.strings.length) throw MISSING_STRING;
+    if (index >= this.strings.length) throw MISSING_STRING;
     return this.strings[index];
   }
 
-  private type(kind: number, name: number, pass: number): TypeId {
+  private header(kind: number, name: number, pass: number, symbol: number): void {
     const { types } = this;
     const at = name * 3;
+    if (this.remarkType !== NO_TYPE) throw new Corrupt('a remark has two headers');
     if (kind < 1 || kind > KINDS.length) throw new Corrupt(`unknown remark type ${kind}`);
     if (types[at] !== kind || types[at + 1] !== pass) {
       types[at + 2] = this.pools.internType(KINDS[kind - 1], this.string(pass), this.string(name));
       types[at] = kind;
       types[at + 1] = pass;
     }
-    return types[at + 2] as TypeId;
+    this.remarkType = types[at + 2] as TypeId;
+    this.symbol = this.string(symbol);
   }
 
   private location(file: number, line: number, column: number): LocationId {
     this.files[file] ||= this.sink.resolveFile(this.string(file));
-    return this.pools.locations.intern(this.files[file], line, column);
+    return this.pools.internLocation(this.files[file] as FileId, line, column);
   }
 
-  private plainArgument(key: number, value: number): ArgumentId {
+  private plainArgument(key: number, value: number): void {
     const known = this.plainArguments;
     const at = value * 2;
-    if (known[at] !== key + 1 || key < 0) {
+    if (known[at] !== key + 1) {
       known[at + 1] = this.pools.internArgument(this.string(key), this.string(value), NO_LOCATION);
       known[at] = key + 1;
     }
-    return known[at + 1] as ArgumentId;
+    this.addArgument(known[at + 1]);
   }
 
-  private locatedArgument(): ArgumentId {
-    const { operands, locatedArguments: known } = this;
-    const key = operands[0];
-    const file = operands[2];
-    const line = operands[3];
-    const column = operands[4];
-    const at = operands[1] * 5;
-    if (
-      known[at] !== key + 1 ||
-      known[at + 1] !== file ||
-      known[at + 2] !== line ||
-      known[at + 3] !== column ||
-      key < 0
-    ) {
-      const location = this.location(file, line, column);
-      known[at + 4] = this.pools.internArgument(this.string(key), this.string(operands[1]), location);
+  private locatedArgument(key: number, value: number, file: number, line: number, column: number): void {
+    const known = this.locatedArguments;
+    const at = value * 5;
+    if (known[at] !== key + 1 || known[at + 1] !== file || known[at + 2] !== line || known[at + 3] !== column) {
+      known[at + 4] = this.pools.internArgument(
+        this.string(key),
+        this.string(value),
+        this.location(file, line, column),
+      );
       known[at] = key + 1;
       known[at + 1] = file;
       known[at + 2] = line;
       known[at + 3] = column;
     }
-    return known[at + 4] as ArgumentId;
+    this.addArgument(known[at + 4]);
+  }
+
+  private addArgument(argument: number): void {
+    if (this.count === this.args.length) this.args = grown(this.args, 0);
+    this.args[this.count++] = argument;
   }
 }
