@@ -21,6 +21,7 @@ import { writeParquet } from '../output/parquet.ts';
 import { remarkList } from '../output/remark-list.ts';
 import { writeDatabase } from '../output/sqlite/store.ts';
 import { pathWithin, realFile } from '../system/paths.ts';
+import { contentsOf } from './database-contents.ts';
 
 export const CONVERT_FORMATS = [...LLVM_FORMATS, 'jsonl', 'csv', 'sqlite', 'parquet'] as const;
 export type ConvertFormat = (typeof CONVERT_FORMATS)[number];
@@ -117,7 +118,7 @@ async function tabulate(
   const { rows, leftOut } = selectRows(build, selection);
   options.progress?.(`Writing ${output}`);
   await writeOutput(output, (temporary) => {
-    if (format === 'sqlite') return writeDatabase(temporary, { build, selection, rows });
+    if (format === 'sqlite') return writeDatabase(temporary, contentsOf(build, rows, selection, options.external));
     if (format === 'parquet') return writeParquet(temporary, build, rows);
     return pipeline(remarkList(build, rows, format), createWriteStream(temporary, { highWaterMark: 1 << 18 }));
   });

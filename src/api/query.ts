@@ -12,6 +12,7 @@ import { UserError } from '../model/user-error.ts';
 import { type Answer, answer, parseStatement } from '../output/sqlite/query.ts';
 import { withDatabaseFor, withStoredDatabase } from '../output/sqlite/store.ts';
 import { realFile } from '../system/paths.ts';
+import { contentsOf } from './database-contents.ts';
 
 export interface QueryOptions extends LoadOptions {
   selection?: Selection;
@@ -24,10 +25,10 @@ export interface QueryResult extends Answer {
 }
 
 /** Runs one SQL query on a build that is already loaded. docs/sql.md describes the views. */
-export function queryBuild(sql: string, build: Build, selection: Selection = {}): QueryResult {
+export function queryBuild(sql: string, build: Build, { selection = {}, external }: Pick<QueryOptions, 'selection' | 'external'> = {}): QueryResult {
   const statement = parseStatement(sql);
   const { rows, leftOut } = selectRows(build, selection);
-  const result = withDatabaseFor(sql, { build, selection, rows }, (database) => answer(database, statement));
+  const result = withDatabaseFor(sql, contentsOf(build, rows, selection, external), (database) => answer(database, statement));
   return { ...result, leftOut, skipped: build.skipped, captures: build.captures };
 }
 
@@ -57,5 +58,5 @@ export async function query(
   }
   const build = await load(paths, options);
   options.progress?.('Running the query');
-  return queryBuild(sql, build, selection);
+  return queryBuild(sql, build, options);
 }

@@ -80,7 +80,7 @@ describe('mutated fixtures', () => {
       const bytes = Buffer.from(mutations.reduce((mutated, mutate) => mutate(mutated), new Uint8Array(original)));
       return read(bytes).damages.every(({ offset }) => offset === null || (offset >= 0 && offset <= bytes.length));
     });
-    fc.assert(property, { numRuns: name === GCC ? 150 : Number(process.env.FUZZ_RUNS ?? 500) });
+    fc.assert(property, { numRuns: name === GCC ? 150 : 500 });
   });
 
   test.each(BINARY.filter((name) => /v1-.*bitstream$|\.meta$/.test(name)))(

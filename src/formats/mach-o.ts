@@ -36,7 +36,7 @@ export function remarkSections(readAt: ReadAt): Section[] {
 function sectionIn(readAt: ReadAt, start: number): Section[] {
   const header = readAt(start, COMMANDS_SIZE_AT + 4);
   const layout = header.length === COMMANDS_SIZE_AT + 4 ? LAYOUTS.get(header.readUInt32LE(0)) : undefined;
-  if (!layout) return [{ offset: start, reason: 'the Mach-O header is damaged or cut short' }];
+  if (!layout) return [{ offset: header.length > 0 ? start : 0, reason: 'the Mach-O header is damaged or cut short' }];
   const commandsSize = header.readUInt32LE(COMMANDS_SIZE_AT);
   const commands = readAt(start + layout.header, commandsSize);
   for (let at = 0; at < commandsSize; ) {
@@ -51,7 +51,7 @@ function sectionIn(readAt: ReadAt, start: number): Section[] {
       const offset = start + commands.readUInt32LE(section + layout.offsetAt);
       const size = commands.readUInt32LE(section + layout.sizeAt);
       const bytes = readAt(offset, size);
-      return [bytes.length === size ? { offset, bytes } : { offset, reason: 'the remarks section is cut short' }];
+      return [bytes.length === size ? { offset, bytes } : { offset: start + layout.header + section, reason: 'the remarks section goes past the end of the file' }];
     }
     at = end;
   }

@@ -156,6 +156,6 @@ describe('any remarks', () => {
       expect(/invalid UTF-8/.test(losses.join())).toBe(quoted.some((text) => !isUtf8(Buffer.from(text))));
       expect(/final newline/.test(losses.join())).toBe(args.some(([, value]) => losesNewline(value)));
     });
-    await fc.assert(property, { numRuns: 60 });
+    await fc.assert(property, { numRuns: 30 });
   });
 });

@@ -1,4 +1,4 @@
-import { appendFileSync, createReadStream, writeFileSync } from 'node:fs';
+import { appendFileSync, createReadStream, truncateSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import {
   v0Metadata,
@@ -51,8 +51,10 @@ export function writeLlvmFile<Fed>(
     }
     emit(format === 'bitstream' ? v1Opening() : v0SeparateOpening());
     const { fed, strings } = await feedBitstream(emit);
-    if (format === 'bitstream') emit(v1Closing(strings));
-    else await writeWhole(metadataPath(path), v0Metadata(strings, resolve(path)));
+    if (format !== 'bitstream') await writeWhole(metadataPath(path), v0Metadata(strings, resolve(path)));
+    else if (strings.length > 0) emit(v1Closing(strings));
+    // LLVM 22 refuses a container without remarks, and itself leaves an empty file.
+    else truncateSync(temporary);
     return fed;
   });
 }

@@ -64,7 +64,6 @@ export function readContainer(cursor: Cursor, start: number): Container {
     const end = endOfBlock(cursor, at);
     const wantsBlock = block === Block.Info ? container.version === null : block === Block.Meta && !container.strings;
     if (wantsBlock) readBlock(cursor, at, Math.min(end, length), container);
-    // The last remark block of a cut file leads to a meta block that is no longer whole.
     at = block >= 0 && isBoundary(cursor, end) ? end : nextBlock(cursor, at + 4, length);
   }
   if (at < length && cursor.word(at) === MAGIC) container.end = at;
@@ -94,7 +93,7 @@ function readBlock(cursor: Cursor, start: number, end: number, container: Contai
       } else if (code === Code.Container) [container.version, container.type] = [first ?? null, second ?? null];
       else if (code === Code.RemarkVersion) container.remarkVersion = first;
       else if (code === Code.Strings) container.strings = blob;
-      else if (code === Code.ExternalFile) container.externalFile = blob?.toString() ?? null;
+      else if (code === Code.ExternalFile && end === endOfBlock(cursor, start)) container.externalFile = blob?.toString() ?? null;
     }
   } catch (error) {
     if (!(error instanceof Corrupt)) throw error;

@@ -28,7 +28,7 @@ describe("GCC's records", () => {
           ({ file, line, column, kind, message }) =>
             `${file}:${line}:${column} ${kind === 'passed' ? 'optimized' : kind} ${message}`,
         );
-      // What a pass only tried in passing has no text in the records.
+      // For some of these, GCC writes a record with no text.
       expect(new Set(ours)).toEqual(
         new Set(lines.filter((line) => !line.includes('statement clobbers memory') || ours.includes(line))),
       );

@@ -1,4 +1,5 @@
-import type { Selection } from '../../analysis/selection.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { GenericItem } from '../../model/generics.ts';
 import type { Build } from '../../model/build.ts';
 import type { Ids, Row } from '../../model/ids.ts';
 import type { Database } from './database.ts';
@@ -6,9 +7,11 @@ import type { Database } from './database.ts';
 /** What a database is made from. */
 export interface Contents {
   build: Build;
-  selection: Selection;
   /** The remarks that the selection keeps. */
   rows: Ids<Row>;
+  /** Those that rank come first, in their order. */
+  findings(): Finding[];
+  generics(): GenericItem[];
 }
 
 /** Tables and views that are filled together, and only if they are asked for. docs/sql.md describes the views. */

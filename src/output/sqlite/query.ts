@@ -65,6 +65,6 @@ export function answer(database: Database, { text, isSelect }: Statement): Answe
 function hint(database: Database, query: string, message: string): string {
   if (message.startsWith('no such table')) return `\nThe views are ${VIEW_NAMES.join(', ')}.`;
   if (!message.startsWith('no such column')) return '';
-  const named = VIEW_NAMES.filter((view) => query.toLowerCase().includes(view));
+  const named = VIEW_NAMES.filter((view) => new RegExp(`\\b${view}\\b`, 'i').test(query));
   return `\n${named.map((view) => `${view} has ${columnsOf(database, view).join(', ')}.`).join(' ')}`.trimEnd();
 }

@@ -2,6 +2,7 @@ import { copyFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UserError } from '../../model/user-error.ts';
 import { withScratchFile } from '../output-file.ts';
+import { FINDINGS, MONO } from './analysis-parts.ts';
 import { type Database, sqlite } from './database.ts';
 import type { Contents, Part } from './part.ts';
 import { ARGUMENTS, INLINING, REMARKS, SKIPPED } from './remark-parts.ts';
@@ -10,14 +11,18 @@ import { ARGUMENTS, INLINING, REMARKS, SKIPPED } from './remark-parts.ts';
 const APPLICATION_ID = 0x4f50544c;
 export const DATABASE_VERSION = 1;
 
-/** By the names under which users query them. */
-const PARTS: Record<string, Part> = { remarks: REMARKS, arguments: ARGUMENTS, inlining: INLINING, skipped: SKIPPED };
+const LIMIT_HINT = 'If the build is too large, narrow it with the selection flags, or convert it to Parquet.';
 
-export const VIEW_NAMES = Object.keys(PARTS);
+const PARTS = [REMARKS, ARGUMENTS, INLINING, FINDINGS, MONO, SKIPPED];
+
+const namesIn = ({ schema }: Part): string[] => Array.from(schema.matchAll(/CREATE \w+ (\w+)/g), ([, name]) => name);
+
+/** What users query. The tables behind the views start with an underscore. */
+export const VIEW_NAMES = PARTS.flatMap(namesIn).filter((name) => !name.startsWith('_'));
 
 function fill(database: Database, parts: Part[], contents: Contents): void {
   database.exec('PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -65536; BEGIN');
-  for (const { schema } of Object.values(PARTS)) database.exec(schema);
+  for (const { schema } of PARTS) database.exec(schema);
   for (const part of new Set(parts.flatMap((part) => [...part.needs, part]))) part.fill(database, contents);
   database.exec('COMMIT');
 }
@@ -25,6 +30,8 @@ function fill(database: Database, parts: Part[], contents: Contents): void {
 function using<T>(database: Database, work: (database: Database) => T): T {
   try {
     return work(database);
+  } catch (error) {
+    throw error instanceof sqlite().SQLite3Error ? new UserError(`SQLite: ${error.message}. ${LIMIT_HINT}`) : error;
   } finally {
     database.close();
   }
@@ -33,10 +40,9 @@ function using<T>(database: Database, work: (database: Database) => T): T {
 /** Gives `work` a database in memory, with the views that `query` names. All others are empty. */
 export function withDatabaseFor<T>(query: string, contents: Contents, work: (database: Database) => T): T {
   const words = new Set(query.toLowerCase().match(/\w+/g));
-  const isNamed = ({ schema }: Part): boolean =>
-    [...schema.matchAll(/CREATE \w+ (\w+)/g)].some(([, name]) => words.has(name));
+  const isNamed = (part: Part): boolean => namesIn(part).some((name) => words.has(name));
   return using(new (sqlite().Database)(), (database) => {
-    fill(database, Object.values(PARTS).filter(isNamed), contents);
+    fill(database, PARTS.filter(isNamed), contents);
     return work(database);
   });
 }
@@ -45,8 +51,8 @@ export function writeDatabase(path: string, contents: Contents): void {
   // The library would make a file that only its owner can read.
   writeFileSync(path, '');
   using(new (sqlite().Database)(path), (database) => {
-    fill(database, Object.values(PARTS), contents);
-    for (const { indexes } of Object.values(PARTS)) database.exec(indexes);
+    fill(database, PARTS, contents);
+    for (const { indexes } of PARTS) database.exec(indexes);
     database.exec(`ANALYZE; PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${DATABASE_VERSION}`);
   });
 }

@@ -1,0 +1,14 @@
+import type { Selection } from '../analysis/selection.ts';
+import type { Build } from '../model/build.ts';
+import type { Ids, Row } from '../model/ids.ts';
+import type { Contents } from '../output/sqlite/part.ts';
+import { findings } from './findings.ts';
+import { generics } from './generics.ts';
+
+/** The analyses run only when their tables are filled. */
+export const contentsOf = (build: Build, rows: Ids<Row>, selection: Selection, external = false): Contents => ({
+  build,
+  rows,
+  findings: () => findings(build, { ...selection, external, all: true }).findings,
+  generics: () => generics(build).items,
+});
