@@ -16,21 +16,37 @@ export default function run() {
 
   const counts = [optlens(['stats', bitstream]), remarkutil('count', '--parser=bitstream', bitstream)];
   fasterThan('SQLite bitstream, stats against llvm-remarkutil count', ...measure(counts, 11), 2);
-  const toYaml = [convert(bitstream, 'ours.yaml'), remarkutil('bitstream2yaml', bitstream, '-o', join(folder, 'theirs.yaml'))];
+  const toYaml = [
+    convert(bitstream, 'ours.yaml'),
+    remarkutil('bitstream2yaml', bitstream, '-o', join(folder, 'theirs.yaml')),
+  ];
   fasterThan('SQLite, bitstream to YAML against bitstream2yaml', ...measure(toYaml), 1);
-  const toBitstream = [convert(yaml, 'ours.bitstream'), remarkutil('yaml2bitstream', yaml, '-o', join(folder, 'theirs.bitstream'))];
+  const toBitstream = [
+    convert(yaml, 'ours.bitstream'),
+    remarkutil('yaml2bitstream', yaml, '-o', join(folder, 'theirs.bitstream')),
+  ];
   fasterThan('SQLite, YAML to bitstream against yaml2bitstream', ...measure(toBitstream, 3), 4);
 
-  const queries = ['SELECT pass, sum(count) FROM remarks GROUP BY pass', CALLEES].map((query) => optlens(['sql', query, bitstream]));
+  const queries = ['SELECT pass, sum(count) FROM remarks GROUP BY pass', CALLEES].map((query) =>
+    optlens(['sql', query, bitstream]),
+  );
   const [simple, joined] = measure(queries, 3);
   atMost('SQLite, a first sql query', simple.seconds, 4);
   atMost('SQLite, a first sql query with the arguments', joined.seconds, 4);
 
   const [database, parquet, stored] = measure(
-    [convert(bitstream, 'all.sqlite'), convert(bitstream, 'all.parquet'), optlens(['sql', CALLEES, join(folder, 'all.sqlite')])],
+    [
+      convert(bitstream, 'all.sqlite'),
+      convert(bitstream, 'all.parquet'),
+      optlens(['sql', CALLEES, join(folder, 'all.sqlite')]),
+    ],
     1,
   );
-  for (const [label, result] of Object.entries({ 'to a database': database, 'to Parquet': parquet, 'a query on the database': stored })) {
+  for (const [label, result] of Object.entries({
+    'to a database': database,
+    'to Parquet': parquet,
+    'a query on the database': stored,
+  })) {
     note(`SQLite, ${label}`, `${seconds(result.seconds)}, ${megabytes(result.bytes)}`);
   }
   scratch('formats');

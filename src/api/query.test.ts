@@ -1,7 +1,7 @@
 import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { fixture, repository, scratch } from '../../test/support/files.ts';
 import { converted, fileWith } from '../../test/support/remarks.ts';
 import { optlens, optlensJson, optlensOutput, output } from '../../test/support/run.ts';
@@ -11,7 +11,9 @@ import { findings } from './findings.ts';
 import { describeRemarks, load } from './reading.ts';
 
 const manual = readFileSync(join(repository, 'docs/sql.md'), 'utf8');
-const recipes = new Map(Array.from(manual.matchAll(/### (.*)\n\n```sql\n([^`]*)```/g), ([, title, sql]) => [title, sql]));
+const recipes = new Map(
+  Array.from(manual.matchAll(/### (.*)\n\n```sql\n([^`]*)```/g), ([, title, sql]) => [title, sql]),
+);
 const rowsOf = async (sql, path, options) => (await query(sql, [path], options)).rows;
 
 const SOURCE = `
@@ -22,33 +24,34 @@ void framed() { char bytes[4000]; use(bytes); }
 double both(int i, double d) { return twice(i) + twice(d); }
 `;
 
-let folder;
-let database;
-let remarks;
-beforeAll(async () => {
-  folder = scratch({ 'a.cpp': SOURCE });
-  output('clang++-22', ['-O2', '-S', '-gline-tables-only', '-fsave-optimization-record', 'a.cpp'], { cwd: folder });
-  database = (await converted(folder, 'sqlite', { sourceDirs: [folder] })).path;
-  const build = await load([folder]);
-  remarks = [...describeRemarks(build, build.remarks.rows())];
-});
+const folder = scratch({ 'a.cpp': SOURCE });
+output('clang++-22', ['-O2', '-S', '-gline-tables-only', '-fsave-optimization-record', 'a.cpp'], { cwd: folder });
+const { path: database } = await converted(folder, 'sqlite', { sourceDirs: [folder] });
+const compiled = await load([folder]);
+const remarks = [...describeRemarks(compiled, compiled.remarks.rows())];
 
 describe('the cookbook', () => {
   const total = (list) => list.reduce((sum, { count }) => sum + count, 0);
-  const refusals = (callee) => total(remarks.filter(({ kind, args }) => kind === 'missed' && args[0]?.key === 'Callee' && args[0].value === callee));
+  const refusals = (callee) =>
+    total(
+      remarks.filter(({ kind, args }) => kind === 'missed' && args[0]?.key === 'Callee' && args[0].value === callee),
+    );
   const CHECKS = {
     'The noisiest remarks': ([top, next]) => {
       expect(top.total).toBe(total(remarks.filter(({ name }) => name === top.name)));
       expect(top.total).toBeGreaterThanOrEqual(next.total);
     },
-    'Callees most often not inlined': ([top]) => expect(top).toEqual({ callee: 'report(int)', refusals: refusals('_Z6reporti') }),
+    'Callees most often not inlined': ([top]) =>
+      expect(top).toEqual({ callee: 'report(int)', refusals: refusals('_Z6reporti') }),
     'The biggest stack frames': ([top]) => expect(top).toEqual({ demangled: 'framed()', bytes: 4008 }),
     'Instructions per function': ([top]) => {
       const code = /^_Z5noisyPii:(.*?)^\.Lfunc_end/ms.exec(readFileSync(join(folder, 'a.s'), 'utf8'))[1];
       expect(top).toEqual({ demangled: 'noisy(int*, int)', instructions: code.match(/^\t[a-z]/gm).length });
     },
-    'Loops that were not vectorized, with the first fix': (rows) => expect(rows).toMatchObject([{ function: 'noisy(int*, int)', line: 4 }]),
-    'Templates and generics with the most copies': (rows) => expect(rows).toMatchObject([{ name: expect.stringContaining('twice'), copies: 2 }]),
+    'Loops that were not vectorized, with the first fix': (rows) =>
+      expect(rows).toMatchObject([{ function: 'noisy(int*, int)', line: 4 }]),
+    'Templates and generics with the most copies': (rows) =>
+      expect(rows).toMatchObject([{ name: expect.stringContaining('twice'), copies: 2 }]),
   };
 
   test.each([...recipes])('%s: on files, on a database, and in the sqlite3 shell', async (title, sql) => {
@@ -67,20 +70,27 @@ describe('the views', () => {
   });
 
   test('remarks and arguments hold what the library gives', async () => {
-    expect(await rowsOf('SELECT * FROM remarks ORDER BY id', folder)).toMatchObject(remarks.map(({ args, ...scalars }) => scalars));
-    expect(await rowsOf('SELECT key, value, file, line, column FROM arguments ORDER BY remark_id, position', folder)).toEqual(remarks.flatMap(({ args }) => args));
+    expect(await rowsOf('SELECT * FROM remarks ORDER BY id', folder)).toMatchObject(
+      remarks.map(({ args, ...scalars }) => scalars),
+    );
+    expect(
+      await rowsOf('SELECT key, value, file, line, column FROM arguments ORDER BY remark_id, position', folder),
+    ).toEqual(remarks.flatMap(({ args }) => args));
   });
 
   test('findings and reasons hold what the library gives', async () => {
     const expected = findings(await load([folder], { sourceDirs: [folder] }), { all: true }).findings;
-    expect(await rowsOf('SELECT id, verdict FROM findings', database)).toEqual(expected.map(({ id, verdict }) => ({ id, verdict })));
+    expect(await rowsOf('SELECT id, verdict FROM findings', database)).toEqual(
+      expected.map(({ id, verdict }) => ({ id, verdict })),
+    );
     expect(await rowsOf('SELECT finding_id, message FROM reasons', database)).toEqual(
       expected.flatMap(({ id, reasons }) => reasons.map(({ message }) => ({ finding_id: id, message }))),
     );
   });
 
   test("inlining has GCC's chain", async () => {
-    const sql = "SELECT depth, i.line FROM inlining i JOIN remarks r ON r.id = remark_id WHERE kind = 'passed' AND pass = 'vect'";
+    const sql =
+      "SELECT depth, i.line FROM inlining i JOIN remarks r ON r.id = remark_id WHERE kind = 'passed' AND pass = 'vect'";
     expect(await rowsOf(sql, fixture('gcc/chain.cpp.opt-record.json.gz'))).toEqual([
       { depth: 0, line: 10 },
       { depth: 1, line: 16 },
@@ -89,23 +99,33 @@ describe('the views', () => {
 
   test('hotness is exact over all 64 bits', async () => {
     const values = [9007199254740993n, 2n ** 63n - 1n, 2n ** 64n - 1n];
-    const path = fileWith(values.map((value) => `--- !Passed\nPass: p\nName: n\nFunction: f\nHotness: ${value}\n...\n`).join(''));
+    const path = fileWith(
+      values.map((value) => `--- !Passed\nPass: p\nName: n\nFunction: f\nHotness: ${value}\n...\n`).join(''),
+    );
     const rows = await rowsOf('SELECT hotness FROM remarks ORDER BY hotness', path);
     expect(rows.map(({ hotness }) => BigInt(hotness))).toEqual(values);
-    expect(optlensOutput(['sql', 'SELECT min(hotness) AS h FROM remarks', path, '--format', 'jsonl'])).toBe('{"h":9007199254740993}\n');
+    expect(optlensOutput(['sql', 'SELECT min(hotness) AS h FROM remarks', path, '--format', 'jsonl'])).toBe(
+      '{"h":9007199254740993}\n',
+    );
   });
 });
 
 describe('a query', () => {
   test('follows the selection, and can use REGEXP', async () => {
     const selection = { function: '^(framed|both)' };
-    const rows = await rowsOf("SELECT DISTINCT demangled FROM remarks WHERE demangled REGEXP '^(f|n)'; -- done", folder, { selection });
+    const rows = await rowsOf(
+      "SELECT DISTINCT demangled FROM remarks WHERE demangled REGEXP '^(f|n)'; -- done",
+      folder,
+      { selection },
+    );
     expect(rows).toEqual([{ demangled: 'framed()' }]);
   });
 
   test('keeps two columns of one name, and has a header without rows', async () => {
     expect(await rowsOf("SELECT 1 AS a, ';' AS a, x'0aff' AS b", database)).toEqual([{ a: 1, 'a:1': ';', b: '0aff' }]);
-    expect(optlensOutput(['sql', 'SELECT pass, name FROM remarks WHERE 0', database, '--format', 'csv'])).toBe('pass,name\n');
+    expect(optlensOutput(['sql', 'SELECT pass, name FROM remarks WHERE 0', database, '--format', 'csv'])).toBe(
+      'pass,name\n',
+    );
     expect(optlensJson(['sql', 'SELECT pass FROM remarks WHERE 0', database])).toEqual([]);
   });
 
@@ -117,14 +137,19 @@ describe('a query', () => {
     ['build/', /must be a query/],
     ["SELECT 'a' REGEXP '('", /REGEXP: Invalid regular expression/],
   ])('%s is explained', async (sql, message) => {
-    await expect(query(sql, [database])).rejects.toMatchObject({ name: 'UserError', message: expect.stringMatching(message) });
+    await expect(query(sql, [database])).rejects.toMatchObject({
+      name: 'UserError',
+      message: expect.stringMatching(message),
+    });
   });
 });
 
 describe('a database', () => {
   test('is sound, versioned and indexed', () => {
     expect(output('sqlite3', [database, 'PRAGMA integrity_check; PRAGMA user_version'])).toBe('ok\n1\n');
-    expect(output('sqlite3', [database, "EXPLAIN QUERY PLAN SELECT * FROM remarks WHERE function = 'f'"])).toContain('USING INDEX');
+    expect(output('sqlite3', [database, "EXPLAIN QUERY PLAN SELECT * FROM remarks WHERE function = 'f'"])).toContain(
+      'USING INDEX',
+    );
   });
 
   test('and its folder are never changed by a query', async () => {
@@ -144,9 +169,13 @@ describe('a database', () => {
       output('sqlite3', [path, sql]);
       return path;
     };
-    await expect(query('SELECT 1', [changed('PRAGMA user_version = 2')])).rejects.toThrow(/version 2, from a newer optlens/);
+    await expect(query('SELECT 1', [changed('PRAGMA user_version = 2')])).rejects.toThrow(
+      /version 2, from a newer optlens/,
+    );
     await expect(query('SELECT 1', [changed('PRAGMA application_id = 0')])).rejects.toThrow(/not an optlens database/);
-    await expect(query('SELECT 1', [fileWith(readFileSync(database).subarray(0, 5000))])).rejects.toThrow(/cannot read .*malformed/);
+    await expect(query('SELECT 1', [fileWith(readFileSync(database).subarray(0, 5000))])).rejects.toThrow(
+      /cannot read .*malformed/,
+    );
   });
 
   test('must be the only input, and only of sql', async () => {
@@ -165,10 +194,17 @@ describe('a database', () => {
 test('DuckDB queries the Parquet files of several shards together', async () => {
   const root = scratch({ 'hot.yaml': `--- !Passed\nPass: p\nName: n\nFunction: f\nHotness: ${2n ** 64n - 1n}\n...\n` });
   writeFileSync(join(root, 'none.yaml'), '');
-  const shards = [folder, fixture('bitstream/v1-unicode.opt.bitstream'), fixture('gcc/chain.cpp.opt-record.json.gz'), join(root, 'hot.yaml'), join(root, 'none.yaml')];
+  const shards = [
+    folder,
+    fixture('bitstream/v1-unicode.opt.bitstream'),
+    fixture('gcc/chain.cpp.opt-record.json.gz'),
+    join(root, 'hot.yaml'),
+    join(root, 'none.yaml'),
+  ];
   for (const [i, shard] of shards.entries()) await convert([shard], join(root, `remarks/${i}.parquet`));
   const duck = await (await DuckDBInstance.create()).connect();
-  const read = async (sql) => (await duck.runAndReadAll(sql.replace("'remarks/", `'${root}/remarks/`))).getRowObjectsJS();
+  const read = async (sql) =>
+    (await duck.runAndReadAll(sql.replace("'remarks/", `'${root}/remarks/`))).getRowObjectsJS();
 
   const build = await load(shards);
   const expected = Array.from(describeRemarks(build, build.remarks.rows()), (remark) => ({ inlining: [], ...remark }));

@@ -25,10 +25,16 @@ export interface QueryResult extends Answer {
 }
 
 /** Runs one SQL query on a build that is already loaded. docs/sql.md describes the views. */
-export function queryBuild(sql: string, build: Build, { selection = {}, external }: Pick<QueryOptions, 'selection' | 'external'> = {}): QueryResult {
+export function queryBuild(
+  sql: string,
+  build: Build,
+  { selection = {}, external }: Pick<QueryOptions, 'selection' | 'external'> = {},
+): QueryResult {
   const statement = parseStatement(sql);
   const { rows, leftOut } = selectRows(build, selection);
-  const result = withDatabaseFor(sql, contentsOf(build, rows, selection, external), (database) => answer(database, statement));
+  const result = withDatabaseFor(sql, contentsOf(build, rows, selection, external), (database) =>
+    answer(database, statement),
+  );
   return { ...result, leftOut, skipped: build.skipped, captures: build.captures };
 }
 

@@ -51,7 +51,11 @@ function sectionIn(readAt: ReadAt, start: number): Section[] {
       const offset = start + commands.readUInt32LE(section + layout.offsetAt);
       const size = commands.readUInt32LE(section + layout.sizeAt);
       const bytes = readAt(offset, size);
-      return [bytes.length === size ? { offset, bytes } : { offset: start + layout.header + section, reason: 'the remarks section goes past the end of the file' }];
+      return [
+        bytes.length === size
+          ? { offset, bytes }
+          : { offset: start + layout.header + section, reason: 'the remarks section goes past the end of the file' },
+      ];
     }
     at = end;
   }

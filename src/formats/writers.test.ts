@@ -48,6 +48,7 @@ describe("beside LLVM's own output", () => {
     const empty = fixture('bitstream/empty.opt.bitstream');
     expect(llvmYaml(22, (await converted(empty, 'bitstream')).path)).toBe('');
     expect(llvmYaml(19, (await converted(empty, 'bitstream-v0')).path)).toBe('');
+    expect(llvmYaml(19, `${(await converted(empty, 'bitstream-v0-separate')).path}.meta`)).toBe('');
   });
 
   test('what YAML cannot hold is reported', async () => {

@@ -75,7 +75,8 @@ export function discover(paths: readonly string[]): Inputs {
     if (pointers.length === 0) return isNamed;
     const targets = pointers.flatMap(({ target }) => target ?? []);
     // Metadata from `convert` belongs to a copy, which a search of the folder would not take either.
-    if (!isNamed && path.endsWith('.meta') && !targets.every((target) => REMARK_FILE.test(basename(target)))) return false;
+    if (!isNamed && path.endsWith('.meta') && !targets.every((target) => REMARK_FILE.test(basename(target))))
+      return false;
     if (targets.length === pointers.length) {
       if (targets.every((target) => claimed.has(target))) return false;
       if (pointers.every(({ strings }) => strings === null) && !targets.some((target) => METADATA_FILE.test(target))) {

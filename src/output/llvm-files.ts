@@ -32,29 +32,34 @@ export function writeLlvmFile<Fed>(
   lose: (loss: Loss) => void,
   feed: (writer: RemarkWriter) => Promise<Fed>,
 ): Promise<Fed> {
-  async function feedBitstream(emit: Emit): Promise<{ fed: Fed; strings: Uint8Array }> {
+  async function writeRemarkBlocks(emit: Emit): Promise<{ fed: Fed; strings: Uint8Array }> {
     const writer = new BitstreamWriter(pools, emit, lose);
     return { fed: await feed(writer), strings: writer.strings() };
+  }
+
+  async function writeBitstream(emit: Emit): Promise<{ fed: Fed; strings: Uint8Array }> {
+    if (format === 'bitstream-v0') {
+      // The strings come first here, so the remarks wait on disk until all strings are known.
+      return withScratchFile(async (spool) => {
+        const written = await writeRemarkBlocks(emitterTo(spool));
+        emit(v0StandaloneOpening(written.strings));
+        for await (const chunk of createReadStream(spool, { highWaterMark: 1 << 20 })) emit(chunk);
+        return written;
+      });
+    }
+    emit(format === 'bitstream' ? v1Opening() : v0SeparateOpening());
+    const written = await writeRemarkBlocks(emit);
+    if (format === 'bitstream') emit(v1Closing(written.strings));
+    else await writeWhole(metadataPath(path), v0Metadata(written.strings, resolve(path)));
+    return written;
   }
 
   return writeOutput(path, async (temporary) => {
     const emit = emitterTo(temporary);
     if (format === 'yaml') return feed(new YamlWriter(pools, emit, lose));
-    if (format === 'bitstream-v0') {
-      // The strings come first here, so the remarks wait on disk until all strings are known.
-      return withScratchFile(async (spool) => {
-        const { fed, strings } = await feedBitstream(emitterTo(spool));
-        emit(v0StandaloneOpening(strings));
-        for await (const chunk of createReadStream(spool, { highWaterMark: 1 << 20 })) emit(chunk);
-        return fed;
-      });
-    }
-    emit(format === 'bitstream' ? v1Opening() : v0SeparateOpening());
-    const { fed, strings } = await feedBitstream(emit);
-    if (format !== 'bitstream') await writeWhole(metadataPath(path), v0Metadata(strings, resolve(path)));
-    else if (strings.length > 0) emit(v1Closing(strings));
-    // LLVM 22 refuses a container without remarks, and itself leaves an empty file.
-    else truncateSync(temporary);
+    const { fed, strings } = await writeBitstream(emit);
+    // LLVM refuses a container without remarks, and itself leaves an empty file.
+    if (strings.length === 0) truncateSync(temporary);
     return fed;
   });
 }

@@ -14,18 +14,29 @@ const contents = (folder) => readdirSync(folder).map((name) => [name, readFileSy
 describe('convert', () => {
   test('takes the format from the extension, or asks for one', () => {
     const cwd = scratch();
-    expect(optlens(['convert', BASIC, '-o', 'deep/x.YAML'], { cwd })).toEqual({ status: 0, stdout: '', stderr: 'Wrote 28 remarks to deep/x.YAML.\n' });
+    expect(optlens(['convert', BASIC, '-o', 'deep/x.YAML'], { cwd })).toEqual({
+      status: 0,
+      stdout: '',
+      stderr: 'Wrote 28 remarks to deep/x.YAML.\n',
+    });
     expect(readFileSync(join(cwd, 'deep/x.YAML'), 'utf8')).toBe(basic);
-    expect(optlens(['convert', BASIC, '-o', 'x.txt'], { cwd })).toMatchObject({ status: 2, stderr: expect.stringContaining('--to yaml|') });
+    expect(optlens(['convert', BASIC, '-o', 'x.txt'], { cwd })).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('--to yaml|'),
+    });
   });
 
   test('merges inputs of any formats in order, with their repeats', async () => {
-    expect(await asYaml([BASIC, fixture('bitstream/v0-kinds.o'), fileWith(basic)])).toBe(basic + bytesOf('v0-kinds.expected.yaml') + basic);
+    expect(await asYaml([BASIC, fixture('bitstream/v0-kinds.o'), fileWith(basic)])).toBe(
+      basic + bytesOf('v0-kinds.expected.yaml') + basic,
+    );
   });
 
   test.each(CONVERT_FORMATS)('applies the selection to %s', async (format) => {
     const count = basic.match(/^--- !Passed\nPass: +inline\n/gm).length;
-    const { total, leftOut } = await converted(BASIC, format, { selection: { kinds: ['passed'], pass: '^inline$', file: '*.c' } });
+    const { total, leftOut } = await converted(BASIC, format, {
+      selection: { kinds: ['passed'], pass: '^inline$', file: '*.c' },
+    });
     expect([total, leftOut[0].count]).toEqual([count, 28 - count]);
   });
 
@@ -35,7 +46,9 @@ describe('convert', () => {
   });
 
   test.each(['jsonl', 'csv'])('writes %s as the remarks command does', async (format) => {
-    expect((await converted(BASIC, format)).bytes.toString()).toBe(optlensOutput(['remarks', BASIC, '--format', format]));
+    expect((await converted(BASIC, format)).bytes.toString()).toBe(
+      optlensOutput(['remarks', BASIC, '--format', format]),
+    );
   });
 
   test('keeps a CSV cell text', async () => {
@@ -61,7 +74,10 @@ describe('convert', () => {
     const folder = scratch({ 'real.yaml': '' });
     symlinkSync('real.yaml', join(folder, 'link.yaml'));
     await convert([BASIC], join(folder, 'link.yaml'));
-    expect([lstatSync(join(folder, 'link.yaml')).isSymbolicLink(), readFileSync(join(folder, 'real.yaml'), 'utf8')]).toEqual([true, basic]);
+    expect([
+      lstatSync(join(folder, 'link.yaml')).isSymbolicLink(),
+      readFileSync(join(folder, 'real.yaml'), 'utf8'),
+    ]).toEqual([true, basic]);
   });
 
   test('leaves copies that a search of the folder passes over', async () => {
@@ -74,7 +90,11 @@ describe('convert', () => {
 describe('convert never overwrites', () => {
   const tree = () => {
     const names = ['v0-macho.o', 'v0-macho.opt.bitstream'];
-    const folder = scratch({ 'a.opt.yaml': basic, 'notes.meta': 'mine', ...Object.fromEntries(names.map((name) => [name, bytesOf(name)])) });
+    const folder = scratch({
+      'a.opt.yaml': basic,
+      'notes.meta': 'mine',
+      ...Object.fromEntries(names.map((name) => [name, bytesOf(name)])),
+    });
     symlinkSync('a.opt.yaml', join(folder, 'link'));
     return folder;
   };
@@ -89,14 +109,19 @@ describe('convert never overwrites', () => {
   ])('%s', async (_, input, output, to) => {
     const folder = tree();
     const before = contents(folder);
-    await expect(convert([join(folder, input)], join(folder, output), { to })).rejects.toThrow(/one of the inputs|in the way/);
+    await expect(convert([join(folder, input)], join(folder, output), { to })).rejects.toThrow(
+      /one of the inputs|in the way/,
+    );
     expect(contents(folder)).toEqual(before);
   });
 
   test('the file on its standard input', () => {
     const cwd = tree();
     const input = openSync(join(cwd, 'a.opt.yaml'), 'r');
-    const { status, stderr } = optlens(['convert', '-', '-o', 'a.opt.yaml', '--pass', 'x'], { cwd, stdio: [input, 'pipe', 'pipe'] });
+    const { status, stderr } = optlens(['convert', '-', '-o', 'a.opt.yaml', '--pass', 'x'], {
+      cwd,
+      stdio: [input, 'pipe', 'pipe'],
+    });
     closeSync(input);
     expect([status, stderr]).toEqual([2, expect.stringContaining('one of the inputs')]);
   });

@@ -93,7 +93,8 @@ function readBlock(cursor: Cursor, start: number, end: number, container: Contai
       } else if (code === Code.Container) [container.version, container.type] = [first ?? null, second ?? null];
       else if (code === Code.RemarkVersion) container.remarkVersion = first;
       else if (code === Code.Strings) container.strings = blob;
-      else if (code === Code.ExternalFile && end === endOfBlock(cursor, start)) container.externalFile = blob?.toString() ?? null;
+      else if (code === Code.ExternalFile && end === endOfBlock(cursor, start))
+        container.externalFile = blob?.toString() ?? null;
     }
   } catch (error) {
     if (!(error instanceof Corrupt)) throw error;

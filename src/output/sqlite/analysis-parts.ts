@@ -30,7 +30,20 @@ CREATE INDEX _findings_by_position ON _findings (file, line);`,
       for (const [i, finding] of findings.entries()) {
         const { id, ranks, topic, verdict, file, line, column, symbol, callee, hotness, reasons } = finding;
         const details = [hotnessValue(hotness), finding.loopDepth, finding.headline, reasons[0]?.name ?? null];
-        add(i, id, ranks ? i + 1 : null, topic, verdict, file, line, column, finding.function, symbol, callee, ...details);
+        add(
+          i,
+          id,
+          ranks ? i + 1 : null,
+          topic,
+          verdict,
+          file,
+          line,
+          column,
+          finding.function,
+          symbol,
+          callee,
+          ...details,
+        );
       }
     });
     insertRows(database, '_reasons', (add) => {
@@ -72,7 +85,18 @@ CREATE TABLE mono_instances (
     insertRows(database, 'mono', (add) => {
       for (const [i, item] of items.entries()) {
         const costs = [item.copies, item.estimate, item.totalEstimate, item.instructions, item.irLines];
-        add(i + 1, item.name, item.crate, item.module, item.kind, Number(item.generic), Number(item.own), ...costs, item.file, item.line);
+        add(
+          i + 1,
+          item.name,
+          item.crate,
+          item.module,
+          item.kind,
+          Number(item.generic),
+          Number(item.own),
+          ...costs,
+          item.file,
+          item.line,
+        );
       }
     });
     insertRows(database, 'mono_instances', (add) => {

@@ -1,6 +1,6 @@
+import type { Build } from '../../model/build.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { GenericItem } from '../../model/generics.ts';
-import type { Build } from '../../model/build.ts';
 import type { Ids, Row } from '../../model/ids.ts';
 import type { Database } from './database.ts';
 
