@@ -16,7 +16,8 @@ let yaml: typeof import('js-yaml') | undefined;
 
 /** Reads one document from a writer other than LLVM's. Returns what is wrong with it, or null once it is added. */
 export function readGeneralDocument(document: string, sink: RemarkSink): string | null {
-  const [header, tag] = /^\uFEFF?---\s+!(\w+)(?=\s)/.exec(document) ?? [];
+  // PyYAML leaves out the first document's dashes.
+  const [header, tag] = /^\uFEFF?(?:---\s+)?!(\w+)(?=\s)/.exec(document) ?? [];
   if (header === undefined) return 'not a remark record';
   const kind = KIND_OF_TAG.get(tag);
   if (!kind) return `unknown remark type !${tag}`;

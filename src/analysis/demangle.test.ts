@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { demangle } from '../load/demangler.ts';
+
+test.each([
+  ['_ZN4demo4SpanIiE3addEi', 'demo::Span<int>::add(int)'],
+  ['__ZN4demo3runEv', 'demo::run()'],
+  ['_ZN4kern3dot17h0123456789abcdefE', 'kern::dot'],
+  ['_RINvCs1234_4kern7generichEB2_', 'kern::generic::<u8>'],
+  ['?add@Span@@QEAAXH@Z', expect.stringContaining('Span::add(int)')],
+])('%s is demangled', (symbol, name) => {
+  expect(demangle(symbol)).toEqual(name);
+});
+
+test.each(['f', 'i', 'main', '_Zombie', '_Reset', '_R0', '?', ''])('"%s" stays as it is', (name) => {
+  expect(demangle(name)).toBe(name);
+});
+
+test('a name nested too deeply stays mangled, and costs the next one nothing', () => {
+  const deep = `_Z1f${'P'.repeat(60_000)}i`;
+  expect(demangle(deep)).toBe(deep);
+  expect(demangle('_Z1gv')).toBe('g()');
+});
