@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 
 /** A place in the report, written in the URL as `#view?name=value`. */
 export interface Route {
@@ -40,7 +40,7 @@ export function setParams(changes: Params, step: 'push' | 'replace' = 'push'): v
 
 export function useRoute(): Route {
   const [, setHash] = useState(location.hash);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const update = (): void => setHash(location.hash);
     const listening = new AbortController();
     for (const event of ['hashchange', CHANGE]) addEventListener(event, update, { signal: listening.signal });

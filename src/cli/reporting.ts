@@ -1,4 +1,3 @@
-import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { plural } from '../analysis/words.ts';
 import { checkReportFolder, type ReportOptions, writeReport } from '../api/reporting.ts';
@@ -15,15 +14,13 @@ export interface ReportFlags extends SharedFlags, Pick<ReportOptions, 'highlight
 
 /** What `optlens report` and `analyze-remarks` do, once their flags are read. */
 export async function reportOn(paths: string[], flags: ReportFlags): Promise<void> {
-  const { outputDir, external, jobs, sourceDir, highlight, hottest, demangler } = flags;
+  const { outputDir, external, jobs, highlight, hottest, demangler } = flags;
   checkReportFolder(outputDir);
   const build = await readInputs(paths, flags);
-  const title = sourceDir && basename(resolve(sourceDir[0]));
   const { index, total, leftOut } = await withProgress(flags, (progress) =>
     writeReport(build, outputDir, {
       selection: selectionOf(flags),
       external,
-      title,
       highlight,
       hottest,
       demangler,

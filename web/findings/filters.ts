@@ -5,7 +5,7 @@ import { selectFindings } from '../../src/analysis/findings/select.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
 import { memoPerObject } from '../../src/model/memo.ts';
 import type { FindingSet } from '../data/findings.ts';
-import { selectionIn } from '../remarks/filters.tsx';
+import { pathTest, selectionIn } from '../remarks/filters.tsx';
 import { searchableTexts, wordsIn } from '../remarks/search.ts';
 import type { Params, Route } from '../route.ts';
 import { listIn } from '../ui/controls.tsx';
@@ -46,10 +46,12 @@ export function filterFindings(all: FindingSet, params: Route['params']): Findin
   const topics = listIn(params.topic);
   // Naming a verdict asks for it, whether or not it ranks.
   const isAll = params.all !== undefined || verdict !== undefined;
+  const isInFile = pathTest(set, file);
   const kept = all.records.filter(
     (record) =>
       (isAll || record.score > 0) &&
       (topics.length === 0 || topics.includes(record.topic)) &&
+      (isInFile === null || isInFile(record.location)) &&
       (verdict === undefined || record.verdict === verdict) &&
       (reason === undefined || mainReason(set, record) === reason) &&
       (rollup === undefined || rollUpMembers(all).get(rollup)?.has(idOf(record))),

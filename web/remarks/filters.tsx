@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
+import { ownershipOf } from '../../src/analysis/ownership.ts';
 import { selectRows } from '../../src/analysis/select.ts';
 import type { Selection } from '../../src/analysis/selection.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
-import type { Ids, Row } from '../../src/model/ids.ts';
+import type { Ids, LocationId, Row, StringId } from '../../src/model/ids.ts';
+import { memoById } from '../../src/model/memo.ts';
 import { KINDS, type Kind } from '../../src/model/remark.ts';
 import { BOOKKEEPING_PASSES, type Outcome, outcomeOf } from '../../src/model/report/report-index.ts';
 import { UserError } from '../../src/model/user-error.ts';
@@ -10,7 +12,7 @@ import { fileNamed, index } from '../data/scripts.ts';
 import { type Route, useRoute } from '../route.ts';
 import { Choice, listIn, Switch, ToggleGroup } from '../ui/controls.tsx';
 import type { Tone } from '../ui/parts.tsx';
-import { searchRemarks } from './search.ts';
+import { searchableTexts, searchRemarks } from './search.ts';
 
 export const OUTCOME_TONES: Record<Outcome, Tone> = { missed: 'bad', passed: 'good', analysis: 'info' };
 export const toneOfKind = (kind: Kind): Tone => OUTCOME_TONES[outcomeOf(kind)];
@@ -27,9 +29,15 @@ export const KIND_LABELS: Record<Kind, string> = {
 export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 const exactly = (text?: string): string | undefined => (text === undefined ? undefined : `^${literal(text)}$`);
 
-/** A file's name and a glob are taken as they are. Other text is looked for anywhere in the path. */
-const globFor = (text: string): string =>
-  fileNamed(text) || /[*?]/.test(text) ? text : `{**/*${text}*,**/*${text}*/**}`;
+/** A glob or a file's whole name selects as `--file` does. Other text is looked for anywhere in the path. */
+const isGlob = (text: string): boolean => fileNamed(text) !== undefined || /[*?]/.test(text);
+
+/** The test for a file filter that is no glob; null for any other. */
+export function pathTest(set: RemarkSet, text = ''): ((location: LocationId) => boolean) | null {
+  if (text === '' || isGlob(text)) return null;
+  const matches = memoById((path: StringId) => searchableTexts(set)(path).includes(text.toLowerCase()));
+  return (location) => matches(set.remarks.pools.pathAt(location)) === 1;
+}
 
 /** The URL's filters in the command line's terms. */
 export function selectionIn(params: Route['params']): Selection {
@@ -43,7 +51,7 @@ export function selectionIn(params: Route['params']): Selection {
     name: exactly(name),
     omit: showsAll ? undefined : BOOKKEEPING_PASSES,
     function: params.function,
-    file: file && globFor(file),
+    file: file && isGlob(file) ? file : undefined,
     minHotness: hotness ? BigInt(hotness) : undefined,
   };
 }
@@ -60,7 +68,9 @@ export function attempt<T>(select: () => T, nothing: T): { found: T; problem?: s
 
 export function filterRemarks(set: RemarkSet, params: Route['params']): Ids<Row> {
   const { rows } = selectRows(set, selectionIn(params));
-  return params.q?.trim() ? searchRemarks(set, rows, params.q) : rows;
+  const isInFile = pathTest(set, params.file);
+  const { userLocation } = ownershipOf(set);
+  return searchRemarks(set, isInFile ? rows.filter((row) => isInFile(userLocation(row))) : rows, params.q ?? '');
 }
 
 const distinct = (texts: string[]): string[] => [...new Set(texts)].sort();

@@ -15,6 +15,7 @@ export const listedFiles = index.files
   .sort(
     (a, b) =>
       Number(b.owner === 'user') - Number(a.owner === 'user') ||
+      Number(b.bytes !== null) - Number(a.bytes !== null) ||
       b.ranking - a.ranking ||
       sumOf(b.counts) - sumOf(a.counts),
   );

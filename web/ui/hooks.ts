@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 export interface Loaded<T> {
   value?: T;
@@ -25,7 +25,7 @@ export function useAsync<T>(load: () => Promise<T>, keys: unknown[]): Loaded<T> 
 export function useKeys(actions: Record<string, (() => void) | undefined>): void {
   const latest = useRef(actions);
   latest.current = actions;
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => {
       const action = latest.current[event.key];
       const keepers =

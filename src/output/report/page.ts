@@ -25,11 +25,11 @@ type Provenance = Pick<
 const distinct = (texts: string[]): string[] => [...new Set(texts)];
 
 /** Where the remarks came from, and all that a reader must know before trusting them. */
-export function provenanceOf({ captures, files, skipped }: Build, title?: string): Provenance {
+export function provenanceOf({ captures, files, skipped, roots }: Build): Provenance {
   const manifests = captures.map(({ manifest }) => manifest);
   const units = manifests.flatMap((manifest) => manifest.units);
   return {
-    title: title ?? basename(manifests[0]?.sourceRoots[0] ?? process.cwd()),
+    title: basename(roots[0] ?? '') || 'Remarks',
     compilers: distinct(
       units.map(({ compiler, target, cpu }) =>
         [`${compiler.family} ${compiler.version}`, target, cpu].filter(Boolean).join(' · '),

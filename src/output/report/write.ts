@@ -30,8 +30,6 @@ export interface ReportContent {
   selection?: Selection;
   /** Also cover toolchain and dependency code. */
   external?: boolean;
-  /** By default, the name of the project's folder. */
-  title?: string;
   /** False leaves source code uncoloured. */
   highlight?: boolean;
   /** How many of the hottest remarks the overview lists, where there is a profile. */
@@ -52,7 +50,7 @@ export interface WrittenReport {
 export async function writeReportFiles(
   build: Build,
   path: string,
-  { selection = {}, external, title, highlight = true, hottest = DEFAULT_HOTTEST, demangler }: ReportContent,
+  { selection = {}, external, highlight = true, hottest = DEFAULT_HOTTEST, demangler }: ReportContent,
   makeSections: () => Promise<[string, Section][]>,
 ): Promise<WrittenReport> {
   const { sources } = build;
@@ -104,7 +102,7 @@ export async function writeReportFiles(
         }),
       );
     const index: Omit<ReportIndex, 'scripts'> = {
-      ...provenanceOf(build, title),
+      ...provenanceOf(build),
       ...counts,
       leftOut,
       files: files.sort((a, b) => compareText(a.name, b.name)),

@@ -1,0 +1,129 @@
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { eventually, openReport, tableRows } from '../test/support/browser.ts';
+import { fixture, scratch, writeFiles } from '../test/support/files.ts';
+import { compiledProject, remarkYaml, reportOf } from '../test/support/reports.ts';
+import { optlensJson, optlensOutput } from '../test/support/run.ts';
+
+const project = compiledProject({
+  'sum.c':
+    'float sum(const float *x, int n) {\n  float s = 0;\n  for (int i = 0; i < n; i++) s += x[i];\n  return s;\n}\n',
+  'basic.c': readFileSync(fixture('src/basic.c')),
+  'chain.cpp': readFileSync(fixture('src/chain.cpp')),
+});
+const report = reportOf(project);
+const plain = (text) => text.replaceAll('`', '');
+const findingsOf = (cwd, ...flags) => optlensJson(['findings', '.', '-s', '.', ...flags], { cwd }).findings;
+const textOf = (page, selector) => eventually(() => page.locator(selector).textContent());
+
+test('the front page has the findings of the terminal, with their source and advice, and the charts', async () => {
+  const findings = findingsOf(project);
+  const page = await openReport(report);
+  await eventually(() => page.locator('.finding h3').allTextContents()).toEqual(
+    findings.map(({ headline }) => plain(headline)),
+  );
+  const sum = findings.findIndex(({ file }) => file === 'sum.c');
+  await textOf(page, `.finding:nth-child(${sum + 1})`).toContain(plain(findings[sum].advice[0].fix));
+  await textOf(page, `.finding:nth-child(${sum + 1}) .snippet`).toContain('s += x[i]');
+  await textOf(page, '[aria-label="Top functions"]').toContain('run(int*, int)');
+  await page
+    .getByLabel('Remarks by pass')
+    .getByRole('link', { name: /^inline/ })
+    .click();
+  await eventually(async () => new Set((await tableRows(page, 'Remarks')).map(([, pass]) => pass))).toEqual(
+    new Set(['inline']),
+  );
+});
+
+test('verdicts and roll-ups lead to their findings', async () => {
+  const page = await openReport(report);
+  const places = () => eventually(async () => (await tableRows(page, 'Findings')).map((cells) => cells[2]).sort());
+  await page.getByRole('link', { name: '2 vectorized' }).click();
+  await places().toEqual(['basic.c:6:3', 'chain.cpp:6:5']);
+  await page.goBack();
+  await page.getByRole('link', { name: /LTO/ }).click();
+  await places().toEqual(['basic.c:13:12', 'chain.cpp:17:3']);
+  await page.getByLabel('Search findings').fill('call total');
+  await places().toEqual(['basic.c:13:12']);
+  await page.keyboard.press('Enter');
+  await page.keyboard.press('j');
+  await textOf(page, '.detail').toContain('because its definition is unavailable');
+});
+
+test('findings keep their order and reasons across data scripts', async () => {
+  const call = (i) =>
+    `--- !Missed\nPass: inline\nName: TooCostly\nDebugLoc: { File: f${i % 3}.c, Line: ${i + 1}, Column: 1 }\nFunction: f\nHotness: ${i}\nArgs:\n  - Callee: g${i}\n  - Cost: '${1000 + i}'\n  - Threshold: '250'\n...\n`;
+  const cwd = scratch({ 'a.opt.yaml': Array.from({ length: 40_000 }, (_, i) => call(i)).join('') });
+  const folder = reportOf(cwd);
+  expect(readdirSync(join(folder, 'optlens-data')).filter((name) => name.startsWith('findings-'))).toHaveLength(2);
+  const page = await openReport(folder, '#findings');
+  await eventually(async () => (await tableRows(page, 'Findings')).slice(0, 6).map((cells) => cells.at(-1))).toEqual(
+    findingsOf(cwd, '--top', '6').map(({ headline, reasons }) => plain(`${headline} — ${reasons[0].message}`)),
+  );
+});
+
+test("a capture's warnings, differences and changed sources stand at the top", async () => {
+  const cwd = scratch({ 'basic.c': readFileSync(fixture('src/basic.c')) });
+  optlensOutput(['build', 'basic.c', '--', '-O0', '-flto'], { cwd, env: { CC: 'clang-22' } });
+  const { warnings, differences } = JSON.parse(readFileSync(join(cwd, '.optlens/optlens-capture.json'), 'utf8'));
+  writeFiles(cwd, { 'basic.c': 'edited' });
+  optlensOutput(['report'], { cwd });
+  const page = await openReport(join(cwd, 'html'));
+  expect([warnings.length, differences.length]).not.toContain(0);
+  for (const text of [...warnings, ...differences, '1 source has changed'])
+    await textOf(page, '.app').toContain(plain(text));
+});
+
+test('damage and what was left out are named', async () => {
+  const yaml = `${remarkYaml({})}${remarkYaml({ pass: 'licm' })}--- !Missed\nPass: cut`;
+  const page = await openReport(reportOf(scratch({ 'a.opt.yaml': yaml }), ['--pass', 'gvn']));
+  await textOf(page, '.overview').toMatch(/1 damaged part.*a\.opt\.yaml:\d+.*Left out: 1 not selected/);
+});
+
+test('markup in names, messages and sources stays text', async () => {
+  const markup = '</script><img src=x><!--';
+  const file = 'a <b> & #c?d=%20.c';
+  const cwd = scratch({
+    'a.opt.yaml': remarkYaml({ file, symbol: markup, message: markup, pass: markup }),
+    [file]: `/* ${markup} */`,
+  });
+  const page = await openReport(reportOf(cwd));
+  await textOf(page, '[aria-label="Top functions"]').toContain(markup);
+  await page.getByLabel('Top files').getByRole('link').click();
+  await textOf(page, '.cm-line').toBe(`/* ${markup} */`);
+  await page.getByLabel('Views').getByRole('link', { name: 'Remarks' }).click();
+  await eventually(() => tableRows(page, 'Remarks')).toEqual([
+    ['missed', markup, 'LoadClobbered', `${file}:1:1`, markup, markup, '1'],
+  ]);
+  expect(await page.locator('img').count()).toBe(0);
+});
+
+test('an empty input gives a report whose every view opens', async () => {
+  const page = await openReport(reportOf(scratch({ 'a.opt.yaml': '' })));
+  await textOf(page, '.headline').toContain('0 remarks');
+  await page.keyboard.press('2');
+  await textOf(page, 'output').toBe('0 remarks, 0 distinct');
+  await page.keyboard.press('3');
+  await textOf(page, 'main').toContain('No remark has a location');
+});
+
+test('it follows the system theme, and t switches', async () => {
+  const page = await openReport(report, '', { colorScheme: 'dark' });
+  const brightness = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)[0]));
+  expect(await brightness()).toBeLessThan(60);
+  await page.keyboard.press('t');
+  await eventually(brightness).toBe(255);
+  await page.keyboard.press('?');
+  await page.getByRole('dialog').waitFor();
+});
+
+test('data loads on demand, and a missing script is named', async () => {
+  const folder = reportOf(project);
+  const data = join(folder, 'optlens-data');
+  for (const name of readdirSync(data)) if (/^(rows|pools|findings)/.test(name)) rmSync(join(data, name));
+  const page = await openReport(folder);
+  await page.locator('.finding').first().waitFor();
+  await page.keyboard.press('3');
+  await textOf(page, '[role=alert]').toContain('Cannot load optlens-data/');
+});
