@@ -1,1 +1,48 @@
-export {};
+import { type Compared, type CompareOptions, compareSides } from '../analysis/diff/compare.ts';
+import { diffRemarks } from '../analysis/diff/remarks.ts';
+import { type LeftOut, selectRows } from '../analysis/select.ts';
+import { keepSnapshot, previousSide } from '../load/history.ts';
+import type { Build, RemarkSet } from '../model/build.ts';
+import { memoPerObject } from '../model/memo.ts';
+import { UserError } from '../model/user-error.ts';
+import { sideOf } from './sides.ts';
+
+export type { Comparison, FindingChange, MeasureChange, Outcome } from '../model/comparison.ts';
+export { type Checked, type CheckOptions, check, type Failure, writeBaseline } from './checking.ts';
+export type { Compared, CompareOptions };
+
+/** What got worse and better from one build to another, wherever the lines have moved. */
+export function compare(old: Build, now: Build, options: CompareOptions = {}): Compared {
+  for (const [name, { sources }] of Object.entries({ old, new: now })) {
+    const owners = new Set([...sources.values()].map(({ owner }) => owner));
+    if (options.external || owners.has('user') || !owners.has('other')) continue;
+    throw new UserError(`the ${name} build's sources lie outside the source folders. Name their folder with -s too.`);
+  }
+  return compareSides(sideOf(old), sideOf(now), options);
+}
+
+const earlierSide = memoPerObject(({ captures }: Build) => (captures.length === 1 ? previousSide(captures[0]) : null));
+
+/** The same from the build that a capture held before to the one that it holds; null if there was none. */
+export function compareWithPrevious(build: Build, options: CompareOptions = {}): Compared | null {
+  const old = earlierSide(build);
+  return old && compareSides(old, sideOf(build), options);
+}
+
+/** The remarks of the build that a capture held before; null if there was none. */
+export const previousRemarks = (build: Build): RemarkSet | null => earlierSide(build)?.set ?? null;
+
+/**
+ * Keeps what the next build of this capture will be compared with, and returns what this one changed.
+ * Null for a first build, and for a rebuild that changed nothing, which leaves the last comparison in place.
+ */
+export async function recordBuild(build: Build, options: CompareOptions = {}): Promise<Compared | null> {
+  const isNew = await keepSnapshot(build.captures[0], () => sideOf(build));
+  return isNew ? compareWithPrevious(build, options) : null;
+}
+
+/** The raw remarks that only one side has, marked as added or removed, as a build that can be listed or reported. */
+export function compareRemarks(old: RemarkSet, now: Build, options: CompareOptions = {}): Build & { leftOut: LeftOut[] } {
+  const [before, after] = [old, now].map((set) => ({ set, ...selectRows(set, options, options.external ? 'all' : 'user') }));
+  return { ...now, ...diffRemarks(before, after), files: [], code: null, leftOut: after.leftOut };
+}

@@ -1,3 +1,23 @@
-import type { SectionMaker } from '../reporting.ts';
+import { CHANGE_KINDS, type Comparison, cutTo } from '../../model/comparison.ts';
+import { publishedName } from '../../output/report/names.ts';
+import type { Section, SectionMaker } from '../reporting.ts';
 
-export const diffSection: SectionMaker = async () => null;
+/** The view lists this many changes of each kind, and counts the rest. */
+const CHANGES_IN_REPORT = 5000;
+
+export function comparisonSection(comparison: Comparison): Section {
+  const published = (key: string, value: unknown): unknown =>
+    key === 'hotness' ? null : key === 'file' && typeof value === 'string' ? publishedName(value) : value;
+  const { counts } = comparison;
+  return {
+    data: JSON.parse(JSON.stringify(cutTo(comparison, CHANGES_IN_REPORT), published)),
+    count: CHANGE_KINDS.reduce((sum, kind) => sum + counts[kind], 0),
+  };
+}
+
+export const diffSection: SectionMaker = async (build, { selection, external }) => {
+  if (build.captures.length === 0) return null;
+  const { compareWithPrevious } = await import('../comparing.ts');
+  const comparison = compareWithPrevious(build, { ...selection, external, top: CHANGES_IN_REPORT });
+  return comparison && comparisonSection(comparison);
+};

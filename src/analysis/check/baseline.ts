@@ -1,0 +1,113 @@
+import type { Verdict } from '../../model/finding.ts';
+import { UserError } from '../../model/user-error.ts';
+import { groupBy } from '../diff/pairing.ts';
+import { bySourceOrder } from '../diff/scopes.ts';
+import { isVerdict, type Site, standingOf } from '../diff/site.ts';
+import { compareText } from '../words.ts';
+
+export const BASELINE_VERSION = 1;
+const FORMAT = 'optlens-baseline';
+const LOOPS = 'loops';
+const CALL = 'call ';
+/** Runs are expanded when read, so their sum is bounded. */
+const MAX_SITES = 5_000_000;
+
+const entryName = (site: Site): string => (site.topic === 'loop' ? LOOPS : CALL + site.subject);
+
+/** "vectorized x2, not-vectorized". */
+function formatRuns(sites: Site[]): string {
+  const runs: { verdict: Verdict; count: number }[] = [];
+  for (const { verdict } of sites) {
+    if (runs.at(-1)?.verdict === verdict) runs[runs.length - 1].count++;
+    else runs.push({ verdict, count: 1 });
+  }
+  return runs.map(({ verdict, count }) => (count > 1 ? `${verdict} x${count}` : verdict)).join(', ');
+}
+
+/** An object with a member for each key of `sites`, sorted, and without those for which `valueFor` has nothing. */
+function sortedObject<Value>(
+  sites: Site[],
+  keyOf: (site: Site) => string,
+  valueFor: (sites: Site[]) => Value | null,
+): Record<string, Value> | null {
+  const groups = [...groupBy(sites, keyOf)].sort(([a], [b]) => compareText(a, b));
+  const members = groups.map(([key, group]) => [key, valueFor(group)]).filter(([, value]) => value !== null);
+  return members.length > 0 ? Object.fromEntries(members) : null;
+}
+
+/**
+ * The verdicts of each function's loops, and of its calls to each callee that is inlined somewhere in it, in source
+ * order. A list is written whole if any of it is selected, since its order is all that tells its members apart.
+ * Null if there is nothing to write.
+ */
+export function formatBaseline(sites: Site[], isSelected: (site: Site) => boolean = () => true): string | null {
+  const isWorthKeeping = (site: Site): boolean => site.topic === 'loop' || standingOf(site.verdict) > 0;
+  const entry = (group: Site[]): string | null =>
+    group.some(isSelected) && group.some(isWorthKeeping) ? formatRuns(group) : null;
+  const files = sortedObject(
+    sites.filter(({ topic }) => topic === 'loop' || topic === 'call').sort(bySourceOrder),
+    (site) => site.file,
+    (inFile) =>
+      sortedObject(
+        inFile,
+        (site) => site.scope,
+        (inScope) => sortedObject(inScope, entryName, entry),
+      ),
+  );
+  return files && `${JSON.stringify({ format: FORMAT, version: BASELINE_VERSION, files }, null, 2)}\n`;
+}
+
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Whether optlens wrote this, even if a merge has since broken it. */
+export const isBaseline = (text: string): boolean => text.includes(`"${FORMAT}"`);
+
+export function refuseNewerBaseline(text: string, path: string): void {
+  const version = Number(/"version"\s*:\s*(\d+)/.exec(text)?.[1]);
+  if (version > BASELINE_VERSION) {
+    throw new UserError(
+      `the baseline ${path} has format version ${version}, which is newer than this optlens knows (${BASELINE_VERSION}). Upgrade optlens.`,
+    );
+  }
+}
+
+export function parseBaseline(text: string, path: string): Site[] {
+  refuseNewerBaseline(text, path);
+  const damaged = (cause: string): UserError =>
+    new UserError(`the baseline ${path} ${cause}. Restore it, or write it anew with --update.`);
+  const members = (value: unknown, name: string): [string, unknown][] => {
+    if (!isObject(value)) throw damaged(`has no object for ${name}`);
+    return Object.entries(value);
+  };
+  let document: unknown;
+  try {
+    document = JSON.parse(text);
+  } catch {
+    throw damaged('is not valid JSON');
+  }
+  if (!isObject(document) || document.format !== FORMAT || document.version !== BASELINE_VERSION) {
+    throw new UserError(`${path} is not an optlens baseline. Check --baseline.`);
+  }
+
+  const sites: Site[] = [];
+  for (const [file, scopes] of members(document.files, '"files"')) {
+    for (const [scope, entries] of members(scopes, file)) {
+      for (const [name, runs] of members(entries, scope)) {
+        if (name !== LOOPS && !name.startsWith(CALL)) throw damaged(`has an unknown entry "${name}" in ${scope}`);
+        const [topic, subject] = name === LOOPS ? (['loop', ''] as const) : (['call', name.slice(CALL.length)] as const);
+        for (const run of String(runs).split(',')) {
+          const [, verdict = '', count = '1'] = /^([a-z-]+)(?: x([1-9]\d*))?$/.exec(run.trim()) ?? [];
+          if (!isVerdict(verdict)) throw damaged(`has an unknown verdict "${run.trim()}" in ${scope}`);
+          if (sites.length + Number(count) > MAX_SITES) throw damaged(`lists more than ${MAX_SITES} verdicts`);
+          for (let i = 0; i < Number(count); i++) {
+            const index = sites.length;
+            sites.push({ index, topic, verdict, file, line: null, column: 0, scope, scopeLine: null, subject, cause: '' });
+          }
+        }
+      }
+    }
+  }
+  if (sites.length === 0) throw damaged('lists nothing');
+  return sites;
+}

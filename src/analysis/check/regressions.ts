@@ -1,0 +1,71 @@
+import type { Checked, Failure } from '../../model/check.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { Situation } from '../advice/advise.ts';
+import { groupBy, pairFiles } from '../diff/pairing.ts';
+import { type Side, sitesOf } from '../diff/side.ts';
+import { type Site, standingOf } from '../diff/site.ts';
+import { describeAfter, kindOfChange, type Match, matchAll, worstFirst } from '../diff/verdict-changes.ts';
+import type { FindingRecord } from '../findings/record.ts';
+import { plural } from '../words.ts';
+
+const NO_FINDING = { file: null, line: null, column: null, expected: null, finding: null };
+const UPDATE = 'If this is intended, run `optlens check` again with --update.';
+
+/** A build's sites as a baseline names them: a file outside the source roots by the shortest end of its path that tells it apart. */
+export function baselineSites(side: Side, external?: boolean): Site[] {
+  const sites = sitesOf(side, external);
+  const outside = [...new Set(sites.map(({ file }) => file))].filter((file) => /^(\/|[a-z]:)/i.test(file));
+  const tails = new Map<string, string>();
+  for (let depth = 1; tails.size < outside.length; depth++) {
+    for (const [tail, files] of groupBy(outside, (file) => file.split('/').slice(-depth).join('/'))) {
+      if (files.length === 1 && !tails.has(files[0])) tails.set(files[0], tail);
+    }
+  }
+  for (const site of sites) site.file = tails.get(site.file) ?? site.file;
+  return sites;
+}
+
+export interface Surroundings {
+  linesOf: Situation['linesOf'];
+  /** Whether a file is in the project, and ought to be in the build. */
+  isExpected(file: string): boolean;
+}
+
+/** Compares a build with its baseline. */
+export function judgeBaseline(
+  baseline: Site[],
+  side: Side,
+  { linesOf, isExpected }: Surroundings,
+): { failures: Failure[]; tally: NonNullable<Checked['baseline']> } {
+  const everywhere = baselineSites(side, true).filter(({ topic }) => topic === 'loop' || topic === 'call');
+  const listed = new Set(pairFiles(baseline.map(({ file }) => file), everywhere.map(({ file }) => file)).values());
+  const sites = everywhere.filter(({ index, file }) => side.records[index].isUser || listed.has(file));
+  const byKind = groupBy(matchAll(baseline, side, sites), kindOfChange);
+  const of = (kind: ReturnType<typeof kindOfChange>): Match[] => byKind.get(kind) ?? [];
+
+  const regressions = worstFirst(of('regressed'), side.set, ({ after }) => after as FindingRecord).map((match): Failure => {
+    const finding = describeAfter(side.set, match, linesOf) as Finding;
+    const { file, line, column, headline } = finding;
+    const expected = match.before?.verdict ?? null;
+    return { kind: 'regressed', message: `${headline}, but ${expected} in the baseline`, file, line, column, expected, finding, help: UPDATE };
+  });
+
+  const gone = of('removed').flatMap(({ before }) => (before && standingOf(before.verdict) > 0 ? before : []));
+  const compiled = pairFiles(gone.map(({ file }) => file), [...side.set.sources.values()].map(({ name }) => name));
+  const unseen = [...groupBy(gone, (site) => site.file)]
+    .filter(([file]) => !compiled.has(file) && isExpected(file))
+    .map(([file, lost]): Failure => {
+      const message = `the baseline lists ${plural(lost.length, 'success', 'successes')} in this file, but the build has no remark on it`;
+      return { kind: 'unseen', message, ...NO_FINDING, file, help: `Build it too, or name it with --not-built. ${UPDATE}` };
+    });
+  if (unseen.length === 0 && of('removed').length === baseline.length) {
+    const help = `See that this is the right build, and that it is optimized. ${UPDATE}`;
+    unseen.push({ kind: 'unseen', message: 'the build has none of the loops and calls in the baseline', ...NO_FINDING, help });
+  }
+
+  const added = of('added').filter(({ after }) => after && standingOf(after.verdict) > 0).length;
+  return {
+    failures: [...regressions, ...unseen],
+    tally: { total: baseline.length, regressed: regressions.length, improved: of('improved').length, removed: gone.length, added },
+  };
+}

@@ -1,0 +1,58 @@
+import { CHANGE_KINDS, type ChangeKind, type Comparison, type FindingChange } from '../../model/comparison.ts';
+import { memo } from '../../model/memo.ts';
+import { describeFinding } from '../findings/describe.ts';
+import { type FindingRecord, idOf } from '../findings/record.ts';
+import { type FindingSelection, selectFindings } from '../findings/select.ts';
+import { type LeftOut, NOT_SELECTED, OUTSIDE_USER_CODE } from '../select.ts';
+import { compareMeasures } from './measures.ts';
+import { groupBy } from './pairing.ts';
+import { type Side, sitesOf } from './side.ts';
+import type { Site } from './site.ts';
+import { siteCode } from './site-code.ts';
+import { changeOf, describeAfter, kindOfChange, type Match, matchAll, worstFirst } from './verdict-changes.ts';
+
+export interface CompareOptions extends Omit<FindingSelection, 'at'> {
+  /** How many changes of each kind to describe; by default, all. */
+  top?: number;
+}
+
+export interface Compared extends Comparison {
+  leftOut: LeftOut[];
+}
+
+/** Matches all findings first and selects afterwards, so that no filter changes what is paired with what. */
+export function compareSides(old: Side, now: Side, options: CompareOptions = {}): Compared {
+  const sites: [Site[], Site[]] = [sitesOf(old, options.external), sitesOf(now, options.external)];
+  const all = matchAll(sites[0], now, sites[1], siteCode([old, now], sites));
+  const earlier = ({ before }: Match): FindingRecord | null => before && old.records[before.index];
+  const recordOf = (match: Match): FindingRecord => (match.after ?? earlier(match)) as FindingRecord;
+
+  const selectedIn = (side: Side, pick: (match: Match) => FindingRecord | null): Set<FindingRecord | null> =>
+    new Set(selectFindings(side.set, all.map(pick).filter((record) => record !== null), options).records);
+  const [wasSelected, isSelected] = [selectedIn(old, earlier), selectedIn(now, ({ after }) => after)];
+  const selected = all.filter((match) => isSelected.has(match.after) || wasSelected.has(earlier(match)));
+  const byKind = groupBy(selected, kindOfChange);
+
+  const linesOf = memo((file: string) => now.textOf(file)?.split(/\r?\n/) ?? null);
+  const describe = (match: Match): FindingChange => {
+    const record = earlier(match);
+    return changeOf(record && describeFinding(old.set, record), describeAfter(now.set, match, linesOf));
+  };
+  const listed = (kind: ChangeKind): FindingChange[] =>
+    worstFirst(byKind.get(kind) ?? [], (kind === 'removed' ? old : now).set, recordOf)
+      .slice(0, options.top)
+      .map(describe);
+
+  const loops = selected.filter(({ before, after }) => before?.topic === 'loop' && after);
+  const loopIds = new Map(loops.map((match) => [idOf(earlier(match) as FindingRecord), idOf(recordOf(match))]));
+  const counts = [...CHANGE_KINDS, 'unchanged' as const].map((kind) => [kind, byKind.get(kind)?.length ?? 0]);
+  return {
+    ...(Object.fromEntries(CHANGE_KINDS.map((kind) => [kind, listed(kind)])) as Record<ChangeKind, FindingChange[]>),
+    counts: Object.fromEntries(counts),
+    ...compareMeasures(old, now, loopIds, options),
+    leftOut: [
+      { count: now.records.length - sites[1].length, reason: OUTSIDE_USER_CODE },
+      { count: all.length - selected.length, reason: NOT_SELECTED },
+    ].filter(({ count }) => count > 0),
+  };
+}

@@ -1,0 +1,82 @@
+import { memoPerObject } from '../../model/memo.ts';
+import { align } from './align.ts';
+import { calleeName } from './names.ts';
+import { areAsMany, areSingle, Pairing } from './pairing.ts';
+import { pairScopes, type Scope } from './scopes.ts';
+import { shingles, similarity } from './similarity.ts';
+import { type CodeOf, type Site, standingOf } from './site.ts';
+
+// How alike two edited loops must be to count as one, whatever their order: in one function, and across functions.
+const SIMILAR_IN_FUNCTION = 0.6;
+const SIMILAR_ELSEWHERE = 0.9;
+
+// What speaks for a pair in an alignment, where being paired at all is worth 1.
+const SAME_CODE = 3;
+const SAME_COLUMN = 0.15;
+const SAME_VERDICT = 0.1;
+const SAME_CAUSE = 0.1;
+
+const isLoop = (site: Site): boolean => site.topic === 'loop';
+const shiftOf = (before?: Scope | null, after?: Scope | null): number | null =>
+  before?.line && after?.line ? after.line - before.line : null;
+
+/** Finds each old site among the new ones. The result's `before` and `after` are those that have no partner. */
+export function matchSites(before: Site[], after: Site[], codeOf: CodeOf = () => null): Pairing<Site> {
+  const code = memoPerObject(codeOf);
+  const print = memoPerObject((site: Site) => shingles(code(site) ?? ''));
+  const alike = (a: Site, b: Site): number => similarity(print(a), print(b));
+  const hasCode = (site: Site): boolean => code(site) !== null;
+  const isComparableLoop = (site: Site): boolean => isLoop(site) && hasCode(site);
+
+  const scopes = pairScopes(before, after, code);
+  const kindOf = kindsAcrossRenames(before, after, scopes);
+  const kindAndCode = (site: Site): string | null => (hasCode(site) ? `${kindOf(site)}\0${code(site)}` : null);
+  const likeness = (a: Site, b: Site): number =>
+    (!hasCode(a) || !hasCode(b) ? 0 : SAME_CODE * (code(a) === code(b) ? 1 : alike(a, b))) +
+    (a.column === b.column ? SAME_COLUMN : 0) +
+    (a.verdict === b.verdict ? SAME_VERDICT : standingOf(a.verdict) === standingOf(b.verdict) ? SAME_VERDICT / 2 : 0) +
+    (a.cause === b.cause ? SAME_CAUSE : 0);
+
+  /** Nothing has moved in the function, and its code is the same as far as it is known. */
+  const isUntouched = ({ sites: old }: Scope, { sites: now }: Scope): boolean =>
+    old.length === now.length &&
+    old.every((a, i) => {
+      const b = now[i];
+      return a.verdict === b.verdict && a.column === b.column && kindOf(a) === kindOf(b) && (!isLoop(a) || code(a) === code(b));
+    });
+
+  function matchInScope(old: Scope, now: Scope): Iterable<[Site, Site]> {
+    if (isUntouched(old, now)) return old.sites.map((site, i) => [site, now.sites[i]]);
+    const pairing = new Pairing(old.sites, now.sites)
+      .byKey(kindAndCode, areAsMany)
+      .bySimilarity(isComparableLoop, alike, SIMILAR_IN_FUNCTION);
+    if (pairing.isFinished) return pairing.pairs;
+    // Sites that are paired already take part as landmarks: each is of a kind that only its partner shares.
+    const landmarks = new Map([...pairing.pairs].flatMap((pair) => pair.map((site): [Site, Site] => [site, pair[0]])));
+    const aligned = align(old.sites, now.sites, {
+      kindOf: (site) => landmarks.get(site) ?? kindOf(site),
+      lineOf: (site) => site.line,
+      likeness,
+      shiftAbove: shiftOf(old, now),
+      shiftBelow: old.below && scopes.get(old.below) === now.below ? shiftOf(old.below, now.below) : null,
+    });
+    // What is left has changed places with something else in the function.
+    return pairing.add(aligned).byKey((site) => `${kindOf(site)}\0${site.verdict}`).byKey(kindOf).pairs;
+  }
+
+  const pairing = new Pairing(before, after).add([...scopes].flatMap(([old, now]) => [...matchInScope(old, now)]));
+  // Loops that were moved into another function.
+  return pairing
+    .byKey((site) => (isLoop(site) ? kindAndCode(site) : null), areSingle)
+    .bySimilarity(isComparableLoop, alike, SIMILAR_ELSEWHERE);
+}
+
+/** What two sites must share to be paired. A call to a renamed function is a call to the same one. */
+function kindsAcrossRenames(before: Site[], after: Site[], scopes: Map<Scope, Scope>): (site: Site) => string {
+  const renames = new Map<string, string>();
+  for (const [old, now] of scopes) if (old.name !== now.name) renames.set(calleeName(old.name), calleeName(now.name));
+  const kinds = new Map<Site, string>();
+  for (const site of before) kinds.set(site, `${site.topic} ${renames.get(site.subject) ?? site.subject}`);
+  for (const site of after) kinds.set(site, `${site.topic} ${site.subject}`);
+  return (site) => kinds.get(site) ?? '';
+}

@@ -1,0 +1,90 @@
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** Above this many comparisons, a search for the most similar partner is not made. */
+const MAX_COMPARISONS = 250_000;
+
+/** Pairs old items with new ones, strongest evidence first. `before` and `after` hold what is still single. */
+export class Pairing<Item> {
+  readonly pairs = new Map<Item, Item>();
+
+  constructor(
+    public before: Item[],
+    public after: Item[],
+  ) {}
+
+  get isFinished(): boolean {
+    return this.before.length === 0 || this.after.length === 0;
+  }
+
+  add(pairs: Iterable<[Item, Item]>): this {
+    const taken = new Set<Item>();
+    for (const [before, after] of pairs) {
+      this.pairs.set(before, after);
+      taken.add(after);
+    }
+    if (taken.size > 0) {
+      this.before = this.before.filter((item) => !this.pairs.has(item));
+      this.after = this.after.filter((item) => !taken.has(item));
+    }
+    return this;
+  }
+
+  /** Pairs items of equal key in their order, where `accepts` agrees. A null key matches nothing. */
+  byKey(keyOf: (item: Item) => unknown, accepts: (before: Item[], after: Item[]) => boolean = () => true): this {
+    if (this.isFinished) return this;
+    const later = groupBy(this.after, keyOf);
+    const pairs: [Item, Item][] = [];
+    for (const [key, before] of groupBy(this.before, keyOf)) {
+      const after = key === null ? undefined : later.get(key);
+      if (!after || !accepts(before, after)) continue;
+      for (let i = 0; i < before.length && i < after.length; i++) pairs.push([before[i], after[i]]);
+    }
+    return this.add(pairs);
+  }
+
+  /** Pairs items that are each other's one best partner, and at least `least` alike. */
+  bySimilarity(isEligible: (item: Item) => boolean, similarity: (a: Item, b: Item) => number, least: number): this {
+    const [before, after] = [this.before.filter(isEligible), this.after.filter(isEligible)];
+    if (before.length * after.length > MAX_COMPARISONS) return this;
+    const best = new Map<Item, { partner: Item | null; score: number }>();
+    const offer = (item: Item, partner: Item, score: number): void => {
+      const known = best.get(item)?.score ?? 0;
+      if (score >= known) best.set(item, { partner: score > known ? partner : null, score });
+    };
+    for (const a of before) {
+      for (const b of after) {
+        const score = similarity(a, b);
+        if (score < least) continue;
+        offer(a, b, score);
+        offer(b, a, score);
+      }
+    }
+    return this.add(
+      before.flatMap((a): [Item, Item][] => {
+        const b = best.get(a)?.partner;
+        return b && best.get(b)?.partner === a ? [[a, b]] : [];
+      }),
+    );
+  }
+}
+
+export const areSingle = (before: unknown[], after: unknown[]): boolean => before.length === 1 && after.length === 1;
+export const areAsMany = (before: unknown[], after: unknown[]): boolean => before.length === after.length;
+
+/** Maps old file names to new ones by their longest common ending, which survives a moved checkout. */
+export function pairFiles(before: Iterable<string>, after: Iterable<string>): Map<string, string> {
+  const entries = (names: Iterable<string>): string[][] => [...new Set(names)].map((name) => name.split('/'));
+  const pairing = new Pairing(entries(before), entries(after)).byKey((parts) => parts.join('/'));
+  const deepest = pairing.before.reduce((most, parts) => Math.max(most, parts.length), 0);
+  for (let depth = deepest; depth > 0; depth--) pairing.byKey((parts) => parts.slice(-depth).join('/'), areSingle);
+  return new Map([...pairing.pairs].map(([old, now]) => [old.join('/'), now.join('/')]));
+}

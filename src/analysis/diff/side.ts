@@ -1,0 +1,67 @@
+import type { RemarkSet } from '../../model/build.ts';
+import type { StringId } from '../../model/ids.ts';
+import { memo } from '../../model/memo.ts';
+import { sourceAt } from '../describe.ts';
+import type { FindingRecord } from '../findings/record.ts';
+import { stableName } from '../findings/symbol-path.ts';
+import type { Measured } from './measures.ts';
+import { scopeName } from './names.ts';
+import type { Site } from './site.ts';
+import { SourceCode } from './source-code.ts';
+
+/** One of the two builds in a comparison. */
+export interface Side {
+  set: RemarkSet;
+  records: readonly FindingRecord[];
+  /** The text of a source by its name in findings, if it is at hand. */
+  textOf(file: string): string | null;
+  /** Only a capture's texts are known to be as they were compiled. */
+  isCapture: boolean;
+  measured: Measured[];
+}
+
+const LIBRARY_LINE_WIDTH = 1000;
+
+/** Makes the site of a record. Its `index` is the record's. */
+export function siteMaker({ set, records }: Pick<Side, 'set' | 'records'>): (index: number) => Site {
+  const { remarks, demangle } = set;
+  const { pools } = remarks;
+  const scopeOf = memo((symbol: StringId) => scopeName(pools.text(symbol), demangle));
+  const calleeOf = memo((symbol: StringId) => stableName(pools.text(symbol)));
+  return (index) => {
+    const { topic, verdict, location, definition, symbol, callee, reasons, note, isUser } = records[index];
+    const [source, home] = [sourceAt(set, location), sourceAt(set, definition)];
+    const [line, column] = [pools.lineAt(location), pools.columnAt(location)];
+    // A library's line in one of the user's functions belongs to that function, and has no place in its text.
+    const isInLibrary = isUser && source?.owner !== 'user';
+    const file = isInLibrary ? home : source;
+    const cause = note ?? (reasons.length > 0 ? pools.text(pools.nameOf(remarks.type(reasons[0]))) : '');
+    return {
+      index,
+      topic,
+      verdict,
+      file: file?.name ?? '',
+      line: isInLibrary ? null : line || null,
+      column: isInLibrary ? line * LIBRARY_LINE_WIDTH + column : column,
+      scope: scopeOf(symbol),
+      scopeLine: (home === file && pools.lineAt(definition)) || null,
+      subject: topic === 'loop' ? '' : topic === 'call' ? calleeOf(callee) : cause,
+      cause,
+    };
+  };
+}
+
+export function sitesOf(side: Pick<Side, 'set' | 'records'>, external = false): Site[] {
+  const siteAt = siteMaker(side);
+  const sites: Site[] = [];
+  for (const [index, { isUser }] of side.records.entries()) if (isUser || external) sites.push(siteAt(index));
+  return sites;
+}
+
+export function codeReader({ set, textOf }: Pick<Side, 'set' | 'textOf'>): (file: string) => SourceCode | null {
+  const languages = new Map([...set.sources.values()].map(({ name, language }) => [name, language]));
+  return memo((file: string) => {
+    const text = textOf(file);
+    return text === null ? null : new SourceCode(text, languages.get(file) ?? 'other');
+  });
+}

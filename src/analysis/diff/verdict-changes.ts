@@ -1,0 +1,80 @@
+import type { RemarkSet } from '../../model/build.ts';
+import type { ChangeKind, FindingChange, Outcome } from '../../model/comparison.ts';
+import { type Finding, TOPICS } from '../../model/finding.ts';
+import type { Situation } from '../advice/advise.ts';
+import { describeFinding } from '../findings/describe.ts';
+import type { FindingRecord } from '../findings/record.ts';
+import { compareText } from '../words.ts';
+import { matchSites } from './match.ts';
+import type { Side } from './side.ts';
+import { silencedSites } from './silenced.ts';
+import { type CodeOf, type Site, standingOf } from './site.ts';
+
+export const SILENT = {
+  name: 'NoRemark',
+  message: 'it is still in the source, but the optimizer says nothing about it: is the function still optimized?',
+  at: null,
+};
+
+/** An old site, and the new build's record of the same loop or call. One of them can be missing. */
+export interface Match {
+  before: Site | null;
+  after: FindingRecord | null;
+  /** Whether `after` stands in for a finding that the new build lacks. */
+  isSilenced?: boolean;
+}
+
+export function kindOfChange({ before, after }: Match): ChangeKind | 'unchanged' {
+  if (!before) return 'added';
+  if (!after) return 'removed';
+  const gain = standingOf(after.verdict) - standingOf(before.verdict);
+  return gain < 0 ? 'regressed' : gain > 0 ? 'improved' : before.verdict === after.verdict ? 'unchanged' : 'changed';
+}
+
+/** A match for every site of both sides. */
+export function matchAll(old: Site[], now: Side, sites: Site[], codeOf?: CodeOf): Match[] {
+  const { pairs, before, after } = matchSites(old, sites, codeOf);
+  const silenced = silencedSites(before, now, sites);
+  return [
+    ...Array.from(pairs, ([site, { index }]) => ({ before: site, after: now.records[index] })),
+    ...before.map((site) => ({ before: site, after: silenced.get(site) ?? null, isSilenced: silenced.has(site) })),
+    ...after.map(({ index }) => ({ before: null, after: now.records[index] })),
+  ];
+}
+
+/** Hottest first where there is a profile; then loops before calls, the longer step, and the findings' own rank. */
+export function worstFirst(matches: Match[], set: RemarkSet, recordOf: (match: Match) => FindingRecord): Match[] {
+  const { pools } = set.remarks;
+  const keyed = matches.map((match) => {
+    const { hotness, topic, score, depth, location } = recordOf(match);
+    const [from, to] = [match.before, match.after].map((each) => (each ? standingOf(each.verdict) : 0));
+    const step = match.before && match.after ? Math.abs(to - from) : 0;
+    const weights = [pools.roughHotness(hotness), -TOPICS.indexOf(topic), step, score, depth];
+    return { match, weights, file: set.sources.get(pools.pathAt(location))?.name ?? '', line: pools.lineAt(location) };
+  });
+  keyed.sort((a, b) => {
+    const first = a.weights.findIndex((weight, i) => weight !== b.weights[i]);
+    return first >= 0 ? b.weights[first] - a.weights[first] : compareText(a.file, b.file) || a.line - b.line;
+  });
+  return keyed.map(({ match }) => match);
+}
+
+export function describeAfter(set: RemarkSet, { after, isSilenced }: Match, linesOf: Situation['linesOf']): Finding | null {
+  const finding = after && describeFinding(set, after, linesOf);
+  return finding && isSilenced ? { ...finding, reasons: [SILENT] } : finding;
+}
+
+export function changeOf(before: Finding | null, after: Finding | null): FindingChange {
+  const { verdict: _, reasons: __, ...place } = (after ?? before) as Finding;
+  const outcome = (finding: Finding | null): Outcome | null => finding && { verdict: finding.verdict, reasons: finding.reasons };
+  // Another compiler version may have another name for one cause.
+  const isNew = ({ name, message }: Outcome['reasons'][number]): boolean =>
+    !before?.reasons.some((old) => old.name === name || old.message === message);
+  return {
+    ...place,
+    advice: after?.advice ?? [],
+    before: outcome(before),
+    after: outcome(after),
+    newReasons: after?.reasons.filter(isNew) ?? [],
+  };
+}

@@ -1,0 +1,108 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { formatBaseline, isBaseline, parseBaseline, refuseNewerBaseline } from '../analysis/check/baseline.ts';
+import { EXPECTATION_FORMS, MENTION, parseExpectations } from '../analysis/check/expectations.ts';
+import { type ExpectingFile, judgeExpectation } from '../analysis/check/judge.ts';
+import { baselineSites, judgeBaseline } from '../analysis/check/regressions.ts';
+import { describeDamage } from '../analysis/damage.ts';
+import { sourceAt } from '../analysis/describe.ts';
+import { groupBy } from '../analysis/diff/pairing.ts';
+import { SourceCode } from '../analysis/diff/source-code.ts';
+import { describeFinding } from '../analysis/findings/describe.ts';
+import { findingRecords } from '../analysis/findings/findings.ts';
+import { type FindingSelection, selectFindings } from '../analysis/findings/select.ts';
+import { matchersOf } from '../analysis/selection.ts';
+import { compareText } from '../analysis/words.ts';
+import { type ProjectSource, projectSources } from '../load/project-sources.ts';
+import type { Build } from '../model/build.ts';
+import type { Checked, Failure } from '../model/check.ts';
+import { UserError } from '../model/user-error.ts';
+import { writeOutput } from '../output/output-file.ts';
+import { sourceLines } from './findings.ts';
+import { sideOf } from './sides.ts';
+
+export type { Checked, Failure };
+
+export interface CheckOptions {
+  /** The path of a baseline to compare with. */
+  baseline?: string;
+  /** Globs of files that this build leaves out on purpose. They have no effect on a file that it compiled. */
+  notBuilt?: readonly string[];
+}
+
+const readText = (path: string): string => new TextDecoder().decode(readFileSync(path));
+
+/** A verdict on part of a build, or on an old one, would be a wrong one. */
+function refuseUnsound({ skipped, captures }: Build): void {
+  if (skipped.length > 0) throw new UserError(`part of the input is unreadable: ${describeDamage(skipped[0])}. Build again.`);
+  const [changed] = captures.flatMap(({ changedSources }) => changedSources);
+  if (changed) throw new UserError(`the capture is older than the sources: ${changed} has changed. Run \`optlens build\` again.`);
+}
+
+/** For each expectation in the sources, its failures. */
+function judgeSources(build: Build, sources: ProjectSource[]): Failure[][] {
+  const { pools } = build.remarks;
+  const byFile = groupBy(findingRecords(build), ({ location }) => sourceAt(build, location)?.name);
+  const linesOf = sourceLines(build);
+  return sources.flatMap(({ name, language, isBuilt, read, isNewer }) => {
+    const text = new TextDecoder().decode(read());
+    if (!MENTION.test(text)) return [];
+    const source = new SourceCode(text, language);
+    const expectations = parseExpectations(source);
+    if (expectations.length > 0 && isBuilt && isNewer()) {
+      throw new UserError(`the remarks are older than the sources: ${name} has changed. Compile again.`);
+    }
+    const byLine = groupBy(byFile.get(name) ?? [], ({ location }) => pools.lineAt(location));
+    const findingsOn: ExpectingFile['findingsOn'] = (topic, first, last) =>
+      Array.from({ length: last - first + 1 }, (_, i) => byLine.get(first + i) ?? [])
+        .flat()
+        .filter((record) => record.topic === topic)
+        .map((record) => describeFinding(build, record, linesOf));
+    return expectations.map((expectation) => judgeExpectation(expectation, { name, source, isBuilt, findingsOn }));
+  });
+}
+
+/** Judges a build by the expectations in its sources and by its baseline. Throws if it has neither. */
+export function check(build: Build, { baseline: path, notBuilt = [] }: CheckOptions = {}): Checked {
+  refuseUnsound(build);
+  if (path !== undefined && !existsSync(path)) throw new UserError(`there is no baseline ${path}. Write it with --update.`);
+  const baseline = path === undefined ? null : parseBaseline(readText(path), path);
+  const excuses = notBuilt.map((file) => matchersOf({ file }, build.demangle).file);
+  const sources = projectSources(build)
+    .filter(({ name, isBuilt }) => isBuilt || !excuses.some((matches) => matches?.(name)))
+    .sort((a, b) => compareText(a.name, b.name));
+
+  const judged = judgeSources(build, sources);
+  if (judged.length === 0 && !baseline) {
+    throw new UserError(`there is nothing to check. Write ${EXPECTATION_FORMS} above a loop or call, or give --baseline FILE.`);
+  }
+  const names = new Set(sources.map(({ name }) => name));
+  const compared =
+    baseline && judgeBaseline(baseline, sideOf(build), { linesOf: sourceLines(build), isExpected: (file) => names.has(file) });
+  const failures = [...judged.flat(), ...(compared?.failures ?? [])];
+  return {
+    passed: failures.length === 0,
+    failures,
+    expectations: { total: judged.length, met: judged.filter((own) => own.length === 0).length },
+    baseline: compared?.tally ?? null,
+  };
+}
+
+/** Writes the verdicts that `selection` keeps to `path`. False if the file holds just those already. */
+export async function writeBaseline(build: Build, path: string, selection: FindingSelection = {}): Promise<boolean> {
+  refuseUnsound(build);
+  const earlier = existsSync(path) ? readText(path).replaceAll('\r\n', '\n') : '';
+  if (earlier.trim() !== '' && !isBaseline(earlier)) {
+    throw new UserError(`${path} is not an optlens baseline, so it is not overwritten. Give --baseline another name.`);
+  }
+  refuseNewerBaseline(earlier, path);
+  const units = build.captures.flatMap(({ manifest }) => manifest.units);
+  if (units.length > 0 && !units.some(({ optimized }) => optimized)) {
+    throw new UserError('the build is not optimized, so nothing in a baseline of it could regress. Build with optimization.');
+  }
+  const side = sideOf(build);
+  const selected = new Set(selectFindings(build, side.records, selection).records);
+  const text = formatBaseline(baselineSites(side, selection.external), ({ index }) => selected.has(side.records[index]));
+  if (text === null) throw new UserError('there is no loop and no inlined call to put in a baseline. Check the inputs and the filters.');
+  if (text !== earlier) await writeOutput(path, (temporary) => writeFileSync(temporary, text));
+  return text !== earlier;
+}

@@ -1,0 +1,69 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { check, writeBaseline } from '../../api/checking.ts';
+import { sourceLines } from '../../api/findings.ts';
+import { presentRoots } from '../../load/project-sources.ts';
+import type { Build } from '../../model/build.ts';
+import { UserError } from '../../model/user-error.ts';
+import { annotation } from '../../output/check/annotations.ts';
+import { CHECK_WRITERS } from '../../output/check/formats.ts';
+import { pathWithin, realFile } from '../../system/paths.ts';
+import { print, printNote, printWarning } from '../console.ts';
+import { formatOption, newCommand, repeatable, type SharedFlags, selectionOf, withInputs, withSharedFlags } from '../options.ts';
+import { readInputs } from '../reading.ts';
+import { EXIT_REGRESSION } from '../run.ts';
+
+interface Flags extends SharedFlags {
+  baseline?: string;
+  update?: boolean;
+  notBuilt?: string[];
+  format: keyof typeof CHECK_WRITERS;
+}
+
+export function command(): Command {
+  const gate = newCommand('check', 'Fail if an `// optlens: expect …` comment is not met, or a verdict is worse than in the baseline.', [
+    'optlens build && optlens check                     `// optlens: expect vectorized` or `inlined`',
+    'optlens check --baseline optlens.json --update     record the verdicts, then commit the file',
+    'optlens check --baseline optlens.json              fail on any regression from them',
+  ])
+    .option('--baseline <file>', 'also fail on any regression from this file')
+    .option('--update', 'write the baseline first; selection flags choose what it records')
+    .option('--not-built <glob>', 'files that this build leaves out on purpose; repeatable', repeatable)
+    .addOption(formatOption(Object.keys(CHECK_WRITERS)));
+  return withSharedFlags(withInputs(gate)).action(runCheck);
+}
+
+/** GitHub wants paths from the root of the checkout, of which the project can be a folder. */
+function repositoryPaths(build: Build): (file: string) => string {
+  const workspace = process.env.GITHUB_WORKSPACE;
+  const checkout = realpathSync.native(workspace && existsSync(workspace) ? workspace : '.');
+  const roots = presentRoots(build);
+  return (file) => {
+    const path = roots.map((root) => realFile(resolve(root, file))).find(Boolean);
+    return (path && pathWithin(checkout, path)) ?? file;
+  };
+}
+
+async function runCheck(paths: string[], flags: Flags): Promise<void> {
+  const { baseline, update, external, format } = flags;
+  if (update && baseline === undefined) throw new UserError('--update writes a baseline. Name it with --baseline FILE.');
+  const selection = selectionOf(flags);
+  const build = await readInputs(paths, flags);
+  if (update && baseline !== undefined) {
+    const isWritten = await writeBaseline(build, baseline, { ...selection, external });
+    printNote(isWritten ? `Wrote the baseline ${baseline}` : `The baseline ${baseline} is up to date.`);
+  } else if (Object.values(selection).some((value) => value !== undefined)) {
+    printWarning('filters choose what --update records, and never hide a failure, so everything is checked.');
+  }
+
+  const checked = check(build, flags);
+  if (!checked.passed) process.exitCode = EXIT_REGRESSION;
+  await print(CHECK_WRITERS[format](checked, sourceLines(build)));
+  if (process.env.GITHUB_ACTIONS !== 'true') return;
+  const pathOf = repositoryPaths(build);
+  const annotations = checked.failures.map((failure) => annotation(failure, pathOf)).join('');
+  // The runner reads both streams, and stdout may be meant for another program.
+  if (format === 'text') await print(annotations);
+  else process.stderr.write(annotations);
+}

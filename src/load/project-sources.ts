@@ -1,0 +1,73 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import type { Build } from '../model/build.ts';
+import { MANIFEST_NAME } from '../model/manifest.ts';
+import { type Language, languageOf } from '../model/source-file.ts';
+import { pathWithin, realFile } from '../system/paths.ts';
+import { currentRoot, unitFile } from './capture.ts';
+
+/** A folder that holds one of these was made by a tool, and its sources are copies or generated. */
+const TOOL_FOLDER_MARKS = [MANIFEST_NAME, 'CACHEDIR.TAG', 'CMakeCache.txt'];
+
+export interface ProjectSource {
+  /** As in findings. */
+  name: string;
+  language: Language;
+  /** Whether the build compiled it, or has a remark in it. */
+  isBuilt: boolean;
+  read(): Buffer;
+  /** Whether it is known to have been edited after the remarks were written. Captures have their own record of that. */
+  isNewer(): boolean;
+}
+
+function* filesUnder(folder: string): Generator<string> {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const path = join(folder, entry.name);
+    if (entry.isFile()) yield path;
+    if (!entry.isDirectory() || entry.name.startsWith('.') || entry.name === 'node_modules') continue;
+    if (!TOOL_FOLDER_MARKS.some((mark) => existsSync(join(path, mark)))) yield* filesUnder(path);
+  }
+}
+
+/** Where the project's sources are on this machine, which for a capture need not be where they were compiled. */
+export function presentRoots({ captures, roots }: Build): string[] {
+  const moved = new Map(captures.map(({ folder, manifest }) => [manifest.sourceRoots[0], currentRoot(folder, manifest)]));
+  return roots.map((root) => moved.get(root) ?? root).filter((root) => existsSync(root));
+}
+
+/** Every source file of the user's, whether or not a remark names it. */
+export function projectSources(build: Build): ProjectSource[] {
+  const { captures, roots, remarks, sources, files } = build;
+  const found = new Map<string, ProjectSource>();
+  const seen = new Set<string>();
+  const names = new Map([...sources].map(([path, { name }]) => [remarks.pools.text(path), name]));
+  const loose = files.filter(({ unit }) => !unit).flatMap(({ path }) => realFile(path) ?? []);
+  const compiledAt = loose.length > 0 ? loose.reduce((last, path) => Math.max(last, statSync(path).mtimeMs), 0) : Infinity;
+
+  function add(path: string, name: string | null, isBuilt: boolean, copy?: string): void {
+    const language = languageOf(path);
+    if (name === null || language === null || found.has(name) || seen.has(path)) return;
+    seen.add(path);
+    const isNewer = (): boolean => !copy && statSync(path).mtimeMs > compiledAt;
+    found.set(name, { name, language, isBuilt, read: () => readFileSync(copy ?? path), isNewer });
+  }
+
+  const nameInRoots = (path: string): string | null => roots.map((root) => pathWithin(root, path)).find(Boolean) ?? null;
+  for (const capture of captures) {
+    for (const { path, copy } of capture.manifest.sources) {
+      add(path, nameInRoots(path) && (names.get(path) ?? nameInRoots(path)), true, unitFile(capture, copy));
+    }
+  }
+  for (const [id, { name, owner }] of sources) {
+    const path = remarks.pools.text(id);
+    if (owner === 'user' && isAbsolute(path) && realFile(path)) add(path, name, true);
+  }
+  // The files beside one that was built alone are no part of its project.
+  if (loose.length > 0 || captures.length === 0 || captures.some(({ manifest }) => manifest.project !== 'file')) {
+    const isBuildFolder = (root: string, i: number): boolean => i > 0 && existsSync(join(root, 'CMakeCache.txt'));
+    for (const root of presentRoots(build).filter((root, i) => !isBuildFolder(root, i))) {
+      for (const path of filesUnder(root)) add(path, pathWithin(root, path), false);
+    }
+  }
+  return [...found.values()];
+}
