@@ -33,9 +33,11 @@ const readText = (path: string): string => new TextDecoder().decode(readFileSync
 
 /** A verdict on part of a build, or on an old one, would be a wrong one. */
 function refuseUnsound({ skipped, captures }: Build): void {
-  if (skipped.length > 0) throw new UserError(`part of the input is unreadable: ${describeDamage(skipped[0])}. Build again.`);
+  if (skipped.length > 0)
+    throw new UserError(`part of the input is unreadable: ${describeDamage(skipped[0])}. Build again.`);
   const [changed] = captures.flatMap(({ changedSources }) => changedSources);
-  if (changed) throw new UserError(`the capture is older than the sources: ${changed} has changed. Run \`optlens build\` again.`);
+  if (changed)
+    throw new UserError(`the capture is older than the sources: ${changed} has changed. Run \`optlens build\` again.`);
 }
 
 /** For each expectation in the sources, its failures. */
@@ -64,7 +66,8 @@ function judgeSources(build: Build, sources: ProjectSource[]): Failure[][] {
 /** Judges a build by the expectations in its sources and by its baseline. Throws if it has neither. */
 export function check(build: Build, { baseline: path, notBuilt = [] }: CheckOptions = {}): Checked {
   refuseUnsound(build);
-  if (path !== undefined && !existsSync(path)) throw new UserError(`there is no baseline ${path}. Write it with --update.`);
+  if (path !== undefined && !existsSync(path))
+    throw new UserError(`there is no baseline ${path}. Write it with --update.`);
   const baseline = path === undefined ? null : parseBaseline(readText(path), path);
   const excuses = notBuilt.map((file) => matchersOf({ file }, build.demangle).file);
   const sources = projectSources(build)
@@ -73,11 +76,14 @@ export function check(build: Build, { baseline: path, notBuilt = [] }: CheckOpti
 
   const judged = judgeSources(build, sources);
   if (judged.length === 0 && !baseline) {
-    throw new UserError(`there is nothing to check. Write ${EXPECTATION_FORMS} above a loop or call, or give --baseline FILE.`);
+    throw new UserError(
+      `there is nothing to check. Write ${EXPECTATION_FORMS} above a loop or call, or give --baseline FILE.`,
+    );
   }
   const names = new Set(sources.map(({ name }) => name));
   const compared =
-    baseline && judgeBaseline(baseline, sideOf(build), { linesOf: sourceLines(build), isExpected: (file) => names.has(file) });
+    baseline &&
+    judgeBaseline(baseline, sideOf(build), { linesOf: sourceLines(build), isExpected: (file) => names.has(file) });
   const failures = [...judged.flat(), ...(compared?.failures ?? [])];
   return {
     passed: failures.length === 0,
@@ -97,12 +103,17 @@ export async function writeBaseline(build: Build, path: string, selection: Findi
   refuseNewerBaseline(earlier, path);
   const units = build.captures.flatMap(({ manifest }) => manifest.units);
   if (units.length > 0 && !units.some(({ optimized }) => optimized)) {
-    throw new UserError('the build is not optimized, so nothing in a baseline of it could regress. Build with optimization.');
+    throw new UserError(
+      'the build is not optimized, so nothing in a baseline of it could regress. Build with optimization.',
+    );
   }
   const side = sideOf(build);
   const selected = new Set(selectFindings(build, side.records, selection).records);
-  const text = formatBaseline(baselineSites(side, selection.external), ({ index }) => selected.has(side.records[index]));
-  if (text === null) throw new UserError('there is no loop and no inlined call to put in a baseline. Check the inputs and the filters.');
+  const text = formatBaseline(baselineSites(side, selection.external), ({ index }) =>
+    selected.has(side.records[index]),
+  );
+  if (text === null)
+    throw new UserError('there is no loop and no inlined call to put in a baseline. Check the inputs and the filters.');
   if (text !== earlier) await writeOutput(path, (temporary) => writeFileSync(temporary, text));
   return text !== earlier;
 }

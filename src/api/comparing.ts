@@ -42,7 +42,14 @@ export async function recordBuild(build: Build, options: CompareOptions = {}): P
 }
 
 /** The raw remarks that only one side has, marked as added or removed, as a build that can be listed or reported. */
-export function compareRemarks(old: RemarkSet, now: Build, options: CompareOptions = {}): Build & { leftOut: LeftOut[] } {
-  const [before, after] = [old, now].map((set) => ({ set, ...selectRows(set, options, options.external ? 'all' : 'user') }));
+export function compareRemarks(
+  old: RemarkSet,
+  now: Build,
+  options: CompareOptions = {},
+): Build & { leftOut: LeftOut[] } {
+  const [before, after] = [old, now].map((set) => ({
+    set,
+    ...selectRows(set, options, options.external ? 'all' : 'user'),
+  }));
   return { ...now, ...diffRemarks(before, after), files: [], code: null, leftOut: after.leftOut };
 }

@@ -23,8 +23,10 @@ export const writesYaml = ({ remarks, format, output = '' }: DiffFlags): boolean
 /** Throws, before anything is read, if the report that was asked for cannot be written. */
 export async function checkDiffReport(flags: DiffFlags): Promise<void> {
   const { output, open, remarks } = flags;
-  if (!remarks && /\.ya?ml$/.test(output ?? '')) throw new UserError("opt-diff's YAML holds raw remarks. Add --remarks.");
-  if (output !== undefined && !writesYaml(flags)) (await import('../output/report/folder.ts')).checkReportFolder(output);
+  if (!remarks && /\.ya?ml$/.test(output ?? ''))
+    throw new UserError("opt-diff's YAML holds raw remarks. Add --remarks.");
+  if (output !== undefined && !writesYaml(flags))
+    (await import('../output/report/folder.ts')).checkReportFolder(output);
   else if (open) throw new UserError('--open shows a report. Give -o a folder for it.');
 }
 

@@ -16,7 +16,8 @@ interface Snapshot extends Pick<Side, 'records' | 'measured'> {
   texts: Map<string, string | null>;
 }
 
-const pathOf = ({ folder }: Capture, name: 'latest' | 'previous'): string => join(folder, 'history', `${name}.snapshot`);
+const pathOf = ({ folder }: Capture, name: 'latest' | 'previous'): string =>
+  join(folder, 'history', `${name}.snapshot`);
 
 /** Snapshots hold inner structures, and verdicts that another version might not give, so only their writer reads them. */
 const SIGNATURE = `optlens ${version} `;

@@ -31,7 +31,9 @@ function* filesUnder(folder: string): Generator<string> {
 
 /** Where the project's sources are on this machine, which for a capture need not be where they were compiled. */
 export function presentRoots({ captures, roots }: Build): string[] {
-  const moved = new Map(captures.map(({ folder, manifest }) => [manifest.sourceRoots[0], currentRoot(folder, manifest)]));
+  const moved = new Map(
+    captures.map(({ folder, manifest }) => [manifest.sourceRoots[0], currentRoot(folder, manifest)]),
+  );
   return roots.map((root) => moved.get(root) ?? root).filter((root) => existsSync(root));
 }
 
@@ -42,7 +44,8 @@ export function projectSources(build: Build): ProjectSource[] {
   const seen = new Set<string>();
   const names = new Map([...sources].map(([path, { name }]) => [remarks.pools.text(path), name]));
   const loose = files.filter(({ unit }) => !unit).flatMap(({ path }) => realFile(path) ?? []);
-  const compiledAt = loose.length > 0 ? loose.reduce((last, path) => Math.max(last, statSync(path).mtimeMs), 0) : Infinity;
+  const compiledAt =
+    loose.length > 0 ? loose.reduce((last, path) => Math.max(last, statSync(path).mtimeMs), 0) : Infinity;
 
   function add(path: string, name: string | null, isBuilt: boolean, copy?: string): void {
     const language = languageOf(path);
@@ -52,7 +55,8 @@ export function projectSources(build: Build): ProjectSource[] {
     found.set(name, { name, language, isBuilt, read: () => readFileSync(copy ?? path), isNewer });
   }
 
-  const nameInRoots = (path: string): string | null => roots.map((root) => pathWithin(root, path)).find(Boolean) ?? null;
+  const nameInRoots = (path: string): string | null =>
+    roots.map((root) => pathWithin(root, path)).find(Boolean) ?? null;
   for (const capture of captures) {
     for (const { path, copy } of capture.manifest.sources) {
       add(path, nameInRoots(path) && (names.get(path) ?? nameInRoots(path)), true, unitFile(capture, copy));

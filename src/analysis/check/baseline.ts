@@ -95,14 +95,26 @@ export function parseBaseline(text: string, path: string): Site[] {
     for (const [scope, entries] of members(scopes, file)) {
       for (const [name, runs] of members(entries, scope)) {
         if (name !== LOOPS && !name.startsWith(CALL)) throw damaged(`has an unknown entry "${name}" in ${scope}`);
-        const [topic, subject] = name === LOOPS ? (['loop', ''] as const) : (['call', name.slice(CALL.length)] as const);
+        const [topic, subject] =
+          name === LOOPS ? (['loop', ''] as const) : (['call', name.slice(CALL.length)] as const);
         for (const run of String(runs).split(',')) {
           const [, verdict = '', count = '1'] = /^([a-z-]+)(?: x([1-9]\d*))?$/.exec(run.trim()) ?? [];
           if (!isVerdict(verdict)) throw damaged(`has an unknown verdict "${run.trim()}" in ${scope}`);
           if (sites.length + Number(count) > MAX_SITES) throw damaged(`lists more than ${MAX_SITES} verdicts`);
           for (let i = 0; i < Number(count); i++) {
             const index = sites.length;
-            sites.push({ index, topic, verdict, file, line: null, column: 0, scope, scopeLine: null, subject, cause: '' });
+            sites.push({
+              index,
+              topic,
+              verdict,
+              file,
+              line: null,
+              column: 0,
+              scope,
+              scopeLine: null,
+              subject,
+              cause: '',
+            });
           }
         }
       }

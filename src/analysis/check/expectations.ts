@@ -49,12 +49,18 @@ export function parseExpectations(source: SourceCode): Expectation[] {
   return source.comments.flatMap((comment) => {
     const lines = source.text.slice(comment.start, comment.end).split('\n');
     return lines.flatMap((raw, i): Expectation[] => {
-      const text = raw.trim().replace(/\*\/$/, '').replace(/^[/*!\s]+/, '').trimEnd();
+      const text = raw
+        .trim()
+        .replace(/\*\/$/, '')
+        .replace(/^[/*!\s]+/, '')
+        .trimEnd();
       // Prose may quote one.
       if (!DIRECTIVE.test(text.replace(/`[^`]*`|"[^"]*"/g, ''))) return [];
       const [, vectorized, inlined, callee] = WELL_FORMED.exec(text) ?? [];
       const expects = vectorized ? 'vectorized' : inlined ? 'inlined' : null;
-      return [{ line: source.lineAt(comment.start) + i, text, expects, callee: callee ?? null, ...targetOf(source, comment) }];
+      return [
+        { line: source.lineAt(comment.start) + i, text, expects, callee: callee ?? null, ...targetOf(source, comment) },
+      ];
     });
   });
 }

@@ -14,7 +14,8 @@ export interface ExpectingFile {
 /** `ns::Type<T>::name<U>(int) const` as `name`. */
 function lastName(callee: string): string {
   let name = callee.replace(/^<(.*)>::(?=\w+(::<.*>)?$)/, '');
-  for (let shorter = ''; shorter !== name; ) [shorter, name] = [name, name.replace(/(::)?<[^<>]*>|\([^()]*\)( const)?/g, '')];
+  for (let shorter = ''; shorter !== name; )
+    [shorter, name] = [name, name.replace(/(::)?<[^<>]*>|\([^()]*\)( const)?/g, '')];
   return /[\w~]+$/.exec(name)?.[0] ?? '';
 }
 
@@ -35,7 +36,8 @@ function subjectsOf({ expects, callee, header, bodyEnd, isOuterLoop }: Expectati
 
 function whyUnmatched({ expects, isOuterLoop }: Expectation, { isBuilt }: ExpectingFile): string {
   if (!isBuilt) return 'The build has nothing from this file. Build it too, or name it with --not-built.';
-  if (expects === 'vectorized' && isOuterLoop) return 'Only innermost loops have a verdict. Move the comment to the inner loop.';
+  if (expects === 'vectorized' && isOuterLoop)
+    return 'Only innermost loops have a verdict. Move the comment to the inner loop.';
   const what = expects === 'vectorized' ? 'loop' : 'call';
   return `Put the comment on or directly above a ${what}. If it is there, the optimizer said nothing about that ${what}: see that its function is used, and compiled with optimization.`;
 }

@@ -38,34 +38,70 @@ export function judgeBaseline(
   { linesOf, isExpected }: Surroundings,
 ): { failures: Failure[]; tally: NonNullable<Checked['baseline']> } {
   const everywhere = baselineSites(side, true).filter(({ topic }) => topic === 'loop' || topic === 'call');
-  const listed = new Set(pairFiles(baseline.map(({ file }) => file), everywhere.map(({ file }) => file)).values());
+  const listed = new Set(
+    pairFiles(
+      baseline.map(({ file }) => file),
+      everywhere.map(({ file }) => file),
+    ).values(),
+  );
   const sites = everywhere.filter(({ index, file }) => side.records[index].isUser || listed.has(file));
   const byKind = groupBy(matchAll(baseline, side, sites), kindOfChange);
   const of = (kind: ReturnType<typeof kindOfChange>): Match[] => byKind.get(kind) ?? [];
 
-  const regressions = worstFirst(of('regressed'), side.set, ({ after }) => after as FindingRecord).map((match): Failure => {
-    const finding = describeAfter(side.set, match, linesOf) as Finding;
-    const { file, line, column, headline } = finding;
-    const expected = match.before?.verdict ?? null;
-    return { kind: 'regressed', message: `${headline}, but ${expected} in the baseline`, file, line, column, expected, finding, help: UPDATE };
-  });
+  const regressions = worstFirst(of('regressed'), side.set, ({ after }) => after as FindingRecord).map(
+    (match): Failure => {
+      const finding = describeAfter(side.set, match, linesOf) as Finding;
+      const { file, line, column, headline } = finding;
+      const expected = match.before?.verdict ?? null;
+      return {
+        kind: 'regressed',
+        message: `${headline}, but ${expected} in the baseline`,
+        file,
+        line,
+        column,
+        expected,
+        finding,
+        help: UPDATE,
+      };
+    },
+  );
 
   const gone = of('removed').flatMap(({ before }) => (before && standingOf(before.verdict) > 0 ? before : []));
-  const compiled = pairFiles(gone.map(({ file }) => file), [...side.set.sources.values()].map(({ name }) => name));
+  const compiled = pairFiles(
+    gone.map(({ file }) => file),
+    [...side.set.sources.values()].map(({ name }) => name),
+  );
   const unseen = [...groupBy(gone, (site) => site.file)]
     .filter(([file]) => !compiled.has(file) && isExpected(file))
     .map(([file, lost]): Failure => {
       const message = `the baseline lists ${plural(lost.length, 'success', 'successes')} in this file, but the build has no remark on it`;
-      return { kind: 'unseen', message, ...NO_FINDING, file, help: `Build it too, or name it with --not-built. ${UPDATE}` };
+      return {
+        kind: 'unseen',
+        message,
+        ...NO_FINDING,
+        file,
+        help: `Build it too, or name it with --not-built. ${UPDATE}`,
+      };
     });
   if (unseen.length === 0 && of('removed').length === baseline.length) {
     const help = `See that this is the right build, and that it is optimized. ${UPDATE}`;
-    unseen.push({ kind: 'unseen', message: 'the build has none of the loops and calls in the baseline', ...NO_FINDING, help });
+    unseen.push({
+      kind: 'unseen',
+      message: 'the build has none of the loops and calls in the baseline',
+      ...NO_FINDING,
+      help,
+    });
   }
 
   const added = of('added').filter(({ after }) => after && standingOf(after.verdict) > 0).length;
   return {
     failures: [...regressions, ...unseen],
-    tally: { total: baseline.length, regressed: regressions.length, improved: of('improved').length, removed: gone.length, added },
+    tally: {
+      total: baseline.length,
+      regressed: regressions.length,
+      improved: of('improved').length,
+      removed: gone.length,
+      added,
+    },
   };
 }

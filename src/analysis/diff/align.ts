@@ -59,7 +59,8 @@ export function align<Item>(before: Item[], after: Item[], rules: Alignment<Item
       for (let at = j; at > 0; at -= at & -at) previous = better(previous, bestUpTo[at]);
       let score = previous?.score ?? 0;
       const inStep = shift === null ? undefined : bestByShift.get(shift);
-      if (inStep && inStep.j < j && inStep.score + SAME_SHIFT > score) [previous, score] = [inStep, inStep.score + SAME_SHIFT];
+      if (inStep && inStep.j < j && inStep.score + SAME_SHIFT > score)
+        [previous, score] = [inStep, inStep.score + SAME_SHIFT];
       if (shift !== null && shift === shiftAbove && SAME_SHIFT > score) [previous, score] = [null, SAME_SHIFT];
       return { i, j, shift, score: score + 1 + likeness(item, after[j]), previous };
     });

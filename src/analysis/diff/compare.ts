@@ -28,7 +28,13 @@ export function compareSides(old: Side, now: Side, options: CompareOptions = {})
   const recordOf = (match: Match): FindingRecord => (match.after ?? earlier(match)) as FindingRecord;
 
   const selectedIn = (side: Side, pick: (match: Match) => FindingRecord | null): Set<FindingRecord | null> =>
-    new Set(selectFindings(side.set, all.map(pick).filter((record) => record !== null), options).records);
+    new Set(
+      selectFindings(
+        side.set,
+        all.map(pick).filter((record) => record !== null),
+        options,
+      ).records,
+    );
   const [wasSelected, isSelected] = [selectedIn(old, earlier), selectedIn(now, ({ after }) => after)];
   const selected = all.filter((match) => isSelected.has(match.after) || wasSelected.has(earlier(match)));
   const byKind = groupBy(selected, kindOfChange);

@@ -42,7 +42,12 @@ export function matchSites(before: Site[], after: Site[], codeOf: CodeOf = () =>
     old.length === now.length &&
     old.every((a, i) => {
       const b = now[i];
-      return a.verdict === b.verdict && a.column === b.column && kindOf(a) === kindOf(b) && (!isLoop(a) || code(a) === code(b));
+      return (
+        a.verdict === b.verdict &&
+        a.column === b.column &&
+        kindOf(a) === kindOf(b) &&
+        (!isLoop(a) || code(a) === code(b))
+      );
     });
 
   function matchInScope(old: Scope, now: Scope): Iterable<[Site, Site]> {
@@ -61,7 +66,10 @@ export function matchSites(before: Site[], after: Site[], codeOf: CodeOf = () =>
       shiftBelow: old.below && scopes.get(old.below) === now.below ? shiftOf(old.below, now.below) : null,
     });
     // What is left has changed places with something else in the function.
-    return pairing.add(aligned).byKey((site) => `${kindOf(site)}\0${site.verdict}`).byKey(kindOf).pairs;
+    return pairing
+      .add(aligned)
+      .byKey((site) => `${kindOf(site)}\0${site.verdict}`)
+      .byKey(kindOf).pairs;
   }
 
   const pairing = new Pairing(before, after).add([...scopes].flatMap(([old, now]) => [...matchInScope(old, now)]));

@@ -50,17 +50,31 @@ export function functionMeasures(build: Build): Measured[] {
     const identity = `${measure} ${symbol} ${at?.file}`;
     if (!(value > (figures.get(identity)?.value ?? -1))) return;
     const [file, line] = [at?.file ?? null, at?.line || null];
-    figures.set(identity, { measure, key: symbolKey(name, demangle), name, file, line, isUser: isUserFunction(symbol), value });
+    figures.set(identity, {
+      measure,
+      key: symbolKey(name, demangle),
+      name,
+      file,
+      line,
+      isUser: isUserFunction(symbol),
+      value,
+    });
   }
   for (let row = 0 as Row; row < remarks.length; row++) {
     const which = measureOf(remarks.type(row));
     if (which === 0) continue;
     const { measure, argument } = FUNCTION_MEASURES[which - 1];
-    note(measure, remarks.function(row), positionOf(build, remarks.location(row)), numberArgument(remarks, row, argument));
+    note(
+      measure,
+      remarks.function(row),
+      positionOf(build, remarks.location(row)),
+      numberArgument(remarks, row, argument),
+    );
   }
   // GCC has no such remark.
   for (const file of code?.files.filter(({ unit }) => unit?.compiler.family === 'gcc') ?? []) {
-    for (const { symbol, start, end } of file.functions) note('instructions', symbol, positionOf(build, definitionOf(symbol)), end - start);
+    for (const { symbol, start, end } of file.functions)
+      note('instructions', symbol, positionOf(build, definitionOf(symbol)), end - start);
   }
   return [...figures.values()];
 }
@@ -72,22 +86,37 @@ export function genericMeasures(items: readonly GenericItem[], rustcVersion: str
       // The copies of a library's generics are the user's cost too.
       const item = { key: `${crate} ${name.replaceAll(`${crate}::`, '')}`, name, file, line, isUser: true };
       const copied: Measured = { ...item, measure: 'copies', value: copies };
-      return totalEstimate === null ? [copied] : [copied, { ...item, measure: 'estimate', value: totalEstimate, basis: rustcVersion }];
+      return totalEstimate === null
+        ? [copied]
+        : [copied, { ...item, measure: 'estimate', value: totalEstimate, basis: rustcVersion }];
     });
 }
 
 /** A source loop counts with its vector body if it has one, and with the slowest of its copies. */
 export function cycleMeasures(regions: readonly Region[]): Measured[] {
   const main = regions.filter(
-    ({ role, finding, modelApplies }) => modelApplies && (role === 'marked' || (finding && !role.endsWith('remainder'))),
+    ({ role, finding, modelApplies }) =>
+      modelApplies && (role === 'marked' || (finding && !role.endsWith('remainder'))),
   );
   const slowness = (region: Region): number => region.cyclesPerElement ?? region.cyclesPerIteration ?? 0;
-  const byLoop = groupBy(main, ({ role, name, finding }) => (role === 'marked' ? `marked ${name}` : (finding?.id ?? '')));
+  const byLoop = groupBy(main, ({ role, name, finding }) =>
+    role === 'marked' ? `marked ${name}` : (finding?.id ?? ''),
+  );
   return Array.from(byLoop, ([key, copies]) => {
     const region = copies.reduce((a, b) => (slowness(b) > slowness(a) ? b : a));
     const { file, line, cpu: basis, elementsPerIteration: elements } = region;
     const name = region.role === 'marked' ? region.name : region.symbol;
-    return { measure: 'cycles', key, name, file, line, isUser: true, value: region.cyclesPerIteration ?? 0, elements, basis };
+    return {
+      measure: 'cycles',
+      key,
+      name,
+      file,
+      line,
+      isUser: true,
+      value: region.cyclesPerIteration ?? 0,
+      elements,
+      basis,
+    };
   });
 }
 
@@ -106,32 +135,49 @@ export function compareMeasures(
   const { demangle } = now.set;
   const matchers = matchersOf(selection, demangle);
   const isSelected = ({ isUser, name, file }: Measured): boolean =>
-    Boolean(isUser || selection.external) && (matchers.function?.(name) ?? true) && (matchers.file?.(file ?? '') ?? true);
+    Boolean(isUser || selection.external) &&
+    (matchers.function?.(name) ?? true) &&
+    (matchers.file?.(file ?? '') ?? true);
   const notes: string[] = [];
   const measures = MEASURES.flatMap((measure): MeasureChange[] => {
     let [before, after] = [old, now].map(({ measured }) => measured.filter((figure) => figure.measure === measure));
     if (before.length === 0 || after.length === 0) return [];
-    const [from, to] = [before, after].map((figures) => [...new Set(figures.map(({ basis }) => basis))].sort().join(', '));
+    const [from, to] = [before, after].map((figures) =>
+      [...new Set(figures.map(({ basis }) => basis))].sort().join(', '),
+    );
     if (from !== to) {
       notes.push(`${INCOMPARABLE[measure]} (${from}; ${to}).`);
       return [];
     }
     if (measure === 'cycles') {
-      before = before.map((loop) => (loop.key.startsWith('marked') ? loop : { ...loop, key: loopIds.get(loop.key) ?? '' }));
+      before = before.map((loop) =>
+        loop.key.startsWith('marked') ? loop : { ...loop, key: loopIds.get(loop.key) ?? '' },
+      );
     }
     const pairing = new Pairing(before, after)
       .byKey(({ key, value, elements }) => `${key}\0${value}\0${elements}`)
       .byKey(({ key }) => key, areSingle)
       .byKey(({ key, file }) => `${key}\0${file?.replace(/.*\//, '')}`);
     // Only some loops are simulated, so a missing one says nothing.
-    const single = measure === 'cycles' ? [] : [...pairing.before.map((a) => [a, null]), ...pairing.after.map((b) => [null, b])];
+    const single =
+      measure === 'cycles' ? [] : [...pairing.before.map((a) => [a, null]), ...pairing.after.map((b) => [null, b])];
     return [...pairing.pairs, ...single]
       .flatMap(([a, b]): MeasureChange[] => {
         const figure = (b ?? a) as Measured;
         if (((a?.value ?? 0) === (b?.value ?? 0) && a?.elements === b?.elements) || !isSelected(figure)) return [];
         const elements: MeasureChange['elements'] = a?.elements && b?.elements ? [a.elements, b.elements] : null;
         const { file, line } = figure;
-        return [{ measure, name: demangle(figure.name), file, line, before: a?.value ?? null, after: b?.value ?? null, elements }];
+        return [
+          {
+            measure,
+            name: demangle(figure.name),
+            file,
+            line,
+            before: a?.value ?? null,
+            after: b?.value ?? null,
+            elements,
+          },
+        ];
       })
       .sort((a, b) => Math.abs(growthOf(b)) - Math.abs(growthOf(a)) || compareText(a.name, b.name));
   });

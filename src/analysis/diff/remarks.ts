@@ -34,7 +34,7 @@ interface Keyed {
 /** Numbers functions, and what remarks say, alike for every build that it is given. */
 function keyMaker(): (side: RemarkRows) => Keyed[] {
   const texts = new StringTable();
-  const sayings = new ListTable({ items: new Int32Array(0), offsets: new Int32Array(2) });
+  const sayings = new ListTable<number, Int32Array>({ items: new Int32Array(0), offsets: new Int32Array(2) });
   let scratch: Int32Array = new Int32Array(64);
   return ({ set: { remarks, demangle }, rows }) => {
     const { pools } = remarks;
@@ -49,7 +49,8 @@ function keyMaker(): (side: RemarkRows) => Keyed[] {
     const isPosition = memoById((key: StringId) => POSITION_KEYS.test(pools.text(key)));
     const message = memoById((list: ArgumentListId) => {
       const { items, offsets } = pools.argumentLists;
-      if (offsets[list + 1] - offsets[list] > scratch.length) scratch = grown(scratch, offsets[list + 1] - offsets[list]);
+      if (offsets[list + 1] - offsets[list] > scratch.length)
+        scratch = grown(scratch, offsets[list + 1] - offsets[list]);
       let length = 0;
       for (let at = offsets[list]; at < offsets[list + 1]; at++) {
         const argument = items[at] as ArgumentId;
@@ -72,7 +73,8 @@ function matchInFunction(before: Keyed[], after: Keyed[]): Pairing<Keyed> {
   const saying = (remark: Keyed): number => remark.saying;
   const byCount = new Pairing(before, after).byKey(saying);
   if (byCount.before.length + byCount.after.length === 0) return byCount;
-  for (const remarks of [before, after]) remarks.sort((a, b) => a.line - b.line || a.column - b.column || a.saying - b.saying);
+  for (const remarks of [before, after])
+    remarks.sort((a, b) => a.line - b.line || a.column - b.column || a.saying - b.saying);
   const likeness = (a: Keyed, b: Keyed): number => Number(a.column === b.column) + Number(a.line === b.line) / 10;
   return new Pairing(before, after)
     .add(align(before, after, { kindOf: saying, lineOf: (remark) => remark.line, likeness }))

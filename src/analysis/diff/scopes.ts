@@ -27,7 +27,8 @@ function scopesOf(sites: Site[], rename: (file: string) => string): Scope[] {
     const scopes = Array.from(groups.values(), (own): Scope => {
       return { file: rename(file), name: own[0].scope, line: own[0].scopeLine, sites: own, above: null, below: null };
     });
-    for (const [i, scope] of scopes.entries()) [scope.above, scope.below] = [scopes[i - 1] ?? null, scopes[i + 1] ?? null];
+    for (const [i, scope] of scopes.entries())
+      [scope.above, scope.below] = [scopes[i - 1] ?? null, scopes[i + 1] ?? null];
     return scopes;
   });
 }
@@ -94,6 +95,9 @@ export function pairScopes(before: Site[], after: Site[], codeOf: CodeOf): Map<S
       ? `${shape(scope.sites)}\0${outcomes(scope)}\0${scope.sites.map((site) => site.subject)}`
       : `${loopsIn(scope).map((site) => site.verdict)}`;
   return pairing
-    .byKey((scope) => outline(scope) ? `${scope.file}\0${outline(scope)}` : null, (old, now) => areAsMany(old, now) && lacksCode(old, now))
+    .byKey(
+      (scope) => (outline(scope) ? `${scope.file}\0${outline(scope)}` : null),
+      (old, now) => areAsMany(old, now) && lacksCode(old, now),
+    )
     .byKey(placeAndShape, isOnlyCandidate).pairs;
 }

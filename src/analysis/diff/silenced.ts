@@ -32,7 +32,8 @@ export function silencedSites(gone: Site[], now: Side, sites: Site[]): Map<Site,
   for (const [kind, lost] of groupBy(successes, kindIn)) {
     const [{ scope, topic, subject, file }] = lost;
     const homes = heard.has(kind) ? [] : (functions.get(scope) ?? []);
-    const isHome = (symbol: StringId): boolean => baseName(sourceAt(now.set, definitionOf(symbol))?.name ?? '/') === baseName(file);
+    const isHome = (symbol: StringId): boolean =>
+      baseName(sourceAt(now.set, definitionOf(symbol))?.name ?? '/') === baseName(file);
     const [symbol] = homes.filter(isHome);
     if (symbol === undefined) continue;
     const definition = definitionOf(symbol);
@@ -41,7 +42,9 @@ export function silencedSites(gone: Site[], now: Side, sites: Site[]): Map<Site,
     if (!source || (topic === 'call' && !callee)) continue;
     const { headerEnd, end } = source.statementAt(source.startOf(pools.lineAt(definition)), Infinity);
     // `do { … } while (0)` is no loop.
-    const body = source.code.slice(headerEnd, end).replace(/\bdo\b|\bwhile\s*\(\s*(0|false)\s*\)/g, (text) => ' '.repeat(text.length));
+    const body = source.code
+      .slice(headerEnd, end)
+      .replace(/\bdo\b|\bwhile\s*\(\s*(0|false)\s*\)/g, (text) => ' '.repeat(text.length));
     const found = [...body.matchAll(new RegExp(topic === 'loop' ? LOOP_KEYWORD : `\\b${callee}\\s*\\(`, 'g'))];
     for (const [i, { index }] of found.slice(0, lost.length).entries()) {
       const line = source.lineAt(headerEnd + index);

@@ -12,7 +12,9 @@ function fits(source: SourceCode, sites: Site[]): boolean {
   const placed = sites.filter(({ line, column }) => line !== null && column > 0);
   const hits = placed.filter(({ line, column }) => {
     const at = source.startOf(line ?? 0) + column - 1;
-    return at < source.startOf((line ?? 0) + 1) && /^(?!\w\w)[^]?\S$/.test(source.code.slice(Math.max(at - 1, 0), at + 1));
+    return (
+      at < source.startOf((line ?? 0) + 1) && /^(?!\w\w).?\S$/s.test(source.code.slice(Math.max(at - 1, 0), at + 1))
+    );
   });
   return hits.length >= LEAST_FIT * placed.length;
 }

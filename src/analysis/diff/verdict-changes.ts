@@ -59,14 +59,19 @@ export function worstFirst(matches: Match[], set: RemarkSet, recordOf: (match: M
   return keyed.map(({ match }) => match);
 }
 
-export function describeAfter(set: RemarkSet, { after, isSilenced }: Match, linesOf: Situation['linesOf']): Finding | null {
+export function describeAfter(
+  set: RemarkSet,
+  { after, isSilenced }: Match,
+  linesOf: Situation['linesOf'],
+): Finding | null {
   const finding = after && describeFinding(set, after, linesOf);
   return finding && isSilenced ? { ...finding, reasons: [SILENT] } : finding;
 }
 
 export function changeOf(before: Finding | null, after: Finding | null): FindingChange {
   const { verdict: _, reasons: __, ...place } = (after ?? before) as Finding;
-  const outcome = (finding: Finding | null): Outcome | null => finding && { verdict: finding.verdict, reasons: finding.reasons };
+  const outcome = (finding: Finding | null): Outcome | null =>
+    finding && { verdict: finding.verdict, reasons: finding.reasons };
   // Another compiler version may have another name for one cause.
   const isNew = ({ name, message }: Outcome['reasons'][number]): boolean =>
     !before?.reasons.some((old) => old.name === name || old.message === message);

@@ -1,4 +1,12 @@
-import { CHANGE_KINDS, type ChangeKind, type Comparison, type FindingChange, MEASURES, type Measure, type MeasureChange } from '../../model/comparison.ts';
+import {
+  CHANGE_KINDS,
+  type ChangeKind,
+  type Comparison,
+  type FindingChange,
+  MEASURES,
+  type Measure,
+  type MeasureChange,
+} from '../../model/comparison.ts';
 import { formatCount, plural } from '../words.ts';
 
 export const MEASURE_TITLES: Record<Measure, string> = {
@@ -27,9 +35,10 @@ export const allChanges = (comparison: Comparison): { kind: ChangeKind; change: 
 
 /** The measures that have changes, each with them. */
 export const measureGroups = ({ measures }: Comparison): [Measure, MeasureChange[]][] =>
-  MEASURES.map((measure): [Measure, MeasureChange[]] => [measure, measures.filter((each) => each.measure === measure)]).filter(
-    ([, changes]) => changes.length > 0,
-  );
+  MEASURES.map((measure): [Measure, MeasureChange[]] => [
+    measure,
+    measures.filter((each) => each.measure === measure),
+  ]).filter(([, changes]) => changes.length > 0);
 
 /** How much worse it got. Cycles are compared for one element, since a vector body handles several. */
 export const growthOf = ({ before, after, elements }: MeasureChange): number =>

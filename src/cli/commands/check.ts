@@ -10,7 +10,15 @@ import { annotation } from '../../output/check/annotations.ts';
 import { CHECK_WRITERS } from '../../output/check/formats.ts';
 import { pathWithin, realFile } from '../../system/paths.ts';
 import { print, printNote, printWarning } from '../console.ts';
-import { formatOption, newCommand, repeatable, type SharedFlags, selectionOf, withInputs, withSharedFlags } from '../options.ts';
+import {
+  formatOption,
+  newCommand,
+  repeatable,
+  type SharedFlags,
+  selectionOf,
+  withInputs,
+  withSharedFlags,
+} from '../options.ts';
 import { readInputs } from '../reading.ts';
 import { EXIT_REGRESSION } from '../run.ts';
 
@@ -22,11 +30,15 @@ interface Flags extends SharedFlags {
 }
 
 export function command(): Command {
-  const gate = newCommand('check', 'Fail if an `// optlens: expect …` comment is not met, or a verdict is worse than in the baseline.', [
-    'optlens build && optlens check                     `// optlens: expect vectorized` or `inlined`',
-    'optlens check --baseline optlens.json --update     record the verdicts, then commit the file',
-    'optlens check --baseline optlens.json              fail on any regression from them',
-  ])
+  const gate = newCommand(
+    'check',
+    'Fail if an `// optlens: expect …` comment is not met, or a verdict is worse than in the baseline.',
+    [
+      'optlens build && optlens check                     `// optlens: expect vectorized` or `inlined`',
+      'optlens check --baseline optlens.json --update     record the verdicts, then commit the file',
+      'optlens check --baseline optlens.json              fail on any regression from them',
+    ],
+  )
     .option('--baseline <file>', 'also fail on any regression from this file')
     .option('--update', 'write the baseline first; selection flags choose what it records')
     .option('--not-built <glob>', 'files that this build leaves out on purpose; repeatable', repeatable)
@@ -47,7 +59,8 @@ function repositoryPaths(build: Build): (file: string) => string {
 
 async function runCheck(paths: string[], flags: Flags): Promise<void> {
   const { baseline, update, external, format } = flags;
-  if (update && baseline === undefined) throw new UserError('--update writes a baseline. Name it with --baseline FILE.');
+  if (update && baseline === undefined)
+    throw new UserError('--update writes a baseline. Name it with --baseline FILE.');
   const selection = selectionOf(flags);
   const build = await readInputs(paths, flags);
   if (update && baseline !== undefined) {

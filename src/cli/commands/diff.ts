@@ -21,9 +21,16 @@ export function command(): Command {
     .argument('[old]', 'a capture, a folder or a remark file')
     .argument('[new]', 'the same for the newer build')
     .option('--remarks', 'compare raw remarks, not findings')
-    .option('-o, --output <path>', 'also write a report into this folder; with --remarks, a name ending in .yaml gets YAML')
+    .option(
+      '-o, --output <path>',
+      'also write a report into this folder; with --remarks, a name ending in .yaml gets YAML',
+    )
     .option('--open', 'open that report in a browser')
-    .addOption(topOption(`how many changes of each kind to list (default: ${DEFAULT_TOPS.text} in text, ${DEFAULT_TOPS.markdown} in markdown)`))
+    .addOption(
+      topOption(
+        `how many changes of each kind to list (default: ${DEFAULT_TOPS.text} in text, ${DEFAULT_TOPS.markdown} in markdown)`,
+      ),
+    )
     .addOption(formatOption([...Object.keys(COMPARISON_WRITERS), 'csv', 'yaml']));
   return withSharedFlags(diff).action(runDiff);
 }
@@ -39,8 +46,14 @@ async function runDiff(oldPath: string | undefined, newPath: string | undefined,
   await checkDiffReport(flags);
   const old = oldPath === undefined ? null : await readInputs([oldPath], flags);
   const now = await readInputs(newPath === undefined ? [] : [newPath], flags);
-  for (const [path, build] of [[oldPath, old], [newPath, now]] as const) {
-    if (path !== undefined && build?.remarks.length === 0) throw new UserError(`${path} holds no remark, so there is nothing to compare. See that it is an optimized build.`);
+  for (const [path, build] of [
+    [oldPath, old],
+    [newPath, now],
+  ] as const) {
+    if (path !== undefined && build?.remarks.length === 0)
+      throw new UserError(
+        `${path} holds no remark, so there is nothing to compare. See that it is an optimized build.`,
+      );
   }
   const skipped = [...(old?.skipped ?? []), ...now.skipped];
   if (skipped.length > 0) process.exitCode = EXIT_ERROR;
@@ -48,7 +61,12 @@ async function runDiff(oldPath: string | undefined, newPath: string | undefined,
   else await printComparison(old, now, skipped, flags);
 }
 
-async function printComparison(old: Build | null, now: Build, skipped: Build['skipped'], flags: DiffFlags): Promise<void> {
+async function printComparison(
+  old: Build | null,
+  now: Build,
+  skipped: Build['skipped'],
+  flags: DiffFlags,
+): Promise<void> {
   const { format, external, output } = flags;
   const top = flags.top ?? DEFAULT_TOPS[format];
   const options = { ...selectionOf(flags), external, top: output === undefined ? top : undefined };

@@ -8,7 +8,12 @@ const escapeProperty = (text: string): string => text.replace(/[%\r\n:,]/g, enco
 /** A failure as a workflow command of GitHub Actions. `pathOf` gives a file's path in the repository. */
 export function annotation(failure: Failure, pathOf: (file: string) => string): string {
   const { file, line, column, kind, message } = failure;
-  const properties = Object.entries({ file: file && pathOf(file), line, col: column, title: `optlens: ${FAILURE_TITLES[kind]}` })
+  const properties = Object.entries({
+    file: file && pathOf(file),
+    line,
+    col: column,
+    title: `optlens: ${FAILURE_TITLES[kind]}`,
+  })
     .filter(([, value]) => value !== null)
     .map(([name, value]) => `${name}=${escapeProperty(String(value))}`);
   return `::error ${properties.join(',')}::${escapeData([message, ...explanation(failure)].map(printable).join('\n'))}\n`;

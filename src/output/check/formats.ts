@@ -33,7 +33,9 @@ function summary({ passed, expectations: { total, met }, baseline }: Checked): s
     const regressions = baseline.regressed > 0 ? plural(baseline.regressed, 'regression') : 'no regression';
     const news = (['improved', 'added', 'removed'] as const).filter((kind) => baseline[kind] > 0);
     const aside = news.map((kind) => `${formatCount(baseline[kind])} ${kind}`).join(', ');
-    parts.push(`${regressions} in the baseline's ${plural(baseline.total, 'verdict')}${aside && ` (${aside}: --update records that)`}`);
+    parts.push(
+      `${regressions} in the baseline's ${plural(baseline.total, 'verdict')}${aside && ` (${aside}: --update records that)`}`,
+    );
   }
   return `Check ${passed ? 'passed' : 'failed'}: ${parts.join('; ')}.`;
 }
@@ -57,7 +59,9 @@ const sarifEntry = (failure: Failure): SarifEntry => ({
 
 function markdownItem(failure: Failure): string {
   const place = failure.file === null ? '' : ` at ${markdownText(formatPosition(failure))}`;
-  return `- **${markdownProse(failure.message)}**${place}\n${explanation(failure).map((line) => `  - ${markdownProse(line)}\n`).join('')}`;
+  return `- **${markdownProse(failure.message)}**${place}\n${explanation(failure)
+    .map((line) => `  - ${markdownProse(line)}\n`)
+    .join('')}`;
 }
 
 const gnuLine = (failure: Failure): string =>

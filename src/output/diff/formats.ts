@@ -24,7 +24,11 @@ function sarifEntries(comparison: Comparison): SarifEntry[] {
     .map(({ kind, change }) => {
       const entry = sarifEntry(titled(kind, change));
       const level = kind === 'regressed' ? 'error' : entry.level === 'warning' ? 'note' : 'none';
-      return { ...entry, level, properties: { ...entry.properties, change: kind, before: change.before?.verdict ?? null } };
+      return {
+        ...entry,
+        level,
+        properties: { ...entry.properties, change: kind, before: change.before?.verdict ?? null },
+      };
     });
 }
 
@@ -43,7 +47,9 @@ export const COMPARISON_WRITERS = {
     return [jsonDocument({ ...lists, counts, measures, notes, skipped })];
   },
   jsonl: (comparison) => allChanges(comparison).map(({ kind, change }) => jsonLine({ change: kind, ...change })),
-  markdown: (comparison, { top }) => [comparisonMarkdown(comparison, top ?? DEFAULT_TOPS.markdown ?? Infinity, top === undefined)],
+  markdown: (comparison, { top }) => [
+    comparisonMarkdown(comparison, top ?? DEFAULT_TOPS.markdown ?? Infinity, top === undefined),
+  ],
   sarif: (comparison, { linesOf, skipped }) => [sarifLog(sarifEntries(comparison), linesOf, skipped)],
   gnu: (comparison) => allChanges(comparison).map(({ kind, change }) => gnuLine(titled(kind, change))),
 } satisfies Record<string, (comparison: Comparison, context: Context) => Iterable<string>>;

@@ -14,7 +14,10 @@ const NAME_WIDTH = 80;
 const PROSE_WIDTH = 400;
 
 function changeItem(change: FindingChange, withHelp: boolean): string {
-  const { reasons: [reason], advice: [advice] } = newestFirst(change);
+  const {
+    reasons: [reason],
+    advice: [advice],
+  } = newestFirst(change);
   const prose = (text: string): string => markdownProse(shorten(text, PROSE_WIDTH));
   const place = `${markdownText(formatPosition(change))}, in ${markdownText(shorten(change.function, NAME_WIDTH))}`;
   return [
@@ -31,11 +34,16 @@ function comment(comparison: Comparison, top: number): string {
   const lists = CHANGE_KINDS.filter((kind) => comparison.counts[kind] > 0).map((kind) => {
     const shown = comparison[kind].slice(0, top);
     const title = `${kind[0].toUpperCase()}${kind.slice(1)} (${formatCount(comparison.counts[kind])})`;
-    const body = shown.map((change) => changeItem(change, kind === 'regressed')).join('') + more(comparison.counts[kind] - shown.length);
+    const body =
+      shown.map((change) => changeItem(change, kind === 'regressed')).join('') +
+      more(comparison.counts[kind] - shown.length);
     return kind === 'regressed' ? `#### ${title}\n\n${body}` : folded(title, body);
   });
   const tables = measureGroups(comparison).map(([measure, changes]) =>
-    folded(measureHeadline(measure, changes), markdownTableOf(MEASURE_COLUMNS, changes.slice(0, top)) + more(changes.length - top)),
+    folded(
+      measureHeadline(measure, changes),
+      markdownTableOf(MEASURE_COLUMNS, changes.slice(0, top)) + more(changes.length - top),
+    ),
   );
   const notes = comparison.notes.map((note) => `${markdownText(note)}\n`);
   return [`### optlens: ${countsLine(comparison)}\n`, ...lists, ...tables, ...notes].join('\n');
@@ -44,5 +52,7 @@ function comment(comparison: Comparison, top: number): string {
 /** A pull-request comment: regressions in view, the rest folded. If `mustFit`, lists are cut until GitHub takes it. */
 export function comparisonMarkdown(comparison: Comparison, top: number, mustFit: boolean): string {
   const text = comment(comparison, top);
-  return mustFit && top > 1 && Buffer.byteLength(text) > MAX_BYTES ? comparisonMarkdown(comparison, top >> 1, true) : text;
+  return mustFit && top > 1 && Buffer.byteLength(text) > MAX_BYTES
+    ? comparisonMarkdown(comparison, top >> 1, true)
+    : text;
 }

@@ -6,7 +6,14 @@ export function writeRemarkDiff({ remarks }: RemarkSet, path: string, onLoss: ()
   const lose = (loss: string): void => (loss === 'inlining' ? undefined : onLoss());
   return writeLlvmFile(path, 'yaml', remarks.pools, lose, async (writer) => {
     for (const row of remarks.rows()) {
-      writer.add(remarks.type(row), remarks.function(row), remarks.location(row), remarks.arguments(row), remarks.hotness(row), remarks.inlining(row));
+      writer.add(
+        remarks.type(row),
+        remarks.function(row),
+        remarks.location(row),
+        remarks.arguments(row),
+        remarks.hotness(row),
+        remarks.inlining(row),
+      );
     }
     writer.flush();
   });

@@ -1,7 +1,22 @@
 import { formatPosition } from '../../analysis/describe.ts';
-import { changeTitle, countsLine, figureText, growthOf, growthText, measureGroups, measureHeadline } from '../../analysis/diff/words.ts';
+import {
+  changeTitle,
+  countsLine,
+  figureText,
+  growthOf,
+  growthText,
+  measureGroups,
+  measureHeadline,
+} from '../../analysis/diff/words.ts';
 import { formatCount } from '../../analysis/words.ts';
-import { CHANGE_KINDS, type ChangeKind, type Comparison, type FindingChange, findingOf, type MeasureChange } from '../../model/comparison.ts';
+import {
+  CHANGE_KINDS,
+  type ChangeKind,
+  type Comparison,
+  type FindingChange,
+  findingOf,
+  type MeasureChange,
+} from '../../model/comparison.ts';
 import type { Finding } from '../../model/finding.ts';
 import { findingDiagnostic } from '../findings/text.ts';
 import { type Column, terminalTable } from '../table.ts';
@@ -39,10 +54,18 @@ function changeLine(change: FindingChange): string {
 
 export const MEASURE_COLUMNS: Column<MeasureChange>[] = [
   { title: 'Function', cell: ({ name }) => shorten(name, NAME_WIDTH) },
-  { title: 'Location', cell: ({ file, line }) => (file ? shorten(formatPosition({ file, line, column: null }), NAME_WIDTH) : '') },
+  {
+    title: 'Location',
+    cell: ({ file, line }) => (file ? shorten(formatPosition({ file, line, column: null }), NAME_WIDTH) : ''),
+  },
   { title: 'Before', right: true, cell: (change) => figureText(change, 'before') },
   { title: 'After', right: true, cell: (change) => figureText(change, 'after') },
-  { title: 'Change', right: true, cell: growthText, paint: (text, change) => (growthOf(change) > 0 ? style.red : style.green)(text) },
+  {
+    title: 'Change',
+    right: true,
+    cell: growthText,
+    paint: (text, change) => (growthOf(change) > 0 ? style.red : style.green)(text),
+  },
 ];
 
 /** Regressions in full, then a line for each other change, then the `top` largest changes of each measure. */
@@ -73,7 +96,9 @@ export function* comparisonText(comparison: Comparison, linesOf: LinesOf, top: n
 /** A few lines on what an edit changed, for the end of a build. */
 export function editSummary(comparison: Comparison): string {
   const lines = (['regressed', 'improved'] as const).flatMap((kind) =>
-    comparison[kind].slice(0, EDIT_SUMMARY_CHANGES).map((change) => `  ${style.bold(PAINTS[kind](kind))} ${changeLine(change)}`),
+    comparison[kind]
+      .slice(0, EDIT_SUMMARY_CHANGES)
+      .map((change) => `  ${style.bold(PAINTS[kind](kind))} ${changeLine(change)}`),
   );
   const figures = measureGroups(comparison).map(([measure, changes]) => measureHeadline(measure, changes));
   const hasDetail = figures.length > 0 || CHANGE_KINDS.some((kind) => comparison.counts[kind] > 0);
