@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { ChangeKind, FindingChange, Outcome } from '../../src/model/comparison.ts';
-import { FixList, Prose, VerdictBadge } from '../findings/finding-parts.tsx';
+import { Prose, VerdictBadge } from '../findings/finding-parts.tsx';
 import { Badge, SourceLink, type Tone } from '../ui/parts.tsx';
 import { Snippet } from '../ui/snippet.tsx';
 
@@ -9,7 +9,13 @@ export interface Listed {
   change: FindingChange;
 }
 
-export const TONES: Record<ChangeKind, Tone> = { regressed: 'bad', improved: 'good', changed: 'info', added: 'warn', removed: 'neutral' };
+export const TONES: Record<ChangeKind, Tone> = {
+  regressed: 'bad',
+  improved: 'good',
+  changed: 'info',
+  added: 'warn',
+  removed: 'neutral',
+};
 
 export const Verdict = ({ change: { topic }, outcome }: { change: FindingChange; outcome: Outcome | null }): VNode =>
   outcome ? <VerdictBadge topic={topic} verdict={outcome.verdict} /> : <span class="muted">–</span>;
@@ -64,7 +70,16 @@ export function ChangeDetail({ kind, change }: Listed): VNode {
               </>
             ),
         )}
-        <FixList advice={advice} />
+        {advice.map(({ id, fix, risk }) => (
+          <>
+            <dt key={id} class="fix">
+              Fix
+            </dt>
+            <dd>
+              <Prose text={risk ? `${fix} Risk: ${risk}` : fix} />
+            </dd>
+          </>
+        ))}
         <dt>Location</dt>
         <dd>
           <Place change={change} />

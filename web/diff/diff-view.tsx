@@ -1,8 +1,23 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { allChanges, countsLine, figureText, growthOf, growthText, MEASURE_TITLES, measureGroups, measureHeadline } from '../../src/analysis/diff/words.ts';
+import {
+  allChanges,
+  countsLine,
+  figureText,
+  growthOf,
+  growthText,
+  MEASURE_TITLES,
+  measureGroups,
+  measureHeadline,
+} from '../../src/analysis/diff/words.ts';
 import { formatCount } from '../../src/analysis/words.ts';
-import { CHANGE_KINDS, type Comparison, findingOf, type Measure, type MeasureChange } from '../../src/model/comparison.ts';
+import {
+  CHANGE_KINDS,
+  type Comparison,
+  findingOf,
+  type Measure,
+  type MeasureChange,
+} from '../../src/model/comparison.ts';
 import { TOPICS } from '../../src/model/finding.ts';
 import { Prose } from '../findings/finding-parts.tsx';
 import { go, setParams, sourceHref, useRoute } from '../route.ts';
@@ -12,7 +27,8 @@ import { FunctionName } from '../ui/function-name.tsx';
 import { Badge, Bar, SourceLink, Split, Toolbar } from '../ui/parts.tsx';
 import { ChangeDetail, type Listed, Place, TONES, Verdict } from './change-parts.tsx';
 
-const placeKey = ({ file, line }: { file: string | null; line: number | null }): string => `${file} ${String(line ?? 0).padStart(9)}`;
+const placeKey = ({ file, line }: { file: string | null; line: number | null }): string =>
+  `${file} ${String(line ?? 0).padStart(9)}`;
 const holds = (query: string | undefined, ...texts: (string | null)[]): boolean =>
   !query || texts.join('\n').toLowerCase().includes(query.toLowerCase());
 
@@ -34,8 +50,20 @@ const CHANGE_COLUMNS: Column<Listed>[] = [
   { title: 'Change', width: '96px', cell: ({ kind }) => <Badge tone={TONES[kind]}>{kind}</Badge> },
   { title: 'Before', width: '128px', cell: ({ change }) => <Verdict change={change} outcome={change.before} /> },
   { title: 'Now', width: '128px', cell: ({ change }) => <Verdict change={change} outcome={change.after} /> },
-  { id: 'location', title: 'Location', width: 'minmax(130px, 1fr)', cell: ({ change }) => <Place change={change} short />, sortBy: ({ change }) => placeKey(change) },
-  { id: 'function', title: 'Function', width: 'minmax(90px, 1.3fr)', cell: ({ change }) => <FunctionName name={change.function} />, sortBy: ({ change }) => change.function },
+  {
+    id: 'location',
+    title: 'Location',
+    width: 'minmax(130px, 1fr)',
+    cell: ({ change }) => <Place change={change} short />,
+    sortBy: ({ change }) => placeKey(change),
+  },
+  {
+    id: 'function',
+    title: 'Function',
+    width: 'minmax(90px, 1.3fr)',
+    cell: ({ change }) => <FunctionName name={change.function} />,
+    sortBy: ({ change }) => change.function,
+  },
   { title: 'Finding', width: 'minmax(160px, 4fr)', cell: ({ change }) => <Summary change={change} /> },
 ];
 
@@ -48,7 +76,13 @@ function ChangeTable({ comparison }: { comparison: Comparison }): VNode {
       ({ kind, change }) =>
         (chosen.length === 0 || chosen.includes(kind)) &&
         (!topic || change.topic === topic) &&
-        holds(q, change.file, change.function, change.headline, ...findingOf(change).reasons.map(({ message }) => message)),
+        holds(
+          q,
+          change.file,
+          change.function,
+          change.headline,
+          ...findingOf(change).reasons.map(({ message }) => message),
+        ),
     );
   }, [comparison, q, kinds, topic]);
   const sorted = useSorted(listed, CHANGE_COLUMNS);
@@ -69,14 +103,31 @@ function ChangeTable({ comparison }: { comparison: Comparison }): VNode {
 
 function measureColumns(largest: number): Column<MeasureChange>[] {
   const figure = (side: 'before' | 'after', title: string): Column<MeasureChange> => ({
-    id: side, title, width: '168px', right: true, cell: (change) => figureText(change, side), sortBy: (change) => change[side] ?? 0,
+    id: side,
+    title,
+    width: '168px',
+    right: true,
+    cell: (change) => figureText(change, side),
+    sortBy: (change) => change[side] ?? 0,
   });
   const bar = (change: MeasureChange): VNode => (
     <Bar parts={[{ value: Math.abs(growthOf(change)), tone: growthOf(change) > 0 ? 'bad' : 'good' }]} max={largest} />
   );
   return [
-    { id: 'function', title: 'Function', width: 'minmax(160px, 3fr)', cell: ({ name }) => <FunctionName name={name} />, sortBy: ({ name }) => name },
-    { id: 'location', title: 'Location', width: 'minmax(130px, 1fr)', cell: (change) => <SourceLink at={change.after === null ? { file: change.file } : change} short />, sortBy: placeKey },
+    {
+      id: 'function',
+      title: 'Function',
+      width: 'minmax(160px, 3fr)',
+      cell: ({ name }) => <FunctionName name={name} />,
+      sortBy: ({ name }) => name,
+    },
+    {
+      id: 'location',
+      title: 'Location',
+      width: 'minmax(130px, 1fr)',
+      cell: (change) => <SourceLink at={change.after === null ? { file: change.file } : change} short />,
+      sortBy: placeKey,
+    },
     figure('before', 'Before'),
     figure('after', 'Now'),
     { id: 'growth', title: 'Change', width: '150px', right: true, cell: growthText, sortBy: growthOf },
@@ -125,7 +176,14 @@ export function DiffView({ data: comparison }: { data: Comparison }): VNode {
         <SearchBox placeholder="Search changes" />
         {!shown && (
           <>
-            <ToggleGroup param="change" options={kinds.map((kind) => ({ value: kind, label: `${formatCount(counts[kind])} ${kind}`, tone: TONES[kind] }))} />
+            <ToggleGroup
+              param="change"
+              options={kinds.map((kind) => ({
+                value: kind,
+                label: `${formatCount(counts[kind])} ${kind}`,
+                tone: TONES[kind],
+              }))}
+            />
             <Choice param="topic" label="Topic" options={[...TOPICS]} />
           </>
         )}

@@ -164,6 +164,8 @@ export function compareMeasures(
     return [...pairing.pairs, ...single]
       .flatMap(([a, b]): MeasureChange[] => {
         const figure = (b ?? a) as Measured;
+        // An iteration of unknown width cannot be set against one of known width.
+        if (!a?.elements !== !b?.elements) return [];
         if (((a?.value ?? 0) === (b?.value ?? 0) && a?.elements === b?.elements) || !isSelected(figure)) return [];
         const elements: MeasureChange['elements'] = a?.elements && b?.elements ? [a.elements, b.elements] : null;
         const { file, line } = figure;

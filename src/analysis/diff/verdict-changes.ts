@@ -1,6 +1,6 @@
 import type { RemarkSet } from '../../model/build.ts';
 import type { ChangeKind, FindingChange, Outcome } from '../../model/comparison.ts';
-import { type Finding, TOPICS } from '../../model/finding.ts';
+import { type Finding, type Reason, TOPICS } from '../../model/finding.ts';
 import type { Situation } from '../advice/advise.ts';
 import { describeFinding } from '../findings/describe.ts';
 import type { FindingRecord } from '../findings/record.ts';
@@ -10,8 +10,9 @@ import type { Side } from './side.ts';
 import { silencedSites } from './silenced.ts';
 import { type CodeOf, type Site, standingOf } from './site.ts';
 
-export const SILENT = {
+const SILENT: Reason = {
   name: 'NoRemark',
+  cause: null,
   message: 'it is still in the source, but the optimizer says nothing about it: is the function still optimized?',
   at: null,
 };
@@ -73,8 +74,8 @@ export function changeOf(before: Finding | null, after: Finding | null): Finding
   const outcome = (finding: Finding | null): Outcome | null =>
     finding && { verdict: finding.verdict, reasons: finding.reasons };
   // Another compiler version may have another name for one cause.
-  const isNew = ({ name, message }: Outcome['reasons'][number]): boolean =>
-    !before?.reasons.some((old) => old.name === name || old.message === message);
+  const isNew = ({ name, cause }: Reason): boolean =>
+    !before?.reasons.some((old) => old.name === name || (cause !== null && old.cause === cause));
   return {
     ...place,
     advice: after?.advice ?? [],
