@@ -3,7 +3,7 @@
 import type { RemarkSet } from '../../model/build.ts';
 import type { CrateEstimates, Estimate, GenericInstance } from '../../model/generics.ts';
 import { append } from '../../model/multimap.ts';
-import { type Definition, sampleNames } from './definitions.ts';
+import { type Definition, demangleV0Path, sampleNames } from './definitions.ts';
 import { joinEstimates } from './join.ts';
 
 export interface Attachments {
@@ -14,6 +14,8 @@ export interface Attachments {
 
 type Presence = [Definition, GenericInstance[]];
 
+const lastSegment = (name: string): string => name.slice(name.lastIndexOf(':') + 1);
+
 export function attachEstimates(
   set: RemarkSet,
   definitions: readonly Definition[],
@@ -22,16 +24,16 @@ export function attachEstimates(
   const attachments: Attachments = { definitionOf: new Map(), counted: new Set() };
   if (files.length === 0) return attachments;
 
-  function join(present: readonly Presence[], file: CrateEstimates, isCertainlyThere: boolean) {
+  function join(present: readonly Presence[], file: CrateEstimates, isCertain: boolean) {
     const claimants = present.map(([definition, instances]) => ({
       definition,
       instances,
       samples: sampleNames(set, definition, instances),
       module: definition.module,
-      instanceCount: isCertainlyThere ? instances.length : 0,
+      instanceCount: isCertain ? instances.length : 0,
     }));
     const rows = file.rows.filter((row) => !attachments.definitionOf.has(row));
-    return joinEstimates(claimants, rows, { crate: file.crate, allowsReexports: isCertainlyThere });
+    return joinEstimates(claimants, rows, { crate: file.crate, isCertain });
   }
 
   function accept(definition: Definition, instances: readonly GenericInstance[], row: Estimate): void {
@@ -46,9 +48,9 @@ export function attachEstimates(
     }
   }
   // A library and a binary of one name each go with the file that they share the most items with.
-  const pairings = [...byCrate.values()].flatMap((present) =>
+  const pairings = [...byCrate].flatMap(([crate, present]) =>
     files
-      .filter((file) => file.crate === present[0][1][0].crate)
+      .filter((file) => file.crate === demangleV0Path(set, crate))
       .map((file) => {
         const joined = join(present, file, true);
         return { present, file, joined, overlap: joined.size / (present.length + file.rows.length) };
@@ -61,10 +63,14 @@ export function attachEstimates(
     for (const [{ definition, instances }, row] of joined) accept(definition, instances, row);
   }
 
-  // A legacy symbol could be from any crate, so only its exact name will do.
-  const legacy = definitions.filter(({ mangling }) => mangling === 'legacy');
-  for (const file of legacy.length > 0 ? files : []) {
-    const present = legacy.map((definition): Presence => [definition, definition.instances]);
+  // These symbols do not say where they are from: any crate may have a copy of an #[inline] function.
+  const roaming = definitions
+    .filter(({ mangling, instances }) => mangling === 'legacy' || (mangling === 'v0' && instances[0].crate === null))
+    .map((definition): Presence => [definition, definition.instances]);
+  for (const file of files) {
+    const done = new Set(file.rows.map((row) => attachments.definitionOf.get(row)));
+    const wanted = new Set(file.rows.flatMap((row) => (attachments.definitionOf.has(row) ? [] : lastSegment(row.name))));
+    const present = roaming.filter(([definition]) => !done.has(definition) && wanted.has(lastSegment(definition.name)));
     for (const [{ definition, instances }, row] of join(present, file, false)) accept(definition, instances, row);
   }
 
@@ -72,7 +78,7 @@ export function attachEstimates(
   const byLastSegment = new Map<string, Estimate | null>();
   for (const row of files.flatMap(({ rows }) => rows)) {
     if (attachments.definitionOf.has(row)) continue;
-    const segment = row.name.slice(row.name.lastIndexOf(':') + 1);
+    const segment = lastSegment(row.name);
     byLastSegment.set(segment, byLastSegment.has(segment) || row.copies > 1 ? null : row);
   }
   for (const definition of definitions) {

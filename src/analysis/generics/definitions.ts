@@ -20,7 +20,7 @@ export interface Definition {
   generic: boolean;
   location: LocationId;
   instances: GenericInstance[];
-  /** The instances by their instantiating crate, mangled. Only v0 symbols tell it. */
+  /** The instances by their instantiating crate, or else their defining one, mangled. Only for v0 symbols. */
   byCrate: Map<string, GenericInstance[]>;
   /** One entry for each set of type arguments. */
   distinct: Set<string>;
@@ -29,6 +29,8 @@ export interface Definition {
 }
 
 const LEGACY_RUST = /^_ZN.*17h[\da-f]{16}E/;
+
+export const demangleV0Path = ({ demangle }: RemarkSet, path: string): string => demangle(`_R${path}`);
 
 export const kindOf = (name: string): GenericItem['kind'] => {
   if (/^(core|std)::ptr::(drop_in_place|drop_glue)$/.test(name)) return 'drop-glue';
@@ -61,7 +63,7 @@ export function nameFromInstances(set: RemarkSet, definition: Definition): strin
 type Description = Pick<Definition, 'mangling' | 'name' | 'module' | 'generic' | 'isInTrait'>;
 
 function describeV0(set: RemarkSet, path: string, generic: boolean): Description {
-  const name = set.demangle(`_R${path}`);
+  const name = demangleV0Path(set, path);
   const segments = name.split('::');
   const impl = segments.findIndex((segment) => segment.startsWith('{I'));
   const module = segments.slice(0, Math.max(1, impl < 0 ? itemStart(segments) : impl));
@@ -82,7 +84,7 @@ export function groupByDefinition(
   const { pools } = set.remarks;
   const definitions = new Map<string, Definition>();
   const remainder: GenericInstance[] = [];
-  const crateName = memo((crate: string) => set.demangle(`_R${crate}`));
+  const crateName = memo((crate: string) => demangleV0Path(set, crate));
 
   function add(key: string, { instance, location }: CompiledFunction, describe: () => Description): Definition {
     let definition = definitions.get(key);
@@ -118,8 +120,8 @@ export function groupByDefinition(
     const v0 = readV0Symbol(instance.symbol);
     if (v0) {
       const { byCrate, distinct } = add(v0.definition, compiled, () => describeV0(set, v0.definition, v0.hasArguments));
-      instance.crate = crateName(v0.crate);
-      append(byCrate, v0.crate, instance);
+      instance.crate = v0.instantiatingCrate && crateName(v0.instantiatingCrate);
+      append(byCrate, v0.instantiatingCrate ?? v0.definingCrate, instance);
       distinct.add(v0.instance);
     } else if (isMangled(instance.symbol) || (location !== NO_LOCATION && pools.lineAt(location) > 0)) {
       addByName(compiled).distinct.add(instance.symbol);

@@ -3,7 +3,7 @@
 import type { Estimate } from '../../model/generics.ts';
 import { append } from '../../model/multimap.ts';
 import { mayBeParameter, NO_MATCH, plainPath, scoreName, type Viewpoint } from './name-match.ts';
-import { itemStart, parseRustName, type RustName, STANDARD_CRATES, type Term } from './rust-name.ts';
+import { itemStart, parseRustName, type RustName, STANDARD_CRATES, type Term, UNNAMED_TYPE } from './rust-name.ts';
 
 /** A definition, as its symbols in one crate show it. */
 export interface Claimant {
@@ -24,7 +24,6 @@ interface Candidate {
 
 type Scores = Map<Candidate, number>;
 
-const ANY_TYPE = '_';
 const headOf = (type: Term): string => type.path.at(-1) ?? type.head;
 const implKey = ({ trait, path }: RustName, self: string): string => `${self} ${trait && headOf(trait)} ${path}`;
 const plainKey = (path: string[]): string => path.slice(itemStart(path)).join();
@@ -41,7 +40,7 @@ function indexRows(rows: readonly Estimate[]): Map<string, Candidate[]> {
     const candidate = { name, copies: row.copies, free: [row] };
     candidates.set(identity, candidate);
     const keys = [name.self ? implKey(name, headOf(name.self)) : plainKey(name.path)];
-    if (name.self && mayBeParameter(name.self)) keys.push(implKey(name, ANY_TYPE));
+    if (name.self && mayBeParameter(name.self)) keys.push(implKey(name, UNNAMED_TYPE));
     for (const key of keys) append(index, key, candidate);
   }
   return index;
@@ -62,8 +61,9 @@ function scoresOf(claimant: Claimant, index: Map<string, Candidate[]>, viewpoint
   if (plain) consider(plainKey(plain));
   if (first.self) consider(implKey(first, headOf(first.self)));
   // Only a trait's own crate can implement it for every type, and only the standard library specializes.
-  const mayBeBlanket = first.trait?.path[0] === module[0] && (scores.size === 0 || STANDARD_CRATES.has(module[0]));
-  if (mayBeBlanket) consider(implKey(first, ANY_TYPE));
+  const isOwnTrait = [module[0], UNNAMED_TYPE].includes(first.trait?.path[0] ?? '');
+  const mayBeBlanket = isOwnTrait && (scores.size === 0 || STANDARD_CRATES.has(module[0]));
+  if (mayBeBlanket) consider(implKey(first, UNNAMED_TYPE));
   return scores;
 }
 

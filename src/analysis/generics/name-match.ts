@@ -14,8 +14,11 @@ const PRIMITIVES = /^([iu](8|16|32|64|128|size)|f(16|32|64|128)|bool|char|str)$/
 export interface Viewpoint {
   /** Its own items have no prefix. */
   crate: string;
-  /** Whether a path may differ from the definition's, as a re-exported one does. */
-  allowsReexports: boolean;
+  /**
+   * Whether the symbol is known to be from this crate. Then one of the rows must be its own, and the nearest will do.
+   * Otherwise a row has to agree in every part.
+   */
+  isCertain: boolean;
 }
 
 const family = (crate: string): string => (STANDARD_CRATES.has(crate) ? 'std' : crate);
@@ -29,11 +32,11 @@ function scorePath(printed: readonly string[], real: readonly string[], viewpoin
   const isSameCrate = family(printed[0]) === family(real[0]);
   if (isSameCrate && sameFrom(printed, 1, real, 1)) return SAME_PATH;
   // A crate's own items are always printed in full, but a binary sees a library of its name from outside.
-  if (!viewpoint.allowsReexports || (isLocal && !isSameCrate)) return NO_MATCH;
-  if (printed.length < 2 || printed.at(-1) !== real.at(-1)) return NO_MATCH;
-  let score = isSameCrate ? SAME_CRATE : REEXPORTED;
-  for (const segment of printed.slice(1, -1)) score += real.includes(segment) ? 3 : -3;
-  return score;
+  if ((isLocal && !isSameCrate) || printed.length < 2 || printed.at(-1) !== real.at(-1)) return NO_MATCH;
+  const modules = printed.slice(1, -1);
+  const strange = modules.filter((segment) => !real.includes(segment)).length;
+  if (!viewpoint.isCertain && (!isSameCrate || strange > 0)) return NO_MATCH;
+  return (isSameCrate ? SAME_CRATE : REEXPORTED) + 3 * (modules.length - 2 * strange);
 }
 
 /** A parameter, or a type at the root of the crate: the name alone does not tell. */
@@ -46,15 +49,15 @@ function scoreTerm(pattern: Term, actual: Term, viewpoint: Viewpoint): number {
   if (score > 0 && pattern.head === 'path') score += scorePath(pattern.path, actual.path, viewpoint);
   if (score > 0) return score + scoreArguments(pattern.args, actual.args, viewpoint);
   const mayBeNamedConstant = pattern.head === 'path' && /^[\d'-]/.test(actual.head);
-  return mayBeParameter(pattern) || mayBeNamedConstant ? 0 : NO_MATCH;
+  return viewpoint.isCertain && (mayBeParameter(pattern) || mayBeNamedConstant) ? 0 : NO_MATCH;
 }
 
-/** Both sides leave out arguments that equal their defaults, which an instance's do more often. */
+/** Each side leaves out the arguments that it sees to equal their defaults. */
 function scoreArguments(patterns: readonly Term[], actuals: readonly Term[], viewpoint: Viewpoint): number {
-  if (actuals.length > patterns.length) return NO_MATCH;
-  let score = 0;
+  const unpaired = viewpoint.isCertain ? -1 : NO_MATCH;
+  let score = actuals.length > patterns.length ? unpaired : 0;
   patterns.forEach((pattern, i) => {
-    score += i < actuals.length ? scoreTerm(pattern, actuals[i], viewpoint) : mayBeParameter(pattern) ? 0 : -1;
+    score += i < actuals.length ? scoreTerm(pattern, actuals[i], viewpoint) : mayBeParameter(pattern) ? 0 : unpaired;
   });
   return score;
 }

@@ -19,6 +19,9 @@ export interface RustName {
   args: Term[][];
 }
 
+/** Stands in a path for a type that has none, such as a slice or a parameter. */
+export const UNNAMED_TYPE = '_';
+
 const TOKEN =
   /'(?:\\.[^']*|[^\\])'|'[\p{L}\p{N}_]+|"(?:\\.|[^"\\])*"|\{\{?[\w:#. -]+\}\}?|->|::|-?[\p{L}\p{N}_#]+|\S/gu;
 const OPENERS = new Set('<([{');
@@ -100,7 +103,7 @@ class Parser {
     const { self, trait, path, args } = this.name(depth);
     if (trait && path.length === 1) return ANY;
     // A type that is declared inside a method.
-    const outer = self ? (self.path.length > 0 ? self.path : ['_']) : [];
+    const outer = self ? (self.path.length > 0 ? self.path : [UNNAMED_TYPE]) : [];
     return { head: 'path', path: [...outer, ...path], args: args.at(-1) ?? [] };
   }
 

@@ -97,14 +97,16 @@ function describeEntry(set: RemarkSet, entry: Entry, { counted }: Attachments): 
   const estimated = sum(sightings, ({ row }) => row.copies);
   const totalEstimate = sum(sightings, ({ row }) => row.totalEstimate);
   const isOneEstimate = sightings.every(({ row }) => row.estimate === sightings[0].row.estimate);
-  const knownCopies = sum(instances, ({ copies }) => copies) ?? 0;
+  const copies = (estimated ?? 0) + (sum(instances, (one) => (counted.has(one) ? 0 : one.copies)) ?? 0);
+  // A function that is not generic has one symbol for all its copies, so only rustc knows their number.
+  const identified = instances[0]?.crate === null ? copies : (sum(instances, (one) => one.copies) ?? 0);
   const location = definition?.location ?? NO_LOCATION;
   const position = positionOf(set, location);
   const holders = [...sightings.map(({ file }) => file.crate), ...instances.flatMap((one) => one.crate ?? [])];
   return {
     name,
     crate,
-    copies: (estimated ?? 0) + (sum(instances, (instance) => (counted.has(instance) ? 0 : instance.copies)) ?? 0),
+    copies,
     estimate: isOneEstimate
       ? (sightings[0]?.row.estimate ?? null)
       : Math.round((totalEstimate ?? 0) / (estimated || 1)),
@@ -114,7 +116,7 @@ function describeEntry(set: RemarkSet, entry: Entry, { counted }: Attachments): 
     file: position?.file ?? null,
     line: position?.line || null,
     instantiatedIn: [...new Set(holders)].sort(compareText),
-    repeats: knownCopies - (definition?.distinct.size ?? 0),
+    repeats: definition && definition.mangling !== 'legacy' ? identified - definition.distinct.size : 0,
     module: unmangledCrate ?? (definition ?? (origin as Origin)).module.join('::'),
     kind: kindOf(name),
     language: isRust ? 'rust' : 'c++',

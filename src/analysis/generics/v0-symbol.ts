@@ -7,8 +7,10 @@ export interface V0Symbol {
   definition: string;
   /** The symbol without its instantiating crate: the same wherever the same instance is made. */
   instance: string;
-  /** The instantiating crate, as its mangled path: a library and a binary of one name differ. */
-  crate: string;
+  /** Crates are mangled too, since a library and a binary of one name differ in that form. */
+  definingCrate: string;
+  /** Null for a function that is not generic, even where another crate has a copy of it. */
+  instantiatingCrate: string | null;
   hasArguments: boolean;
 }
 
@@ -233,9 +235,8 @@ export function readV0Symbol(symbol: string): V0Symbol | null {
   try {
     const definition = scanner.definition();
     const { at, hasArguments, firstCrate } = scanner;
-    // Without a suffix, the instance is in the defining crate.
-    const crate = symbol[at] === 'C' || symbol[at] === 'B' ? scanner.definition() : firstCrate;
-    return { definition, instance: symbol.slice(0, at), crate, hasArguments };
+    const instantiatingCrate = symbol[at] === 'C' || symbol[at] === 'B' ? scanner.definition() : null;
+    return { definition, instance: symbol.slice(0, at), definingCrate: firstCrate, instantiatingCrate, hasArguments };
   } catch (error) {
     if (error === MALFORMED) return null;
     throw error;
