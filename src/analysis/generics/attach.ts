@@ -69,7 +69,9 @@ export function attachEstimates(
     .map((definition): Presence => [definition, definition.instances]);
   for (const file of files) {
     const done = new Set(file.rows.map((row) => attachments.definitionOf.get(row)));
-    const wanted = new Set(file.rows.flatMap((row) => (attachments.definitionOf.has(row) ? [] : lastSegment(row.name))));
+    const wanted = new Set(
+      file.rows.flatMap((row) => (attachments.definitionOf.has(row) ? [] : lastSegment(row.name))),
+    );
     const present = roaming.filter(([definition]) => !done.has(definition) && wanted.has(lastSegment(definition.name)));
     for (const [{ definition, instances }, row] of join(present, file, false)) accept(definition, instances, row);
   }

@@ -38,7 +38,7 @@ class Parser {
   private at = 0;
 
   constructor(text: string) {
-    this.tokens = text.match(TOKEN) ?? [];
+    this.tokens = text.replaceAll('{K#', '{constant#').match(TOKEN) ?? [];
   }
 
   name(depth: number): RustName {
