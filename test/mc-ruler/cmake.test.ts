@@ -93,7 +93,7 @@ describe.each([
   ['gcc', 'g++', 'Unix Makefiles', 'Release'],
 ])('fetched, with %s, %s and %s', (CC, CXX, generator, type) => {
   const stem = 'mc_ruler/kernels/src/a/kernel';
-  let project;
+  let project = null;
   beforeAll(() => {
     const args = ['-G', generator, `-DCMAKE_BUILD_TYPE=${type}`, '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON'];
     project = configured({ ...PROJECT, 'CMakeLists.txt': projectFile(makeOrigin()) }, args, { CC, CXX });
