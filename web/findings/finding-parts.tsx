@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { describeFinding } from '../../src/analysis/findings/describe.ts';
 import type { FindingRecord } from '../../src/analysis/findings/record.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
-import type { Finding, Topic, Verdict } from '../../src/model/finding.ts';
+import type { Advice, Finding, Topic, Verdict } from '../../src/model/finding.ts';
 import { loadLines } from '../data/sources.ts';
 import { FunctionName } from '../ui/function-name.tsx';
 import { useAsync } from '../ui/hooks.ts';
@@ -59,11 +59,16 @@ async function describeWithSources({ set, record }: FindingProps): Promise<Findi
   }
 }
 
-export function Fixes(props: FindingProps & { limit?: number }): VNode {
+function Fixes(props: FindingProps & { limit?: number }): VNode {
   const advice = useAsync(() => describeWithSources(props), [props.record]).value?.advice ?? [];
+  return <FixList advice={advice.slice(0, props.limit)} />;
+}
+
+/** Entries for a `dl` of the classes `facts explanation`. */
+export function FixList({ advice }: { advice: Advice[] }): VNode {
   return (
     <>
-      {advice.slice(0, props.limit).map(({ id, fix, risk }, i) => (
+      {advice.map(({ id, fix, risk }, i) => (
         <>
           <dt key={id} class="fix">
             {i === 0 ? 'Fix' : 'or'}

@@ -29,7 +29,7 @@ class Renumbering<Id extends number> {
  */
 export class PoolSubset {
   private readonly strings: Renumbering<StringId>;
-  private readonly paths: Renumbering<FileId>;
+  private readonly files: Renumbering<FileId>;
   private readonly locations: Renumbering<LocationId>;
   private readonly arguments: Renumbering<ArgumentId>;
   private readonly lists: Renumbering<ArgumentListId>;
@@ -39,7 +39,7 @@ export class PoolSubset {
   constructor(private readonly pools: Pools) {
     // Room is left for a name for each file.
     this.strings = new Renumbering(pools.strings.length + pools.files.length);
-    this.paths = new Renumbering(pools.strings.length);
+    this.files = new Renumbering(pools.files.length);
     this.locations = new Renumbering(pools.locations.length);
     this.arguments = new Renumbering(pools.arguments.length);
     this.lists = new Renumbering(pools.argumentLists.length);
@@ -65,25 +65,21 @@ export class PoolSubset {
 
   /** The subset as bytes for `readPools`. Each file goes by the one name that `nameOf` gives for its path. */
   pack(nameOf: (path: StringId) => string): Uint8Array {
-    const { pools, strings, paths, locations } = this;
-    const { argumentLists } = pools;
-    const out = new VarintWriter(4096 + pools.strings.items.length + 4 * argumentLists.items.length);
+    const { pools, strings, files, locations } = this;
+    const share = this.lists.length / pools.argumentLists.length;
+    const fullSize = pools.strings.items.length + 2 * pools.argumentLists.items.length;
+    const out = new VarintWriter(4096 + Math.ceil(2 * share * fullSize));
     // Each table is written before those that it refers to, since writing it is what selects their entries.
     this.writeLists(out);
-    writeTuples(out, this.arguments, (id, field) => {
-      const value = pools.arguments.get(id, field);
-      return field === 2 ? locations.of(value) : strings.of(value);
-    });
-    writeTuples(out, locations, (id, field) =>
-      field === 0 ? paths.of(pools.pathAt(id)) : pools.locations.get(id, field),
-    );
-    writeTuples(out, paths, (path, field) =>
-      field === 2 ? 1 : strings.of(pools.strings.intern(nameOf(path as number as StringId))),
-    );
-    writeTuples(out, this.types, (id, field) =>
-      field === 0 ? pools.types.get(id, 0) : strings.of(pools.types.get(id, field)),
-    );
-    writeTuples(out, this.hotnesses, (id, field) => pools.hotness.get(id, field));
+    writeTuples(out, this.arguments, pools.arguments.data(), [strings, strings, locations]);
+    writeTuples(out, locations, pools.locations.data(), [files, null, null]);
+    const namedFiles = pools.files.data().slice();
+    for (const file of files.oldIds.subarray(1, files.length)) {
+      namedFiles.fill(pools.strings.intern(nameOf(pools.pathOf(file as FileId))), 3 * file, 3 * file + 2);
+    }
+    writeTuples(out, files, namedFiles, [strings, strings, null]);
+    writeTuples(out, this.types, pools.types.data(), [null, strings, strings]);
+    writeTuples(out, this.hotnesses, pools.hotness.data(), [null, null, null]);
     this.writeStrings(out);
     return out.view();
   }
@@ -121,15 +117,19 @@ function readOffsets(input: VarintReader): Int32Array {
 
 const FIELDS = [0, 1, 2] as const;
 
-function writeTuples<Id extends number>(
+/** Writes the used triples of `cells` a field at a time. `targets` has the pool that each field refers to, if any. */
+function writeTuples(
   out: VarintWriter,
-  { oldIds, length }: Renumbering<Id>,
-  fieldOf: (id: Id, field: 0 | 1 | 2) => number,
+  { oldIds, length }: Renumbering<number>,
+  cells: Int32Array,
+  targets: (Renumbering<number> | null)[],
 ): void {
   out.unsigned(length);
   for (const field of FIELDS) {
+    const target = targets[field];
     for (let id = 1, last = 0; id < length; id++) {
-      const value = fieldOf(oldIds[id] as Id, field);
+      const cell = cells[3 * oldIds[id] + field];
+      const value = target === null ? cell : target.of(cell);
       out.signed(value - last);
       last = value;
     }
