@@ -62,7 +62,7 @@ export const crateLabel = ({ crate, module, language }: GenericItem): string =>
 
 export const moduleLabel = (item: GenericItem): string => item.module || crateLabel(item);
 
-export function selectItems(items: readonly GenericItem[], query: GenericsQuery): GenericItem[] {
+export function selectItems<Item extends GenericItem>(items: readonly Item[], query: GenericsQuery): Item[] {
   const { function: keepsName, file: keepsFile } = matchersOf(query, (name) => name);
   const isNamed = (item: GenericItem, keeps: (name: string) => boolean): boolean =>
     keeps(item.name) ||

@@ -1,0 +1,78 @@
+import type { VNode } from 'preact';
+import { costInWords, fixesFor } from '../../src/analysis/generics/fixes.ts';
+import { formatCount, plural } from '../../src/analysis/words.ts';
+import type { Demangle } from '../../src/model/build.ts';
+import type { ReportedItem } from '../../src/model/report/generics-section.ts';
+import { loadDemangler } from '../data/names.ts';
+import { Prose } from '../findings/finding-parts.tsx';
+import { Load, SourceLink } from '../ui/parts.tsx';
+import { Snippet } from '../ui/snippet.tsx';
+
+function Instances({ item, demangle }: { item: ReportedItem; demangle: Demangle }): VNode {
+  const unlisted = item.instanceCount - item.instances.length;
+  return (
+    <ol class="instances" aria-label="Instances">
+      {item.instances.map(({ symbol, crate, copies, instructions, irLines }) => (
+        <li key={symbol}>
+          <code>{demangle(symbol)}</code>
+          <div class="muted">
+            {[
+              instructions !== null && (instructions > 0 ? plural(instructions, 'instruction') : 'inlined or merged'),
+              irLines !== null && plural(irLines, 'IR line'),
+              copies > 1 && `in ${copies} units`,
+              item.instantiatedIn.length > 1 && crate && `in ${crate}`,
+            ]
+              .filter(Boolean)
+              .join(' · ')}
+          </div>
+        </li>
+      ))}
+      {unlisted > 0 && (
+        <li class="muted">
+          and {formatCount(unlisted)} smaller, which <code>optlens mono --instances</code> lists
+        </li>
+      )}
+    </ol>
+  );
+}
+
+export function ItemDetail({ item }: { item: ReportedItem }): VNode {
+  const { file, line, estimate, totalEstimate, irLines, repeats } = item;
+  const fixes = fixesFor(item);
+  const facts = {
+    Defined: file && <SourceLink at={{ file, line }} />,
+    Crate: item.crate,
+    'Instantiated in': item.instantiatedIn.join(', '),
+    Repeats: repeats > 0 && `${plural(repeats, 'copy', 'copies')} of an instance that another unit has, too`,
+    'IR lines': irLines !== null && formatCount(irLines),
+    Estimate: estimate !== null && `${formatCount(estimate)} each, ${formatCount(totalEstimate ?? 0)} in all`,
+  };
+  return (
+    <>
+      <h2>
+        <code>{item.name}</code>
+      </h2>
+      <p>{costInWords(item)}</p>
+      <Snippet at={{ file, line, column: null }} before={0} after={4} />
+      <dl class="facts">
+        {Object.entries(facts).flatMap(([term, value]) =>
+          value ? [<dt key={term}>{term}</dt>, <dd key={`${term} value`}>{value}</dd>] : [],
+        )}
+      </dl>
+      {fixes.length > 0 && <h3>To make it cheaper</h3>}
+      {fixes.map(({ id, fix, risk }) => (
+        <p key={id}>
+          <Prose text={fix} /> <span class="muted">{risk}</span>
+        </p>
+      ))}
+      {item.instances.length > 0 && (
+        <>
+          <h3>{plural(item.instanceCount, 'instance')}</h3>
+          <Load load={loadDemangler} keys={[]}>
+            {(demangle) => <Instances item={item} demangle={demangle} />}
+          </Load>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+import { formatCount } from '../../src/analysis/words.ts';
+import { HEADER_HEIGHT, isOpen, type Tile } from './tree.ts';
+
+const HUES = [215, 150, 32, 280, 185, 350, 80, 250, 10, 315];
+const TEXT_INSET = 4;
+const MIN_LABEL_WIDTH = 30;
+
+/** Colours are translucent, so that they suit the light and the dark theme alike. */
+function colourOf(tile: Tile, hue: number): string {
+  const { item, children } = tile.data;
+  if (!item && !children) return 'hsl(0 0% 50% / 0.3)';
+  const strength = isOpen(tile) ? 0.11 : item && !item.generic ? 0.14 : 0.42;
+  return `hsl(${hue} 70% 55% / ${strength})`;
+}
+
+/** An item's name without the path that the boxes around it spell out. */
+const labelOf = ({ data }: Tile): string =>
+  data.item ? data.label.replace(/\b(?:[a-z_]\w*::)+(?=\w)/g, '') : data.label;
+
+function fitted(context: CanvasRenderingContext2D, text: string, width: number): string {
+  const { width: needed } = context.measureText(text);
+  if (needed <= width) return text;
+  // The end of a name tells the most.
+  const kept = Math.floor((text.length * width) / needed) - 2;
+  return kept < 3 ? '' : `…${text.slice(-kept)}`;
+}
+
+export function paintTiles(canvas: HTMLCanvasElement, tiles: readonly Tile[], width: number, height: number): void {
+  const context = canvas.getContext('2d') as CanvasRenderingContext2D;
+  const { color, fontFamily } = getComputedStyle(canvas);
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  context.scale(devicePixelRatio, devicePixelRatio);
+  let outermost = -1;
+  for (const tile of tiles) {
+    if (tile.depth === 1) outermost++;
+    const [x, y] = [Math.round(tile.x0), Math.round(tile.y0)];
+    context.fillStyle = colourOf(tile, HUES[outermost % HUES.length]);
+    context.fillRect(x, y, Math.max(1, Math.round(tile.x1) - x - 1), Math.max(1, Math.round(tile.y1) - y - 1));
+  }
+
+  context.fillStyle = color;
+  context.textBaseline = 'middle';
+  for (const tile of tiles) {
+    const room = tile.x1 - tile.x0 - 2 * TEXT_INSET;
+    const lines = Math.floor((tile.y1 - tile.y0) / HEADER_HEIGHT);
+    if (room < MIN_LABEL_WIDTH || lines < 1) continue;
+    const [x, y] = [tile.x0 + TEXT_INSET, tile.y0 + HEADER_HEIGHT / 2 + 1];
+    context.font = `${tile.children ? 600 : 400} 11px ${fontFamily}`;
+    context.fillText(fitted(context, labelOf(tile), room), x, y);
+    const copies = tile.data.item?.copies ?? 0;
+    const figures = `${formatCount(tile.value ?? 0)}${copies > 1 ? ` in ${formatCount(copies)} copies` : ''}`;
+    if (lines < 2 || isOpen(tile) || context.measureText(figures).width > room) continue;
+    context.globalAlpha = 0.7;
+    context.fillText(figures, x, y + HEADER_HEIGHT - 2);
+    context.globalAlpha = 1;
+  }
+}
