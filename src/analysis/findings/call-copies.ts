@@ -30,6 +30,14 @@ export class CallCopies {
     return this.context.pools.argumentKey(this.calleeOf(row)) === this.symbolKey;
   }
 
+  /** GCC inlines a function into itself a few levels deep, and the call remains below those. */
+  isRecursionInGcc(row: Row): boolean {
+    if (!this.isFromGcc(row)) return false;
+    const { pools, remarks } = this.context;
+    const symbols = pools.argumentsIn(remarks.arguments(row)).filter((id) => pools.argumentKey(id) === this.symbolKey);
+    return symbols[0] === symbols[1];
+  }
+
   lacksDefinition(row: Row): boolean {
     const { roles, remarks } = this.context;
     if (roles.of(row) === Role.NoDefinition) return true;

@@ -72,6 +72,8 @@ export class CallSites {
       record.reasons = [standing[0]];
       record.outcomes = [...yes.slice(0, MAX_OUTCOMES), ...no.slice(0, MAX_OUTCOMES)];
       this.noteRemaining(record, standing[0]);
+    } else if (yes.length > 0 && inlined.some((row) => copies.isRecursionInGcc(row))) {
+      Object.assign(record, { verdict: 'not-inlined', optimized: 0, note: 'Recursive' });
     } else if (yes.length > 0) record.outcomes = [inlined[0]];
     else Object.assign(record, { verdict: 'unknown', note: 'CallRemoved', outcomes: [first] });
 

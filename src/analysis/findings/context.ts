@@ -1,5 +1,5 @@
 import type { Build } from '../../model/build.ts';
-import { type ArgumentId, type FileId, type LocationId, NO_HOTNESS, type Row, type StringId } from '../../model/ids.ts';
+import { type FileId, type LocationId, NO_HOTNESS, type Row, type StringId } from '../../model/ids.ts';
 import { memoById } from '../../model/memo.ts';
 import type { Pools } from '../../model/pools.ts';
 import type { RemarkTable } from '../../model/remark-table.ts';
@@ -83,13 +83,6 @@ export class Context {
     const hotness = this.remarks.hotness(row);
     if (hotness === NO_HOTNESS) return;
     if (this.pools.roughHotness(hotness) > this.pools.roughHotness(record.hotness)) record.hotness = hotness;
-  }
-
-  /** A reader of the argument with this key; it gives argument 0, which is empty, if a remark has none. */
-  argumentReader(key: string): (row: Row) => ArgumentId {
-    const { pools, remarks } = this;
-    const id = pools.strings.intern(key);
-    return (row) => pools.findArgument(remarks.arguments(row), id) ?? (0 as ArgumentId);
   }
 
   /** A location without its column. */

@@ -20,6 +20,7 @@ const NOTE_TEXTS: Record<NonNullable<Note>, string> = {
   SharedPosition: 'loops with different outcomes share this position, and nothing tells them apart',
   OnlyCall: 'GCC inlines the only call to a static function without a record, and this may be one',
   Scalarized: 'the vectorizer took the loop, but the machine code works on one value at a time',
+  Recursive: 'the function calls itself, so only the first few levels were inlined',
   CallRemoved: 'no copy of this call is left: the code around it was removed',
 };
 

@@ -14,13 +14,19 @@ export function gccLoopCopies(context: Context): LoopCopy[] {
   const add = (row: Row, fate: Fate, reasons?: Row[]): void =>
     void copies.set(keyOf(row), { ...copyFrom(context, row, fate, reasons), isFromGcc: true });
 
+  // What is unrolled after the vectorizer has taken a loop is its remainder.
+  const taken = new Set<string>();
   let account: Row[] = [];
   for (const row of roles.all(Role.GccLoop)) {
     if (account.length > 0 && remarks.function(account[0]) !== remarks.function(row)) account = [];
     if (kindOf(row) === 'passed') {
       // A second success is for the loop over the iterations that are left over.
-      const isFirst = copies.get(keyOf(row))?.fate !== 'vectorized';
-      if (isFirst && wordsOf(remarks, row).text.startsWith('loop vectorized')) add(row, 'vectorized');
+      const isFirst = !taken.has(keyOf(row));
+      taken.add(keyOf(row));
+      if (isFirst && context.textOf(row).startsWith('loop vectorized')) {
+        const inOrder = onlyInOrder(context, account);
+        add(row, inOrder === undefined ? 'vectorized' : 'scalar', inOrder === undefined ? [] : [inOrder]);
+      }
       account = [];
     } else if (kindOf(row) === 'missed' && wordsOf(remarks, row).text.startsWith("couldn't vectorize loop")) {
       const isOuter = account.some(
@@ -34,9 +40,8 @@ export function gccLoopCopies(context: Context): LoopCopy[] {
   for (const row of roles.all(Role.GccLoopGone)) {
     if (pools.lineAt(remarks.location(row)) === 0) continue;
     const { text } = wordsOf(remarks, row);
-    const earlier = copies.get(keyOf(row));
     if (/split to 0 loops|into a builtin/.test(text)) add(row, 'replaced');
-    else if (/completely unrolled|non-loop/.test(text) && earlier?.fate !== 'vectorized') add(row, 'unrolled');
+    else if (/completely unrolled|non-loop/.test(text) && !taken.has(keyOf(row))) add(row, 'unrolled');
   }
   return [...copies.values()];
 }
@@ -47,4 +52,11 @@ function reasonsIn({ remarks, pools }: Context, account: Row[]): Row[] {
   if (reported !== undefined && !wordsOf(remarks, reported).text.includes('no vectype')) return [reported];
   const first = account.find((row) => causeOf(wordsOf(remarks, row)) !== null) ?? reported;
   return first === undefined ? [] : [first];
+}
+
+/** GCC calls a floating-point sum vectorized even if it only loads a vector and adds its lanes one by one. */
+function onlyInOrder(context: Context, account: Row[]): Row | undefined {
+  const inOrder = account.find((row) => context.textOf(row).includes('in-order (fold-left)'));
+  const isLaneWork = (row: Row): boolean => /^add new stmt: (vect_\S* = (?!MEM)|MEM)/.test(context.textOf(row));
+  return inOrder === undefined || account.some(isLaneWork) ? undefined : inOrder;
 }

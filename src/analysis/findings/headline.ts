@@ -67,8 +67,9 @@ function callHeadline(set: RemarkSet, { verdict, callee, optimized, count }: Fin
 function memoryHeadline(set: RemarkSet, { reasons, count, depth }: FindingRecord): string {
   const clobber = textArgument(set.remarks, reasons[reasons.length - 1], 'ClobberedBy');
   if (clobber === null) return 'value read from memory again on each iteration';
-  const cause = clobber === 'invoke' ? 'call' : clobber;
-  return `${cause} forces ${plural(count, 'value')} to be read from memory again${depth > 0 ? ', in a loop' : ''}`;
+  const cause = /^(call|invoke)/.test(clobber) ? 'call' : clobber === 'store' ? 'store' : 'memory operation';
+  const again = depth > 0 ? 'on each iteration' : 'again';
+  return `${plural(count, 'value')} read from memory ${again}, because a ${cause} may change ${count > 1 ? 'them' : 'it'}`;
 }
 
 function registersHeadline(set: RemarkSet, { reasons, count }: FindingRecord): string {

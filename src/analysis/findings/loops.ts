@@ -1,6 +1,7 @@
 import type { LoopVerdict } from '../../model/finding.ts';
 import { type LocationId, NO_LOCATION } from '../../model/ids.ts';
 import type { MachineLoop } from '../../model/machine-code.ts';
+import { LINK_TIME } from '../../model/remark-table.ts';
 import { causeOf } from '../advice/causes.ts';
 import { wordsOf } from './arguments.ts';
 import type { CallSites } from './calls.ts';
@@ -38,11 +39,27 @@ export function loopFindings(context: Context, calls: CallSites): Loops {
   const records = loops.all
     .filter((copies) => !copies.every(isOuter))
     .map((copies) => {
-      const record = judge.recordFor(copies);
+      const record = judge.recordFor(finalCopies(context, copies));
       for (const { compiled } of copies) for (const loop of compiled?.loops ?? []) byMachineLoop.set(loop, record);
       return record;
     });
   return { records, byMachineLoop };
+}
+
+/** Drops the copies that are only another's earlier stage or remainder. */
+function finalCopies(context: Context, copies: LoopCopy[]): LoopCopy[] {
+  if (copies.length === 1) return copies;
+  const { remarks } = context;
+  const isLinkTime = ({ outcomes }: LoopCopy): boolean => outcomes.some((row) => remarks.stages(row) & LINK_TIME);
+  const vector = copies.filter(({ fate }) => fate === 'vectorized');
+  const chainOf = ({ outcomes }: LoopCopy): number => remarks.inlining(outcomes[0]);
+  const isLeftOver = (copy: LoopCopy): boolean =>
+    copy.isFromGcc
+      ? vector.some((other) => other.isFromGcc && other.function === copy.function && chainOf(other) === chainOf(copy))
+      : vector.length > 0 && copy.reasons.some((row) => context.nameOf(row) === 'AllDisabled');
+  // With full LTO the vectorizer runs twice: the linker retries each scalar loop, and passes over the vector ones.
+  const isRetried = copies.some(isLinkTime);
+  return copies.filter((copy) => copy.fate !== 'scalar' || !(isLeftOver(copy) || (isRetried && !isLinkTime(copy))));
 }
 
 function verdictOn(copies: LoopCopy[]): LoopVerdict {

@@ -28,8 +28,9 @@ export const isVectorBody = ({ blockNames }: MachineLoop): boolean =>
 export function compiledLoops(context: Context, code: MachineCode, machine: MachineFunction): CompiledLoop[] {
   const { frames } = code;
   const groups = new Map<string, CompiledLoop>();
-  for (const loop of machine.loops) {
-    if (!loop.isInner) continue;
+  const groupOfFrame = new Map<FrameId, CompiledLoop>();
+  const inner = machine.loops.filter(({ isInner }) => isInner);
+  for (const loop of [...inner.filter((loop) => !isVectorBody(loop)), ...inner.filter(isVectorBody)]) {
     const chainsAt = (instructions: number[]): FrameId[][] =>
       instructions.map((at) => frames.chain(machine.file.frames[at]).reverse()).filter(({ length }) => length > 0);
     const body = chainsAt(
@@ -38,10 +39,18 @@ export function compiledLoops(context: Context, code: MachineCode, machine: Mach
     const branches = chainsAt([...loop.latches, ...loop.exits]);
     const { site, caller } = homeOf(context, code, branches, body);
     const key = site === NO_LOCATION ? loop.label : `${site} ${caller}`;
-    const group = groups.get(key) ?? { site, loops: [], isVector: false, locations: new Set(), branches: new Set() };
-    groups.set(key, group);
+    // Up to clang 19, a vector loop's latch has the position of its last statement, which its remainder has too.
+    const remainder = isVectorBody(loop) ? groupOfFrame.get(machine.file.frames[loop.latches[0]]) : undefined;
+    let group = groups.get(key) ?? remainder;
+    if (!group) {
+      group = { site, loops: [], isVector: false, locations: new Set(), branches: new Set() };
+      groups.set(key, group);
+    }
     group.loops.push(loop);
-    for (const frame of new Set(body.flat())) group.locations.add(context.site(frames.location(frame)));
+    for (const frame of new Set(body.flat())) {
+      group.locations.add(context.site(frames.location(frame)));
+      if (context.pools.lineAt(frames.location(frame)) !== 0) groupOfFrame.set(frame, group);
+    }
     for (const frame of branches.flat()) group.branches.add(context.site(frames.location(frame)));
   }
   for (const group of groups.values()) group.isVector = vectorEvidence(group.loops);

@@ -1,12 +1,14 @@
-import { type LocationId, NO_LOCATION, type Row } from '../../model/ids.ts';
+import { type ArgumentListId, type LocationId, NO_LOCATION, type Row } from '../../model/ids.ts';
+import { memoById } from '../../model/memo.ts';
+import { TupleTable } from '../../model/tuple-table.ts';
 import type { CallSites } from './calls.ts';
 import type { Context } from './context.ts';
-import { Groups } from './groups.ts';
 import { type FindingRecord, newRecord } from './record.ts';
 import { Role } from './roles.ts';
 
 /** A few loads show the pattern; the rest are counted. */
 const MAX_LOADS_SHOWN = 4;
+const END = -1;
 
 // What is known of the loads at one position.
 const STAYS_IN_LOOP = 1;
@@ -16,65 +18,94 @@ const HAS_CAUSE = 4;
 /** One finding for each store or call that keeps loads from being removed or moved out of a loop. */
 export function memoryFindings(context: Context, calls: CallSites): FindingRecord[] {
   const { remarks, pools, roles } = context;
-  const clobberOf = context.argumentReader('ClobberedBy');
   const loads = new Uint8Array(pools.locations.length);
-  const notHoisted = new Map<LocationId, Row>();
-  for (const row of roles.all(Role.LoadNotHoisted)) {
-    const load = remarks.location(row);
-    if (loads[load] === 0) notHoisted.set(load, row);
+  // The loop may be a caller's, so that a load is stuck in one only in some functions.
+  const inLoops = new TupleTable<number>();
+  const notHoisted = [0 as Row];
+  const stuck = roles.all(Role.LoadNotHoisted);
+  for (let i = 0; i < stuck.length; i++) {
+    const load = remarks.location(stuck[i]);
     loads[load] = STAYS_IN_LOOP;
+    notHoisted[inLoops.intern(load, remarks.function(stuck[i]), 1)] ??= stuck[i];
   }
+  const notHoistedLike = (row: Row): Row | undefined =>
+    loads[remarks.location(row)] & STAYS_IN_LOOP
+      ? notHoisted[inLoops.intern(remarks.location(row), remarks.function(row), 1)]
+      : undefined;
   // Passes run several times, so a miss can be followed by a success. Which copy had it is not recorded.
   const optimized = roles.all(Role.LoadOptimized);
   for (let i = 0; i < optimized.length; i++) loads[remarks.location(optimized[i])] = WAS_OPTIMIZED;
   loads[NO_LOCATION] = 0;
 
-  const causes = new Groups<Row>();
+  const clobberKey = pools.strings.intern('ClobberedBy');
+  const clobberIn = memoById((list: ArgumentListId) => {
+    const argument = pools.findArgument(list, clobberKey);
+    return argument === null ? NO_LOCATION : context.site(pools.argumentLocation(argument));
+  }) as (list: ArgumentListId) => LocationId;
+
+  // Each cause's remarks form a chain through `next`, which spares an array for each of tens of thousands.
   const clobbered = roles.all(Role.LoadClobbered);
-  for (let i = 0; i < clobbered.length; i++) {
+  const next = new Int32Array(clobbered.length);
+  const firsts = [END];
+  const causes = new TupleTable<number>();
+  for (let i = clobbered.length - 1; i >= 0; i--) {
     const row = clobbered[i];
     const load = remarks.location(row);
     if (loads[load] === WAS_OPTIMIZED) continue;
-    const site = context.site(pools.argumentLocation(clobberOf(row)));
-    causes.add(site, context.scopeOf(site, remarks.function(row)), 0, row);
-    loads[load] |= HAS_CAUSE;
+    const clobber = clobberIn(remarks.arguments(row));
+    // Stores that have lost their lines are not one cause.
+    const site = pools.lineAt(clobber) === 0 ? context.site(load) : clobber;
+    const cause = causes.intern(site, context.scopeOf(site, remarks.function(row)), site === clobber ? 1 : 2);
+    next[i] = cause < firsts.length ? firsts[cause] : END;
+    firsts[cause] = i;
   }
 
-  const lastSeenIn = new Int32Array(pools.locations.length).fill(-1);
-  const records = causes.all.map((rows, group) => {
-    const clobber = context.site(pools.argumentLocation(clobberOf(rows[0])));
-    const record = newRecord('memory', 'missed', clobber, remarks.function(rows[0]));
-    const inLoop: Row[] = [];
-    const others: Row[] = [];
+  const lastSeenIn = new Int32Array(pools.locations.length);
+  function recordOf(first: number, cause: number): FindingRecord {
+    const clobber = clobberIn(remarks.arguments(clobbered[first]));
+    const record = newRecord('memory', 'missed', clobber, remarks.function(clobbered[first]));
+    const shown: Row[] = [];
+    let hoisting: Row | undefined;
     record.count = 0;
-    for (const row of rows) {
+    for (let i = first; i !== END; i = next[i]) {
+      const row = clobbered[i];
       const load = remarks.location(row);
+      const stuckRow = notHoistedLike(row);
       context.warm(record, row);
-      if (lastSeenIn[load] === group) continue;
-      lastSeenIn[load] = group;
-      record.count++;
-      const shown = loads[load] & STAYS_IN_LOOP ? inLoop : others;
-      if (shown.length < MAX_LOADS_SHOWN) shown.push(row);
+      if (stuckRow !== undefined) loads[load] |= HAS_CAUSE;
+      // Loads in a loop matter so much more that they alone are shown and counted.
+      if (stuckRow !== undefined && hoisting === undefined) {
+        hoisting = stuckRow;
+        shown.length = 0;
+        record.count = 0;
+      }
+      const mark = hoisting === undefined ? cause : -cause;
+      if (lastSeenIn[load] === mark || (hoisting !== undefined && stuckRow === undefined)) continue;
+      lastSeenIn[load] = mark;
+      if (record.count++ < MAX_LOADS_SHOWN) shown.push(row);
     }
-    const main = inLoop[0] ?? others[0];
-    const hoisting = inLoop.length > 0 ? [notHoisted.get(remarks.location(main)) as Row] : [];
-    record.reasons = [...hoisting, main];
-    record.outcomes = inLoop.concat(others).slice(0, MAX_LOADS_SHOWN);
-    record.depth = hoisting.length;
+    const [main] = shown;
+    record.reasons = hoisting === undefined ? [main] : [hoisting, main];
+    record.outcomes = shown;
+    record.depth = hoisting === undefined ? 0 : 1;
     const call = calls.remainingAt(clobber);
     if (call) {
       record.callee = call.callee;
       record.calleeAt = call.calleeAt;
     }
     // A store inside a library is nothing that the user can look at, but their own load is.
-    if (!context.isUserLine(clobber) && context.isUserLine(context.userSiteOf(main))) {
+    if (!context.isUserLine(clobber) && (pools.lineAt(clobber) === 0 || context.isUserLine(context.userSiteOf(main)))) {
       record.location = context.userSiteOf(main);
     }
     return context.settle(record, remarks.function(main));
-  });
+  }
 
-  for (const [load, row] of notHoisted) {
-    if (loads[load] !== STAYS_IN_LOOP) continue;
+  const records: FindingRecord[] = [];
+  for (let cause = 1; cause < firsts.length; cause++) records.push(recordOf(firsts[cause], cause));
+  for (let i = 0; i < stuck.length; i++) {
+    const row = stuck[i];
+    if (loads[remarks.location(row)] !== STAYS_IN_LOOP) continue;
+    loads[remarks.location(row)] |= HAS_CAUSE;
     const record = newRecord('memory', 'missed', context.userSiteOf(row), remarks.function(row));
     record.reasons = [row];
     record.outcomes = record.reasons;

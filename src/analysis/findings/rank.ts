@@ -1,12 +1,12 @@
 import type { LocationId, Row, StringId, TypeId } from '../../model/ids.ts';
 import { memoById } from '../../model/memo.ts';
+import { TupleTable } from '../../model/tuple-table.ts';
 import type { Cause } from '../advice/catalogue.ts';
 import { causeOf } from '../advice/causes.ts';
 import { numberArgument, textArgument, wordsOf } from './arguments.ts';
 import type { CallSites } from './calls.ts';
 import type { Context } from './context.ts';
 import { countUpTo } from './functions.ts';
-import { Groups } from './groups.ts';
 import { isFailurePath, isMathCall, isRuntimeCall } from './library-calls.ts';
 import type { Loops } from './loops.ts';
 import { Nesting } from './nesting.ts';
@@ -27,19 +27,31 @@ const MIN_LOADS_OUTSIDE_LOOPS = 3;
 /** Sets the score of each finding that someone can act on. */
 export function score(context: Context, records: FindingRecord[], loops: Loops, calls: CallSites): void {
   const ranker = new Ranker(context, loops, calls);
-  const repeats = new Groups<FindingRecord>();
+  const ranking: FindingRecord[] = [];
   for (const record of records) {
     if (record.reasons.length === 0 && record.note === null) continue;
     const estimate = TOPIC_WEIGHT[record.topic] * ranker.weigh(record);
     if (!(estimate > 0)) continue;
     record.score = Math.ceil(estimate);
-    const type = record.reasons.length > 0 ? context.remarks.type(record.reasons[0]) : 0;
-    repeats.add(type, record.topic === 'call' ? record.callee : record.symbol, Number(record.isUser), record);
+    ranking.push(record);
   }
-  // The second call to one function, or the second case of a cause in one function, tells the reader less.
-  for (const alike of repeats.all) {
-    alike.sort((a, b) => b.score - a.score || context.pools.lineAt(a.location) - context.pools.lineAt(b.location));
-    for (let i = 1; i < alike.length; i++) alike[i].score = Math.ceil(alike[i].score / (1 + i));
+  discountRepeats(context, ranking);
+}
+
+/** Each further case of a cause tells the reader less, above all in the same function or for the same callee. */
+function discountRepeats({ pools, remarks }: Context, ranking: FindingRecord[]): void {
+  ranking.sort(
+    (a, b) => b.score - a.score || pools.lineAt(a.location) - pools.lineAt(b.location) || a.idHigh - b.idHigh,
+  );
+  const keys = new TupleTable<number>();
+  const seen = new Int32Array(2 * ranking.length + 1);
+  for (const record of ranking) {
+    const type = record.reasons.length > 0 ? remarks.type(record.reasons[0]) : 0;
+    const owner = record.isUser ? 1 : 2;
+    const nearby = seen[keys.intern(type, record.topic === 'call' ? record.callee : record.symbol, owner)]++;
+    const anywhere = keys.intern(type, -1, owner);
+    record.score = Math.ceil(record.score / (1 + 2 * nearby) / (1 + Math.min(seen[anywhere], 40) / 4));
+    if (nearby === 0) seen[anywhere]++;
   }
 }
 
@@ -114,6 +126,8 @@ class Ranker {
     for (const cause of causes) {
       if (cause?.id === 'call-in-loop') fixability *= isMath ? 1 : this.callFixability(loop) * cause.fixability;
       else if (loop.note === 'BoundsCheck' && /early-exit|trip-count/.test(cause?.id ?? '')) fixability *= 0.8;
+      // The cost model has looked at this very loop, and is usually right.
+      else if (cause?.id === 'not-worth-it') fixability *= 0.1;
       else fixability *= (cause?.fixability ?? UNKNOWN_CAUSE_FIXABILITY) ** 2;
     }
     if (causes.size === 0) fixability = UNKNOWN_CAUSE_FIXABILITY;
@@ -146,7 +160,7 @@ class Ranker {
   }
 
   private weighCall(call: FindingRecord): number {
-    if (call.verdict !== 'not-inlined' && call.verdict !== 'partly-inlined') return 0;
+    if (call.note !== null) return 0;
     const site = this.context.siteOf(call.reasons[0]);
     const loop = this.loopAround.get(site);
     call.depth = loop ? 1 : 0;
@@ -157,6 +171,12 @@ class Ranker {
   private loopBefore(symbol: StringId, site: LocationId): FindingRecord | undefined {
     const own = this.loopsIn.get(symbol);
     return own?.records[countUpTo(own.lines, this.context.pools.lineAt(site)) - 1];
+  }
+
+  private isInLoop(site: LocationId, loop: FindingRecord): boolean {
+    const { pools } = this.context;
+    const isNear = pools.lineAt(site) - pools.lineAt(loop.location) < TIGHT_LOOP;
+    return isNear && (!this.nesting || this.nesting.depthAt(site) > 0);
   }
 
   private weighMemory(record: FindingRecord): number {
@@ -171,21 +191,21 @@ class Ranker {
       return 0;
     const load = context.userSiteOf(main);
     const inFunction = remarks.function(main);
-    const around = [
-      this.loopBefore(functions.holding(load, inFunction), load),
-      this.loopBefore(record.symbol, record.location),
-    ];
+    const holder = functions.holding(load, inFunction);
+    const around = [this.loopBefore(holder, load), this.loopBefore(record.symbol, record.location)];
     // Where the load came in with an inlined function, any loop of the caller may be the one around it.
     const possible = around.some(Boolean) ? around : (this.loopsIn.get(inFunction)?.records ?? []);
-    if (possible.some((loop) => loop && loop.verdict !== 'not-vectorized' && loop.verdict !== 'partly-vectorized'))
-      return 0;
+    if (possible.some((loop) => loop && !loop.verdict.endsWith('-vectorized'))) return 0;
     // Next to a call, a load costs little.
-    const isStore = !/^(call|invoke)$/.test(textArgument(remarks, main, 'ClobberedBy') ?? 'call');
-    const fixability = (isStore ? 0.5 : 0.02) * Math.min(2, 0.75 + record.count / 4);
+    const isStore = textArgument(remarks, main, 'ClobberedBy') === 'store';
+    const fixability = (isStore ? 0.5 : 0.02) * Math.min(1.5, 0.75 + record.count / 4);
     if (record.depth === 0) return fixability / 10;
-    const loop = around[0];
-    const isTight = loop !== undefined && this.callsIn(loop).length === 0;
-    return this.nest(record, context.siteOf(main), isTight ? 2 : 0) * fixability * (isTight ? 1 : 0.3);
+    const [loop] = around;
+    const isOwnLoop = loop !== undefined && loop === around[1] && holder === inFunction;
+    const isTight = isOwnLoop && this.callsIn(loop).length === 0 && this.isInLoop(record.location, loop);
+    // Where the loop's own finding names the stores as its cause, this one would only repeat it.
+    if (isTight && this.causeOf(loop.reasons[0] ?? main)?.id === 'may-overlap') return fixability;
+    return this.nest(record, context.siteOf(main), isTight ? 2 : 0) * fixability * (isTight ? 1 : 0.05);
   }
 
   private weighRegisters(record: FindingRecord): number {

@@ -23,6 +23,7 @@ export const NOTES = [
   'SharedPosition',
   'CallRemoved',
   'OnlyCall',
+  'Recursive',
   'Scalarized',
 ] as const;
 export type Note = (typeof NOTES)[number];

@@ -33,7 +33,8 @@ export class ShippedCalls {
       Role.GccLoop,
     ].some((role) => roles.all(role).length > 0);
     const hasSeveralUnits = build.files.some(({ path }) => /-cgu\.0*[1-9]\d*\.opt\./.test(path));
-    this.endsEarly = !isVectorizerRun && (hasSeveralUnits || !functions.knowsEmitted);
+    const isLinked = build.files.some(({ linkTime }) => linkTime);
+    this.endsEarly = isLinked || !functions.knowsEmitted || (hasSeveralUnits && !isVectorizerRun);
   }
 
   qualify(record: FindingRecord, inlined: readonly Row[], misses: readonly Row[]): void {
