@@ -1,20 +1,15 @@
 import type { Build } from '../model/build.ts';
-import { type LocationId, NO_ARGUMENTS, NO_LOCATION, type Row, type StringId, type TypeId } from '../model/ids.ts';
+import { type LocationId, NO_ARGUMENTS, NO_LOCATION, type TypeId } from '../model/ids.ts';
 import { type FrameId, type FrameTable, type MachineCode, NO_FRAME } from '../model/machine-code.ts';
 import { memo, memoById } from '../model/memo.ts';
 import type { Pools } from '../model/pools.ts';
-import { TupleTable } from '../model/tuple-table.ts';
+import { type Route, routeFinder } from './inline-routes.ts';
 import { ownershipOf, POSSIBLE_CALLER } from './ownership.ts';
 
 // What a remark's subject leaves in the machine code. What is gone cannot be told from a survivor at the same place.
 const SURVIVES = 0;
 const LOOP_IS_GONE = 1;
 const IS_GONE = 2;
-
-const ANY_COLUMN = -1;
-
-/** A way from a place to the remark's function: the calls, innermost first. */
-type Route = { frame: FrameId; calls: FrameId[] };
 
 /**
  * Gives the remarks that lie outside the user's code the calls through which they got into their function.
@@ -24,41 +19,12 @@ export function attributeRemarks(build: Build, code: MachineCode): void {
   const { remarks } = build;
   const { pools } = remarks;
   const { isUserLocation } = ownershipOf(build);
-  const places = new TupleTable<number>();
-  const placeOf = (location: LocationId, column: number): number =>
-    places.intern(pools.pathAt(location), pools.lineAt(location), column);
-  const [exactPlace, linePlace] = [
-    memoById((location: LocationId) => placeOf(location, pools.columnAt(location))),
-    memoById((location: LocationId) => placeOf(location, ANY_COLUMN)),
-  ];
   const isOutside = (location: LocationId): boolean => pools.lineAt(location) > 0 && !isUserLocation(location);
-
-  // By place, then by function.
-  const wanted = new Map<number, Map<StringId, Route[]>>();
-  const routesTo = (place: number, symbol: StringId): Route[] => {
-    const bySymbol = wanted.get(place) ?? wanted.set(place, new Map()).get(place);
-    return bySymbol?.get(symbol) ?? (bySymbol?.set(symbol, []).get(symbol) as Route[]);
-  };
   const rows = remarks
     .rows()
     .filter((row) => isOutside(remarks.location(row)) && remarks.inlining(row) === NO_ARGUMENTS);
   if (rows.length === 0) return;
-  const choices = (row: Row): Route[][] =>
-    [exactPlace, linePlace].map((place) => routesTo(place(remarks.location(row)), remarks.function(row)));
-  for (const row of rows) choices(row);
-
-  const { frames } = code;
-  for (let frame = 1 as FrameId; frame < frames.length; frame++) {
-    const location = frames.location(frame);
-    if (frames.caller(frame) === NO_FRAME || !wanted.has(linePlace(location))) continue;
-    const calls = frames.chain(frames.caller(frame));
-    for (const bySymbol of [wanted.get(exactPlace(location)), wanted.get(linePlace(location))]) {
-      // A function that was itself inlined afterwards shows up in the middle of a chain.
-      calls.forEach(
-        (call, i) => void bySymbol?.get(frames.function(call))?.push({ frame, calls: calls.slice(0, i + 1) }),
-      );
-    }
-  }
+  const routesTo = routeFinder(build, code, rows);
 
   const fateOf = memoById((type: TypeId) => fateOfSubject(pools, type));
   const loopSites = memo((machine: MachineCode) => survivingLoopSites(machine, isUserLocation));
@@ -71,7 +37,7 @@ export function attributeRemarks(build: Build, code: MachineCode): void {
     }),
   );
   for (const row of rows) {
-    const routes = choices(row).find(({ length }) => length > 0);
+    const routes = routesTo(row);
     if (routes) remarks.setInlining(row, chainFor[fateOf(remarks.type(row))](routes));
   }
 }

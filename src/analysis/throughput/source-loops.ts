@@ -116,9 +116,14 @@ function rolesOf(loops: MachineLoop[]): Role[] {
   const hasNames = loops.some((loop) => isNamed(loop, /vector\.body/) && isVector(loop));
   const vectors = loops.filter((loop) => isVector(loop) && (!hasNames || isNamed(loop, /vector\.body/)));
   const widest = Math.max(...vectors.map(({ vectorBits }) => vectorBits));
+  // Without names, a vector epilogue shows by its place: right after a larger vector loop.
+  const followsLarger = (loop: MachineLoop, before = loops[loops.indexOf(loop) - 1]): boolean =>
+    !hasNames && vectors.includes(before) && before.instructionCount > loop.instructionCount;
   return loops.map((loop) => {
     if (!vectors.includes(loop)) return vectors.length > 0 || isNamed(loop, /\.(epil|prol)\b/) ? 'remainder' : 'scalar';
-    return isNamed(loop, /vec\.epilog|\.(epil|prol)\b/) || loop.vectorBits < widest ? 'vector-remainder' : 'vector';
+    return isNamed(loop, /vec\.epilog|\.(epil|prol)\b/) || loop.vectorBits < widest || followsLarger(loop)
+      ? 'vector-remainder'
+      : 'vector';
   });
 }
 

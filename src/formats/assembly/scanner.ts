@@ -1,14 +1,14 @@
 import type { Flow } from '../../model/machine-code.ts';
 import { DebugSection } from './debug-section.ts';
 import { type Directive, directiveOf, sectionKind } from './directives.ts';
+import { FunctionTracker } from './function-tracker.ts';
 import { flowOf } from './instruction-set.ts';
 import type { Label } from './labels.ts';
-import { type AnnotatedBlock, type JumpTable, type ListedFunction, Listing } from './listing.ts';
+import { type JumpTable, Listing } from './listing.ts';
 import { isDigit, isSymbolByte, lineEnd, numberAt, skipBlanks, tokenEnd } from './tokens.ts';
 
 const [DOT, COLON, EQUALS, HASH, SLASH, SEMICOLON, COMMA, OPEN, L, B] = [...'.:=#/;,(LB'].map((c) => c.charCodeAt(0));
 const GOT = Buffer.from('@GOTPCREL');
-const BLOCK_NOTE = /^[#/;\s]+(?:%bb\.(\d+):[#/;\s]*)?(?:%(\S+)|(in Loop: Header=|Parent Loop )BB\d+_(\d+)|(=>))?/;
 
 export function scan(bytes: Buffer): Listing {
   const scanner = new Scanner(new Listing(bytes));
@@ -23,22 +23,18 @@ export function scan(bytes: Buffer): Listing {
 /** Looks only at a line's first word, unless that says there is more to learn. */
 class Scanner {
   private readonly bytes: Buffer;
+  private readonly functions: FunctionTracker;
   /** By the first word of a line. */
   private readonly directives = new Map<Label, Directive>();
   private readonly flows = new Map<Label, Flow>();
-  private readonly declared = new Set<Label>();
   private section: DebugSection | 'code' | 'ignored' = 'code';
-  private current: ListedFunction | null = null;
-  /** A label that starts a function, if an instruction follows. */
-  private entry: ListedFunction | null = null;
-  private isInFrame = false;
-  private block: AnnotatedBlock | null = null;
   private lastLabel = 0 as Label;
   private table: JumpTable | null = null;
   private nextGotRead: number;
 
   constructor(readonly listing: Listing) {
     this.bytes = listing.bytes;
+    this.functions = new FunctionTracker(listing);
     this.nextGotRead = this.bytes.indexOf(GOT) >>> 0;
   }
 
@@ -75,30 +71,13 @@ class Scanner {
     this.table = null;
     const name = bytes[start] === DOT ? start + 1 : start;
     const isLocal = name > start || isDigit(bytes[name]) || (listing.isMachO && (bytes[name] | 32) === (L | 32));
-    if (!isLocal) this.symbol(label);
+    if (!isLocal) this.functions.symbol(label);
     else if (bytes[name + 1] === B && bytes[name + 2] === B) {
       let number = name + 3;
       while (isDigit(bytes[number])) number++;
       // GCC's .LBB labels have one number, and mean something else.
-      if (number < end) this.startBlock(numberAt(bytes, number + 1), label);
+      if (number < end) this.functions.startBlock(numberAt(bytes, number + 1), label);
     }
-  }
-
-  private symbol(label: Label): void {
-    const { listing } = this;
-    const isInside = this.isInFrame || (this.current && !listing.isMachO && !this.declared.has(label));
-    if (isInside || /\.cold(\.\d+)?$/.test(this.current && !listing.isMachO ? listing.labels.name(label) : '')) return;
-    const start = listing.offsets.length;
-    this.entry = { label, start, end: start, transfers: [], blocks: [], gotReads: [] };
-    this.current = null;
-  }
-
-  private startBlock(number: number, label: Label | null): void {
-    const blocks = (this.current ?? this.entry)?.blocks;
-    // Comments, if there are any, begin with the entry block, which has no label.
-    if (!blocks || (label !== null && blocks.length === 0)) return;
-    this.block = { start: this.listing.offsets.length, number, label, name: '', header: -1, outerHeader: -1 };
-    blocks.push(this.block);
   }
 
   private comment(start: number, end: number): void {
@@ -111,18 +90,9 @@ class Scanner {
         name: marker[2].trim(),
         instruction: listing.offsets.length,
         position: listing.positions.length - 3,
-        function: listing.functions.length - (this.current ? 1 : 0),
+        function: listing.functions.length - (this.functions.current ? 1 : 0),
       });
-      return;
-    }
-    const note = BLOCK_NOTE.exec(text);
-    if (note?.[1]) this.startBlock(Number(note[1]), null);
-    const { block } = this;
-    if (!note || !block) return;
-    if (note[2]) block.name = note[2];
-    else if (note[5]) block.header = block.number;
-    else if (note[3] === 'Parent Loop ') block.outerHeader = Number(note[4]);
-    else if (note[3]) block.header = Number(note[4]);
+    } else this.functions.note(text);
   }
 
   private instruction(start: number, word: number, wordEnd: number, end: number): void {
@@ -138,9 +108,8 @@ class Scanner {
       this.instruction(start, next, tokenEnd(bytes, next), end);
       return;
     }
-    const code = this.current ?? this.openFunction();
+    const code = this.functions.forInstruction();
     const instruction = code.end++;
-    this.block = null;
     listing.offsets.push(start);
     listing.positionOf.push(listing.positions.length - 3);
     if (this.nextGotRead < end) {
@@ -149,14 +118,6 @@ class Scanner {
     }
     if (flow !== 'next' && flow !== 'prefix')
       code.transfers.push({ instruction, flow, label: this.target(wordEnd, end) });
-  }
-
-  private openFunction(): ListedFunction {
-    const start = this.listing.offsets.length;
-    this.current = this.entry ?? { label: 0 as Label, start, end: start, transfers: [], blocks: [], gotReads: [] };
-    this.entry = null;
-    this.listing.functions.push(this.current);
-    return this.current;
   }
 
   /** The last operand, where all are plain words: AArch64 has a register and a bit number before a branch's label. */
@@ -208,9 +169,10 @@ class Scanner {
         while (isDigit(bytes[at])) at++;
         at = skipBlanks(bytes, at);
       }
-    } else if (directive === 'frame-start' || directive === 'frame-end') this.isInFrame = directive === 'frame-start';
-    else if (directive === 'declare') this.declared.add(listing.labels.at(operand, tokenEnd(bytes, operand)));
-    else if (directive === 'size' && !this.isInFrame) this.current = null;
+    } else if (directive === 'frame-start' || directive === 'frame-end')
+      this.functions.isInFrame = directive === 'frame-start';
+    else if (directive === 'declare') this.functions.declared.add(listing.labels.at(operand, tokenEnd(bytes, operand)));
+    else if (directive === 'size' && !this.functions.isInFrame) this.functions.current = null;
     else if (typeof directive === 'number') this.tableEntry(bytes[operand] === OPEN ? operand + 1 : operand);
   }
 

@@ -1,12 +1,9 @@
-import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { readMcaJson } from '../../formats/mca-json.ts';
 import type { Dialect } from '../../model/machine-code.ts';
 import type { Simulation } from '../../model/throughput.ts';
 import { UserError } from '../../model/user-error.ts';
-import { type Finished, runProgram } from '../../system/process.ts';
+import { runProgram } from '../../system/process.ts';
 import { findProgram, versionedPrograms } from '../find-tool.ts';
 
 /** The program that the user named, else the newest on the PATH. */
@@ -43,15 +40,6 @@ export interface BatchOptions {
   onProgress?(done: number): void;
 }
 
-async function runOnText(command: string[], text: string): Promise<Finished> {
-  const folder = mkdtempSync(join(tmpdir(), 'optlens-'));
-  writeFileSync(join(folder, 'input.s'), text);
-  const input = openSync(join(folder, 'input.s'), 'r');
-  rmSync(folder, { recursive: true });
-  const ifMissing = 'Check --llvm-mca and LLVM_MCA.';
-  return runProgram(command, { stdio: [input, 'pipe', 'pipe'], ifMissing }).finally(() => closeSync(input));
-}
-
 /** For Mach-O, llvm-mca insists that every symbol starting with L is defined. */
 const withoutLocalSymbols = (text: string): string => text.replace(/(?<![\w.$])L(?=[A-Za-z_])/g, '_L');
 
@@ -63,7 +51,10 @@ async function run({ program, args, dialect }: Machine, blocks: readonly string[
     for (const line of [`# LLVM-MCA-BEGIN ${i}`, ...block.map(withoutLocalSymbols), `# LLVM-MCA-END ${i}`])
       blockOfLine[lines.push(line)] = i;
   });
-  const { status, stdout, stderr } = await runOnText([program, '--json', ...args], `${lines.join('\n')}\n`);
+  const { status, stdout, stderr } = await runProgram([program, '--json', ...args], {
+    input: `${lines.join('\n')}\n`,
+    ifMissing: 'Check --llvm-mca and LLVM_MCA.',
+  });
   // LLVM 14 drops an instruction that it cannot parse, and still exits with 0.
   const refused = new Map<number, string>();
   for (const [, line, cause] of stderr.matchAll(/^<stdin>:(\d+):\d+: error: (.*)/gm)) {

@@ -2,9 +2,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ALGORITHMS, compileToAssembly, ITERATORS } from '../../test/support/assembly.ts';
-import { load } from '../load/load.ts';
-import { formatPosition, positionOf } from './describe.ts';
-import { ownershipOf } from './ownership.ts';
+import { formatPosition, positionOf } from '../analysis/describe.ts';
+import { ownershipOf } from '../analysis/ownership.ts';
+import { load } from './load.ts';
 
 /** Where each remark of that name is shown, and the lines that it may belong to. */
 async function placesOf(name, inputs, folder, options = {}) {
@@ -46,6 +46,18 @@ test("Rust: a for loop and an iterator chain stand on the user's lines", async (
   const compiled = compileRust(ITERATORS);
   expect(await placesOf('Vectorized', ...compiled)).toEqual(['k.rs:4']);
   expect(await placesOf('MissedDetails', ...compiled)).toEqual(['k.rs:11']);
+});
+
+test('remarks of a function that was inlined everywhere are placed too', async () => {
+  const source = `#include <vector>
+void ext();
+static int helper(std::vector<int> &v) {
+  ext();
+  return v.size();
+}
+int f(std::vector<int> &v) { return helper(v) + 1; }`;
+  const { folder, assembly, remarks } = compileToAssembly('clang-22', 'a.cpp', source);
+  expect(await placesOf('LoadClobbered', [remarks, assembly], folder)).toEqual(Array(4).fill('a.cpp:5'));
 });
 
 test('a loop that is gone is not taken for the one that is left', async () => {
