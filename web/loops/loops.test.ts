@@ -14,7 +14,7 @@ const report = (name, env) => {
 beforeAll(() => {
   const { folder, assembly } = compileToAssembly('clang-22', 'k.c', KERNELS);
   writeFileSync(assembly.replace(/\.s$/, '.flags'), '-mcpu=skylake\n');
-  writeFileSync(assembly, readFileSync(assembly, 'utf8').replace(/^sum:/m, '"<img src=x onerror=fail()>":'));
+  writeFileSync(assembly, readFileSync(assembly, 'utf8').replace(/^sum:/m, '"<img src=x onerror=fail>":'));
   cwd = folder;
 });
 
@@ -25,7 +25,7 @@ test("a line's badge opens its loop, with the terminal's figures and with lines 
 
   const details = page.getByLabel('Loop details');
   await eventually(() => details.textContent()).toContain('on skylake. Bottleneck: a dependency chain through addss');
-  expect((await tableRows(page, 'Loops')).map((cells) => cells[1])).toContain('<img src=x onerror=fail()>');
+  expect((await tableRows(page, 'Loops')).map((cells) => cells[1])).toContain('<img src=x onerror=fail>');
   const rows = await tableRows(page, 'Instructions');
   expect(rows.map((cells) => cells[1])).toEqual(region.assembly);
   expect(rows.map((cells) => Number(cells[2]))).toEqual(region.simulation.instructions.map(({ latency }) => latency));

@@ -12,13 +12,15 @@ export class FunctionTracker {
   private entry: ListedFunction | null = null;
   /** Between `.cfi_startproc` and `.cfi_endproc`, where no label starts a function. */
   isInFrame = false;
+  hasEnded = false;
   private block: AnnotatedBlock | null = null;
 
   constructor(private readonly listing: Listing) {}
 
   symbol(label: Label): void {
     const { listing } = this;
-    const isInside = this.isInFrame || (this.current && !listing.isMachO && !this.declared.has(label));
+    const isInside =
+      this.isInFrame || (this.current && !this.hasEnded && !listing.isMachO && !this.declared.has(label));
     if (isInside || /\.cold(\.\d+)?$/.test(this.current && !listing.isMachO ? listing.labels.name(label) : '')) return;
     const start = listing.offsets.length;
     this.entry = { label, start, end: start, transfers: [], blocks: [], gotReads: [] };
@@ -54,6 +56,7 @@ export class FunctionTracker {
     const start = this.listing.offsets.length;
     this.current = this.entry ?? { label: 0 as Label, start, end: start, transfers: [], blocks: [], gotReads: [] };
     this.entry = null;
+    this.hasEnded = false;
     this.listing.functions.push(this.current);
     return this.current;
   }

@@ -172,7 +172,7 @@ class Scanner {
     } else if (directive === 'frame-start' || directive === 'frame-end')
       this.functions.isInFrame = directive === 'frame-start';
     else if (directive === 'declare') this.functions.declared.add(listing.labels.at(operand, tokenEnd(bytes, operand)));
-    else if (directive === 'size' && !this.functions.isInFrame) this.functions.current = null;
+    else if (directive === 'size') this.functions.hasEnded = true;
     else if (typeof directive === 'number') this.tableEntry(bytes[operand] === OPEN ? operand + 1 : operand);
   }
 
