@@ -70,7 +70,7 @@ describe('the views', () => {
   });
 
   test('remarks and arguments hold what the library gives', async () => {
-    expect(await rowsOf('SELECT * FROM remarks ORDER BY id', folder)).toMatchObject(
+    expect(await rowsOf('SELECT * FROM remarks', database)).toMatchObject(
       remarks.map(({ args, ...scalars }) => scalars),
     );
     expect(

@@ -23,6 +23,7 @@ const position = (pools: Pools, location: LocationId): Value[] =>
     ? [null, null, null]
     : [pools.fileAt(location), pools.lineAt(location), pools.columnAt(location)];
 
+/** Left joins make a plain scan come in the order of the input. SQLite still uses the indexes for a WHERE clause. */
 export const REMARKS: Part = {
   schema: `
 CREATE TABLE _types (id INTEGER PRIMARY KEY, kind TEXT, pass TEXT, name TEXT);
@@ -37,8 +38,8 @@ SELECT r.id, t.kind, t.pass, t.name, f.symbol AS function, f.demangled, p.record
   r.hotness, (SELECT text FROM _messages WHERE id = r.message_id) AS message, r.count,
   (SELECT source FROM _files WHERE id = r.user_file_id) AS user_file, r.user_line, r.is_user
 FROM _remarks r
-JOIN _types t ON t.id = r.type_id
-JOIN _functions f ON f.id = r.function_id
+LEFT JOIN _types t ON t.id = r.type_id
+LEFT JOIN _functions f ON f.id = r.function_id
 LEFT JOIN _files p ON p.id = r.file_id;`,
   indexes: `
 CREATE INDEX _remarks_by_type ON _remarks (type_id);
