@@ -116,15 +116,16 @@ async function tabulate(
 ): Promise<Written> {
   const build = await load(paths, options);
   const { rows, leftOut } = selectRows(build, selection);
+  const contents = contentsOf(build, rows, selection, options.external);
   options.progress?.(`Writing ${output}`);
   await writeOutput(output, (temporary) => {
-    if (format === 'sqlite') return writeDatabase(temporary, contentsOf(build, rows, selection, options.external));
+    if (format === 'sqlite') return writeDatabase(temporary, contents);
     if (format === 'parquet') return writeParquet(temporary, build, rows);
     return pipeline(remarkList(build, rows, format), createWriteStream(temporary, { highWaterMark: 1 << 18 }));
   });
   let total = 0;
   for (const row of rows) total += build.remarks.count(row);
-  return { total, leftOut, skipped: build.skipped, losses: [] };
+  return { total, leftOut, skipped: contents.skipped, losses: [] };
 }
 
 function checkOutput(output: string, { files, captures, realPaths }: Survey): void {

@@ -6,9 +6,16 @@ import { findings } from './findings.ts';
 import { generics } from './generics.ts';
 
 /** The analyses run only when their tables are filled. */
-export const contentsOf = (build: Build, rows: Ids<Row>, selection: Selection, external = false): Contents => ({
-  build,
-  rows,
-  findings: () => findings(build, { ...selection, external, all: true }).findings,
-  generics: () => generics(build).items,
-});
+export function contentsOf(build: Build, rows: Ids<Row>, selection: Selection, external = false): Contents {
+  const skipped = [...build.skipped];
+  return {
+    build,
+    rows,
+    skipped,
+    findings: () => findings(build, { ...selection, external, all: true }).findings,
+    generics() {
+      skipped.push(...generics(build).skipped);
+      return generics(build).items;
+    },
+  };
+}

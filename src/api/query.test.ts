@@ -80,11 +80,13 @@ describe('the views', () => {
 
   test('findings and reasons hold what the library gives', async () => {
     const expected = findings(await load([folder], { sourceDirs: [folder] }), { all: true }).findings;
-    expect(await rowsOf('SELECT id, verdict FROM findings', database)).toEqual(
+    expect(await rowsOf('SELECT id, verdict FROM findings', folder, { sourceDirs: [folder] })).toEqual(
       expected.map(({ id, verdict }) => ({ id, verdict })),
     );
-    expect(await rowsOf('SELECT finding_id, message FROM reasons', database)).toEqual(
-      expected.flatMap(({ id, reasons }) => reasons.map(({ message }) => ({ finding_id: id, message }))),
+    expect(await rowsOf('SELECT finding_id, message FROM reasons ORDER BY finding_id, position', database)).toEqual(
+      expected
+        .toSorted((a, b) => (a.id < b.id ? -1 : 1))
+        .flatMap(({ id, reasons }) => reasons.map(({ message }) => ({ finding_id: id, message }))),
     );
   });
 
@@ -95,6 +97,11 @@ describe('the views', () => {
       { depth: 0, line: 10 },
       { depth: 1, line: 16 },
     ]);
+  });
+
+  test('mono names the statistics that it cannot read', async () => {
+    const path = fileWith('[{"name": ', 'a.mono_items.json');
+    expect((await query('SELECT * FROM mono', [folder, path])).skipped).toMatchObject([{ file: path }]);
   });
 
   test('hotness is exact over all 64 bits', async () => {

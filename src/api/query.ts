@@ -32,10 +32,9 @@ export function queryBuild(
 ): QueryResult {
   const statement = parseStatement(sql);
   const { rows, leftOut } = selectRows(build, selection);
-  const result = withDatabaseFor(sql, contentsOf(build, rows, selection, external), (database) =>
-    answer(database, statement),
-  );
-  return { ...result, leftOut, skipped: build.skipped, captures: build.captures };
+  const contents = contentsOf(build, rows, selection, external);
+  const result = withDatabaseFor(sql, contents, (database) => answer(database, statement));
+  return { ...result, leftOut, skipped: contents.skipped, captures: build.captures };
 }
 
 const isDatabaseFile = async (path: string): Promise<boolean> =>

@@ -74,6 +74,6 @@ function readMachO(bytes: Buffer, sink: RemarkSink, surroundings: Surroundings):
     const metadata = 'bytes' in section && metadataOf(section.bytes);
     const reason = 'reason' in section ? section.reason : 'the remarks section is damaged';
     if (metadata) surroundings.follow(metadata);
-    else sink.damage({ line: null, offset: section.offset, reason });
+    else sink.damage({ line: null, offset: Math.min(section.offset, bytes.length), reason });
   }
 }

@@ -4,6 +4,9 @@ import { type Abbreviation, Block, Code, Entry, InfoCode, MAGIC, TOP_LEVEL_WIDTH
 /** A block opens with two words: its id and width, then its length. */
 export const BLOCK_HEADER_BYTES = 8;
 
+/** A sound container has three. Damaged ones can overlap, so reading all of them would not take linear time. */
+const MAX_OTHER_BLOCKS = 16;
+
 /** What a container says outside its remark blocks. */
 export interface Container {
   version: number | null;
@@ -59,11 +62,12 @@ export function readContainer(cursor: Cursor, start: number): Container {
     problems: [],
   };
   let at = start + 4;
+  let blocksRead = 0;
   while (at + BLOCK_HEADER_BYTES <= length && cursor.word(at) !== MAGIC) {
     const block = blockOf(cursor.word(at));
     const end = endOfBlock(cursor, at);
     const wantsBlock = block === Block.Info ? container.version === null : block === Block.Meta && !container.strings;
-    if (wantsBlock) readBlock(cursor, at, Math.min(end, length), container);
+    if (wantsBlock && blocksRead++ < MAX_OTHER_BLOCKS) readBlock(cursor, at, Math.min(end, length), container);
     at = block >= 0 && isBoundary(cursor, end) ? end : nextBlock(cursor, at + 4, length);
   }
   if (at < length && cursor.word(at) === MAGIC) container.end = at;

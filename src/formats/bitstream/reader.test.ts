@@ -106,6 +106,14 @@ describe('damage is named by its offset, and the rest is kept', () => {
     );
   });
 
+  test('endless damage is counted, not listed', async () => {
+    const { skipped, total } = await converted(
+      fileWith(Buffer.concat([bytesOf('v1-basic'), Buffer.alloc(40_000, 'RMRK')])),
+      'yaml',
+    );
+    expect([total, skipped.length, skipped.at(-1).reason]).toEqual([28, 1001, '9000 more places are damaged']);
+  });
+
   test('a newer container version is refused', async () => {
     const bytes = Buffer.concat([v1Opening(), v1Closing(Buffer.alloc(0))]);
     // The version follows the first abbreviation id of the meta block, which is three bits wide.

@@ -17,6 +17,9 @@ import { MISSING_STRING, RemarkDecoder } from './remark-block.ts';
 const CUT_SHORT = 'the file is cut short';
 /** How far back from the bad bits an intact block is looked for. The bound keeps recovery linear. */
 const RECOVERY_WINDOW = 1024;
+const MAX_NAMED_DAMAGES = 1000;
+
+type Report = (offset: number, reason: string) => void;
 
 export const isBitstream = (head: Buffer): boolean => head.length >= 4 && head.readInt32LE(0) === MAGIC;
 
@@ -29,7 +32,10 @@ export function bitstreamMetadata(bytes: Buffer): Metadata | null {
 /** Reads a container of either version and any type, or several that were joined. `bytes` is padded, as for a Cursor. */
 export function readBitstream(bytes: Buffer, sink: RemarkSink, surroundings: Surroundings): void {
   const cursor = new Cursor(bytes);
-  const report = (offset: number, reason: string): void => sink.damage({ line: null, offset, reason });
+  let damages = 0;
+  const report: Report = (offset, reason) => {
+    if (++damages <= MAX_NAMED_DAMAGES) sink.damage({ line: null, offset, reason });
+  };
   for (let start = 0; start < bytes.length; ) {
     const container = readContainer(cursor, start);
     const { version, type, remarkVersion, externalFile, problems, end } = container;
@@ -43,15 +49,25 @@ export function readBitstream(bytes: Buffer, sink: RemarkSink, surroundings: Sur
       for (const { offset, reason } of problems) report(offset, reason);
       const isSeparate = version === 0 && type === ContainerType.Remarks;
       const strings = isSeparate ? surroundings.findStrings() : container.strings;
-      if (strings) readRemarks(cursor, start, container, strings, sink);
+      if (strings) readRemarks(cursor, start, container, strings, sink, report);
       else if (isSeparate) sink.damage({ line: null, offset: null, reason: LOST_STRINGS });
       else report(end, `${CUT_SHORT} or damaged, and its string table is lost. Compile again to rebuild it`);
     }
     start = end;
   }
+  if (damages > MAX_NAMED_DAMAGES) {
+    sink.damage({ line: null, offset: null, reason: `${damages - MAX_NAMED_DAMAGES} more places are damaged` });
+  }
 }
 
-function readRemarks(cursor: Cursor, start: number, container: Container, strings: Buffer, sink: RemarkSink): void {
+function readRemarks(
+  cursor: Cursor,
+  start: number,
+  container: Container,
+  strings: Buffer,
+  sink: RemarkSink,
+  report: Report,
+): void {
   const abbreviations = container.abbreviations.get(Block.Remark) ?? [];
   const decoder = new RemarkDecoder(cursor, abbreviations, internStrings(strings, sink.pools), sink);
   const { end } = container;
@@ -63,7 +79,7 @@ function readRemarks(cursor: Cursor, start: number, container: Container, string
       at = readBlock(cursor, decoder, at, end);
     } catch (error) {
       if (!(error instanceof Corrupt)) throw error;
-      if (error !== MISSING_STRING) sink.damage({ line: null, offset: at, reason: error.reason });
+      if (error !== MISSING_STRING) report(at, error.reason);
       else if (unnamed++ === 0) firstUnnamed = at;
       at = nextBlock(cursor, Math.max(at + 4, (cursor.offset - RECOVERY_WINDOW) & ~3), end);
     }

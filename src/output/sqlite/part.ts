@@ -2,6 +2,7 @@ import type { Build } from '../../model/build.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { GenericItem } from '../../model/generics.ts';
 import type { Ids, Row } from '../../model/ids.ts';
+import type { Damage } from '../../model/remark.ts';
 import type { Database } from './database.ts';
 
 /** What a database is made from. */
@@ -9,6 +10,8 @@ export interface Contents {
   build: Build;
   /** The remarks that the selection keeps. */
   rows: Ids<Row>;
+  /** The build's damage, and that which the analyses have met so far. */
+  skipped: Damage[];
   /** Those that rank come first, in their order. */
   findings(): Finding[];
   generics(): GenericItem[];

@@ -169,9 +169,9 @@ export const SKIPPED: Part = {
   schema: 'CREATE TABLE skipped (file TEXT, line INTEGER, offset INTEGER, reason TEXT);',
   indexes: '',
   needs: [],
-  fill(database, { build }) {
+  fill(database, { skipped }) {
     insertRows(database, 'skipped', (add) => {
-      for (const { file, line, offset, reason } of build.skipped) add(file, line, offset, reason);
+      for (const { file, line, offset, reason } of skipped) add(file, line, offset, reason);
     });
   },
 };
