@@ -5,7 +5,7 @@ import { Instruction } from './instruction-table.tsx';
 /** What an instruction does between one stage and the next. */
 const PHASES = [
   { label: 'waiting for an operand', tone: 'warn' },
-  { label: 'waiting for a port', tone: 'bad' },
+  { label: 'waiting to issue', tone: 'bad' },
   { label: 'executing', tone: 'good' },
   { label: 'waiting to retire', tone: 'neutral' },
 ];
