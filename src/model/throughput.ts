@@ -89,4 +89,6 @@ export interface StoredThroughput {
   unsimulated: number;
   /** Why nothing was simulated, with the next step. */
   problem: string | null;
+  /** That of the manifest, since an interrupted build can leave the figures of the one before. */
+  fingerprint?: string;
 }

@@ -1,5 +1,5 @@
 import type { Build } from '../../model/build.ts';
-import { type MachineCode, type MachineFunction, type Marker, NO_FRAME } from '../../model/machine-code.ts';
+import { type MachineFunction, type Marker, NO_FRAME } from '../../model/machine-code.ts';
 import { userSite } from '../attribution.ts';
 import { ownershipOf } from '../ownership.ts';
 import { holds, type Subject } from './subject.ts';
@@ -18,34 +18,39 @@ interface Pair {
 }
 
 /** The regions between `LLVM-MCA-BEGIN` and `LLVM-MCA-END`. Copies of one name are numbered. */
-export function markedRegions(build: Build, codes: readonly MachineCode[]): Subject[] {
+export function markedRegions(build: Build): Subject[] {
   const { isUserLocation } = ownershipOf(build);
-  const files = codes.flatMap((code) => code.files.map((file) => ({ code, ...file })));
-  const subjects = files.flatMap(({ code, markers, functions }) =>
-    pairUp(markers).flatMap((pair): Subject[] => {
-      const marker = (pair.begin ?? pair.end) as Marker;
-      const machine = marker.function ?? functions.at(-1);
-      if (!machine) return [];
-      const start = marker.instruction;
-      const end = pair.end?.instruction ?? machine.end;
-      const site = userSite(code, marker.frame, isUserLocation);
-      const subject: Subject = {
-        name: marker.name || 'unnamed',
-        role: 'marked',
-        function: machine,
-        frames: code.frames,
-        ranges: end > start ? [{ start, end }] : [],
-        location: code.frames.location(site === NO_FRAME ? marker.frame : site),
-        isUser: true,
-        finding: null,
-        elements: null,
-        vectorBits: 0,
-        exits: [],
-        warnings: warningsOf(pair, machine, start, end),
-      };
-      return [subject];
-    }),
-  );
+  const files = [build.markedCode, build.code].flatMap((code) => code?.files.map((file) => ({ code, ...file })) ?? []);
+  // A unit with a second compile has all its markers there.
+  const isSuperseded = ({ unit, code }: (typeof files)[number]): boolean =>
+    code === build.code && Boolean(unit?.markedAssembly);
+  const subjects = files
+    .filter((file) => !isSuperseded(file))
+    .flatMap(({ code, markers, functions }) =>
+      pairUp(markers).flatMap((pair): Subject[] => {
+        const marker = (pair.begin ?? pair.end) as Marker;
+        const machine = marker.function ?? functions.at(-1);
+        if (!machine) return [];
+        const start = marker.instruction;
+        const end = pair.end?.instruction ?? machine.end;
+        const site = userSite(code, marker.frame, isUserLocation);
+        const subject: Subject = {
+          name: marker.name || 'unnamed',
+          role: 'marked',
+          function: machine,
+          frames: code.frames,
+          ranges: end > start ? [{ start, end }] : [],
+          location: code.frames.location(site === NO_FRAME ? marker.frame : site),
+          isUser: true,
+          finding: null,
+          elements: null,
+          vectorBits: 0,
+          exits: [],
+          warnings: warningsOf(pair, machine, start, end),
+        };
+        return [subject];
+      }),
+    );
   const byName = new Map<string, Subject[]>();
   for (const subject of subjects) if (!byName.get(subject.name)?.push(subject)) byName.set(subject.name, [subject]);
   for (const copies of byName.values()) {

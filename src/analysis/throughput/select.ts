@@ -44,8 +44,7 @@ export function selectSubjects(build: Build, selection: RegionSelection = {}): S
     (!matchers.file || matchers.file(nameAt(subject.location))) &&
     (!at || touches(subject));
 
-  const marked = [build.markedCode, build.code].flatMap((code) => (code ? [code] : []));
-  const allMarked = markedRegions(build, marked);
+  const allMarked = markedRegions(build);
   const all = build.code ? innerLoops(build, build.code) : [];
   const kept = all.filter((subjects) => subjects.some(keeps));
   const loops = kept.filter(([{ isUser }]) => isUser || selection.external);

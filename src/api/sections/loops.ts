@@ -11,7 +11,9 @@ const BUDGET_MS = 1000;
 export const loopsSection: SectionMaker = async (build, options) => {
   if (!build.code) return null;
   const stored = build.captures.flatMap(({ folder }) => storedThroughput(folder) ?? []);
-  const isComplete = stored.length === build.captures.length && build.code.files.every(({ unit }) => unit);
+  const isComplete =
+    build.captures.every(({ manifest }, i) => stored[i] && stored[i].fingerprint === manifest.fingerprint) &&
+    build.code.files.every(({ unit }) => unit);
   const earlier = stored.flatMap(({ regions }) => regions);
   const parts =
     isComplete && !stored.some(({ problem }) => problem)
