@@ -1,7 +1,8 @@
 import { memoPerObject } from '../../model/memo.ts';
 import { align } from './align.ts';
+import { lineMap } from './line-map.ts';
 import { calleeName } from './names.ts';
-import { areAsMany, areSingle, Pairing } from './pairing.ts';
+import { areAsMany, areSingle, groupBy, Pairing } from './pairing.ts';
 import { pairScopes, type Scope } from './scopes.ts';
 import { shingles, similarity } from './similarity.ts';
 import { type CodeOf, type Site, standingOf } from './site.ts';
@@ -37,42 +38,52 @@ export function matchSites(before: Site[], after: Site[], codeOf: CodeOf = () =>
     (a.verdict === b.verdict ? SAME_VERDICT : standingOf(a.verdict) === standingOf(b.verdict) ? SAME_VERDICT / 2 : 0) +
     (a.cause === b.cause ? SAME_CAUSE : 0);
 
-  /** Nothing has moved in the function, and its code is the same as far as it is known. */
-  const isUntouched = ({ sites: old }: Scope, { sites: now }: Scope): boolean =>
-    old.length === now.length &&
-    old.every((a, i) => {
-      const b = now[i];
-      return (
-        a.verdict === b.verdict &&
-        a.column === b.column &&
-        kindOf(a) === kindOf(b) &&
-        (!isLoop(a) || code(a) === code(b))
-      );
-    });
+  const newPlaceOf = lineMap(scopes);
+  const pairing = new Pairing(before, after);
+  const isSingle = (site: Site): boolean => !pairing.has(site);
+
+  /** Pairs sites that are just where the lines around them went, unless their code tells them apart. */
+  function pairInPlace(onlyIfFirm: boolean): void {
+    const later = groupBy(pairing.after, (site) => site.line);
+    for (const site of pairing.before) {
+      const place = newPlaceOf(site);
+      if (!place || (onlyIfFirm && !place.isFirm)) continue;
+      const isThere = (other: Site): boolean =>
+        other.column === site.column && other.file === place.file && kindOf(other) === kindOf(site) && isSingle(other);
+      const partner = later.get(place.line)?.find(isThere);
+      if (partner && (!isLoop(site) || !hasCode(site) || !hasCode(partner) || code(site) === code(partner)))
+        pairing.join(site, partner);
+    }
+  }
 
   function matchInScope(old: Scope, now: Scope): Iterable<[Site, Site]> {
-    if (isUntouched(old, now)) return old.sites.map((site, i) => [site, now.sites[i]]);
-    const pairing = new Pairing(old.sites, now.sites)
+    const own = new Pairing(old.sites.filter(isSingle), now.sites.filter(isSingle))
       .byKey(kindAndCode, areAsMany)
       .bySimilarity(isComparableLoop, alike, SIMILAR_IN_FUNCTION);
-    if (pairing.isFinished) return pairing.pairs;
+    if (own.isFinished) return own.pairs;
     // Sites that are paired already take part as landmarks: each is of a kind that only its partner shares.
-    const landmarks = new Map([...pairing.pairs].flatMap((pair) => pair.map((site): [Site, Site] => [site, pair[0]])));
+    const landmarks = new Map<Site, Site>();
+    for (const site of old.sites) {
+      const partner = own.pairs.get(site) ?? pairing.pairs.get(site);
+      if (partner) landmarks.set(site, site).set(partner, site);
+    }
     const aligned = align(old.sites, now.sites, {
-      kindOf: (site) => landmarks.get(site) ?? kindOf(site),
+      kindOf: (site) => landmarks.get(site) ?? (isSingle(site) ? kindOf(site) : site),
       lineOf: (site) => site.line,
       likeness,
       shiftAbove: shiftOf(old, now),
       shiftBelow: old.below && scopes.get(old.below) === now.below ? shiftOf(old.below, now.below) : null,
     });
     // What is left has changed places with something else in the function.
-    return pairing
+    return own
       .add(aligned)
       .byKey((site) => `${kindOf(site)}\0${site.verdict}`)
       .byKey(kindOf).pairs;
   }
 
-  const pairing = new Pairing(before, after).add([...scopes].flatMap(([old, now]) => [...matchInScope(old, now)]));
+  pairInPlace(true);
+  for (const [old, now] of scopes) pairing.add(matchInScope(old, now));
+  pairInPlace(false);
   // Loops that were moved into another function.
   return pairing
     .byKey((site) => (isLoop(site) ? kindAndCode(site) : null), areSingle)

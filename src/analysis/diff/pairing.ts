@@ -15,26 +15,38 @@ const MAX_COMPARISONS = 250_000;
 /** Pairs old items with new ones, strongest evidence first. `before` and `after` hold what is still single. */
 export class Pairing<Item> {
   readonly pairs = new Map<Item, Item>();
+  private readonly taken = new Set<Item>();
 
   constructor(
-    public before: Item[],
-    public after: Item[],
+    private old: Item[],
+    private now: Item[],
   ) {}
+
+  get before(): Item[] {
+    this.old = this.old.filter((item) => !this.pairs.has(item));
+    return this.old;
+  }
+
+  get after(): Item[] {
+    this.now = this.now.filter((item) => !this.taken.has(item));
+    return this.now;
+  }
 
   get isFinished(): boolean {
     return this.before.length === 0 || this.after.length === 0;
   }
 
+  has(item: Item): boolean {
+    return this.pairs.has(item) || this.taken.has(item);
+  }
+
+  join(before: Item, after: Item): void {
+    this.pairs.set(before, after);
+    this.taken.add(after);
+  }
+
   add(pairs: Iterable<[Item, Item]>): this {
-    const taken = new Set<Item>();
-    for (const [before, after] of pairs) {
-      this.pairs.set(before, after);
-      taken.add(after);
-    }
-    if (taken.size > 0) {
-      this.before = this.before.filter((item) => !this.pairs.has(item));
-      this.after = this.after.filter((item) => !taken.has(item));
-    }
+    for (const [before, after] of pairs) this.join(before, after);
     return this;
   }
 
@@ -42,13 +54,12 @@ export class Pairing<Item> {
   byKey(keyOf: (item: Item) => unknown, accepts: (before: Item[], after: Item[]) => boolean = () => true): this {
     if (this.isFinished) return this;
     const later = groupBy(this.after, keyOf);
-    const pairs: [Item, Item][] = [];
     for (const [key, before] of groupBy(this.before, keyOf)) {
       const after = key === null ? undefined : later.get(key);
       if (!after || !accepts(before, after)) continue;
-      for (let i = 0; i < before.length && i < after.length; i++) pairs.push([before[i], after[i]]);
+      for (let i = 0; i < before.length && i < after.length; i++) this.join(before[i], after[i]);
     }
-    return this.add(pairs);
+    return this;
   }
 
   /** Pairs items that are each other's one best partner, and at least `least` alike. */

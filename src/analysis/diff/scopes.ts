@@ -40,7 +40,7 @@ const outcomes = (scope: Scope): string => scope.sites.map((site) => `${site.ver
 export function pairScopes(before: Site[], after: Site[], codeOf: CodeOf): Map<Scope, Scope> {
   const filesOf = (sites: Site[]): string[] => sites.map((site) => site.file);
   const files = pairFiles(filesOf(before), filesOf(after));
-  const pairing = new Pairing(
+  const named = new Pairing(
     scopesOf(before, (file) => files.get(file) ?? file),
     scopesOf(after, (file) => file),
   );
@@ -50,7 +50,7 @@ export function pairScopes(before: Site[], after: Site[], codeOf: CodeOf): Map<S
     return pieces.length === 0 || pieces.includes(null) ? null : [...new Set(pieces)].join(' ');
   };
 
-  pairing
+  named
     .byKey(nameInFile, areSingle)
     // Lambdas and overloaded templates share a name.
     .byKey((scope) => `${nameInFile(scope)}\0${codeIn(scope) ?? outcomes(scope)}`, areAsMany)
@@ -58,22 +58,22 @@ export function pairScopes(before: Site[], after: Site[], codeOf: CodeOf): Map<S
     // Moved to another file, or given other parameters.
     .byKey((scope) => scope.name, areSingle)
     .byKey((scope) => `${scope.file}\0${calleeName(scope.name)}`, areSingle);
-  if (pairing.isFinished) return pairing.pairs;
+  if (named.isFinished) return named.pairs;
 
   // A function that the other side still has or calls was not renamed.
   const namesIn = (sites: Site[]): Set<string> => new Set(sites.map((site) => site.subject));
   const [oldNames, newNames] = [namesIn(before), namesIn(after)];
-  pairing.before = pairing.before.filter((scope) => !newNames.has(calleeName(scope.name)));
-  pairing.after = pairing.after.filter((scope) => !oldNames.has(calleeName(scope.name)));
-  pairing.byKey(codeIn, areSingle);
+  const isGone = (names: Set<string>) => (scope: Scope) => !names.has(calleeName(scope.name));
+  const renames = new Pairing(named.before.filter(isGone(newNames)), named.after.filter(isGone(oldNames)));
+  renames.add(named.pairs).byKey(codeIn, areSingle);
 
   const prints = new Map<Scope, Set<string>>();
-  for (const scope of [...pairing.before, ...pairing.after]) {
+  for (const scope of [...renames.before, ...renames.after]) {
     const code = loopsIn(scope).length > 0 ? codeIn(scope) : null;
     if (code !== null) prints.set(scope, shingles(code));
   }
   const printOf = (scope: Scope): Set<string> => prints.get(scope) ?? new Set();
-  pairing.bySimilarity(
+  renames.bySimilarity(
     (scope) => prints.has(scope),
     (a, b) => (a.file === b.file ? similarity(printOf(a), printOf(b)) : 0),
     RENAMED_SIMILARITY,
@@ -84,7 +84,7 @@ export function pairScopes(before: Site[], after: Site[], codeOf: CodeOf): Map<S
   const isOnlyCandidate = (old: Scope[], now: Scope[]): boolean => areSingle(old, now) && lacksCode(old, now);
   const hasPlaces = before.some((site) => site.line !== null);
   const shape = (sites: Site[]): string => sites.map((site) => site.topic + (hasPlaces ? site.column : '')).join();
-  const anchors = new Map([...pairing.pairs].flatMap((pair, i) => pair.map((scope): [Scope, number] => [scope, i])));
+  const anchors = new Map([...renames.pairs].flatMap((pair, i) => pair.map((scope): [Scope, number] => [scope, i])));
   const placeOf = (scope: Scope): number | undefined => (hasPlaces && scope.above ? anchors.get(scope.above) : -1);
   const placeAndShape = (scope: Scope): string | null =>
     loopsIn(scope).length > 0 && placeOf(scope) !== undefined
@@ -94,7 +94,7 @@ export function pairScopes(before: Site[], after: Site[], codeOf: CodeOf): Map<S
     hasPlaces
       ? `${shape(scope.sites)}\0${outcomes(scope)}\0${scope.sites.map((site) => site.subject)}`
       : `${loopsIn(scope).map((site) => site.verdict)}`;
-  return pairing
+  return renames
     .byKey(
       (scope) => (outline(scope) ? `${scope.file}\0${outline(scope)}` : null),
       (old, now) => areAsMany(old, now) && lacksCode(old, now),
