@@ -1,0 +1,162 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { check, compare, compareRemarks, writeBaseline } from '../../src/api/comparing.ts';
+import { load } from '../../src/load/load.ts';
+import { scratch } from '../support/files.ts';
+import { captured, compiled, LANGUAGES, lineOfLoop, loopsWithCall, plainLoops, shuffled, sourceOf } from './projects.ts';
+
+const NOTHING = { regressed: [], improved: [], changed: [], added: [], removed: [] };
+const loopsIn = (changes) => changes.filter(({ topic }) => topic === 'loop');
+const told = (changes) => changes.map(({ topic, line, before, after }) => [topic, line, before?.verdict, after?.verdict]);
+const regression = (source, nth) => [['loop', lineOfLoop(source, nth), 'vectorized', 'not-vectorized']];
+
+async function baselineOf(build) {
+  const path = join(scratch(), 'baseline.json');
+  await writeBaseline(build, path);
+  return path;
+}
+
+describe.each(Object.entries(LANGUAGES))('captures of %s', (_, language) => {
+  let original;
+  let baseline;
+  beforeAll(async () => {
+    original = await captured(language, sourceOf(language));
+    baseline = await baselineOf(original);
+  });
+
+  test('blank lines, comments, reordered functions and a moved checkout change nothing', async () => {
+    const moved = await captured(language, shuffled(language));
+    const comparison = compare(original, moved);
+    expect(comparison).toMatchObject({ ...NOTHING, measures: [] });
+    expect(comparison.counts.unchanged).toBeGreaterThanOrEqual(5);
+    expect(compareRemarks(original, moved).remarks.length).toBe(0);
+    expect(readFileSync(await baselineOf(moved), 'utf8')).toBe(readFileSync(baseline, 'utf8'));
+    expect(check(moved, { baseline }).failures).toEqual([]);
+  });
+
+  test('an opaque call in one of several shifted loops regresses exactly that loop', async () => {
+    const source = shuffled(language, loopsWithCall(language, 1));
+    const slowed = await captured(language, source);
+    const { regressed, improved, added, removed, measures } = compare(original, slowed);
+    expect(told(regressed)).toEqual(regression(source, 1));
+    expect(regressed[0]).toMatchObject({ file: language.file, function: expect.stringContaining('several') });
+    expect(regressed[0].newReasons[0].message).toMatch(/call/);
+    expect([...improved, ...loopsIn(added), ...loopsIn(removed)]).toEqual([]);
+    expect(measures.filter(({ measure }) => measure === 'instructions')).toMatchObject([{ name: expect.stringContaining('several') }]);
+    expect(told(compare(slowed, original).improved)).toEqual([['loop', lineOfLoop(sourceOf(language), 1), 'not-vectorized', 'vectorized']]);
+    expect(check(slowed, { baseline }).failures).toMatchObject([{ kind: 'regressed', line: lineOfLoop(source, 1) }]);
+  });
+
+  test('a new loop does not hide a regression in the loop after it, even in a renamed function', async () => {
+    const [first, second, third] = loopsWithCall(language, 0);
+    const fresh = language.loop(language.bodies[2].replace('7', '11'));
+    const source = sourceOf(language, [fresh, first, third, second], 'renamed');
+    const { regressed, added, removed } = compare(original, await captured(language, source));
+    expect(told(regressed)).toEqual(regression(source, 1));
+    expect(told(loopsIn(added))).toEqual([['loop', lineOfLoop(source, 0), undefined, 'vectorized']]);
+    expect(loopsIn(removed)).toEqual([]);
+  });
+});
+
+describe.each([
+  ['without sources', () => ({ keepSource: false })],
+  ['whose one source was edited in place', (folder) => ({ folder })],
+  ['in two checkouts', () => ({})],
+])('remarks %s', (_, settings) => {
+  describe.each(['c', 'c++'])('%s', (name) => {
+    const language = LANGUAGES[name];
+    async function diffTo(source, compiler = 'clang-22') {
+      const options = settings(scratch());
+      const builds = [];
+      const sides = [[sourceOf(language), compiler], [source, 'clang-22']].map(([text, program]) => {
+        const folder = options.folder ?? scratch();
+        return [compiled(language, text, { ...options, folder, compiler: program }), folder];
+      });
+      for (const [remarks, folder] of sides) builds.push(await load([remarks], { sourceDirs: [folder] }));
+      return compare(builds[0], builds[1]);
+    }
+
+    test('a shuffle changes nothing', async () => {
+      expect(await diffTo(shuffled(language))).toMatchObject(NOTHING);
+    });
+
+    test('another compiler version changes no loop', async () => {
+      const { regressed, improved, added, removed } = await diffTo(shuffled(language), 'clang-19');
+      expect([...regressed, ...improved, ...loopsIn(added), ...loopsIn(removed)]).toEqual([]);
+    });
+
+    test.each([0, 2])('a call in loop %i is found when each loop has moved to the line of the next', async (nth) => {
+      const source = sourceOf(language, ['\n\n\n', ...loopsWithCall(language, nth)]);
+      expect(told((await diffTo(source)).regressed)).toEqual(regression(source, nth));
+    });
+
+    test('a scalar loop put before the others is added, and no regression', async () => {
+      const source = sourceOf(language, [language.loop(language.scalar), ...plainLoops(language)]);
+      const { regressed, added } = await diffTo(source);
+      expect(regressed).toEqual([]);
+      expect(told(loopsIn(added))).toEqual([['loop', lineOfLoop(source, 0), undefined, 'not-vectorized']]);
+    });
+
+    test('a regression is found in a renamed function', async () => {
+      const source = sourceOf(language, loopsWithCall(language, 1), 'renamed');
+      expect(told((await diffTo(source)).regressed)).toEqual(regression(source, 1));
+    });
+  });
+});
+
+describe('in C', () => {
+  const { c } = LANGUAGES;
+  const loadFrom = (source, options = {}) => {
+    const folder = scratch();
+    return load([compiled(c, source, { folder, ...options })], { sourceDirs: [folder] });
+  };
+
+  test('a call that is no longer inlined regresses, and a changed cost alone does not', async () => {
+    const original = await loadFrom(sourceOf(c));
+    const costlier = await loadFrom(sourceOf(c).replace('x + x', '(x + x) ^ (x >> 3)'));
+    expect(compare(original, costlier)).toMatchObject(NOTHING);
+    const kept = await loadFrom(sourceOf(c).replace('static int', '__attribute__((noinline)) static int'));
+    expect(compare(original, kept).regressed.map(({ topic, after }) => [topic, after.verdict])).toEqual([
+      ['loop', 'not-vectorized'],
+      ['call', 'not-inlined'],
+    ]);
+  });
+
+  test('loops that the optimizer no longer looks at regress to unknown, and deleted ones are only removed', async () => {
+    const original = await loadFrom(sourceOf(c));
+    const source = sourceOf(c).replace('void several', '__attribute__((optnone)) void several');
+    const ignored = await loadFrom(source);
+    expect(told(compare(original, ignored).regressed)).toEqual([0, 1, 2].map((nth) => ['loop', lineOfLoop(source, nth), 'vectorized', 'unknown']));
+    const baseline = await baselineOf(original);
+    expect(check(ignored, { baseline }).failures).toHaveLength(3);
+
+    const emptied = await loadFrom(sourceOf(c, []));
+    const { regressed, removed } = compare(original, emptied);
+    expect([regressed.length, loopsIn(removed).length]).toEqual([0, 3]);
+    expect(check(emptied, { baseline })).toMatchObject({ passed: true, baseline: { removed: 3 } });
+  });
+
+  test('a loop that is moved into a function of its own is followed', async () => {
+    const [first, second, third] = loopsWithCall(c, 1);
+    const source = sourceOf(c, [first, third]) + c.several([second], 'extracted');
+    const { regressed, removed } = compare(await captured(c, sourceOf(c)), await captured(c, source));
+    expect(regressed).toMatchObject([{ topic: 'loop', function: 'extracted' }]);
+    expect(loopsIn(removed)).toEqual([]);
+  });
+
+  test('an unrelated function in place of a deleted one is no regression', async () => {
+    const source = sourceOf(c, [c.loop(c.scalar)], 'unrelated');
+    const before = await captured(c, sourceOf(c, [c.loop(c.bodies[0])]));
+    expect(compare(before, await captured(c, source)).regressed).toEqual([]);
+  });
+
+  test('GCC records and bitstream are compared too', async () => {
+    const source = shuffled(c, loopsWithCall(c, 1));
+    const gcc = { compiler: 'gcc' };
+    expect(compare(await loadFrom(sourceOf(c), gcc), await loadFrom(shuffled(c), gcc))).toMatchObject(NOTHING);
+    expect(told(compare(await loadFrom(sourceOf(c), gcc), await loadFrom(source, gcc)).regressed)).toEqual(regression(source, 1));
+    const bitstream = await loadFrom(source, { flags: ['-fsave-optimization-record=bitstream'] });
+    expect(told(compare(await loadFrom(sourceOf(c)), bitstream).regressed)).toEqual(regression(source, 1));
+  });
+});
