@@ -61,7 +61,8 @@ export const LANGUAGES = {
 export const plainLoops = ({ loop, bodies }) => bodies.map((body) => loop(body));
 
 /** The loops, with an opaque call in the one at `index`. */
-export const loopsWithCall = ({ loop, bodies, call }, index) => bodies.map((body, i) => loop(body, i === index ? call : ''));
+export const loopsWithCall = ({ loop, bodies, call }, index) =>
+  bodies.map((body, i) => loop(body, i === index ? call : ''));
 
 export const sourceOf = (language, loops = plainLoops(language), name = undefined) =>
   language.head + [language.several(loops, name), ...language.others].join('');
@@ -97,11 +98,19 @@ export async function captured(language, source) {
 }
 
 /** Compiles `source` to a folder of remarks alone, as a user's own build does. */
-export function compiled({ file }, source, { folder = scratch(), keepSource = true, compiler = 'clang-22', flags = [] } = {}) {
+export function compiled(
+  { file },
+  source,
+  { folder = scratch(), keepSource = true, compiler = 'clang-22', flags = [] } = {},
+) {
   writeFiles(folder, { [file]: source });
   const remarks = join(scratch(), 'remarks');
   mkdirSync(remarks);
-  output(compiler, ['-O3', '-fsave-optimization-record', ...flags, '-c', join(folder, file), '-o', join(remarks, 'work.o')], { cwd: '/' });
+  output(
+    compiler,
+    ['-O3', '-fsave-optimization-record', ...flags, '-c', join(folder, file), '-o', join(remarks, 'work.o')],
+    { cwd: '/' },
+  );
   if (!keepSource) rmSync(join(folder, file));
   return remarks;
 }

@@ -4,11 +4,21 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { check, compare, compareRemarks, writeBaseline } from '../../src/api/comparing.ts';
 import { load } from '../../src/load/load.ts';
 import { scratch } from '../support/files.ts';
-import { captured, compiled, LANGUAGES, lineOfLoop, loopsWithCall, plainLoops, shuffled, sourceOf } from './projects.ts';
+import {
+  captured,
+  compiled,
+  LANGUAGES,
+  lineOfLoop,
+  loopsWithCall,
+  plainLoops,
+  shuffled,
+  sourceOf,
+} from './projects.ts';
 
 const NOTHING = { regressed: [], improved: [], changed: [], added: [], removed: [] };
 const loopsIn = (changes) => changes.filter(({ topic }) => topic === 'loop');
-const told = (changes) => changes.map(({ topic, line, before, after }) => [topic, line, before?.verdict, after?.verdict]);
+const told = (changes) =>
+  changes.map(({ topic, line, before, after }) => [topic, line, before?.verdict, after?.verdict]);
 const regression = (source, nth) => [['loop', lineOfLoop(source, nth), 'vectorized', 'not-vectorized']];
 
 async function baselineOf(build) {
@@ -43,8 +53,12 @@ describe.each(Object.entries(LANGUAGES))('captures of %s', (_, language) => {
     expect(regressed[0]).toMatchObject({ file: language.file, function: expect.stringContaining('several') });
     expect(regressed[0].newReasons[0].message).toMatch(/call/);
     expect([...improved, ...loopsIn(added), ...loopsIn(removed)]).toEqual([]);
-    expect(measures.filter(({ measure }) => measure === 'instructions')).toMatchObject([{ name: expect.stringContaining('several') }]);
-    expect(told(compare(slowed, original).improved)).toEqual([['loop', lineOfLoop(sourceOf(language), 1), 'not-vectorized', 'vectorized']]);
+    expect(measures.filter(({ measure }) => measure === 'stack')).toMatchObject([
+      { name: expect.stringContaining('several') },
+    ]);
+    expect(told(compare(slowed, original).improved)).toEqual([
+      ['loop', lineOfLoop(sourceOf(language), 1), 'not-vectorized', 'vectorized'],
+    ]);
     expect(check(slowed, { baseline }).failures).toMatchObject([{ kind: 'regressed', line: lineOfLoop(source, 1) }]);
   });
 
@@ -69,7 +83,10 @@ describe.each([
     async function diffTo(source, compiler = 'clang-22') {
       const options = settings(scratch());
       const builds = [];
-      const sides = [[sourceOf(language), compiler], [source, 'clang-22']].map(([text, program]) => {
+      const sides = [
+        [sourceOf(language), compiler],
+        [source, 'clang-22'],
+      ].map(([text, program]) => {
         const folder = options.folder ?? scratch();
         return [compiled(language, text, { ...options, folder, compiler: program }), folder];
       });
@@ -105,6 +122,17 @@ describe.each([
   });
 });
 
+test('a call that rustc itself inlined is the same call once LLVM declines it', async () => {
+  const { rust } = LANGUAGES;
+  const source = `${sourceOf(rust, [rust.loop('*x = mix(*x);')])}fn mix(x: u32) -> u32 {\n    x ^ 5\n}\n`;
+  const kept = await captured(rust, source.replace('fn mix', '#[inline(never)]\nfn mix'));
+  expect(compare(await captured(rust, source), kept)).toMatchObject({
+    regressed: [{ topic: 'loop' }, { callee: 'work::mix', after: { verdict: 'not-inlined' } }],
+    added: [],
+    removed: [],
+  });
+});
+
 describe('in C', () => {
   const { c } = LANGUAGES;
   const loadFrom = (source, options = {}) => {
@@ -127,7 +155,9 @@ describe('in C', () => {
     const original = await loadFrom(sourceOf(c));
     const source = sourceOf(c).replace('void several', '__attribute__((optnone)) void several');
     const ignored = await loadFrom(source);
-    expect(told(compare(original, ignored).regressed)).toEqual([0, 1, 2].map((nth) => ['loop', lineOfLoop(source, nth), 'vectorized', 'unknown']));
+    expect(told(compare(original, ignored).regressed)).toEqual(
+      [0, 1, 2].map((nth) => ['loop', lineOfLoop(source, nth), 'vectorized', 'unknown']),
+    );
     const baseline = await baselineOf(original);
     expect(check(ignored, { baseline }).failures).toHaveLength(3);
 
@@ -155,7 +185,9 @@ describe('in C', () => {
     const source = shuffled(c, loopsWithCall(c, 1));
     const gcc = { compiler: 'gcc' };
     expect(compare(await loadFrom(sourceOf(c), gcc), await loadFrom(shuffled(c), gcc))).toMatchObject(NOTHING);
-    expect(told(compare(await loadFrom(sourceOf(c), gcc), await loadFrom(source, gcc)).regressed)).toEqual(regression(source, 1));
+    expect(told(compare(await loadFrom(sourceOf(c), gcc), await loadFrom(source, gcc)).regressed)).toEqual(
+      regression(source, 1),
+    );
     const bitstream = await loadFrom(source, { flags: ['-fsave-optimization-record=bitstream'] });
     expect(told(compare(await loadFrom(sourceOf(c)), bitstream).regressed)).toEqual(regression(source, 1));
   });

@@ -1,7 +1,7 @@
 import { LOOP_KEYWORD, type SourceCode, type Span } from '../diff/source-code.ts';
 
 /** A file without this has no expectation, and needs no closer look. */
-export const MENTION = /[optlens_-]{5,9}\s*:?\s*expect|optlens\s*:/i;
+export const MENTION = /optlens|[optlens_-]{5}\s*:?\s*expect/i;
 
 const DIRECTIVE = /optlens\s*:|\boptlens\W+exp|\b[optlens_-]{5,9}\s*:?\s*expect\w*\s+(?:vector|inlin)/i;
 const WELL_FORMED = /^optlens:\s*expect\s+(?:(vectorized)|(inlined)(?:\s+([\w:~]+))?)(?:\s+--.*)?$/;

@@ -93,7 +93,9 @@ export function matchSites(before: Site[], after: Site[], codeOf: CodeOf = () =>
 /** What two sites must share to be paired. A call to a renamed function is a call to the same one. */
 function kindsAcrossRenames(before: Site[], after: Site[], scopes: Map<Scope, Scope>): (site: Site) => string {
   const renames = new Map<string, string>();
-  for (const [old, now] of scopes) if (old.name !== now.name) renames.set(calleeName(old.name), calleeName(now.name));
+  for (const [old, now] of scopes)
+    if (old.name !== now.name) renames.set(calleeName(old.name, old.file), calleeName(now.name, now.file));
+  for (const { subject } of after) renames.delete(subject);
   const kinds = new Map<Site, string>();
   for (const site of before) kinds.set(site, `${site.topic} ${renames.get(site.subject) ?? site.subject}`);
   for (const site of after) kinds.set(site, `${site.topic} ${site.subject}`);

@@ -11,8 +11,14 @@ export function scopeName(symbol: string, demangle: Demangle): string {
   return name + (/^[^<(]*(\(.*)/.exec(readable)?.[1] ?? '');
 }
 
-/** The name by which calls know the function of a scope. */
-export const calleeName = (scope: string): string => scope.replace(/(?<=.)\(.*/, '');
+/**
+ * The name by which calls in `file` know a function. When rustc inlines a function itself, only the last part of
+ * its path is recorded, unless it is the standard library's.
+ */
+export function calleeName(name: string, file: string): string {
+  const path = name.replace(/(?<=.)\(.*/, '');
+  return file.endsWith('.rs') && !/^(core|alloc|std)::/.test(path) ? path.replace(/<.*/, '').replace(/.*::/, '') : path;
+}
 
 /** The same for one instantiation in any build: without Rust's hashes, and the numbers of clones and lambdas. */
 export function symbolKey(symbol: string, demangle: Demangle): string {

@@ -57,13 +57,13 @@ export function pairScopes(before: Site[], after: Site[], codeOf: CodeOf): Map<S
     .byKey(nameInFile)
     // Moved to another file, or given other parameters.
     .byKey((scope) => scope.name, areSingle)
-    .byKey((scope) => `${scope.file}\0${calleeName(scope.name)}`, areSingle);
+    .byKey((scope) => `${scope.file}\0${calleeName(scope.name, scope.file)}`, areSingle);
   if (named.isFinished) return named.pairs;
 
   // A function that the other side still has or calls was not renamed.
   const namesIn = (sites: Site[]): Set<string> => new Set(sites.map((site) => site.subject));
   const [oldNames, newNames] = [namesIn(before), namesIn(after)];
-  const isGone = (names: Set<string>) => (scope: Scope) => !names.has(calleeName(scope.name));
+  const isGone = (names: Set<string>) => (scope: Scope) => !names.has(calleeName(scope.name, scope.file));
   const renames = new Pairing(named.before.filter(isGone(newNames)), named.after.filter(isGone(oldNames)));
   renames.add(named.pairs).byKey(codeIn, areSingle);
 

@@ -5,7 +5,7 @@ import { sourceAt } from '../describe.ts';
 import type { FindingRecord } from '../findings/record.ts';
 import { stableName } from '../findings/symbol-path.ts';
 import type { Measured } from './measures.ts';
-import { scopeName } from './names.ts';
+import { calleeName, scopeName } from './names.ts';
 import type { Site } from './site.ts';
 import { SourceCode } from './source-code.ts';
 
@@ -45,7 +45,7 @@ export function siteMaker({ set, records }: Pick<Side, 'set' | 'records'>): (ind
       column: isInLibrary ? line * LIBRARY_LINE_WIDTH + column : column,
       scope: scopeOf(symbol),
       scopeLine: (home === file && pools.lineAt(definition)) || null,
-      subject: topic === 'loop' ? '' : topic === 'call' ? calleeOf(callee) : cause,
+      subject: topic === 'loop' ? '' : topic === 'call' ? calleeName(calleeOf(callee), file?.name ?? '') : cause,
       cause,
     };
   };

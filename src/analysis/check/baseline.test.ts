@@ -1,0 +1,66 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { formatBaseline, parseBaseline } from './baseline.ts';
+
+const site = (fields, index = 0) => ({
+  index,
+  topic: 'loop',
+  verdict: 'vectorized',
+  file: 'a.c',
+  line: index + 1,
+  column: 3,
+  scope: 'f',
+  scopeLine: 1,
+  subject: '',
+  cause: '',
+  ...fields,
+});
+
+test('a baseline is sorted by name, keeps the order of loops, and leaves out what cannot regress', () => {
+  const sites = [
+    { file: 'z.c' },
+    {},
+    {},
+    { verdict: 'not-vectorized' },
+    { topic: 'call', subject: 'g', verdict: 'inlined' },
+    { topic: 'call', subject: 'printf', verdict: 'not-inlined' },
+    { topic: 'memory', subject: 'LoadClobbered', verdict: 'missed' },
+  ].map(site);
+  expect(formatBaseline(sites.toReversed())).toMatchInlineSnapshot();
+});
+
+test('what is written reads back the same, whatever the names', () => {
+  const name = fc.oneof(fc.string(), fc.constantFrom('__proto__', 'loops', 'version', '7'));
+  const fields = fc.oneof(
+    fc.record({ file: name, scope: name, verdict: fc.constantFrom('vectorized', 'unknown') }),
+    fc.record({
+      scope: name,
+      subject: name,
+      topic: fc.constant('call'),
+      verdict: fc.constantFrom('inlined', 'partly-inlined'),
+    }),
+  );
+  fc.assert(
+    fc.property(fc.array(fields, { minLength: 1 }), (all) => {
+      const text = formatBaseline(all.map(site));
+      const sites = parseBaseline(text.replaceAll('\n', '\r\n'), 'b.json');
+      expect(sites).toHaveLength(all.length);
+      expect(formatBaseline(sites)).toBe(text);
+    }),
+  );
+});
+
+const withFiles = (files, version = 1) => JSON.stringify({ format: 'optlens-baseline', version, files });
+
+test.each([
+  [withFiles([], 2), /version 2, which is newer.*Upgrade/],
+  ['<<<<<<< HEAD', /not valid JSON/],
+  ['{"name": "package"}', /not an optlens baseline/],
+  [withFiles({}), /lists nothing/],
+  [withFiles({ 'a.c': 3 }), /no object for a.c/],
+  [withFiles({ 'a.c': { f: { loop: 'vectorized' } } }), /unknown entry "loop" in f/],
+  [withFiles({ 'a.c': { f: { loops: 'vectorised' } } }), /unknown verdict "vectorised" in f/],
+  [withFiles({ 'a.c': { f: { loops: 'vectorized x99999999999' } } }), /more than/],
+])('%s is refused', (text, message) => {
+  expect(() => parseBaseline(text, 'b.json')).toThrow(message);
+});

@@ -1,0 +1,89 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { SourceCode } from '../diff/source-code.ts';
+import { MENTION, parseExpectations } from './expectations.ts';
+
+const parse = (text, language = 'c') => (MENTION.test(text) ? parseExpectations(new SourceCode(text, language)) : []);
+const targets = (text, language) =>
+  parse(text, language).map(({ expects, header }) => [expects, header.start, header.end]);
+
+test.each([
+  ['on its line', 'f();\nfor (;;) // optlens: expect vectorized\n  g();', [2, 2]],
+  ['above it', '// optlens: expect vectorized\nfor (;;) {\n  g();\n}', [2, 2]],
+  ['in a block comment', '/* Hot.\n * optlens: expect vectorized\n */\nwhile (x) g();', [4, 4]],
+  ['before it on its line', '/* optlens: expect vectorized */ while (x) g();', [1, 1]],
+  [
+    'above blank lines, comments, pragmas and labels',
+    '//optlens:expect vectorized -- hot\n\n// why\n#pragma omp simd\nagain:\nfor (;;) g();',
+    [6, 6],
+  ],
+  [
+    'above a header of several lines',
+    '// optlens: expect vectorized\nfor (i = 0;\n  i < n;\n  i++)\n  for (;;) g();',
+    [2, 4],
+  ],
+  ['with CRLF', '// optlens: expect vectorized\r\n\r\nfor (;;) {\r\n}\r\n', [3, 3]],
+  [
+    'after literals that look like comments',
+    'char q = \'"\', *s = "/*", *r = R"x(")x";\nfor (;;) g(); // optlens: expect vectorized',
+    [2, 2],
+  ],
+])('an expectation %s', (_, text, lines) => {
+  expect(targets(text)).toEqual([['vectorized', ...lines]]);
+});
+
+test('an expectation on a Rust method chain covers all of it, past lifetimes and nested comments', () => {
+  const chain =
+    "fn f<'a>(v: &'a [u8]) { /* /* \" */ */\n  v.iter()\n    .map(|x| { x }) // optlens: expect vectorized\n    .sum();\n}";
+  expect(targets(chain, 'rust')).toEqual([['vectorized', 2, 4]]);
+});
+
+test.each([
+  'optlens: expect vectorised',
+  'optlens: expect vectorized please',
+  'optlens: expects inlined',
+  'optlens: vectorized',
+  'optlens expect vectorized',
+  'optlens - expect inlined',
+  'Optlens: expect vectorized',
+  'otplens: expect vectorized',
+  'opt-lens: expect inlined',
+  'optlens:',
+  'hot loop. optlens: expect vectorized',
+])('"%s" is misspelt', (comment) => {
+  expect(parse(`// ${comment}\nfor (;;) g();`)).toMatchObject([{ expects: null, text: comment, line: 1 }]);
+});
+
+test.each([
+  'puts("// optlens: expect vectorized");',
+  '// Write `// optlens: expect vectorized` above a loop.',
+  '// optlens shows why; we expect vectorized code',
+])('%s is no expectation', (text) => {
+  expect(parse(text)).toEqual([]);
+});
+
+test('any text keeps its offsets when comments and literals are blanked', () => {
+  const pieces = fc.constantFrom(
+    '/*',
+    '*/',
+    '//',
+    '\n',
+    '"',
+    "'",
+    '\\',
+    'R"(',
+    ')"',
+    'r#"',
+    '"#',
+    '{',
+    'for',
+    ' optlens: expect inlined',
+  );
+  fc.assert(
+    fc.property(fc.array(pieces, { maxLength: 30 }), fc.constantFrom('c', 'rust'), (parts, language) => {
+      const source = new SourceCode(parts.join(''), language);
+      expect(source.code).toHaveLength(source.text.length);
+      for (const { line } of parseExpectations(source)) expect(source.text.split('\n')[line - 1]).toContain('optlens');
+    }),
+  );
+});
