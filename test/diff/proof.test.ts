@@ -28,8 +28,8 @@ async function baselineOf(build) {
 }
 
 describe.each(Object.entries(LANGUAGES))('captures of %s', (_, language) => {
-  let original;
-  let baseline;
+  let original = null;
+  let baseline = null;
   beforeAll(async () => {
     original = await captured(language, sourceOf(language));
     baseline = await baselineOf(original);

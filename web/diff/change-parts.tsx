@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { ChangeKind, FindingChange, Outcome } from '../../src/model/comparison.ts';
-import { Prose, VerdictBadge } from '../findings/finding-parts.tsx';
+import { FixList, Prose, VerdictBadge } from '../findings/finding-parts.tsx';
 import { Badge, SourceLink, type Tone } from '../ui/parts.tsx';
 import { Snippet } from '../ui/snippet.tsx';
 
@@ -70,16 +70,7 @@ export function ChangeDetail({ kind, change }: Listed): VNode {
               </>
             ),
         )}
-        {advice.map(({ id, fix, risk }) => (
-          <>
-            <dt key={id} class="fix">
-              Fix
-            </dt>
-            <dd>
-              <Prose text={risk ? `${fix} Risk: ${risk}` : fix} />
-            </dd>
-          </>
-        ))}
+        <FixList advice={advice} />
         <dt>Location</dt>
         <dd>
           <Place change={change} />

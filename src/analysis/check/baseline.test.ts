@@ -26,7 +26,26 @@ test('a baseline is sorted by name, keeps the order of loops, and leaves out wha
     { topic: 'call', subject: 'printf', verdict: 'not-inlined' },
     { topic: 'memory', subject: 'LoadClobbered', verdict: 'missed' },
   ].map(site);
-  expect(formatBaseline(sites.toReversed())).toMatchInlineSnapshot();
+  expect(formatBaseline(sites.toReversed())).toMatchInlineSnapshot(`
+    "{
+      "format": "optlens-baseline",
+      "version": 1,
+      "files": {
+        "a.c": {
+          "f": {
+            "call g": "inlined",
+            "loops": "vectorized x2, not-vectorized"
+          }
+        },
+        "z.c": {
+          "f": {
+            "loops": "vectorized"
+          }
+        }
+      }
+    }
+    "
+  `);
 });
 
 test('what is written reads back the same, whatever the names', () => {

@@ -61,6 +61,9 @@ export function matchSites(before: Site[], after: Site[], codeOf: CodeOf = () =>
       .byKey(kindAndCode, areAsMany)
       .bySimilarity(isComparableLoop, alike, SIMILAR_IN_FUNCTION);
     if (own.isFinished) return own.pairs;
+    const inOrder =
+      own.before.some(hasCode) && own.after.some(hasCode) ? null : pairInOrder(own.before, own.after, kindOf);
+    if (inOrder) return own.add(inOrder).pairs;
     // Sites that are paired already take part as landmarks: each is of a kind that only its partner shares.
     const landmarks = new Map<Site, Site>();
     for (const site of old.sites) {
@@ -88,6 +91,14 @@ export function matchSites(before: Site[], after: Site[], codeOf: CodeOf = () =>
   return pairing
     .byKey((site) => (isLoop(site) ? kindAndCode(site) : null), areSingle)
     .bySimilarity(isComparableLoop, alike, SIMILAR_ELSEWHERE);
+}
+
+/** Where the same kinds come in the same order and one verdict at most differs, only the lines have moved. */
+function pairInOrder(before: Site[], after: Site[], kindOf: (site: Site) => string): [Site, Site][] | null {
+  if (before.length !== after.length) return null;
+  const pairs = before.map((site, i): [Site, Site] => [site, after[i]]);
+  const areAlike = pairs.every(([a, b]) => kindOf(a) === kindOf(b));
+  return areAlike && pairs.filter(([a, b]) => a.verdict !== b.verdict).length <= 1 ? pairs : null;
 }
 
 /** What two sites must share to be paired. A call to a renamed function is a call to the same one. */

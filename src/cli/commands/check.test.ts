@@ -55,7 +55,7 @@ describe('expectations', () => {
     const source = [
       'void f(int *a, int n) {\n  // optlens: expect vectorised\n',
       `${loop}  n++; // optlens: expect vectorized\n  // optlens: expect inlined\n${loop}`,
-      `  // optlens: expect vectorized\n  while (*a)\n${loop}}\n`,
+      `  // optlens: expect vectorized\n  for (int k = 0; k < n; k++, a += n)\n${loop}}\n`,
       '#include "unused.h"\n',
     ].join('');
     const unused = `static inline void g(int *a, int n) {\n  // optlens: expect vectorized\n${loop}}\n`;

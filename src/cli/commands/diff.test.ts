@@ -1,6 +1,6 @@
 import { appendFileSync, cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import {
   compiled,
   LANGUAGES,
@@ -21,15 +21,9 @@ const line = lineOfLoop(slowed, 1);
 const jsonOf = (cwd, args = []) => JSON.parse(optlens(['diff', ...args, '--format', 'json'], { cwd }).stdout);
 
 describe('two folders of remarks', () => {
-  let cwd;
-  let old;
-  let now;
+  const cwd = scratch();
+  const [old, now] = [sourceOf(c), slowed].map((source) => compiled(c, source, { folder: cwd }));
   const diff = (...args) => optlens(['diff', old, now, ...args], { cwd });
-  beforeAll(() => {
-    cwd = scratch();
-    old = compiled(c, sourceOf(c), { folder: cwd });
-    now = compiled(c, slowed, { folder: cwd });
-  });
 
   test('a regression exits with 1, and an improvement or a filter that leaves it out with 0', () => {
     const { status, stdout } = diff();
