@@ -1,5 +1,5 @@
 // Bundles the commands, the worker, the library and the report's viewer into dist/.
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'rolldown';
 import { bundleViewer } from './bundle-viewer.mjs';
 
@@ -9,7 +9,7 @@ const bundle = (input, format, extension) =>
   build({
     input,
     platform: 'node',
-    external: (id) => id in dependencies || (id.startsWith('../commands/') && !existsSync(`src/cli/bin/${id}`)),
+    external: Object.keys(dependencies),
     output: {
       dir: 'dist/node',
       format,

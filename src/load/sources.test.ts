@@ -134,3 +134,16 @@ test("a header's remark is the user's inside the user's function, and not inside
   expect([...rows].some((row) => sourceAt(build, remarks.location(row))?.owner === 'toolchain')).toBe(true);
   expect(leftOut).toMatchObject([{ reason: expect.stringContaining('--external') }]);
 });
+
+test("a dependency's src/lib.rs is not the user's src/lib.rs", async () => {
+  const root = scratch({
+    'Cargo.lock':
+      '[[package]]\nname = "app"\nversion = "0.1.0"\n\n[[package]]\nname = "my-dep"\nversion = "1.0.0"\nsource = "git+x"\n',
+    'src/lib.rs': '',
+    'remarks/app.1a-cgu.0.opt.opt.yaml': remarkAt('src/lib.rs'),
+    'remarks/my_dep.2b-cgu.0.opt.opt.yaml': remarkAt('src/lib.rs'),
+  });
+  const build = await load([root], { sourceDirs: [root] });
+  const owners = Array.from(build.remarks.rows(), (row) => sourceAt(build, build.remarks.location(row)).owner);
+  expect(owners.map((owner) => owner === 'user')).toEqual([true, false]);
+});

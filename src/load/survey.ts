@@ -6,6 +6,7 @@ import type { Progress } from '../system/progress.ts';
 import { projectCapture } from './capture.ts';
 import { discover, homeOf, type InputFile, type Inputs, STDIN } from './discover.ts';
 import type { SearchPlan } from './locate.ts';
+import { crateOfRemarks, dependencyFolders } from './locked-crates.ts';
 import { cmakeRoots, namedRoots, projectRoots } from './project-roots.ts';
 import type { SourceRules } from './source-catalog.ts';
 
@@ -56,9 +57,17 @@ export function survey(paths: readonly string[], options: LoadOptions): Survey {
   const planner = (isExact: boolean): ((home: string) => SearchPlan) =>
     memo((home) => ({ home, isExact, roots, rootsFirst: named.length > 0 }));
   const [exactPlan, searchPlan] = [planner(true), planner(false)];
+  const hasRustcFiles = files.some(({ unit, path }) => !unit && crateOfRemarks(path));
+  const dependencies = dependencyFolders(hasRustcFiles ? roots : []);
+
+  function planOf(file: InputFile): SearchPlan {
+    const dependency = file.unit ? undefined : dependencies.get(crateOfRemarks(file.path) ?? '');
+    return dependency ? exactPlan(dependency) : (file.unit ? exactPlan : searchPlan)(homeOf(file, workingDirectory));
+  }
+
   return {
     ...inputs,
     rules: { roots, trustedRoots, isGuess, captures, external: options.external ?? false, sysroot: options.sysroot },
-    planOf: (file) => (file.unit ? exactPlan : searchPlan)(homeOf(file, workingDirectory)),
+    planOf,
   };
 }

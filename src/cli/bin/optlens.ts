@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-// biome-ignore-all lint/suspicious/noTsIgnore: commands that are still to land
 import type { Command } from 'commander';
 import { version } from '../../../package.json';
 import { newCommand } from '../options.ts';
@@ -7,29 +6,18 @@ import { run } from '../run.ts';
 
 /** In the order of the help page. Only the command that was asked for is loaded. */
 const COMMANDS: Record<string, () => Promise<{ command(): Command }>> = {
-  // @ts-ignore
   build: () => import('../commands/build.ts'),
-  // @ts-ignore
   report: () => import('../commands/report.ts'),
-  // @ts-ignore
   findings: () => import('../commands/findings.ts'),
-  // @ts-ignore
   explain: () => import('../commands/explain.ts'),
-  // @ts-ignore
   diff: () => import('../commands/diff.ts'),
-  // @ts-ignore
   check: () => import('../commands/check.ts'),
-  // @ts-ignore
   mca: () => import('../commands/mca.ts'),
-  // @ts-ignore
   mono: () => import('../commands/mono.ts'),
   remarks: () => import('../commands/remarks.ts'),
   stats: () => import('../commands/stats.ts'),
-  // @ts-ignore
   convert: () => import('../commands/convert.ts'),
-  // @ts-ignore
   sql: () => import('../commands/sql.ts'),
-  // @ts-ignore
   'cmake-dir': () => import('../commands/cmake-dir.ts'),
 };
 
