@@ -39,6 +39,7 @@ export const LANGUAGES = {
     others: [
       `int total(const int *f, int n) {\n  int sum = 0;\n${cLoop('sum += f[i];')}  return sum;\n}\n`,
       `float total(const float *f, int n) {\n  float sum = 0;\n${cLoop('sum += f[i];')}  return sum;\n}\n`,
+      'template <class T> T first(T *a) {\n  return twice(*a);\n}\ntemplate <class T> T first(T *a, int) {\n  return twice(a[1]);\n}\nint both(int *a) {\n  return first(a) + first(a, 1);\n}\n',
       'void ints(int *a, int n) {\n  each(n, [=](int i) { a[i] = twice(a[i]); });\n}\n',
       'void shorts(short *a, int n) {\n  each(n, [=](int i) { a[i] = twice(a[i]); });\n}\n',
     ],

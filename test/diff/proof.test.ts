@@ -42,7 +42,7 @@ describe.each(Object.entries(LANGUAGES))('captures of %s', (_, language) => {
     expect(comparison.counts.unchanged).toBeGreaterThanOrEqual(5);
     expect(compareRemarks(original, moved).remarks.length).toBe(0);
     expect(readFileSync(await baselineOf(moved), 'utf8')).toBe(readFileSync(baseline, 'utf8'));
-    expect(check(moved, { baseline }).failures).toEqual([]);
+    expect(check(moved, { baseline })).toMatchObject({ failures: [], baseline: { added: 0, removed: 0 } });
   });
 
   test('an opaque call in one of several shifted loops regresses exactly that loop', async () => {
@@ -165,6 +165,13 @@ describe('in C', () => {
     const { regressed, removed } = compare(original, emptied);
     expect([regressed.length, loopsIn(removed).length]).toEqual([0, 3]);
     expect(check(emptied, { baseline })).toMatchObject({ passed: true, baseline: { removed: 3 } });
+  });
+
+  test('a baseline sees a regression that an improvement in the same function makes up for', async () => {
+    const calls = '  n = twice(n);\n'.repeat(5);
+    const [before, after] = [1, 0].map((nth) => sourceOf(c, [...loopsWithCall(c, nth), calls]));
+    const baseline = await baselineOf(await loadFrom(before));
+    expect(check(await loadFrom(after), { baseline }).failures).toMatchObject([{ line: lineOfLoop(after, 0) }]);
   });
 
   test('a loop that is moved into a function of its own is followed', async () => {

@@ -53,14 +53,14 @@ const CHANGE_COLUMNS: Column<Listed>[] = [
   {
     id: 'location',
     title: 'Location',
-    width: 'minmax(130px, 1fr)',
+    width: 'minmax(156px, 1fr)',
     cell: ({ change }) => <Place change={change} short />,
     sortBy: ({ change }) => placeKey(change),
   },
   {
     id: 'function',
     title: 'Function',
-    width: 'minmax(90px, 1.3fr)',
+    width: 'minmax(110px, 1.6fr)',
     cell: ({ change }) => <FunctionName name={change.function} />,
     sortBy: ({ change }) => change.function,
   },

@@ -1,16 +1,18 @@
 import type { Verdict } from '../../model/finding.ts';
 import { UserError } from '../../model/user-error.ts';
 import { groupBy } from '../diff/pairing.ts';
-import { bySourceOrder } from '../diff/scopes.ts';
 import { isVerdict, type Site, standingOf } from '../diff/site.ts';
 import { compareText } from '../words.ts';
 
-export const BASELINE_VERSION = 1;
+const BASELINE_VERSION = 1;
 const FORMAT = 'optlens-baseline';
 const LOOPS = 'loops';
 const CALL = 'call ';
 /** Runs are expanded when read, so their sum is bounded. */
 const MAX_SITES = 5_000_000;
+
+/** What a baseline does not know of a site. */
+export const NO_PLACE = { line: null, column: 0, scopeLine: null, cause: '' };
 
 const entryName = (site: Site): string => (site.topic === 'loop' ? LOOPS : CALL + site.subject);
 
@@ -36,8 +38,8 @@ function sortedObject<Value>(
 }
 
 /**
- * The verdicts of each function's loops, and of its calls to each callee that is inlined somewhere in it, in source
- * order. A list is written whole if any of it is selected, since its order is all that tells its members apart.
+ * The verdicts of each function's loops, and of its calls to each callee that is inlined somewhere in it, in the order
+ * given. A list is written whole if any of it is selected, since its order is all that tells its members apart.
  * Null if there is nothing to write.
  */
 export function formatBaseline(sites: Site[], isSelected: (site: Site) => boolean = () => true): string | null {
@@ -45,7 +47,7 @@ export function formatBaseline(sites: Site[], isSelected: (site: Site) => boolea
   const entry = (group: Site[]): string | null =>
     group.some(isSelected) && group.some(isWorthKeeping) ? formatRuns(group) : null;
   const files = sortedObject(
-    sites.filter(({ topic }) => topic === 'loop' || topic === 'call').sort(bySourceOrder),
+    sites,
     (site) => site.file,
     (inFile) =>
       sortedObject(
@@ -102,19 +104,7 @@ export function parseBaseline(text: string, path: string): Site[] {
           if (!isVerdict(verdict)) throw damaged(`has an unknown verdict "${run.trim()}" in ${scope}`);
           if (sites.length + Number(count) > MAX_SITES) throw damaged(`lists more than ${MAX_SITES} verdicts`);
           for (let i = 0; i < Number(count); i++) {
-            const index = sites.length;
-            sites.push({
-              index,
-              topic,
-              verdict,
-              file,
-              line: null,
-              column: 0,
-              scope,
-              scopeLine: null,
-              subject,
-              cause: '',
-            });
+            sites.push({ index: sites.length, topic, verdict, file, scope, subject, ...NO_PLACE });
           }
         }
       }

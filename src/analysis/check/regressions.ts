@@ -2,18 +2,25 @@ import type { Checked, Failure } from '../../model/check.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Situation } from '../advice/advise.ts';
 import { groupBy, pairFiles } from '../diff/pairing.ts';
+import { bySourceOrder } from '../diff/scopes.ts';
 import { type Side, sitesOf } from '../diff/side.ts';
 import { type Site, standingOf } from '../diff/site.ts';
 import { describeAfter, kindOfChange, type Match, matchAll, worstFirst } from '../diff/verdict-changes.ts';
 import type { FindingRecord } from '../findings/record.ts';
 import { plural } from '../words.ts';
+import { NO_PLACE } from './baseline.ts';
 
 const NO_FINDING = { file: null, line: null, column: null, expected: null, finding: null };
 const UPDATE = 'If this is intended, run `optlens check` again with --update.';
 
-/** A build's sites as a baseline names them: a file outside the source roots by the shortest end of its path that tells it apart. */
+/**
+ * A build's loops and calls as a baseline knows them: in source order but with no place, and with a file outside the
+ * source roots named by the shortest end of its path that tells it apart.
+ */
 export function baselineSites(side: Side, external?: boolean): Site[] {
-  const sites = sitesOf(side, external);
+  const sites = sitesOf(side, external)
+    .filter(({ topic }) => topic === 'loop' || topic === 'call')
+    .sort(bySourceOrder);
   const outside = [...new Set(sites.map(({ file }) => file))].filter((file) => /^(\/|[a-z]:)/i.test(file));
   const tails = new Map<string, string>();
   for (let depth = 1; tails.size < outside.length; depth++) {
@@ -21,8 +28,7 @@ export function baselineSites(side: Side, external?: boolean): Site[] {
       if (files.length === 1 && !tails.has(files[0])) tails.set(files[0], tail);
     }
   }
-  for (const site of sites) site.file = tails.get(site.file) ?? site.file;
-  return sites;
+  return sites.map((site) => ({ ...site, file: tails.get(site.file) ?? site.file, ...NO_PLACE }));
 }
 
 export interface Surroundings {
@@ -37,7 +43,7 @@ export function judgeBaseline(
   side: Side,
   { linesOf, isExpected }: Surroundings,
 ): { failures: Failure[]; tally: NonNullable<Checked['baseline']> } {
-  const everywhere = baselineSites(side, true).filter(({ topic }) => topic === 'loop' || topic === 'call');
+  const everywhere = baselineSites(side, true);
   const listed = new Set(
     pairFiles(
       baseline.map(({ file }) => file),

@@ -19,7 +19,7 @@ export interface Scope {
 }
 
 export const bySourceOrder = (a: Site, b: Site): number =>
-  (a.line ?? 0) - (b.line ?? 0) || a.column - b.column || compareText(a.subject, b.subject) || a.index - b.index;
+  (a.line ?? 0) - (b.line ?? 0) || a.column - b.column || compareText(a.subject, b.subject);
 
 function scopesOf(sites: Site[], rename: (file: string) => string): Scope[] {
   return [...groupBy(sites, (site) => site.file)].flatMap(([file, inFile]) => {
