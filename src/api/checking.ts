@@ -59,7 +59,9 @@ function judgeSources(build: Build, sources: ProjectSource[]): Failure[][] {
         .flat()
         .filter((record) => record.topic === topic)
         .map((record) => describeFinding(build, record, linesOf));
-    return expectations.map((expectation) => judgeExpectation(expectation, { name, source, isBuilt, findingsOn }));
+    return expectations.map((expectation) =>
+      judgeExpectation(expectation, { name, source, isBuilt, hasAssembly: build.code !== null, findingsOn }),
+    );
   });
 }
 

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { check, compare, compareRemarks, writeBaseline } from '../../src/api/comparing.ts';
 import { load } from '../../src/load/load.ts';
+import { describeRemarks } from '../../src/output/remark-list.ts';
 import { scratch } from '../support/files.ts';
+import { output } from '../support/run.ts';
 import {
   captured,
   compiled,
@@ -40,7 +42,9 @@ describe.each(Object.entries(LANGUAGES))('captures of %s', (_, language) => {
     const comparison = compare(original, moved);
     expect(comparison).toMatchObject({ ...NOTHING, measures: [] });
     expect(comparison.counts.unchanged).toBeGreaterThanOrEqual(5);
-    expect(compareRemarks(original, moved).remarks.length).toBe(0);
+    // The last call to a static function is cheaper to inline, so order does change that pass's remarks.
+    const raw = compareRemarks(original, moved, { pass: '^(?!inline$)' });
+    expect([...describeRemarks(raw, raw.remarks.rows())]).toEqual([]);
     expect(readFileSync(await baselineOf(moved), 'utf8')).toBe(readFileSync(baseline, 'utf8'));
     expect(check(moved, { baseline })).toMatchObject({ failures: [], baseline: { added: 0, removed: 0 } });
   });
@@ -131,6 +135,21 @@ test('a call that rustc itself inlined is the same call once LLVM declines it', 
     added: [],
     removed: [],
   });
+});
+
+test("rustc's remarks alone show a regression in one of the loops that share a position in the library", async () => {
+  const { rust } = LANGUAGES;
+  const [original, moved, slowed] = await Promise.all(
+    [sourceOf(rust), shuffled(rust), shuffled(rust, loopsWithCall(rust, 1))].map((source, i) => {
+      const cwd = scratch({ 'lib.rs': source });
+      const flags = `-O --crate-type=lib -Ccodegen-units=1 -Cremark=all -Zremark-dir=. -Cdebuginfo=1 -Cmetadata=${i}`;
+      output('rustc', [...flags.split(' '), 'lib.rs'], { cwd, env: { RUSTC_BOOTSTRAP: '1' } });
+      return load([cwd], { sourceDirs: [cwd] });
+    }),
+  );
+  expect(compare(original, moved)).toMatchObject(NOTHING);
+  expect(compare(original, slowed).regressed).toMatchObject([{ topic: 'loop', function: 'lib::several' }]);
+  expect(check(slowed, { baseline: await baselineOf(original) }).failures).toMatchObject([{ kind: 'regressed' }]);
 });
 
 describe('in C', () => {

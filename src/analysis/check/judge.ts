@@ -7,6 +7,7 @@ export interface ExpectingFile {
   name: string;
   source: SourceCode;
   isBuilt: boolean;
+  hasAssembly: boolean;
   /** The findings of a topic on these lines. */
   findingsOn(topic: 'loop' | 'call', first: number, last: number): Finding[];
 }
@@ -34,10 +35,12 @@ function subjectsOf({ expects, callee, header, bodyEnd, isOuterLoop }: Expectati
   return written.length > 0 ? written : calls;
 }
 
-function whyUnmatched({ expects, isOuterLoop }: Expectation, { isBuilt }: ExpectingFile): string {
+function whyUnmatched({ expects, isOuterLoop }: Expectation, { isBuilt, hasAssembly, source }: ExpectingFile): string {
   if (!isBuilt) return 'The build has nothing from this file. Build it too, or name it with --not-built.';
   if (expects === 'vectorized' && isOuterLoop)
     return 'Only innermost loops have a verdict. Move the comment to the inner loop.';
+  if (source.language === 'rust' && !hasAssembly)
+    return "rustc's remarks alone often lack your own line. Check a capture from `optlens build`.";
   const what = expects === 'vectorized' ? 'loop' : 'call';
   return `Put the comment on or directly above a ${what}. If it is there, the optimizer said nothing about that ${what}: see that its function is used, and compiled with optimization.`;
 }

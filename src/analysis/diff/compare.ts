@@ -57,7 +57,7 @@ export function compareSides(old: Side, now: Side, options: CompareOptions = {})
     counts: Object.fromEntries(counts),
     ...compareMeasures(old, now, loopIds, options),
     leftOut: [
-      { count: now.records.length - sites[1].length, reason: OUTSIDE_USER_CODE },
+      { count: options.external ? 0 : now.records.filter(({ isUser }) => !isUser).length, reason: OUTSIDE_USER_CODE },
       { count: all.length - selected.length, reason: NOT_SELECTED },
     ].filter(({ count }) => count > 0),
   };

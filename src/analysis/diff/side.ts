@@ -3,9 +3,8 @@ import type { StringId } from '../../model/ids.ts';
 import { memo } from '../../model/memo.ts';
 import { sourceAt } from '../describe.ts';
 import type { FindingRecord } from '../findings/record.ts';
-import { stableName } from '../findings/symbol-path.ts';
 import type { Measured } from './measures.ts';
-import { calleeName, scopeName } from './names.ts';
+import { calleeName, plainName, scopeName } from './names.ts';
 import type { Site } from './site.ts';
 import { SourceCode } from './source-code.ts';
 
@@ -23,11 +22,11 @@ export interface Side {
 const LIBRARY_LINE_WIDTH = 1000;
 
 /** Makes the site of a record. Its `index` is the record's. */
-export function siteMaker({ set, records }: Pick<Side, 'set' | 'records'>): (index: number) => Site {
+function siteMaker({ set, records }: Pick<Side, 'set' | 'records'>): (index: number) => Site {
   const { remarks, demangle } = set;
   const { pools } = remarks;
   const scopeOf = memo((symbol: StringId) => scopeName(pools.text(symbol), demangle));
-  const calleeOf = memo((symbol: StringId) => stableName(pools.text(symbol)));
+  const calleeOf = memo((symbol: StringId) => plainName(pools.text(symbol)));
   return (index) => {
     const { topic, verdict, location, definition, symbol, callee, reasons, note, isUser } = records[index];
     const [source, home] = [sourceAt(set, location), sourceAt(set, definition)];
@@ -54,7 +53,13 @@ export function siteMaker({ set, records }: Pick<Side, 'set' | 'records'>): (ind
 export function sitesOf(side: Pick<Side, 'set' | 'records'>, external = false): Site[] {
   const siteAt = siteMaker(side);
   const sites: Site[] = [];
-  for (const [index, { isUser }] of side.records.entries()) if (isUser || external) sites.push(siteAt(index));
+  for (const [index, { isUser, topic, count }] of side.records.entries()) {
+    if (!isUser && !external) continue;
+    const site = siteAt(index);
+    // Without assembly, all of a function's loops over one library iterator are one finding, though each can regress.
+    const loops = topic === 'loop' && site.line === null && site.verdict === 'vectorized' ? count : 1;
+    for (let i = 0; i < loops; i++) sites.push(i === 0 ? site : { ...site });
+  }
   return sites;
 }
 

@@ -38,7 +38,7 @@ export function silencedSites(gone: Site[], now: Side, sites: Site[]): Map<Site,
     if (symbol === undefined) continue;
     const definition = definitionOf(symbol);
     const source = read(sourceAt(now.set, definition)?.name ?? '');
-    const callee = /\w+$/.exec(subject)?.[0];
+    const callee = /(?<=^|::)\w+$/.exec(subject)?.[0];
     if (!source || (topic === 'call' && !callee)) continue;
     const { headerEnd, end } = source.statementAt(source.startOf(pools.lineAt(definition)), Infinity);
     // `do { … } while (0)` is no loop.

@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { demangle } from '../../load/demangler.ts';
+import { calleeName, scopeName, symbolKey } from './names.ts';
+
+test.each([
+  ['blend.llvm.123', 'blend'],
+  ['_Z5totalPKfi', 'total(float const*, int)'],
+  ['_Z5twiceIiET_S0_', 'twice'],
+  ['_ZN3VecC2Ei', 'Vec::Vec(int)'],
+  ['_ZN3VecD2Ev', 'Vec::~Vec()'],
+  ['_ZNK3VecclEi', 'Vec::operator()(int) const'],
+  ['_ZN3Vec2ltEv', 'Vec::lt()'],
+  ['_ZN4work3sum17h0123456789abcdefE', 'work::sum'],
+  ['_RINvCs4mRDN4CVfG5_4work3bigfEB2_', 'work::big'],
+])('%s is written in %s', (symbol, name) => {
+  expect(scopeName(symbol, demangle)).toBe(name);
+});
+
+test('calls know a function without its parameters', () => {
+  expect(calleeName('Vec::operator()(int) const', 'a.cpp')).toBe('Vec::operator()');
+});
+
+test('an instantiation keeps its key through a new hash, and differs from another', () => {
+  const key = (symbol) => symbolKey(symbol, demangle);
+  expect(key('_RINvCs4mRDN4CVfG5_4work3bigfEB2_')).toBe(key('_RINvCs1aRDN4CVfG5_4work3bigfEB2_'));
+  expect(key('_RINvCs4mRDN4CVfG5_4work3bigfEB2_')).not.toBe(key('_RINvCs4mRDN4CVfG5_4work3bigmEB2_'));
+});
