@@ -1,4 +1,5 @@
 import type { RemarkSet } from '../../model/build.ts';
+import { VERDICTS } from '../../model/finding.ts';
 import type { StringId } from '../../model/ids.ts';
 import { memo } from '../../model/memo.ts';
 import { sourceAt } from '../describe.ts';
@@ -33,6 +34,8 @@ function siteMaker({ set, records }: Pick<Side, 'set' | 'records'>): (index: num
     const [line, column] = [pools.lineAt(location), pools.columnAt(location)];
     // A library's line in one of the user's functions belongs to that function, and has no place in its text.
     const isInLibrary = isUser && source?.owner !== 'user';
+    // Such a loop is shown at its function, and nothing but its verdict can give it an order.
+    const isUnplaced = topic === 'loop' && location === definition;
     const file = isInLibrary ? home : source;
     const cause = note ?? (reasons.length > 0 ? pools.text(pools.nameOf(remarks.type(reasons[0]))) : '');
     return {
@@ -40,8 +43,8 @@ function siteMaker({ set, records }: Pick<Side, 'set' | 'records'>): (index: num
       topic,
       verdict,
       file: file?.name ?? '',
-      line: isInLibrary ? null : line || null,
-      column: isInLibrary ? line * LIBRARY_LINE_WIDTH + column : column,
+      line: isInLibrary || isUnplaced ? null : line || null,
+      column: isUnplaced ? VERDICTS.indexOf(verdict) : isInLibrary ? line * LIBRARY_LINE_WIDTH + column : column,
       scope: scopeOf(symbol),
       scopeLine: (home === file && pools.lineAt(definition)) || null,
       subject: topic === 'loop' ? '' : topic === 'call' ? calleeName(calleeOf(callee), file?.name ?? '') : cause,
