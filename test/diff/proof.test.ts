@@ -139,14 +139,15 @@ test('a call that rustc itself inlined is the same call once LLVM declines it', 
 
 test("rustc's remarks alone show a regression in one of the loops that share a position in the library", async () => {
   const { rust } = LANGUAGES;
-  const [original, moved, slowed] = await Promise.all(
-    [sourceOf(rust), shuffled(rust), shuffled(rust, loopsWithCall(rust, 1))].map((source, i) => {
-      const cwd = scratch({ 'lib.rs': source });
-      const flags = `-O --crate-type=lib -Ccodegen-units=1 -Cremark=all -Zremark-dir=. -Cdebuginfo=1 -Cmetadata=${i}`;
-      output('rustc', [...flags.split(' '), 'lib.rs'], { cwd, env: { RUSTC_BOOTSTRAP: '1' } });
-      return load([cwd], { sourceDirs: [cwd] });
-    }),
-  );
+  function remarksOf(source, hash) {
+    const cwd = scratch({ 'lib.rs': source });
+    const flags = `-O --crate-type=lib -Ccodegen-units=1 -Cremark=all -Zremark-dir=. -Cdebuginfo=1 -Cmetadata=${hash}`;
+    output('rustc', [...flags.split(' '), 'lib.rs'], { cwd, env: { RUSTC_BOOTSTRAP: '1' } });
+    return load([cwd], { sourceDirs: [cwd] });
+  }
+  const original = await remarksOf(sourceOf(rust), 'a');
+  const moved = await remarksOf(shuffled(rust), 'b');
+  const slowed = await remarksOf(shuffled(rust, loopsWithCall(rust, 1)), 'c');
   expect(compare(original, moved)).toMatchObject(NOTHING);
   expect(compare(original, slowed).regressed).toMatchObject([{ topic: 'loop', function: 'lib::several' }]);
   expect(check(slowed, { baseline: await baselineOf(original) }).failures).toMatchObject([{ kind: 'regressed' }]);
