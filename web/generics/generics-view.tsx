@@ -7,7 +7,13 @@ import {
   type Measure,
   sum,
 } from '../../src/analysis/generics/measures.ts';
-import { byCost, GENERIC_GROUPINGS, groupItems, selectItems } from '../../src/analysis/generics/ranking.ts';
+import {
+  byCost,
+  GENERIC_GROUPINGS,
+  type GenericGrouping,
+  groupItems,
+  selectItems,
+} from '../../src/analysis/generics/ranking.ts';
 import { formatCount, formatShare, plural } from '../../src/analysis/words.ts';
 import type { GenericRow } from '../../src/model/generics.ts';
 import type { GenericsSection, ReportedItem } from '../../src/model/report/generics-section.ts';
@@ -20,6 +26,8 @@ import { genericColumns } from './columns.tsx';
 import { ItemDetail } from './item-detail.tsx';
 import { buildTree, isWithin } from './tree.ts';
 import { Treemap } from './treemap.tsx';
+
+const CPP_GROUPINGS = { item: 'item', crate: 'namespace', module: 'scope' };
 
 const capitalized = (text: string): string => text[0].toUpperCase() + text.slice(1);
 
@@ -92,6 +100,8 @@ export function GenericsView({ data }: { data: GenericsSection }): VNode {
   const measures = availableMeasures(totals);
   const measure = measures.find((known) => known === params.size) ?? measures[0];
   const by = GENERIC_GROUPINGS.find((known) => known === params.by) ?? 'item';
+  const hasCrates = useMemo(() => data.items.some(({ language }) => language === 'rust'), [data]);
+  const groupingWord = (grouping: GenericGrouping): string => (hasCrates ? grouping : CPP_GROUPINGS[grouping]);
   const isFiltered = Boolean(q || own || repeated || zoom);
   const segments = zoom?.split('::') ?? [];
   const total = totals[measure] ?? 0;
@@ -105,10 +115,10 @@ export function GenericsView({ data }: { data: GenericsSection }): VNode {
   );
   const item = data.items[Number(params.item ?? -1)] as ReportedItem | undefined;
   const columns = genericColumns({
-    title: capitalized(by),
+    title: capitalized(groupingWord(by)),
     totals,
     measure,
-    hasCrates: useMemo(() => data.items.some(({ crate }) => crate !== null), [data]),
+    hasCrates,
     isNarrow: item !== undefined,
     runningCost: (row) => running.get(row) ?? 0,
   });
@@ -130,7 +140,7 @@ export function GenericsView({ data }: { data: GenericsSection }): VNode {
         <Switch param="repeated" title="What several crates or translation units instantiate">
           Repeated
         </Switch>
-        <OneOf param="by" values={GENERIC_GROUPINGS} chosen={by} label={(value) => `${value}s`} />
+        <OneOf param="by" values={GENERIC_GROUPINGS} chosen={by} label={(value) => `${groupingWord(value)}s`} />
         {measures.length > 1 && (
           <OneOf param="size" values={measures} chosen={measure} label={(value) => MEASURE_WORDS[value]} />
         )}

@@ -4,7 +4,7 @@ import { formatCount, plural } from '../../src/analysis/words.ts';
 import type { Demangle } from '../../src/model/build.ts';
 import type { ReportedItem } from '../../src/model/report/generics-section.ts';
 import { loadDemangler } from '../data/names.ts';
-import { Prose } from '../findings/finding-parts.tsx';
+import { FixList } from '../findings/finding-parts.tsx';
 import { Load, SourceLink } from '../ui/parts.tsx';
 import { Snippet } from '../ui/snippet.tsx';
 
@@ -59,12 +59,11 @@ export function ItemDetail({ item }: { item: ReportedItem }): VNode {
           value ? [<dt key={term}>{term}</dt>, <dd key={`${term} value`}>{value}</dd>] : [],
         )}
       </dl>
-      {fixes.length > 0 && <h3>To make it cheaper</h3>}
-      {fixes.map(({ id, fix, risk }) => (
-        <p key={id}>
-          <Prose text={fix} /> <span class="muted">{risk}</span>
-        </p>
-      ))}
+      {fixes.length > 0 && (
+        <dl class="facts explanation">
+          <FixList advice={fixes} />
+        </dl>
+      )}
       {item.instances.length > 0 && (
         <>
           <h3>{plural(item.instanceCount, 'instance')}</h3>

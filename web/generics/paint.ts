@@ -7,22 +7,26 @@ const MIN_LABEL_WIDTH = 30;
 
 /** Colours are translucent, so that they suit the light and the dark theme alike. */
 function colourOf(tile: Tile, hue: number): string {
-  const { item, children } = tile.data;
+  const { item, children, genericCost } = tile.data;
   if (!item && !children) return 'hsl(0 0% 50% / 0.3)';
-  const strength = isOpen(tile) ? 0.11 : item && !item.generic ? 0.14 : 0.42;
+  const strength = isOpen(tile) ? 0.11 : 0.14 + (0.3 * genericCost) / (tile.value ?? 1);
   return `hsl(${hue} 70% 55% / ${strength})`;
 }
 
-/** An item's name without the path that the boxes around it spell out. */
-const labelOf = ({ data }: Tile): string =>
-  data.item ? data.label.replace(/\b(?:[a-z_]\w*::)+(?=\w)/g, '') : data.label;
+/** Ever shorter names: first without the modules that the boxes around it spell out, then just the function. */
+function labelsOf({ data: { item, label } }: Tile): string[] {
+  const last = /[^:]*(::\{[^}]*\})*$/.exec(label)?.[0] ?? label;
+  return [item ? label.replace(/\b(?:[a-z_]\w*::)+(?=\w)/g, '') : label, last];
+}
 
-function fitted(context: CanvasRenderingContext2D, text: string, width: number): string {
-  const { width: needed } = context.measureText(text);
-  if (needed <= width) return text;
-  // The end of a name tells the most.
-  const kept = Math.floor((text.length * width) / needed) - 2;
-  return kept < 3 ? '' : `…${text.slice(-kept)}`;
+function fitted(context: CanvasRenderingContext2D, labels: string[], width: number): string {
+  let kept = 0;
+  for (const label of labels) {
+    const { width: needed } = context.measureText(label);
+    if (needed <= width) return label;
+    kept = Math.floor((label.length * width) / needed) - 2;
+  }
+  return kept < 3 ? '' : `${labels.at(-1)?.slice(0, kept)}…`;
 }
 
 export function paintTiles(canvas: HTMLCanvasElement, tiles: readonly Tile[], width: number, height: number): void {
@@ -47,7 +51,7 @@ export function paintTiles(canvas: HTMLCanvasElement, tiles: readonly Tile[], wi
     if (room < MIN_LABEL_WIDTH || lines < 1) continue;
     const [x, y] = [tile.x0 + TEXT_INSET, tile.y0 + HEADER_HEIGHT / 2 + 1];
     context.font = `${tile.children ? 600 : 400} 11px ${fontFamily}`;
-    context.fillText(fitted(context, labelOf(tile), room), x, y);
+    context.fillText(fitted(context, labelsOf(tile), room), x, y);
     const copies = tile.data.item?.copies ?? 0;
     const figures = `${formatCount(tile.value ?? 0)}${copies > 1 ? ` in ${formatCount(copies)} copies` : ''}`;
     if (lines < 2 || isOpen(tile) || context.measureText(figures).width > room) continue;

@@ -9,6 +9,8 @@ export interface Part {
   /** A group's path, to zoom to. */
   path: string;
   cost: number;
+  /** The cost of the generics in it, at any depth. */
+  genericCost: number;
   item?: ReportedItem;
   children?: Map<unknown, Part>;
 }
@@ -28,24 +30,26 @@ export const isWithin = (item: ReportedItem, path: string): boolean =>
 
 /** `items` all lie under the first `depth` segments of their places. `remainder` is what belongs to no item. */
 export function buildTree(items: readonly ReportedItem[], depth: number, measure: Measure, remainder: number): Tile {
-  const root: Part = { label: '', path: '', cost: 0, children: new Map() };
+  const root: Part = { label: '', path: '', cost: 0, genericCost: 0, children: new Map() };
   for (const item of items) {
     const cost = item[measure];
     if (!cost) continue;
     const place = placeOf(item);
+    const genericCost = item.generic ? cost : 0;
     let group = root;
     for (let level = depth; level < place.length; level++) {
       const label = place[level];
       let inner = group.children?.get(label);
       if (!inner) {
-        inner = { label, path: place.slice(0, level + 1).join('::'), cost: 0, children: new Map() };
+        inner = { label, path: place.slice(0, level + 1).join('::'), cost: 0, genericCost: 0, children: new Map() };
         group.children?.set(label, inner);
       }
+      inner.genericCost += genericCost;
       group = inner;
     }
-    group.children?.set(item, { label: item.name, path: place.join('::'), cost, item });
+    group.children?.set(item, { label: item.name, path: place.join('::'), cost, genericCost, item });
   }
-  if (remainder > 0) root.children?.set(null, { label: '(in no item)', path: '', cost: remainder });
+  if (remainder > 0) root.children?.set(null, { label: '(in no item)', path: '', cost: remainder, genericCost: 0 });
   return hierarchy(root, (part) => part.children && Array.from(part.children.values(), foldChain))
     .sum(({ cost }) => cost)
     .sort((a, b) => (b.value ?? 0) - (a.value ?? 0)) as Tile;

@@ -8,8 +8,8 @@ import { joinEstimates } from './join.ts';
 
 export interface Attachments {
   definitionOf: Map<Estimate, Definition>;
-  /** Instances that a row has counted already. */
-  counted: Set<GenericInstance>;
+  /** The lists of instances, a definition's or one crate's, that a row has counted already. */
+  counted: Set<readonly GenericInstance[]>;
 }
 
 type Presence = [Definition, GenericInstance[]];
@@ -32,13 +32,13 @@ export function attachEstimates(
       module: definition.module,
       instanceCount: isCertain ? instances.length : 0,
     }));
-    const rows = file.rows.filter((row) => !attachments.definitionOf.has(row));
+    const rows = present.length > 0 ? file.rows.filter((row) => !attachments.definitionOf.has(row)) : [];
     return joinEstimates(claimants, rows, { crate: file.crate, isCertain });
   }
 
   function accept(definition: Definition, instances: readonly GenericInstance[], row: Estimate): void {
     attachments.definitionOf.set(row, definition);
-    for (const instance of instances) attachments.counted.add(instance);
+    attachments.counted.add(instances);
   }
 
   const byCrate = new Map<string, Presence[]>();
@@ -64,6 +64,7 @@ export function attachEstimates(
   }
 
   // These symbols do not say where they are from: any crate may have a copy of an #[inline] function.
+  // Such a function keeps its own crate's mangling, so legacy symbols occur in every build.
   const roaming = definitions
     .filter(({ mangling, instances }) => mangling === 'legacy' || (mangling === 'v0' && instances[0].crate === null))
     .map((definition): Presence => [definition, definition.instances]);
@@ -76,9 +77,17 @@ export function attachEstimates(
     for (const [{ definition, instances }, row] of join(present, file, false)) accept(definition, instances, row);
   }
 
+  // A library's function that is still alone has its row in one of the files, under the path of a re-export.
+  const compiled = new Set(files.map(({ crate }) => crate));
+  const strays = roaming.filter(
+    ([{ module }, instances]) => !compiled.has(module[0]) && !attachments.counted.has(instances),
+  );
+  const anywhere = { crate: '', rows: files.flatMap(({ rows }) => rows) };
+  for (const [{ definition, instances }, row] of join(strays, anywhere, true)) accept(definition, instances, row);
+
   // A #[no_mangle] function's symbol is the last segment of its path.
   const byLastSegment = new Map<string, Estimate | null>();
-  for (const row of files.flatMap(({ rows }) => rows)) {
+  for (const row of anywhere.rows) {
     if (attachments.definitionOf.has(row)) continue;
     const segment = lastSegment(row.name);
     byLastSegment.set(segment, byLastSegment.has(segment) || row.copies > 1 ? null : row);

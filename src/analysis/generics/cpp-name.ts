@@ -2,7 +2,7 @@
 const LITERAL = /\(anonymous namespace\)|\boperator ?(?:\(\)|<=>|<<=?|>>=?|->\*?|[<>]=?)/y;
 
 export interface CppName {
-  /** The enclosing namespaces, classes and functions, then the function, all without arguments and parameters. */
+  /** The enclosing namespaces, classes and functions, then the function, all without arguments, parameters and tags. */
   path: string[];
   isTemplate: boolean;
 }
@@ -37,5 +37,5 @@ export function parseCppName(text: string): CppName {
       // What follows the parameters is qualifiers, or the rest of `{lambda(int)#1}`.
     } else if (!isInSignature || /[#\d}]/.test(character)) path[path.length - 1] += character;
   }
-  return { path: path.map((segment) => segment.trim()), isTemplate };
+  return { path: path.map((segment) => segment.replace(/\[[^\]]+\]/g, '').trim()), isTemplate };
 }

@@ -8,9 +8,10 @@ import { append } from '../../model/multimap.ts';
 import { isMangled } from '../demangle.ts';
 import { sourceAt } from '../describe.ts';
 import { parseCppName } from './cpp-name.ts';
-import type { CompiledFunction } from './functions.ts';
+import type { CompiledFunctions } from './functions.ts';
+import { templateSkeleton } from './itanium-symbol.ts';
 import { itemStart, outline, parseRustName, type RustName } from './rust-name.ts';
-import { readV0Symbol } from './v0-symbol.ts';
+import { readV0Symbol, type V0Symbol } from './v0-symbol.ts';
 
 export interface Definition {
   mangling: 'v0' | 'legacy' | 'unmangled-rust' | 'c++';
@@ -22,8 +23,6 @@ export interface Definition {
   instances: GenericInstance[];
   /** The instances by their instantiating crate, or else their defining one, mangled. Only for v0 symbols. */
   byCrate: Map<string, GenericInstance[]>;
-  /** One entry for each set of type arguments. */
-  distinct: Set<string>;
   /** Whether it is a trait's default method or lies in one, rather than in an impl. */
   isInTrait: boolean;
 }
@@ -39,15 +38,17 @@ export const kindOf = (name: string): GenericItem['kind'] => {
 };
 
 /** Up to four instances, spread over the list. A trait's default method is named by the trait, as rustc does. */
-export function sampleNames(set: RemarkSet, definition: Definition, instances: readonly GenericInstance[]): RustName[] {
+export function* sampleNames(
+  set: RemarkSet,
+  definition: Definition,
+  instances: readonly GenericInstance[],
+): Generator<RustName> {
   const step = Math.ceil(instances.length / 4);
-  const names: RustName[] = [];
   for (let i = 0; i < instances.length; i += step) {
     const name = parseRustName(set.demangle(instances[i].symbol));
     const inTrait = definition.isInTrait ? name.trait : null;
-    names.push(inTrait ? { ...name, self: { ...inTrait, args: [] }, trait: null } : name);
+    yield inTrait ? { ...name, self: { ...inTrait, args: [] }, trait: null } : name;
   }
-  return names;
 }
 
 /** The name of a v0 definition that has no row in rustc's statistics. */
@@ -61,6 +62,15 @@ export function nameFromInstances(set: RemarkSet, definition: Definition): strin
 }
 
 type Description = Pick<Definition, 'mangling' | 'name' | 'module' | 'generic' | 'isInTrait'>;
+
+const STATIC_INITIALIZER = /^(_GLOBAL__sub_I_|__cxx_global_var_init|_Z41__static_initialization_and_destruction_0)/;
+const INITIALIZERS: Description = {
+  mangling: 'c++',
+  name: '(static initializers)',
+  module: [],
+  generic: false,
+  isInTrait: false,
+};
 
 function describeV0(set: RemarkSet, path: string, generic: boolean): Description {
   const name = demangleV0Path(set, path);
@@ -77,55 +87,69 @@ function describeLegacy(name: string): Description {
   return { mangling: 'legacy', name, module, generic: /\w</.test(name), isInTrait: false };
 }
 
+function describeOther(set: RemarkSet, text: string, location: LocationId): Description {
+  const { path, isTemplate } = parseCppName(text);
+  const mangling = sourceAt(set, location)?.language === 'rust' ? 'unmangled-rust' : 'c++';
+  return { mangling, name: path.join('::'), module: path.slice(0, -1), generic: isTemplate, isInTrait: false };
+}
+
+/** How many different sets of type arguments a definition's instances have. */
+export function distinctInstances({ instances, byCrate }: Definition): number {
+  if (byCrate.size < 2) return instances.length;
+  return new Set(instances.map(({ symbol }) => symbol.slice(0, readV0Symbol(symbol)?.instanceLength))).size;
+}
+
 export function groupByDefinition(
   set: RemarkSet,
-  functions: readonly CompiledFunction[],
+  { instances, locations }: CompiledFunctions,
 ): { definitions: Definition[]; remainder: GenericInstance[] } {
   const { pools } = set.remarks;
   const definitions = new Map<string, Definition>();
   const remainder: GenericInstance[] = [];
   const crateName = memo((crate: string) => demangleV0Path(set, crate));
+  const templatesAt = memo((_: LocationId) => new Map<string, Definition>());
 
-  function add(key: string, { instance, location }: CompiledFunction, describe: () => Description): Definition {
-    let definition = definitions.get(key);
-    if (!definition) {
-      definition = { ...describe(), location, instances: [], byCrate: new Map(), distinct: new Set() };
-      definitions.set(key, definition);
-    }
-    definition.location ||= location;
-    definition.instances.push(instance);
+  function create(key: string, description: Description): Definition {
+    const definition = { ...description, location: NO_LOCATION, instances: [], byCrate: new Map() };
+    definitions.set(key, definition);
+    return definition;
+  }
+
+  function ofV0(v0: V0Symbol, instance: GenericInstance): Definition {
+    const { definition: path, instantiatingCrate } = v0;
+    const definition = definitions.get(path) ?? create(path, describeV0(set, path, v0.hasArguments));
+    instance.crate = instantiatingCrate && crateName(instantiatingCrate);
+    append(definition.byCrate, instantiatingCrate ?? v0.definingCrate, instance);
     return definition;
   }
 
   /** Other manglings do not identify a definition, but its name and its line together do. */
-  function addByName(compiled: CompiledFunction): Definition {
-    const { symbol } = compiled.instance;
-    const { location } = compiled;
+  function named(symbol: string, location: LocationId): Definition {
     const text = set.demangle(symbol);
-    const place = `${pools.pathAt(location)}:${pools.lineAt(location)}`;
-    if (LEGACY_RUST.test(symbol)) return add(`${place} ${text}`, compiled, () => describeLegacy(text));
-    const { path, isTemplate } = parseCppName(text);
-    const name = path.join('::');
-    return add(`${place} ${isTemplate ? name : text}`, compiled, () => ({
-      mangling: sourceAt(set, location)?.language === 'rust' ? 'unmangled-rust' : 'c++',
-      name,
-      module: path.slice(0, -1),
-      generic: isTemplate,
-      isInTrait: false,
-    }));
+    const description = LEGACY_RUST.test(symbol) ? describeLegacy(text) : describeOther(set, text, location);
+    const key = `${pools.pathAt(location)}:${pools.lineAt(location)} ${description.generic ? description.name : text}`;
+    return definitions.get(key) ?? create(key, description);
   }
 
-  for (const compiled of functions) {
-    const { instance, location } = compiled;
-    const v0 = readV0Symbol(instance.symbol);
-    if (v0) {
-      const { byCrate, distinct } = add(v0.definition, compiled, () => describeV0(set, v0.definition, v0.hasArguments));
-      instance.crate = v0.instantiatingCrate && crateName(v0.instantiatingCrate);
-      append(byCrate, v0.instantiatingCrate ?? v0.definingCrate, instance);
-      distinct.add(v0.instance);
-    } else if (isMangled(instance.symbol) || (location !== NO_LOCATION && pools.lineAt(location) > 0)) {
-      addByName(compiled).distinct.add(instance.symbol);
-    } else remainder.push(instance);
+  function definitionOf(instance: GenericInstance, location: LocationId): Definition | null {
+    const { symbol } = instance;
+    const v0 = readV0Symbol(symbol);
+    if (v0) return ofV0(v0, instance);
+    if (STATIC_INITIALIZER.test(symbol)) return definitions.get('') ?? create('', INITIALIZERS);
+    const skeleton = templateSkeleton(symbol);
+    if (skeleton === null) return isMangled(symbol) || pools.lineAt(location) > 0 ? named(symbol, location) : null;
+    const templates = templatesAt(location);
+    const known = templates.get(skeleton);
+    if (known) return known;
+    const definition = named(symbol, location);
+    templates.set(skeleton, definition);
+    return definition;
   }
+
+  instances.forEach((instance, i) => {
+    const definition = definitionOf(instance, locations[i]);
+    (definition?.instances ?? remainder).push(instance);
+    if (definition && definition.name !== INITIALIZERS.name) definition.location ||= locations[i];
+  });
   return { definitions: [...definitions.values()], remainder };
 }

@@ -52,12 +52,14 @@ export function fixesFor({ own, generic, copies, repeats, language, kind }: Gene
   return [...(copies - repeats > 1 ? FIXES[language] : []), ...(repeats > 0 ? [INSTANTIATE_ONCE] : [])];
 }
 
-/** The user's generics whose further copies cost the most. */
+/** The user's generics whose further copies cost the most: by `measure`, and by the others where that ties. */
 export function worstOwnGenerics(items: readonly GenericItem[], measure: Measure): GenericItem[] {
-  const excess = (item: GenericItem): number => (item[measure] ?? 0) * (1 - 1 / item.copies);
+  const excess = (item: GenericItem, by: Measure): number => (item[by] ?? 0) * (1 - 1 / item.copies);
+  const compare = (a: GenericItem, b: GenericItem): number =>
+    [measure, ...MEASURES].reduce((order, by) => order || excess(b, by) - excess(a, by), 0);
   return items
-    .filter((item) => fixesFor(item).length > 0 && excess(item) > 0)
-    .sort((a, b) => excess(b) - excess(a) || compareText(a.name, b.name))
+    .filter((item) => fixesFor(item).length > 0)
+    .sort((a, b) => compare(a, b) || compareText(a.name, b.name))
     .slice(0, WORST_COUNT);
 }
 

@@ -7,8 +7,8 @@ import { itemStart, parseRustName, type RustName, STANDARD_CRATES, type Term, UN
 
 /** A definition, as its symbols in one crate show it. */
 export interface Claimant {
-  /** A few of its instances, all of which must fit the row. */
-  samples: RustName[];
+  /** The names of a few of its instances, all of which must fit the row. They are made only as they are needed. */
+  samples: IterableIterator<RustName>;
   /** Starts with the defining crate. */
   module: string[];
   /** How many instances are known. The row counts those, and any that left no trace. */
@@ -48,15 +48,15 @@ function indexRows(rows: readonly Estimate[]): Map<string, Candidate[]> {
 
 function scoresOf(claimant: Claimant, index: Map<string, Candidate[]>, viewpoint: Viewpoint): Scores {
   const { samples, module, instanceCount } = claimant;
+  const first: RustName = samples.next().value;
   const scores: Scores = new Map();
   function consider(key: string): void {
     for (const candidate of index.get(key) ?? []) {
       if (candidate.copies < instanceCount) continue;
-      const score = Math.min(...samples.map((sample) => scoreName(candidate.name, sample, module, viewpoint)));
+      const score = scoreName(candidate.name, first, module, viewpoint);
       if (score > NO_MATCH) scores.set(candidate, score);
     }
   }
-  const [first] = samples;
   const plain = plainPath(first);
   if (plain) consider(plainKey(plain));
   if (first.self) consider(implKey(first, headOf(first.self)));
@@ -64,6 +64,14 @@ function scoresOf(claimant: Claimant, index: Map<string, Candidate[]>, viewpoint
   const isOwnTrait = [module[0], UNNAMED_TYPE].includes(first.trait?.path[0] ?? '');
   const mayBeBlanket = isOwnTrait && (scores.size === 0 || STANDARD_CRATES.has(module[0]));
   if (mayBeBlanket) consider(implKey(first, UNNAMED_TYPE));
+  if (scores.size < 2) return scores;
+  for (const sample of samples) {
+    for (const [candidate, score] of scores) {
+      const lowest = Math.min(score, scoreName(candidate.name, sample, module, viewpoint));
+      if (lowest > NO_MATCH) scores.set(candidate, lowest);
+      else scores.delete(candidate);
+    }
+  }
   return scores;
 }
 

@@ -2,10 +2,12 @@
 import type { Build, RemarkSet } from '../../model/build.ts';
 import type { CrateEstimates, Estimate, GenericItem, GenericsEvidence, GenericsTable } from '../../model/generics.ts';
 import { NO_LOCATION } from '../../model/ids.ts';
+import { append } from '../../model/multimap.ts';
+import type { SourceFile } from '../../model/source-file.ts';
 import { positionOf, sourceAt } from '../describe.ts';
 import { compareText } from '../words.ts';
 import { type Attachments, attachEstimates } from './attach.ts';
-import { type Definition, groupByDefinition, kindOf, nameFromInstances } from './definitions.ts';
+import { type Definition, distinctInstances, groupByDefinition, kindOf, nameFromInstances } from './definitions.ts';
 import { compiledFunctions } from './functions.ts';
 import { sum } from './measures.ts';
 import { type KnownCrates, type Origin, originOf } from './origin.ts';
@@ -87,7 +89,7 @@ function nameOf(set: RemarkSet, { definition, sightings }: Entry, crate: string 
   return sighting?.row.name ?? nameFromInstances(set, definition as Definition);
 }
 
-function describeEntry(set: RemarkSet, entry: Entry, { counted }: Attachments): GenericItem {
+function describeEntry(set: RemarkSet, entry: Entry, { counted }: Attachments, ownCrates: Set<string>): GenericItem {
   const { definition, sightings, origin } = entry;
   const instances = definition?.instances ?? [];
   const isRust = definition?.mangling !== 'c++';
@@ -97,12 +99,19 @@ function describeEntry(set: RemarkSet, entry: Entry, { counted }: Attachments): 
   const estimated = sum(sightings, ({ row }) => row.copies);
   const totalEstimate = sum(sightings, ({ row }) => row.totalEstimate);
   const isOneEstimate = sightings.every(({ row }) => row.estimate === sightings[0].row.estimate);
-  const copies = (estimated ?? 0) + (sum(instances, (one) => (counted.has(one) ? 0 : one.copies)) ?? 0);
+  const lists = definition?.byCrate.size ? [...definition.byCrate.values()] : [instances];
+  const uncounted = counted.has(instances) ? [] : lists.filter((list) => !counted.has(list)).flat();
+  const copies = (estimated ?? 0) + (sum(uncounted, (one) => one.copies) ?? 0);
   // A function that is not generic has one symbol for all its copies, so only rustc knows their number.
-  const identified = instances[0]?.crate === null ? copies : (sum(instances, (one) => one.copies) ?? 0);
+  const identified =
+    definition?.mangling === 'v0' && instances[0].crate === null ? copies : (sum(instances, (one) => one.copies) ?? 0);
+  const distinct = definition ? distinctInstances(definition) : 0;
   const location = definition?.location ?? NO_LOCATION;
-  const position = positionOf(set, location);
-  const holders = [...sightings.map(({ file }) => file.crate), ...instances.flatMap((one) => one.crate ?? [])];
+  const isInUserFile = sourceAt(set, location)?.owner === 'user';
+  const own = crate === null ? isInUserFile : ownCrates.has(crate);
+  const position = isInUserFile && !own && isRust && crate !== null ? null : positionOf(set, location);
+  const holders = new Set(sightings.map(({ file }) => file.crate));
+  for (const [first] of definition?.byCrate.values() ?? []) if (first.crate) holders.add(first.crate);
   return {
     name,
     crate,
@@ -115,15 +124,15 @@ function describeEntry(set: RemarkSet, entry: Entry, { counted }: Attachments): 
     irLines: sum(instances, ({ irLines }) => irLines),
     file: position?.file ?? null,
     line: position?.line || null,
-    instantiatedIn: [...new Set(holders)].sort(compareText),
-    repeats: definition && definition.mangling !== 'legacy' ? identified - definition.distinct.size : 0,
+    instantiatedIn: [...holders].sort(compareText),
+    repeats: identified - distinct,
     module: unmangledCrate ?? (definition ?? (origin as Origin)).module.join('::'),
     kind: kindOf(name),
     language: isRust ? 'rust' : 'c++',
     generic: definition
-      ? definition.generic || (isRust && definition.distinct.size > 1)
+      ? definition.generic || (isRust && distinct > 1)
       : /\w(::)?<[^i]/.test(name) || sightings.some(({ row }) => row.copies > 1),
-    own: sourceAt(set, location)?.owner === 'user',
+    own,
     instances: instances.sort(
       (a, b) =>
         (b.instructions ?? 0) - (a.instructions ?? 0) ||
@@ -133,22 +142,33 @@ function describeEntry(set: RemarkSet, entry: Entry, { counted }: Attachments): 
   };
 }
 
-/** An item without a line of the user's, such as one from a macro, is still theirs if its crate is. */
-function markOwnCrates(items: readonly GenericItem[], { estimates, packages }: GenericsEvidence): void {
-  const located = new Set(items.flatMap((item) => (item.file === null ? [] : [item.crate])));
-  const own = new Set<string | null>(items.flatMap((item) => (item.own ? (item.crate ?? []) : [])));
-  const compiled = estimates.map(({ crate }) => crate).filter((crate) => packages?.get(crate) !== 'dependency');
+/** The crates that hold a file of the user's, or that were compiled here and are not known to be dependencies. */
+function findOwnCrates(set: RemarkSet, definitions: readonly Definition[], evidence: GenericsEvidence): Set<string> {
+  const { estimates, packages } = evidence;
+  const owners = new Map<string, SourceFile[]>();
+  for (const { mangling, module, location } of definitions) {
+    const source = sourceAt(set, location);
+    if (source && mangling !== 'c++') append(owners, module[0], source);
+  }
+  const compiled = new Set(estimates.map(({ crate }) => crate));
   const members = [...(packages ?? [])].flatMap(([crate, role]) => (role === 'member' ? [crate] : []));
-  for (const crate of [...compiled, ...members]) if (!located.has(crate)) own.add(crate);
-  for (const item of items) item.own ||= own.has(item.crate);
+  const candidates = new Set([...owners.keys(), ...compiled, ...members]);
+  return new Set(
+    [...candidates].filter((crate) => {
+      const sources = owners.get(crate)?.filter(({ owner }) => owner === 'user');
+      if (!sources) return packages?.get(crate) !== 'dependency';
+      // A dependency's relative paths can pass for the user's, but then not all of them exist.
+      return sources.length > 0 && (compiled.has(crate) || sources.every(({ text }) => text !== 'missing'));
+    }),
+  );
 }
 
 export function tabulateGenerics(set: Build, evidence: GenericsEvidence): Omit<GenericsTable, 'skipped'> {
   const { definitions, remainder } = groupByDefinition(set, compiledFunctions(set, evidence.irLines));
   const attachments = attachEstimates(set, definitions, evidence.estimates);
+  const own = findOwnCrates(set, definitions, evidence);
   const items = collectEntries(definitions, evidence, attachments).map((entry) =>
-    describeEntry(set, entry, attachments),
+    describeEntry(set, entry, attachments, own),
   );
-  markOwnCrates(items, evidence);
   return { items, remainder };
 }

@@ -5,8 +5,8 @@
 export interface V0Symbol {
   /** The definition's path without type arguments, itself mangled. Each impl in it is a numbered segment. */
   definition: string;
-  /** The symbol without its instantiating crate: the same wherever the same instance is made. */
-  instance: string;
+  /** Up to here, the symbol is the same in every crate that makes this instance. */
+  instanceLength: number;
   /** Crates are mangled too, since a library and a binary of one name differ in that form. */
   definingCrate: string;
   /** Null for a function that is not generic, even where another crate has a copy of it. */
@@ -49,7 +49,9 @@ class Scanner {
       return `N${namespace}${parent}${this.identifier()}`;
     }
     if (tag === 'C') {
-      const crate = `C${this.identifier()}`;
+      const start = this.at - 1;
+      this.skipIdentifier();
+      const crate = text.slice(start, this.at);
       this.firstCrate ||= crate;
       return crate;
     }
@@ -236,7 +238,7 @@ export function readV0Symbol(symbol: string): V0Symbol | null {
     const definition = scanner.definition();
     const { at, hasArguments, firstCrate } = scanner;
     const instantiatingCrate = symbol[at] === 'C' || symbol[at] === 'B' ? scanner.definition() : null;
-    return { definition, instance: symbol.slice(0, at), definingCrate: firstCrate, instantiatingCrate, hasArguments };
+    return { definition, instanceLength: at, definingCrate: firstCrate, instantiatingCrate, hasArguments };
   } catch (error) {
     if (error === MALFORMED) return null;
     throw error;

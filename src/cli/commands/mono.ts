@@ -69,5 +69,6 @@ async function printGenerics(paths: string[], flags: Flags): Promise<void> {
   const { fixesText, genericsMarkdown, genericsText } = await import('../../output/generics/tables.ts');
   if (format === 'markdown') return print(genericsMarkdown(listing, by));
   if (table.items.length === 0) return print('No functions were instantiated.\n');
-  await print([genericsText(listing, by, process.stdout.columns ?? Infinity), fixesText(ranking, sourceLines(build))]);
+  await print(genericsText(listing, by, process.stdout.columns ?? Infinity));
+  if (ranking.worst.length > 0) await print(`\n${fixesText(ranking, sourceLines(build)).trimEnd()}\n`);
 }

@@ -141,7 +141,7 @@ export function fixesText(ranking: GenericsRanking, sourceLines: LinesOf): strin
         at: { file: item.file, line: item.line, column: null },
         notes: notes.length > 0 ? notes : [{ label: 'help', text: 'As above.' }],
       };
-      return `\n${diagnosticText(diagnostic, sourceLines, proseWidth())}`;
+      return diagnosticText(diagnostic, sourceLines, proseWidth());
     })
     .join('');
 }
