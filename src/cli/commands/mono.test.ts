@@ -1,0 +1,210 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { crate } from '../../../bench/inputs.mjs';
+import { build, cleanEnvironment, manifestOf, remarksOf } from '../../../test/support/capture.ts';
+import { scratch } from '../../../test/support/files.ts';
+import { GENERIC_WORKSPACE, TEMPLATES } from '../../../test/support/generics.ts';
+import { optlens, optlensJson, optlensOutput, output } from '../../../test/support/run.ts';
+
+const mono = (cwd, ...args) => optlensJson(['mono', ...args], { cwd, env: cleanEnvironment });
+const total = (rows, field) => rows.reduce((sum, row) => sum + (row[field] ?? 0), 0);
+const named = ({ items }, name) => items.filter((item) => item.name === name);
+const emitted = (cwd) =>
+  remarksOf(cwd, '--name', 'InstructionCount').reduce((sum, { args, count }) => sum + args[0].value * count, 0);
+
+describe.each(['release', 'dev'])('a workspace in the %s profile', (profile) => {
+  const cwd = scratch(GENERIC_WORKSPACE);
+  let table = null;
+  beforeAll(() => {
+    build(cwd, ['--ir-lines', '--', '--profile', profile]);
+    table = mono(cwd, '--instances');
+  });
+
+  test("estimates are rustc's own, for the library and the binary of one name too", () => {
+    const files = manifestOf(cwd).units.map((unit) => readFileSync(join(cwd, 'target/remarks', unit.mono), 'utf8'));
+    expect(total(table.items, 'totalEstimate')).toBe(total(files.flatMap(JSON.parse), 'total_estimate'));
+    const places = named(table, 'run').map(({ file, copies }) => `${file} ${copies}`);
+    expect(places.sort()).toEqual(['app/src/lib.rs 1', 'app/src/main.rs 1']);
+  });
+
+  test('instructions add up, and nearly all are on rows', () => {
+    expect(total(table.items, 'instructions') + table.remainder.instructions).toBe(emitted(cwd));
+    expect(table.items.at(-1).cumulativeShare).toBeGreaterThan(0.95);
+    expect(table.items.find(({ kind }) => kind === 'drop-glue')).toMatchObject({ estimate: null, generic: true });
+  });
+
+  test('an item is summed across crates, and expands to its instances', () => {
+    const [checksum, ...others] = named(table, 'kern::checksum');
+    const instances = checksum.instances.map(({ name, crate }) => `${name} in ${crate}`).sort();
+    // A dev build takes an instance from a dependency that has it.
+    const again = profile === 'release' ? ['kern::checksum::<u8> in app'] : [];
+    expect(instances).toEqual([
+      'kern::checksum::<u16> in app',
+      'kern::checksum::<u32> in app',
+      ...again,
+      'kern::checksum::<u8> in kern',
+    ]);
+    expect(others).toEqual([]);
+    expect(checksum).toMatchObject({
+      crate: 'kern',
+      file: 'kern/src/lib.rs',
+      line: 2,
+      copies: instances.length,
+      repeats: again.length,
+      instantiatedIn: ['app', 'kern'],
+      totalEstimate: instances.length * checksum.estimate,
+      instructions: total(checksum.instances, 'instructions'),
+      advice: [{ id: 'inner-function' }, { id: 'dyn' }],
+    });
+  });
+
+  test('re-exports, blanket impls, twin impls and unmangled functions find their own rows', () => {
+    const lines = {
+      'kern::Stack::<T>::twice': 7,
+      'inner::Stack::<u8>::weight': 8,
+      'inner::Stack::<u16>::weight': 9,
+      '<T as kern::Show>::show': 13,
+      exported: 15,
+    };
+    for (const [name, line] of Object.entries(lines)) {
+      const both = { estimate: expect.any(Number), instructions: expect.any(Number) };
+      expect(named(table, name)).toMatchObject([{ crate: 'kern', line, own: true, ...both }]);
+    }
+  });
+
+  test('functions that nothing tells apart are not joined', () => {
+    expect(named(table, 'main::twin')).toMatchObject([{ instructions: null }, { instructions: null }]);
+    expect(named(table, 'app::main::twin')).toMatchObject([{ estimate: null }, { estimate: null }]);
+  });
+
+  test('each row has as many symbols in the IR as rustc counted copies', () => {
+    const estimated = table.items.filter((item) => item.estimate !== null);
+    const joined = estimated.filter((item) => item.instances.length > 0);
+    expect(joined.length / estimated.length).toBeGreaterThan(0.95);
+    expect(joined.filter((item) => total(item.instances, 'copies') !== item.copies)).toEqual([]);
+    expect(named(table, 'kern::checksum::{closure#0}').map(({ kind }) => kind)).toEqual(
+      profile === 'dev' ? ['closure'] : [],
+    );
+  });
+
+  test('filters, groups and cuts account for what they leave out', () => {
+    const own = mono(cwd, '--own', '--sort', 'copies', '--top', '2');
+    expect(own.items).toMatchObject([{ own: true, generic: true }, { own: true }]);
+    expect(own.items[0].copies).toBeGreaterThanOrEqual(own.items[1].copies);
+    expect(total([...own.items, own.smaller, own.unselected, own.remainder], 'instructions')).toBe(emitted(cwd));
+    const ofKern = table.items.filter((item) => item.crate === 'kern');
+    expect(named(mono(cwd, '--by', 'crate'), 'kern')).toMatchObject([{ instructions: total(ofKern, 'instructions') }]);
+    expect(named(mono(cwd, '--by', 'module', '--file', 'kern/**'), 'kern::inner')).toHaveLength(1);
+    expect(named(mono(cwd, '--repeated', '--function', 'checksum$'), 'kern::checksum')).toHaveLength(1);
+  });
+
+  test('text gives the fix at the source, and Markdown and CSV start as rustc does', () => {
+    const print = (format) => optlensOutput(['mono', '--function', 'checksum$', '--format', format], { cwd });
+    expect(print('text')).toMatch(/--> kern\/src\/lib.rs:2\n.*pub fn checksum.*non-generic inner function.*dyn/s);
+    expect(print('markdown')).toMatch(
+      /^\| Item \| Instantiation count \| Estimated Cost Per Instantiation \| Total Estimated Cost \| Instructions /,
+    );
+    expect(print('csv')).toMatch(/^name,copies,estimate,totalEstimate,.*\nkern::checksum,[34],/);
+  });
+});
+
+describe("the user's own statistics", () => {
+  const row = (name, copies, size) => `| ${name} | ${copies} | ${size} | ${copies * size} |\n`;
+  const entry = (name, copies, size) => ({
+    name,
+    instantiation_count: copies,
+    size_estimate: size,
+    total_estimate: copies * size,
+  });
+
+  test('are summed across crates, but only where the item is the same', () => {
+    const cwd = scratch({
+      'kern.mono-items.md': row('generic', 1, 10) + row('util::f', 1, 4) + row('core::mem::swap', 2, 3) + row('new', 1, 2),
+      'app.mono_items.json': `\ufeff${JSON.stringify([
+        entry('kern::generic', 3, 10),
+        entry('util::f', 1, 4),
+        entry('std::mem::swap', 1, 3),
+        entry('new', 1, 2),
+      ])}`,
+      'app.mono_items.md': row('`kern::generic`', 3, 10),
+      'empty.mono_items.json': '',
+    });
+    const { items, skipped } = mono(cwd, '.');
+    expect(items.map(({ name, crate, copies, totalEstimate }) => [name, crate, copies, totalEstimate])).toEqual([
+      ['kern::generic', 'kern', 4, 40],
+      ['core::mem::swap', 'std', 3, 9],
+      ['util::f', null, 1, 4],
+      ['util::f', null, 1, 4],
+      ['new', 'app', 1, 2],
+      ['new', 'kern', 1, 2],
+    ]);
+    expect([items[0].instructions, skipped]).toEqual([null, []]);
+  });
+
+  test('take the names of dependencies from Cargo.lock', () => {
+    const cwd = scratch({
+      'Cargo.toml': '',
+      'Cargo.lock': '[[package]]\nname = "serde-json"\nversion = "1.0.0"\nsource = "registry"\n',
+      'app.mono_items.md': row('`serde_json::from_str`', 2, 9) + row('`util::f`', 2, 4),
+    });
+    expect(mono(cwd, 'app.mono_items.md').items).toMatchObject([
+      { crate: 'serde_json', own: false },
+      { crate: 'app', module: 'app::util', own: true },
+    ]);
+  });
+
+  test('an empty file is an empty table, and an unreadable one or a missing column an error', () => {
+    const cwd = scratch({ 'a.mono_items.md': '', 'b.mono_items.md': 'text\n', 'c.mono_items.md': row('f', 1, 1) });
+    expect(mono(cwd, 'a.mono_items.md').items).toEqual([]);
+    const failure = (...args) => optlens(['mono', ...args], { cwd });
+    expect(failure('b.mono_items.md')).toMatchObject({ status: 2, stderr: expect.stringContaining('b.mono_items.md:1') });
+    expect(failure('c.mono_items.md', '--sort', 'ir-lines')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('build --ir-lines'),
+    });
+  });
+});
+
+test.each(['clang++-22', 'g++'])('C++ templates under %s', (CXX) => {
+  const cwd = scratch(TEMPLATES);
+  build(cwd, [], { CXX });
+  const table = mono(cwd, '--instances');
+  const [overArray, ofTwo] = named(table, 'math::sum');
+  expect(overArray).toMatchObject({ copies: 4, repeats: 1, estimate: null, totalEstimate: null, file: 'sum.h', line: 2 });
+  expect(overArray.instances.map(({ name }) => /<(\w+)>/.exec(name)[1]).sort()).toEqual(['double', 'float', 'int']);
+  expect(overArray.advice.map(({ id }) => id)).toContain('extern-template');
+  expect(ofTwo).toMatchObject({ copies: 1, line: 3, generic: true, own: true });
+  expect(named(table, 'helper').map(({ file }) => file)).toEqual(expect.arrayContaining(['a.cpp', 'b.cpp']));
+  expect(named(table, '(static initializers)')).toHaveLength(1);
+  expect(table.items.at(-1).cumulativeShare).toBe(1);
+  if (CXX !== 'g++') expect(table.totals.instructions).toBe(emitted(cwd));
+});
+
+test.each([
+  ['strsim', '0.11.1'],
+  ['regex-lite', '0.1.9'],
+])('IR lines of %s equal those of cargo llvm-lines', (name, version) => {
+  const cwd = scratch();
+  cpSync(crate(name, version), cwd, { recursive: true });
+  build(cwd, ['--ir-lines', '--', '--profile', 'dev']);
+  const { items, totals } = mono(cwd);
+  const listing = output('cargo', ['llvm-lines', '--lib'], { cwd, env: cleanEnvironment });
+  const [theirTotal, ...theirs] = Array.from(
+    listing.matchAll(/^ *(\d+) (?:\(.*?\))? +(\d+) (?:\(.*?\))? +(.+)$/gm),
+    ([, irLines, copies, name]) => ({ irLines: Number(irLines), copies: Number(copies), name }),
+  );
+  expect(totals.irLines).toBe(theirTotal.irLines);
+  const dropGlue = theirs.filter((row) => /^core::ptr::drop_in_place/.test(row.name));
+  expect(items.find(({ kind }) => kind === 'drop-glue')).toMatchObject({
+    irLines: total(dropGlue, 'irLines'),
+    copies: total(dropGlue, 'copies'),
+  });
+  // Free functions are spelled alike by both, but for the crate's own prefix.
+  const pairs = theirs.flatMap((row) => {
+    const ours = items.filter((item) => `${item.crate}::${item.name}` === row.name || item.name === row.name);
+    return ours.length === 1 && !row.name.includes('<') ? [[ours[0], row]] : [];
+  });
+  expect(pairs.length).toBeGreaterThan(30);
+  for (const [ours, { irLines, copies }] of pairs) expect(ours).toMatchObject({ irLines, copies });
+});
