@@ -35,12 +35,12 @@ function(_mc_ruler_mirror name target source)
   target_compile_definitions("${name}" PRIVATE MC_RULER_ENABLED)
   target_include_directories("${name}" PRIVATE "$<TARGET_PROPERTY:mc_ruler,INTERFACE_INCLUDE_DIRECTORIES>")
 
-  # Warnings are the real compile's business. llvm-mca can read neither GCC's DWARF 5 nor its location views.
+  # Warnings and remarks are the real compile's business. llvm-mca trips over DWARF 5 and GCC's location views.
   _mc_ruler_write_prelude("${name}" "$<TARGET_PROPERTY:${target},${prefix}PRECOMPILE_HEADERS>" prelude)
   set(is_gcc "$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>")
   target_compile_options("${name}" PRIVATE
-    "SHELL:-S -w -fno-lto -gno-split-dwarf"
-    "SHELL:$<IF:${is_gcc},-gdwarf-4 -g1 -gno-variable-location-views,-gline-tables-only>"
+    "SHELL:-S -w -fno-lto -fno-save-optimization-record -gno-split-dwarf -gdwarf-4"
+    "SHELL:$<IF:${is_gcc},-g1 -gno-variable-location-views,-gline-tables-only>"
     "SHELL:-include \"${prelude}\"")
 endfunction()
 

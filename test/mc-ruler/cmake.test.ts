@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { repository, scratch, writeFiles } from '../support/files.ts';
@@ -50,7 +50,7 @@ add_custom_command(OUTPUT generated.h COMMAND \${CMAKE_COMMAND} -E touch generat
 add_library(kernels SHARED src/a/kernel.cpp src/b/kernel.cpp src/b/kernel.c generated.h)
 target_link_libraries(kernels PUBLIC mc_ruler::mc_ruler base)
 target_compile_definitions(kernels PRIVATE OWN "TEXT=\\"a b\\"")
-target_compile_options(kernels PRIVATE -Wall -Werror -flto $<$<COMPILE_LANGUAGE:CXX>:-mavx2>)
+target_compile_options(kernels PRIVATE -Wall -Werror -flto -fsave-optimization-record $<$<COMPILE_LANGUAGE:CXX>:-mavx2>)
 target_include_directories(kernels PRIVATE private \${CMAKE_CURRENT_BINARY_DIR})
 target_precompile_headers(kernels PRIVATE <limits.h> precompiled.h)
 set_source_files_properties(src/a/kernel.cpp PROPERTIES COMPILE_DEFINITIONS OF_SOURCE)
@@ -113,7 +113,9 @@ describe.each([
     }
   });
 
-  test('keeps the markers out of the real target and the compilation database', () => {
+  test('keeps the markers out of the real target, its remarks and the compilation database', () => {
+    const files = readdirSync(project.path('.'), { recursive: true });
+    expect(files.filter((name) => /mc_ruler_.*opt/.test(name))).toEqual([]);
     expect(project.read('compile_commands.json')).toContain('kernel.cpp');
     expect(project.read('compile_commands.json')).not.toContain('MC_RULER_ENABLED');
   });

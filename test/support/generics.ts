@@ -17,8 +17,9 @@ mod inner {
 pub use inner::Stack;
 pub trait Show { fn show(&self) -> String; fn both(&self) -> String { self.show() + &self.show() } }
 impl<T: std::fmt::Debug> Show for T { #[inline(never)] fn show(&self) -> String { format!("{self:?}") } }
-pub fn bytes(values: &[u8]) -> u64 { Stack(vec![1u8]).twice(3); checksum(values) }
+pub fn bytes(values: &[u8]) -> u64 { Stack(vec![1u8]).twice(3); shuffle(&mut values.to_vec()); checksum(values) }
 #[no_mangle] pub extern "C" fn exported(x: u8) -> u8 { x ^ 4 }
+pub fn shuffle<T>(v: &mut [T]) { for i in 0..v.len() { for j in 0..i { v.swap(i, j); v.swap(j / 2, i / 3); v[j..].reverse() } } }
 `,
   'app/Cargo.toml': cargoToml('app', '[dependencies]\nkern = { path = "../kern" }\n'),
   'app/src/lib.rs': '#[inline(never)]\npub fn run(n: u16) -> u64 { kern::checksum(&[n, n]) }\n',
@@ -27,6 +28,7 @@ use std::hint::black_box;
 #[inline(never)]
 fn run(n: u32) -> u64 { kern::checksum(black_box(&[n])) + kern::checksum(black_box(&[n as u8])) }
 fn main() {
+    kern::shuffle(black_box(&mut [1u8][..]));
     { #[inline(never)] fn twin() -> usize { black_box(1) } twin(); }
     { #[inline(never)] fn twin() -> usize { std::env::args().count() + 5 } twin(); }
     kern::Stack(vec![String::new()]).twice(black_box(1u8).both() + &black_box("a").show());

@@ -54,7 +54,7 @@ test('the treemap is painted again when the theme changes', async () => {
 test("a generic's definition shows its cost, and leads to its instances, its fix and back", async () => {
   const page = await openReport(report, '#source?file=kern/src/lib.rs');
   const [{ instructions }] = mono('--function', 'checksum$');
-  await page.getByRole('link', { name: `4 copies, ${instructions} instructions` }).click();
+  await page.getByRole('link', { name: `3 copies, ${instructions} instructions` }).click();
   await eventually(() => page.getByLabel('Instances').textContent()).toContain('kern::checksum::<u16>');
   expect(await page.locator('.detail').textContent()).toContain('non-generic inner function');
   await page.locator('.detail').getByRole('link', { name: 'kern/src/lib.rs:2' }).click();

@@ -22,7 +22,7 @@ export function attachEstimates(
   files: readonly CrateEstimates[],
 ): Attachments {
   const attachments: Attachments = { definitionOf: new Map(), counted: new Set() };
-  if (files.length === 0) return attachments;
+  if (files.length === 0 || definitions.length === 0) return attachments;
 
   function join(present: readonly Presence[], file: CrateEstimates, isCertain: boolean) {
     const claimants = present.map(([definition, instances]) => ({

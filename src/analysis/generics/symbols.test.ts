@@ -1,7 +1,7 @@
-import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
+import which from 'which';
 import { output } from '../../../test/support/run.ts';
 import { demangle } from '../../load/demangler.ts';
 import { parseCppName } from './cpp-name.ts';
@@ -40,12 +40,16 @@ describe('v0 symbols', () => {
       }),
       { numRuns: 3000 },
     );
-    expect(['_RNvB_3foo', `_RINvC1a1f${'S'.repeat(50_000)}hE`, '_RINvC1a1f'].map(readV0Symbol)).toEqual([null, null, null]);
+    expect(['_RNvB_3foo', `_RINvC1a1f${'S'.repeat(50_000)}hE`, '_RINvC1a1f'].map(readV0Symbol)).toEqual([
+      null,
+      null,
+      null,
+    ]);
   });
 });
 
 test('any text parses as a Rust name', () => {
-  const token = fc.constantFrom(...'< > ( ) [ ] { } :: , ; & * + dyn impl for as fn -> a B \'a \'|\' "'.split(' '));
+  const token = fc.constantFrom(..."< > ( ) [ ] { } :: , ; & * + dyn impl for as fn -> a B 'a '|' \"".split(' '));
   fc.assert(
     fc.property(fc.array(token, { maxLength: 60 }), (tokens) => Array.isArray(parseRustName(tokens.join(' ')).path)),
     { numRuns: 3000 },
@@ -67,7 +71,7 @@ describe('C++ names', () => {
   });
 
   test("LLVM's symbols share a skeleton only if they share a name", () => {
-    const library = join(realpathSync(output('llvm-config-22', ['--libdir']).trim()), 'libLLVM.so');
+    const [library] = /\/\S*libLLVM\S*/.exec(output('ldd', [which.sync('llvm-mca-22')]));
     const names = new Map();
     for (const symbol of exportsOf(library)) {
       const skeleton = templateSkeleton(symbol);

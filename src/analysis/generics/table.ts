@@ -55,6 +55,10 @@ function collectEntries(
     joined?.sightings.push(sighting);
     if (joined && evidence.estimates.length === 1) continue;
     const origin = originOf(row.name, file.crate, known);
+    if (evidence.estimates.length === 1) {
+      create(sighting, origin);
+      continue;
+    }
     const key = `${STANDARD_CRATES.has(origin.crate ?? '') ? 'std' : origin.crate} ${row.estimate} ${origin.localName}`;
     if (joined) index(key, joined);
     else if (origin.isLocal) index(key, create(sighting, origin));

@@ -37,12 +37,9 @@ describe.each(['release', 'dev'])('a workspace in the %s profile', (profile) => 
   test('an item is summed across crates, and expands to its instances', () => {
     const [checksum, ...others] = named(table, 'kern::checksum');
     const instances = checksum.instances.map(({ name, crate }) => `${name} in ${crate}`).sort();
-    // A dev build takes an instance from a dependency that has it.
-    const again = profile === 'release' ? ['kern::checksum::<u8> in app'] : [];
     expect(instances).toEqual([
       'kern::checksum::<u16> in app',
       'kern::checksum::<u32> in app',
-      ...again,
       'kern::checksum::<u8> in kern',
     ]);
     expect(others).toEqual([]);
@@ -51,7 +48,7 @@ describe.each(['release', 'dev'])('a workspace in the %s profile', (profile) => 
       file: 'kern/src/lib.rs',
       line: 2,
       copies: instances.length,
-      repeats: again.length,
+      repeats: 0,
       instantiatedIn: ['app', 'kern'],
       totalEstimate: instances.length * checksum.estimate,
       instructions: total(checksum.instances, 'instructions'),
@@ -83,9 +80,15 @@ describe.each(['release', 'dev'])('a workspace in the %s profile', (profile) => 
     const joined = estimated.filter((item) => item.instances.length > 0);
     expect(joined.length / estimated.length).toBeGreaterThan(0.95);
     expect(joined.filter((item) => total(item.instances, 'copies') !== item.copies)).toEqual([]);
-    expect(named(table, 'kern::checksum::{closure#0}').map(({ kind }) => kind)).toEqual(
-      profile === 'dev' ? ['closure'] : [],
-    );
+    expect(named(table, 'kern::checksum::{closure#0}')).toMatchObject([{ kind: 'closure', copies: 3 }]);
+  });
+
+  test('an instance that two crates make is a repeat', () => {
+    // A dev build takes the instance from the dependency.
+    const repeats = profile === 'release' ? 1 : 0;
+    expect(table.items.filter(({ name }) => name.endsWith('shuffle'))).toMatchObject([
+      { copies: 1 + repeats, repeats },
+    ]);
   });
 
   test('filters, groups and cuts account for what they leave out', () => {
@@ -105,7 +108,7 @@ describe.each(['release', 'dev'])('a workspace in the %s profile', (profile) => 
     expect(print('markdown')).toMatch(
       /^\| Item \| Instantiation count \| Estimated Cost Per Instantiation \| Total Estimated Cost \| Instructions /,
     );
-    expect(print('csv')).toMatch(/^name,copies,estimate,totalEstimate,.*\nkern::checksum,[34],/);
+    expect(print('csv')).toMatch(/^name,copies,estimate,totalEstimate,.*\nkern::checksum,3,/);
   });
 });
 
@@ -120,7 +123,8 @@ describe("the user's own statistics", () => {
 
   test('are summed across crates, but only where the item is the same', () => {
     const cwd = scratch({
-      'kern.mono-items.md': row('generic', 1, 10) + row('util::f', 1, 4) + row('core::mem::swap', 2, 3) + row('new', 1, 2),
+      'kern.mono-items.md':
+        row('generic', 1, 10) + row('util::f', 1, 4) + row('core::mem::swap', 2, 3) + row('new', 1, 2),
       'app.mono_items.json': `\ufeff${JSON.stringify([
         entry('kern::generic', 3, 10),
         entry('util::f', 1, 4),
@@ -133,7 +137,7 @@ describe("the user's own statistics", () => {
     const { items, skipped } = mono(cwd, '.');
     expect(items.map(({ name, crate, copies, totalEstimate }) => [name, crate, copies, totalEstimate])).toEqual([
       ['kern::generic', 'kern', 4, 40],
-      ['core::mem::swap', 'std', 3, 9],
+      ['std::mem::swap', 'std', 3, 9],
       ['util::f', null, 1, 4],
       ['util::f', null, 1, 4],
       ['new', 'app', 1, 2],
@@ -158,7 +162,10 @@ describe("the user's own statistics", () => {
     const cwd = scratch({ 'a.mono_items.md': '', 'b.mono_items.md': 'text\n', 'c.mono_items.md': row('f', 1, 1) });
     expect(mono(cwd, 'a.mono_items.md').items).toEqual([]);
     const failure = (...args) => optlens(['mono', ...args], { cwd });
-    expect(failure('b.mono_items.md')).toMatchObject({ status: 2, stderr: expect.stringContaining('b.mono_items.md:1') });
+    expect(failure('b.mono_items.md')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('b.mono_items.md:1'),
+    });
     expect(failure('c.mono_items.md', '--sort', 'ir-lines')).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('build --ir-lines'),
@@ -171,7 +178,14 @@ test.each(['clang++-22', 'g++'])('C++ templates under %s', (CXX) => {
   build(cwd, [], { CXX });
   const table = mono(cwd, '--instances');
   const [overArray, ofTwo] = named(table, 'math::sum');
-  expect(overArray).toMatchObject({ copies: 4, repeats: 1, estimate: null, totalEstimate: null, file: 'sum.h', line: 2 });
+  expect(overArray).toMatchObject({
+    copies: 4,
+    repeats: 1,
+    estimate: null,
+    totalEstimate: null,
+    file: 'sum.h',
+    line: 2,
+  });
   expect(overArray.instances.map(({ name }) => /<(\w+)>/.exec(name)[1]).sort()).toEqual(['double', 'float', 'int']);
   expect(overArray.advice.map(({ id }) => id)).toContain('extern-template');
   expect(ofTwo).toMatchObject({ copies: 1, line: 3, generic: true, own: true });

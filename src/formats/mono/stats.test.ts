@@ -35,7 +35,9 @@ test('any name survives both Markdown forms, with either line ending', () => {
   const row = fc.record({ name, copies: fc.nat(), estimate: fc.nat(), totalEstimate: fc.nat() });
   fc.assert(
     fc.property(fc.array(row), fc.constantFrom('`', ''), fc.constantFrom('\n', '\r\n'), (rows, quote, ending) => {
-      const lines = rows.map((r) => `| ${quote}${r.name}${quote} | ${r.copies} | ${r.estimate} | ${r.totalEstimate} |\n`);
+      const lines = rows.map(
+        (r) => `| ${quote}${r.name}${quote} | ${r.copies} | ${r.estimate} | ${r.totalEstimate} |\n`,
+      );
       expect(parse((HEADER + lines.join('')).replaceAll('\n', ending))).toEqual({ rows, damages: [] });
     }),
   );
