@@ -53,8 +53,10 @@ export function paintTiles(canvas: HTMLCanvasElement, tiles: readonly Tile[], wi
     context.font = `${tile.children ? 600 : 400} 11px ${fontFamily}`;
     context.fillText(fitted(context, labelsOf(tile), room), x, y);
     const copies = tile.data.item?.copies ?? 0;
-    const figures = `${formatCount(tile.value ?? 0)}${copies > 1 ? ` in ${formatCount(copies)} copies` : ''}`;
-    if (lines < 2 || isOpen(tile) || context.measureText(figures).width > room) continue;
+    const cost = formatCount(tile.value ?? 0);
+    const choices = copies > 1 ? [`${cost} in ${formatCount(copies)} copies`, cost] : [cost];
+    const figures = lines > 1 && !isOpen(tile) && choices.find((text) => context.measureText(text).width <= room);
+    if (!figures) continue;
     context.globalAlpha = 0.7;
     context.fillText(figures, x, y + HEADER_HEIGHT - 2);
     context.globalAlpha = 1;

@@ -80,11 +80,13 @@ function describeV0(set: RemarkSet, path: string, generic: boolean): Description
   return { mangling: 'v0', name, module, generic, isInTrait: impl < 0 };
 }
 
-function describeLegacy(name: string): Description {
+function describeLegacy(text: string): Description {
+  // Drop glue alone has its concrete type in a legacy name.
+  const name = text.replace(/^(core::ptr::drop_\w+)<.*/, '$1');
   const { self, trait, implModule, path } = parseRustName(name);
   const home = [self?.path, trait?.path].find((candidate) => candidate && candidate.length > 1) ?? path;
   const module = implModule.length > 0 ? implModule : home.slice(0, itemStart(home));
-  return { mangling: 'legacy', name, module, generic: /\w</.test(name), isInTrait: false };
+  return { mangling: 'legacy', name, module, generic: /\w</.test(text), isInTrait: false };
 }
 
 function describeOther(set: RemarkSet, text: string, location: LocationId): Description {

@@ -4,7 +4,7 @@ import type { GenericItem } from '../../model/generics.ts';
 import { compareText, formatCount, plural } from '../words.ts';
 import { MEASURES, type Measure } from './measures.ts';
 
-const INNER_RISK = 'It helps as far as the body does not depend on the type.';
+const INNER_RISK = 'Little is gained if the body depends on the type throughout.';
 const DYNAMIC_RISK = 'Calls become indirect and are no longer inlined, so keep it out of hot loops.';
 
 const FIXES: Record<'rust' | 'closure' | 'c++', Advice[]> = {

@@ -112,6 +112,18 @@ describe.each(['release', 'dev'])('a workspace in the %s profile', (profile) => 
   });
 });
 
+test.each([
+  ['nightly', { RUSTUP_TOOLCHAIN: 'nightly' }],
+  ['legacy symbols', { RUSTC_BOOTSTRAP: '1', RUSTFLAGS: '-Zunstable-options -Csymbol-mangling-version=legacy' }],
+])('a build with %s is joined too', (_, env) => {
+  const cwd = scratch(GENERIC_WORKSPACE);
+  build(cwd, [], env);
+  const table = mono(cwd);
+  const known = { estimate: expect.any(Number), instructions: expect.any(Number) };
+  expect(named(table, 'kern::checksum')).toMatchObject([{ copies: 3, line: 2, generic: true, own: true, ...known }]);
+  expect(table.items.filter(({ kind }) => kind === 'drop-glue')).toHaveLength(1);
+});
+
 describe("the user's own statistics", () => {
   const row = (name, copies, size) => `| ${name} | ${copies} | ${size} | ${copies * size} |\n`;
   const entry = (name, copies, size) => ({
@@ -175,7 +187,7 @@ describe("the user's own statistics", () => {
 
 test.each(['clang++-22', 'g++'])('C++ templates under %s', (CXX) => {
   const cwd = scratch(TEMPLATES);
-  build(cwd, [], { CXX });
+  build(cwd, ['--ir-lines'], { CXX });
   const table = mono(cwd, '--instances');
   const [overArray, ofTwo] = named(table, 'math::sum');
   expect(overArray).toMatchObject({
@@ -192,6 +204,7 @@ test.each(['clang++-22', 'g++'])('C++ templates under %s', (CXX) => {
   expect(named(table, 'helper').map(({ file }) => file)).toEqual(expect.arrayContaining(['a.cpp', 'b.cpp']));
   expect(named(table, '(static initializers)')).toHaveLength(1);
   expect(table.items.at(-1).cumulativeShare).toBe(1);
+  expect(overArray.irLines).toEqual(CXX === 'g++' ? null : expect.any(Number));
   if (CXX !== 'g++') expect(table.totals.instructions).toBe(emitted(cwd));
 });
 
