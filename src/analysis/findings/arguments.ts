@@ -1,23 +1,86 @@
-import type { ArgumentId, Row } from '../../model/ids.ts';
-import { memo, memoPerObject } from '../../model/memo.ts';
+import type { ArgumentId, Row, StringId } from '../../model/ids.ts';
+import { memoPerObject } from '../../model/memo.ts';
 import type { Pools } from '../../model/pools.ts';
 import type { RemarkTable } from '../../model/remark-table.ts';
 import type { RemarkWords } from '../advice/causes.ts';
 import { messageOf } from '../describe.ts';
 
-const keysOf = memoPerObject((pools: Pools) => memo((key: string) => pools.strings.intern(key)));
+export const NO_ARGUMENT = 0 as ArgumentId;
 
-export const argumentOf = (remarks: RemarkTable, row: Row, key: string): ArgumentId | null =>
-  remarks.pools.findArgument(remarks.arguments(row), keysOf(remarks.pools)(key));
+const KEYS = [
+  'Callee',
+  'Caller',
+  'ClobberedBy',
+  'Cost',
+  'InterleaveCount',
+  'NumFoldedReloads',
+  'NumFoldedSpills',
+  'NumInstructions',
+  'NumReloads',
+  'NumSpills',
+  'NumStackBytes',
+  'Reason',
+  'Symbol',
+  'Threshold',
+  'UnrollCount',
+  'VectorizationFactor',
+] as const;
+type Keys = Record<(typeof KEYS)[number], StringId>;
 
-export function textArgument(remarks: RemarkTable, row: Row, key: string): string | null {
-  const argument = argumentOf(remarks, row, key);
-  return argument === null ? null : remarks.pools.text(remarks.pools.argumentValue(argument));
+/** Reads remarks' arguments by the ids of their keys, which are its properties. */
+export type Arguments = ArgumentReader & Keys;
+
+class ArgumentReader {
+  private readonly pools: Pools;
+
+  constructor(
+    private readonly remarks: RemarkTable,
+    private readonly keys: Keys,
+  ) {
+    this.pools = remarks.pools;
+  }
+
+  /** The argument with this key, after `skip` others with it. NO_ARGUMENT, which is empty, if there is none. */
+  find(row: Row, key: StringId, skip = 0): ArgumentId {
+    const { pools } = this;
+    const { items, offsets } = pools.argumentLists;
+    const list = this.remarks.arguments(row);
+    for (let at = offsets[list], end = offsets[list + 1], left = skip; at < end; at++) {
+      if (pools.argumentKey(items[at] as ArgumentId) === key && left-- === 0) return items[at] as ArgumentId;
+    }
+    return NO_ARGUMENT;
+  }
+
+  text(row: Row, key: StringId): string {
+    return this.pools.text(this.pools.argumentValue(this.find(row, key)));
+  }
+
+  /** The whole number that an argument starts with; NaN if there is none. */
+  number(row: Row, key: StringId): number {
+    const { items, offsets } = this.pools.strings;
+    const value = this.pools.argumentValue(this.find(row, key));
+    const end = offsets[value + 1];
+    const start = items[offsets[value]] === 45 ? offsets[value] + 1 : offsets[value];
+    let number = 0;
+    let at = start;
+    for (; at < end && items[at] >= 48 && items[at] <= 57; at++) number = number * 10 + items[at] - 48;
+    return at === start ? Number.NaN : start > offsets[value] ? -number : number;
+  }
+
+  /** GCC writes "callee into caller" for a success, but "caller -> callee" for a miss. */
+  callee(row: Row, isInlined: boolean): ArgumentId {
+    return this.find(row, this.keys.Callee) || this.find(row, this.keys.Symbol, isInlined ? 0 : 1);
+  }
+
+  caller(row: Row, isInlined: boolean): ArgumentId {
+    return this.find(row, this.keys.Caller) || this.find(row, this.keys.Symbol, isInlined ? 1 : 0);
+  }
 }
 
-/** NaN if the remark has no such argument. */
-export const numberArgument = (remarks: RemarkTable, row: Row, key: string): number =>
-  Number(textArgument(remarks, row, key) ?? Number.NaN);
+export const argumentsOf = memoPerObject((remarks: RemarkTable): Arguments => {
+  const keys = Object.fromEntries(KEYS.map((key) => [key, remarks.pools.strings.intern(key)])) as Keys;
+  return Object.assign(new ArgumentReader(remarks, keys), keys);
+});
 
 export function wordsOf(remarks: RemarkTable, row: Row, rename?: (value: string) => string): RemarkWords {
   const { pools } = remarks;

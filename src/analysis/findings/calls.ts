@@ -1,132 +1,159 @@
-import type { LocationId, Row } from '../../model/ids.ts';
-import { type FrameId, type MachineCode, NO_FRAME } from '../../model/machine-code.ts';
-import { CallCopies, inlinedInCode } from './call-copies.ts';
+import type { LocationId, Row, StringId } from '../../model/ids.ts';
+import { TupleTable } from '../../model/tuple-table.ts';
+import { CallCopies } from './call-copies.ts';
 import type { Context } from './context.ts';
-import { Groups } from './groups.ts';
+import { Chains, END } from './groups.ts';
 import { type FindingRecord, newRecord } from './record.ts';
 import { Role } from './roles.ts';
 import { ShippedCalls } from './shipped.ts';
+import { hashText } from './symbol-path.ts';
+import { earlyInlinings, settleOnlyCalls } from './unrecorded-inlining.ts';
 
 /** A few copies name the callers; the rest are counted. */
 const MAX_OUTCOMES = 8;
+const BOUNDS_CHECK = hashText('panic_bounds_check');
 
 /** One finding for each call site, from the inliner's remarks on all its copies at all stages. */
 export class CallSites {
-  readonly records: FindingRecord[];
+  readonly records: FindingRecord[] = [];
   /** Where Rust checks an index. */
   readonly boundsChecks = new Set<LocationId>();
   /** Calls that were inlined here, but need not be in the user's own build. */
   readonly singleUnitInlinings = new Set<LocationId>();
-  /** The calls that have no definition to inline. */
-  readonly undefinedCalls = new Set<FindingRecord>();
-  private readonly remaining = new Map<LocationId, FindingRecord>();
-  private readonly copies: CallCopies;
+  readonly copies: CallCopies;
+  private readonly places = new TupleTable<number>();
+  private readonly remaining: (FindingRecord | null)[] = [null];
+  private readonly tooBigForGcc: FindingRecord[] = [];
   private readonly shipped: ShippedCalls;
+  /** By function: the last list in which it was seen as a caller. */
+  private readonly seen: Int32Array;
+  private lists = 0;
 
   constructor(private readonly context: Context) {
-    const { remarks, pools, roles } = context;
     this.copies = new CallCopies(context);
     this.shipped = new ShippedCalls(context, this.copies);
-    const sites = new Groups<Row>();
-    const rows = roles.all(Role.Inlined, Role.NoDefinition).slice().sort();
-    for (let i = 0; i < rows.length; i++) {
-      const row = rows[i];
-      const site = context.siteOf(row);
-      const scope = context.scopeOf(site, remarks.function(row));
-      const userSite = scope === 0 ? site : context.userSiteOf(row);
-      const family = this.copies.familyOf(pools.argumentValue(this.copies.calleeOf(row)));
-      sites.add(userSite, family, userSite === site ? scope : -site, row);
+    this.seen = new Int32Array(context.pools.strings.length);
+    const rows = context.roles.all(Role.Inlined, Role.NoDefinition);
+    const sites = new Chains(rows.length);
+    for (let i = 0; i < rows.length; i++) this.addToSite(sites, rows[i], i);
+    for (let site = 0; site < sites.count; site++) {
+      const inlined: Row[] = [];
+      const misses: Row[] = [];
+      for (let i = sites.firsts[site]; i !== END; i = sites.next[i]) {
+        (context.roles.of(rows[i]) === Role.Inlined ? inlined : misses).push(rows[i]);
+      }
+      this.records.push(this.judge(inlined, misses));
     }
-    this.records = sites.all.map((rowsOfSite) => this.judge(rowsOfSite));
-    this.settleOnlyCalls();
-    if (context.build.code) this.addEarlyInlinings(context.build.code);
+    settleOnlyCalls(context, this.tooBigForGcc);
+    this.records = this.records.concat(earlyInlinings(context, this.records));
   }
 
-  /** The call that is left at a position. GCC points at a statement, whose line is all that it shares with its call. */
-  remainingAt(site: LocationId, byLine = false): FindingRecord | null {
-    return this.remaining.get(byLine ? this.context.lineOf(site) : site) ?? null;
+  /** The call that is left where a remark points. GCC points at a statement, which shares only its line with it. */
+  remainingAt(site: LocationId, inFunction: StringId, byLine = false): FindingRecord | null {
+    const { context } = this;
+    const place = byLine ? context.lineOf(site) : site;
+    const own = this.at(place, context.scopeOf(site, inFunction));
+    if (own || context.isUserLine(site)) return own;
+    // What a library's line calls depends on the instantiation, unless it is a function without a body.
+    const shared = this.at(place, 0);
+    return shared && this.copies.lacksDefinition(shared.reasons[0]) ? shared : null;
   }
 
-  private judge(rows: Row[]): FindingRecord {
+  private at(place: LocationId, scope: number): FindingRecord | null {
+    return this.remaining[this.placeOf(place, scope)];
+  }
+
+  private placeOf(place: LocationId, scope: number): number {
+    const id = this.places.intern(place, scope, 1);
+    if (id === this.remaining.length) this.remaining.push(null);
+    return id;
+  }
+
+  private addToSite(sites: Chains, row: Row, item: number): void {
+    const { context } = this;
+    const { pools, functions } = context;
+    const site = context.siteOf(row);
+    const callee = this.copies.calleeOf(row);
+    // The instantiations of a generic caller call those of one callee, which share their name and their definition.
+    if (context.isUserLine(site)) {
+      sites.add(site, functions.paths.hash(pools.argumentValue(callee)), 0, item);
+      return;
+    }
+    const definition = functions.definitions.of(pools.argumentValue(callee));
+    const scope = context.scopeOf(site, context.remarks.function(row));
+    const userSite = scope === 0 ? site : context.userSiteOf(row);
+    const family = context.site(definition) || -pools.argumentValue(callee);
+    // GCC gives no line to the call of what is left of a partly inlined function.
+    if (pools.lineAt(site) === 0 && userSite !== site)
+      sites.add(userSite, functions.paths.hash(pools.argumentValue(callee)), 0, item);
+    else sites.add(userSite, family, userSite === site ? scope : -site, item);
+  }
+
+  private judge(inlined: Row[], misses: Row[]): FindingRecord {
     const { context, copies } = this;
-    const { remarks, pools, roles } = context;
-    const [first] = rows;
+    const { remarks, pools } = context;
+    const first = misses.length === 0 || inlined[0] < misses[0] ? inlined[0] : misses[0];
     const record = newRecord('call', 'inlined', context.userSiteOf(first), remarks.function(first));
     context.settle(record, record.symbol);
-    const inlined: Row[] = [];
-    const misses: Row[] = [];
-    for (const row of rows) {
-      context.warm(record, row);
-      (roles.of(row) === Role.Inlined ? inlined : misses).push(row);
-    }
-    const standing = copies.standing(misses, inlined);
-    const callee = copies.calleeOf(standing[0] ?? first);
+    const stages = this.survey(record, inlined) | this.survey(record, misses);
+    const standing = misses.length === 0 ? misses : copies.standing(misses, inlined, stages);
+    const callee = copies.calleeOf(standing.length > 0 ? standing[0] : first);
     record.callee = pools.argumentValue(callee);
     record.calleeAt = pools.argumentLocation(callee);
 
-    const [yes, no] = [this.onePerCaller(inlined), this.onePerCaller(standing)];
+    const yes = this.onePerCaller(inlined);
+    const no = this.onePerCaller(standing);
     record.count = Math.max(yes.length + no.length, 1);
     record.optimized = yes.length;
     if (no.length > 0) {
       record.verdict = yes.length > 0 ? 'partly-inlined' : 'not-inlined';
-      record.reasons = [standing[0]];
-      record.outcomes = [...yes.slice(0, MAX_OUTCOMES), ...no.slice(0, MAX_OUTCOMES)];
-      this.noteRemaining(record, standing[0]);
-    } else if (yes.length > 0 && inlined.some((row) => copies.isRecursionInGcc(row))) {
-      Object.assign(record, { verdict: 'not-inlined', optimized: 0, note: 'Recursive' });
-    } else if (yes.length > 0) record.outcomes = [inlined[0]];
-    else Object.assign(record, { verdict: 'unknown', note: 'CallRemoved', outcomes: [first] });
+      record.reasons = [no[0]];
+      record.outcomes = yes.length > 0 ? yes.slice(0, MAX_OUTCOMES).concat(no.slice(0, MAX_OUTCOMES)) : record.reasons;
+      this.noteRemaining(record, no[0]);
+    } else if (yes.length === 0) {
+      record.verdict = 'unknown';
+      record.note = 'CallRemoved';
+      record.outcomes = [first];
+    } else if (copies.isRecursionInGcc(first)) {
+      record.verdict = 'not-inlined';
+      record.note = 'Recursive';
+    } else record.outcomes = [yes[0]];
 
     this.shipped.qualify(record, inlined, standing);
     if (record.note === 'SingleUnit' && yes.length > 0) this.singleUnitInlinings.add(context.siteOf(first));
     return record;
   }
 
+  /** Takes over the rows' hotness, and returns their stages. */
+  private survey(record: FindingRecord, rows: Row[]): number {
+    let stages = 0;
+    for (let i = 0; i < rows.length; i++) {
+      this.context.warm(record, rows[i]);
+      stages |= this.context.remarks.stages(rows[i]);
+    }
+    return stages;
+  }
+
   private onePerCaller(rows: Row[]): Row[] {
-    return rows.length < 2 ? rows : [...new Map(rows.map((row) => [this.context.remarks.function(row), row])).values()];
+    if (rows.length < 2) return rows;
+    const list = ++this.lists;
+    return rows.filter((row) => {
+      const caller = this.context.remarks.function(row);
+      const isNew = this.seen[caller] !== list;
+      this.seen[caller] = list;
+      return isNew;
+    });
   }
 
   private noteRemaining(record: FindingRecord, miss: Row): void {
     const { context, copies } = this;
     const site = context.siteOf(miss);
-    this.remaining.set(copies.isFromGcc(miss) ? context.lineOf(site) : site, record);
-    if (!copies.lacksDefinition(miss)) return;
-    this.undefinedCalls.add(record);
-    if (context.functions.pathOf(record.callee).at(-1) === 'panic_bounds_check') this.boundsChecks.add(site);
-  }
-
-  /** After its last record, GCC still inlines any static function that has a single call. */
-  private settleOnlyCalls(): void {
-    const { context, copies } = this;
-    const byCallee = new Groups<FindingRecord>();
-    for (const record of this.records) {
-      const [miss] = record.reasons;
-      if (miss === undefined || !copies.isFromGcc(miss) || this.undefinedCalls.has(record)) continue;
-      if (context.textOf(miss).includes('limit reached')) byCallee.add(record.callee, record.calleeAt, 0, record);
-    }
-    for (const records of byCallee.all) {
-      const [record] = records;
-      if (records.length > 1 || record.count > 1) continue;
-      if (!context.build.code) Object.assign(record, { verdict: 'unknown', note: 'OnlyCall' });
-      else if (inlinedInCode(context).has(context.siteOf(record.reasons[0]))) {
-        Object.assign(record, { verdict: 'inlined', optimized: 1, reasons: [], outcomes: [] });
-      }
-    }
-  }
-
-  /** rustc inlines small functions before LLVM sees them, which only the assembly shows. */
-  private addEarlyInlinings({ frames, files }: MachineCode): void {
-    const { context } = this;
-    if (!files.some(({ unit }) => unit?.language === 'rust')) return;
-    const known = new Set(this.records.map(({ location }) => location));
-    for (const [site, frame] of inlinedInCode(context)) {
-      if (known.has(site) || context.languageAt(site) !== 'rust') continue;
-      let outermost: FrameId = frame;
-      while (frames.caller(outermost) !== NO_FRAME) outermost = frames.caller(outermost);
-      const record = newRecord('call', 'inlined', site, frames.function(outermost));
-      record.callee = frames.function(frame);
-      record.optimized = 1;
-      this.records.push(context.settle(record, record.symbol));
-    }
+    const isFromGcc = copies.isFromGcc(miss);
+    const scope = context.scopeOf(site, context.remarks.function(miss));
+    this.remaining[this.placeOf(isFromGcc ? context.lineOf(site) : site, scope)] = record;
+    if (isFromGcc && context.textOf(miss).includes('limit reached')) this.tooBigForGcc.push(record);
+    const isUndefined = context.roles.of(miss) === Role.NoDefinition;
+    if (isUndefined && context.functions.paths.lastNameHash(record.callee) === BOUNDS_CHECK)
+      this.boundsChecks.add(site);
   }
 }

@@ -1,11 +1,11 @@
 import type { Build } from '../../model/build.ts';
 import { type FileId, type LocationId, NO_HOTNESS, type Row, type StringId } from '../../model/ids.ts';
-import { memoById } from '../../model/memo.ts';
 import type { Pools } from '../../model/pools.ts';
 import type { RemarkTable } from '../../model/remark-table.ts';
 import type { Language } from '../../model/source-file.ts';
 import { messageOf, sourceAt } from '../describe.ts';
 import { type Ownership, ownershipOf } from '../ownership.ts';
+import { type Arguments, argumentsOf } from './arguments.ts';
 import { Functions } from './functions.ts';
 import type { FindingRecord } from './record.ts';
 import { Roles } from './roles.ts';
@@ -15,32 +15,45 @@ import { SourceLoops } from './source-loops.ts';
 export class Context {
   readonly remarks: RemarkTable;
   readonly pools: Pools;
+  readonly args: Arguments;
   readonly roles: Roles;
   readonly ownership: Ownership;
   readonly functions: Functions;
   readonly sourceLoops: SourceLoops;
-  private readonly firstSpelling: (file: FileId) => number;
+  // By file.
+  private readonly firstSpellings: Int32Array;
+  private readonly userFiles: Uint8Array;
 
-  constructor(readonly build: Build) {
+  /** Findings outside the user's code are only counted, unless `external` asks for them. */
+  constructor(
+    readonly build: Build,
+    readonly external: boolean,
+  ) {
     const { remarks } = build;
+    const { pools } = remarks;
     this.remarks = remarks;
-    this.pools = remarks.pools;
+    this.pools = pools;
+    this.args = argumentsOf(remarks);
     this.roles = new Roles(remarks);
     this.ownership = ownershipOf(build);
-    this.functions = new Functions(build, this.roles);
+    this.functions = new Functions(build, this.roles, this.args);
     this.sourceLoops = new SourceLoops(build);
+    this.firstSpellings = new Int32Array(pools.files.length);
+    this.userFiles = new Uint8Array(pools.files.length);
     const byPath = new Map<StringId, FileId>();
-    for (let file = (remarks.pools.files.length - 1) as FileId; file > 0; file--) {
-      byPath.set(remarks.pools.pathOf(file), file);
+    for (let file = 1 as FileId; file < pools.files.length; file++) {
+      const path = pools.pathOf(file);
+      if (!byPath.has(path)) byPath.set(path, file);
+      this.firstSpellings[file] = byPath.get(path) as FileId;
+      this.userFiles[file] = Number(build.sources.get(path)?.owner === 'user');
     }
-    this.firstSpelling = memoById((file: FileId) => byPath.get(remarks.pools.pathOf(file)) ?? file);
   }
 
   /** One id for a position, however its file was spelled. */
   site(location: LocationId): LocationId {
     const { pools } = this;
     const file = pools.fileAt(location);
-    const first = this.firstSpelling(file) as FileId;
+    const first = this.firstSpellings[file] as FileId;
     return first === file ? location : pools.internLocation(first, pools.lineAt(location), pools.columnAt(location));
   }
 
@@ -50,12 +63,16 @@ export class Context {
 
   /** The remark's position in the user's code if it has one, else its own. */
   userSiteOf(row: Row): LocationId {
-    return this.site(this.ownership.userLocation(row));
+    return this.site(this.remarks.inlining(row) === 0 ? this.remarks.location(row) : this.ownership.userLocation(row));
+  }
+
+  isInUserFile(location: LocationId): boolean {
+    return this.userFiles[this.pools.fileAt(location)] === 1;
   }
 
   /** A position that can stand for a finding in every function that it was inlined into. */
   isUserLine(location: LocationId): boolean {
-    return this.pools.lineAt(location) !== 0 && this.ownership.isUserLocation(location);
+    return this.isInUserFile(location) && this.pools.lineAt(location) !== 0;
   }
 
   /**
@@ -64,17 +81,23 @@ export class Context {
    */
   scopeOf(site: LocationId, inFunction: StringId): number {
     if (this.pools.lineAt(site) === 0) return inFunction;
-    return !this.ownership.isUserLocation(site) && this.ownership.isUserFunction(inFunction) ? inFunction : 0;
+    return !this.isInUserFile(site) && this.ownership.isUserFunction(inFunction) ? inFunction : 0;
+  }
+
+  isUsers(location: LocationId, inFunction: StringId): boolean {
+    return this.isInUserFile(location) || this.ownership.isUserFunction(inFunction);
   }
 
   /** Fills in what follows from a record's location and from the function that one of its copies is in. */
   settle(record: FindingRecord, inFunction: StringId): FindingRecord {
-    const { ownership, functions } = this;
-    const isScoped = this.scopeOf(record.location, inFunction) !== 0;
-    record.symbol = isScoped ? inFunction : functions.holding(record.location, inFunction);
-    record.definition = ownership.definitionOf(record.symbol);
-    record.isUser = ownership.isUserLocation(record.location) || ownership.isUserFunction(inFunction);
-    record.unit = functions.unitOf(inFunction);
+    const { definitions } = this.functions;
+    const { location } = record;
+    record.isUser = this.isUsers(location, inFunction);
+    record.unit = this.functions.unitOf(inFunction);
+    if (!record.isUser && !this.external) return record;
+    const holder = this.scopeOf(location, inFunction) === 0 ? definitions.holding(location, inFunction) : null;
+    record.symbol = holder ? definitions.symbolOf(holder, inFunction) : inFunction;
+    record.definition = holder ? holder.location : definitions.of(inFunction);
     return record;
   }
 
@@ -94,15 +117,15 @@ export class Context {
     return this.pools.lineAt(a) === this.pools.lineAt(b) && this.pools.pathAt(a) === this.pools.pathAt(b);
   }
 
-  textOf(row: Row): string {
-    return messageOf(this.pools, this.remarks.arguments(row));
-  }
-
   languageAt(location: LocationId): Language {
     return sourceAt(this.build, location)?.language ?? 'other';
   }
 
   nameOf(row: Row): string {
     return this.pools.text(this.pools.nameOf(this.remarks.type(row)));
+  }
+
+  textOf(row: Row): string {
+    return messageOf(this.pools, this.remarks.arguments(row));
   }
 }

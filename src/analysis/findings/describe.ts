@@ -5,7 +5,7 @@ import type { Position } from '../../model/source-file.ts';
 import { adviceFor, type Situation } from '../advice/advise.ts';
 import { causeOf, plainReason, type RemarkWords } from '../advice/causes.ts';
 import { positionOf, sourceAt } from '../describe.ts';
-import { argumentOf, numberArgument, wordsOf } from './arguments.ts';
+import { argumentsOf, NO_ARGUMENT, wordsOf } from './arguments.ts';
 import { headlineOf, isOptimized, shortName } from './headline.ts';
 import { type FindingRecord, idOf, type Note } from './record.ts';
 
@@ -91,9 +91,10 @@ function causesOf(set: RemarkSet, { topic, callee, note, noteAt, reasons }: Find
 
 function causeIn(set: RemarkSet, row: Row): Cause {
   const { remarks } = set;
-  const clobber = argumentOf(remarks, row, 'ClobberedBy');
-  const location = clobber === null ? remarks.location(row) : remarks.pools.argumentLocation(clobber);
-  const [cost, threshold] = ['Cost', 'Threshold'].map((key) => numberArgument(remarks, row, key));
+  const args = argumentsOf(remarks);
+  const clobber = args.find(row, args.ClobberedBy);
+  const location = clobber === NO_ARGUMENT ? remarks.location(row) : remarks.pools.argumentLocation(clobber);
+  const [cost, threshold] = [args.number(row, args.Cost), args.number(row, args.Threshold)];
   const detail = Number.isFinite(cost + threshold) ? ` (cost ${cost}, threshold ${threshold})` : '';
   return { ...wordsOf(remarks, row, set.demangle), at: linePosition(set, location), detail };
 }
@@ -106,9 +107,10 @@ function reasonOf(cause: Cause, finding: Position | null): Reason {
 
 function copiesOf(set: RemarkSet, { outcomes }: FindingRecord): Copy[] {
   const { remarks } = set;
+  const args = argumentsOf(remarks);
   const copies = new Map<string, Copy>();
   for (const row of outcomes) {
-    if (argumentOf(remarks, row, 'UnrollCount') !== null) continue;
+    if (args.find(row, args.UnrollCount) !== NO_ARGUMENT) continue;
     const copy = {
       function: set.demangle(remarks.pools.text(remarks.function(row))),
       optimized: isOptimized(set, row),

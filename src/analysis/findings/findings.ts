@@ -1,33 +1,32 @@
-import type { Build, RemarkSet } from '../../model/build.ts';
+import type { Build } from '../../model/build.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import { CallSites } from './calls.ts';
 import { Context } from './context.ts';
 import { identify } from './identity.ts';
 import { loopFindings } from './loops.ts';
 import { memoryFindings } from './memory.ts';
-import { score } from './rank.ts';
+import { rank } from './rank.ts';
 import type { FindingRecord } from './record.ts';
 import { registerFindings } from './registers.ts';
 
-const analyse = memoPerObject((build: Build) => {
-  const context = new Context(build);
+const resultsOf = memoPerObject((_: Build) => new Map<boolean, FindingRecord[]>());
+
+/**
+ * Every finding of a build, successes included. Those that rank come first, in their order.
+ * Without `external`, those outside the user's code are there to be counted, but have no id, function or score.
+ */
+export function findingRecords(build: Build, external = true): readonly FindingRecord[] {
+  const results = resultsOf(build);
+  const records = results.get(true) ?? results.get(external) ?? analyse(new Context(build, external));
+  results.set(results.has(true) || external, records);
+  return records;
+}
+
+function analyse(context: Context): FindingRecord[] {
   const calls = new CallSites(context);
   const loops = loopFindings(context, calls);
-  const records = loops.records.concat(calls.records, memoryFindings(context, calls), registerFindings(context));
-  identify(context, records);
-  score(context, records, loops, calls);
-  const ranking = records.filter(({ score }) => score > 0).sort(byRank(build));
-  return { records: ranking.concat(records.filter(({ score }) => score === 0)), byMachineLoop: loops.byMachineLoop };
-});
-
-/** Every finding of a build, successes and other people's code included. Those that rank come first, in their order. */
-export const findingRecords = (build: Build): readonly FindingRecord[] => analyse(build).records;
-
-/** Hottest first where there is a profile, and otherwise by the estimate. */
-const byRank =
-  ({ remarks: { pools } }: RemarkSet) =>
-  (a: FindingRecord, b: FindingRecord): number =>
-    (a.hotness === b.hotness ? 0 : pools.roughHotness(b.hotness) - pools.roughHotness(a.hotness)) ||
-    b.score - a.score ||
-    pools.lineAt(a.location) - pools.lineAt(b.location) ||
-    a.idHigh - b.idHigh;
+  const all = loops.records.concat(calls.records, memoryFindings(context, calls), registerFindings(context));
+  const wanted = context.external ? all : all.filter(({ isUser }) => isUser);
+  identify(context, wanted);
+  return rank(context, wanted, loops, calls).concat(all.filter(({ score }) => score === 0));
+}

@@ -1,124 +1,132 @@
 import type { Build } from '../../model/build.ts';
-import { type LocationId, NO_LOCATION, type Row, type StringId } from '../../model/ids.ts';
+import type { Ids, LocationId, Row, StringId } from '../../model/ids.ts';
 import type { Unit } from '../../model/manifest.ts';
 import { memo } from '../../model/memo.ts';
-import { ownershipOf } from '../ownership.ts';
-import { numberArgument } from './arguments.ts';
+import type { Arguments } from './arguments.ts';
+import { Definitions } from './definitions.ts';
 import { Role, type Roles } from './roles.ts';
-import { LOCAL, symbolPath } from './symbol-path.ts';
+import { SymbolPaths } from './symbol-path.ts';
 
 const LTO_REACH = ['none', 'thin-local', 'thin', 'fat'];
-/** How far back a line's function is looked for, past closures and the other instantiations of templates. */
-const MAX_DEFINITIONS_BACK = 400;
 
-/** What became of each function, and which one a line belongs to. */
+/** What became of each function. */
 export class Functions {
   /** Whether the remarks or the assembly tell which functions were compiled to machine code. */
   readonly knowsEmitted: boolean;
-  readonly pathOf: (symbol: StringId) => string[];
-  private readonly emitted = new Set<StringId>();
-  private readonly sizeRemarks = new Map<StringId, Row>();
-  private readonly inlinedInto = new Map<StringId, StringId[]>();
-  private readonly definedIn = new Map<StringId, { lines: number[]; symbols: StringId[] }>();
-  private readonly definitionOf: (symbol: StringId) => LocationId;
+  readonly paths: SymbolPaths;
+  readonly definitions: Definitions;
+  /** By symbol: 0 if it has no machine code, otherwise its instructions or, if those are unknown, 1. */
+  private readonly sizes: Int32Array;
+  /** By callee, the last of a chain through `earlierInlining`; both count the inliner's successes from 1. */
+  private readonly lastInlining: Int32Array;
+  private readonly earlierInlining: Int32Array;
+  private readonly inlinings: Ids<Row>;
   /** Stands in for the unit of a function that has no code. The one with most LTO allows the fewest claims. */
   private readonly defaultUnit: Unit | null;
 
   constructor(
     private readonly build: Build,
     roles: Roles,
+    args: Arguments,
   ) {
-    const { remarks } = build;
+    const { remarks, code } = build;
     const { pools } = remarks;
-    this.definitionOf = ownershipOf(build).definitionOf;
-    this.pathOf = memo((symbol: StringId) => symbolPath(pools.text(symbol)));
-    for (const row of roles.all(Role.StackSize, Role.Emitted)) this.emitted.add(remarks.function(row));
-    for (const row of roles.all(Role.Emitted)) this.sizeRemarks.set(remarks.function(row), row);
-    for (const { functions, aliases } of build.code?.files ?? []) {
-      for (const { symbol } of functions) this.emitted.add(symbol);
-      for (const alias of aliases.keys()) this.emitted.add(alias);
+    this.paths = new SymbolPaths(pools.strings);
+    this.definitions = new Definitions(build, this);
+    this.sizes = new Int32Array(pools.strings.length);
+    const emitted = roles.all(Role.StackSize, Role.Emitted);
+    for (let i = 0; i < emitted.length; i++) {
+      const symbol = remarks.function(emitted[i]);
+      this.sizes[symbol] = args.number(emitted[i], args.NumInstructions) || 1;
+      this.definitions.add(symbol, remarks.location(emitted[i]));
     }
-    this.knowsEmitted = this.emitted.size > 0;
+    for (const { functions, aliases } of code?.files ?? []) {
+      for (const { symbol, start, end } of functions) this.sizes[symbol] ||= end - start || 1;
+      for (const alias of aliases.keys()) this.sizes[alias] ||= 1;
+    }
+    this.knowsEmitted = emitted.length > 0 || Boolean(code?.files.length);
 
-    const calleeKey = pools.strings.intern('Callee');
-    const inlined = roles.all(Role.Inlined);
-    for (let i = 0; i < inlined.length; i++) {
-      const argument = pools.findArgument(remarks.arguments(inlined[i]), calleeKey);
-      if (argument === null) continue;
-      const [callee, caller] = [pools.argumentValue(argument), remarks.function(inlined[i])];
-      if (!this.inlinedInto.get(callee)?.push(caller)) this.inlinedInto.set(callee, [caller]);
+    this.inlinings = roles.all(Role.Inlined);
+    this.lastInlining = new Int32Array(pools.strings.length);
+    this.earlierInlining = new Int32Array(this.inlinings.length + 1);
+    const calls = roles.all(Role.Inlined, Role.NotInlined);
+    for (let i = 0; i < calls.length; i++) {
+      const isInlined = i < this.inlinings.length;
+      const argument = args.callee(calls[i], isInlined);
+      const callee = pools.argumentValue(argument);
+      // GCC also says where a function without a body is declared.
+      if (isInlined || !roles.isFromGcc(calls[i])) this.definitions.add(callee, pools.argumentLocation(argument));
+      if (!isInlined) continue;
+      this.earlierInlining[i + 1] = this.lastInlining[callee];
+      this.lastInlining[callee] = i + 1;
     }
-    this.indexDefinitions(new Set([...this.emitted, ...this.inlinedInto.keys()]));
+    // Without the code generator's remarks, only the inliner's tell where a caller starts.
+    if (emitted.length === 0) this.defineCallers(roles, args);
+    this.definitions.sort();
 
     const reach = ({ shipped }: Unit): number => LTO_REACH.indexOf(shipped.lto);
     const units = build.captures.flatMap(({ manifest }) => manifest.units);
     this.defaultUnit = units.sort((a, b) => reach(b) - reach(a))[0] ?? null;
   }
 
-  private indexDefinitions(symbols: Set<StringId>): void {
-    const { pools } = this.build.remarks;
-    const lineOf = (symbol: StringId): number => pools.lineAt(this.definitionOf(symbol));
-    for (const symbol of [...symbols].filter(lineOf).sort((a, b) => lineOf(a) - lineOf(b) || a - b)) {
-      const path = pools.pathAt(this.definitionOf(symbol));
-      const file = this.definedIn.get(path) ?? { lines: [], symbols: [] };
-      file.lines.push(lineOf(symbol));
-      file.symbols.push(symbol);
-      this.definedIn.set(path, file);
+  private defineCallers(roles: Roles, args: Arguments): void {
+    const { remarks } = this.build;
+    for (const row of roles.all(Role.Inlined, Role.NoDefinition)) {
+      const caller = args.caller(row, roles.of(row) === Role.Inlined);
+      this.definitions.add(remarks.function(row), remarks.pools.argumentLocation(caller));
     }
   }
 
   isEmitted(symbol: StringId): boolean {
-    return this.emitted.has(symbol);
+    return this.sizes[symbol] > 0;
+  }
+
+  /** Its machine instructions: 0 if it has none, and 1 if their number is unknown. */
+  sizeOf(symbol: StringId): number {
+    return this.sizes[symbol];
   }
 
   /** Whether its body was compiled anywhere in this build. */
   isDefined(symbol: StringId): boolean {
-    return this.emitted.has(symbol) || this.build.remarks.pools.lineAt(this.definitionOf(symbol)) !== 0;
+    return this.isEmitted(symbol) || this.build.remarks.pools.lineAt(this.definitions.of(symbol)) !== 0;
   }
 
-  /** Its machine instructions; 0 if unknown. */
-  sizeOf(symbol: StringId): number {
-    const row = this.sizeRemarks.get(symbol);
-    return row === undefined ? 0 : numberArgument(this.build.remarks, row, 'NumInstructions') || 0;
+  wasInlined(symbol: StringId): boolean {
+    return this.lastInlining[symbol] > 0;
   }
 
   /** A caller for each time that it was inlined. */
-  callersThatInlined(symbol: StringId): readonly StringId[] {
-    return this.inlinedInto.get(symbol) ?? [];
-  }
-
-  unitOf(symbol: StringId): Unit | null {
-    return this.build.code?.functionsNamed(symbol)[0]?.file.unit ?? this.defaultUnit;
-  }
-
-  /**
-   * The function whose text holds a location that turned up in `inFunction`: the nearest one before it that is, or was
-   * inlined into, `inFunction`. A closure counts as part of the function around it, since where it ends is unknown.
-   */
-  holding(location: LocationId, inFunction: StringId): StringId {
-    const { pools } = this.build.remarks;
-    const file = location === NO_LOCATION ? undefined : this.definedIn.get(pools.pathAt(location));
-    if (!file) return inFunction;
-    const last = countUpTo(file.lines, pools.lineAt(location)) - 1;
-    let isInClosure = false;
-    for (let i = last; i >= 0 && i > last - MAX_DEFINITIONS_BACK; i--) {
-      const symbol = file.symbols[i];
-      if (this.pathOf(symbol).includes(LOCAL)) isInClosure ||= symbol === inFunction;
-      else if (symbol === inFunction || isInClosure || this.reaches(symbol, inFunction)) return symbol;
+  callersThatInlined(symbol: StringId): StringId[] {
+    const callers: StringId[] = [];
+    for (let at = this.lastInlining[symbol]; at > 0; at = this.earlierInlining[at]) {
+      callers.push(this.build.remarks.function(this.inlinings[at - 1]));
     }
-    return inFunction;
+    return callers;
   }
 
-  /** Whether a function was inlined into another, directly or by way of others. */
-  reaches(callee: StringId, caller: StringId): boolean {
-    return this.inlinedInto.get(callee)?.includes(caller) ? true : this.allThatInlined(callee).has(caller);
-  }
-
-  private readonly allThatInlined = memo((callee: StringId): Set<StringId> => {
+  /** The functions that took it in, directly or by way of others. */
+  readonly allThatInlined = memo((callee: StringId): Set<StringId> => {
     const found = new Set(this.callersThatInlined(callee));
     for (const symbol of found) for (const caller of this.callersThatInlined(symbol)) found.add(caller);
     return found;
   });
+
+  /** The function in whose text a location lies, given one that it turned up in. */
+  holding(location: LocationId, inFunction: StringId): StringId {
+    const definition = this.definitions.holding(location, inFunction);
+    return definition ? this.definitions.symbolOf(definition, inFunction) : inFunction;
+  }
+
+  unitOf(symbol: StringId): Unit | null {
+    const { code } = this.build;
+    if (!code) return this.defaultUnit;
+    const own = code.functionsNamed(symbol)[0];
+    // A function that was inlined everywhere was compiled along with its callers.
+    const at = this.lastInlining[symbol];
+    const machine =
+      own ?? (at > 0 ? code.functionsNamed(this.build.remarks.function(this.inlinings[at - 1]))[0] : null);
+    return machine?.file.unit ?? this.defaultUnit;
+  }
 }
 
 /** How many of the ascending `values` are at most `limit`. */

@@ -1,8 +1,9 @@
 import type { RemarkSet } from '../../model/build.ts';
 import type { Row, StringId } from '../../model/ids.ts';
 import { formatCount, plural } from '../words.ts';
-import { numberArgument, textArgument, wordsOf } from './arguments.ts';
+import { argumentsOf, wordsOf } from './arguments.ts';
 import type { FindingRecord } from './record.ts';
+import { symbolPath } from './symbol-path.ts';
 
 const MAX_NAME_LENGTH = 70;
 
@@ -23,24 +24,27 @@ const isPassed = ({ remarks }: RemarkSet, row: Row): boolean => remarks.pools.ki
 
 /** "width 4, interleaved 2 times" and the like, for all copies together. */
 function loopShape({ remarks }: RemarkSet, outcomes: readonly Row[]): string {
-  const values = (key: string, least = '1'): string =>
-    [...new Set(outcomes.map((row) => textArgument(remarks, row, key) ?? least))]
+  const args = argumentsOf(remarks);
+  const values = (key: StringId, least = '1'): string =>
+    [...new Set(outcomes.map((row) => args.text(row, key) || least))]
       .filter((value) => value !== least)
       .sort((a, b) => Number(a) - Number(b))
       .join(' or ');
   const bytes = outcomes.map((row) => /using (\d+) byte vectors/.exec(wordsOf(remarks, row).text)?.[1]).find(Boolean);
   if (bytes) return ` (${bytes}-byte vectors)`;
   const parts = [
-    ['width', values('VectorizationFactor')],
-    ['interleave', values('InterleaveCount')],
-    ['unroll', values('UnrollCount')],
+    ['width', values(args.VectorizationFactor)],
+    ['interleave', values(args.InterleaveCount)],
+    ['unroll', values(args.UnrollCount)],
   ].filter(([, value]) => value);
   return parts.length > 0 ? ` (${parts.map((part) => part.join(' ')).join(', ')})` : '';
 }
 
 function loopHeadline(set: RemarkSet, record: FindingRecord): string {
   const isUnplaced = record.location === record.definition && record.location !== 0;
-  return loopVerdict(set, record).replace(/^loop/, isUnplaced ? 'a loop in this function:' : 'loop');
+  const within = symbolPath(set.remarks.pools.text(record.within)).at(-1);
+  const subject = within ? `loop in \`${within}\`` : isUnplaced ? 'a loop in this function:' : 'loop';
+  return loopVerdict(set, record).replace(/^loop/, () => subject);
 }
 
 function loopVerdict(set: RemarkSet, { verdict, outcomes, optimized, count }: FindingRecord): string {
@@ -65,15 +69,17 @@ function callHeadline(set: RemarkSet, { verdict, callee, optimized, count }: Fin
 }
 
 function memoryHeadline(set: RemarkSet, { reasons, count, depth }: FindingRecord): string {
-  const clobber = textArgument(set.remarks, reasons[reasons.length - 1], 'ClobberedBy');
-  if (clobber === null) return 'value read from memory again on each iteration';
+  const args = argumentsOf(set.remarks);
+  const clobber = args.text(reasons[reasons.length - 1], args.ClobberedBy);
+  if (clobber === '') return 'value read from memory again on each iteration';
   const cause = /^(call|invoke)/.test(clobber) ? 'call' : clobber === 'store' ? 'store' : 'memory operation';
   const again = depth > 0 ? 'on each iteration' : 'again';
   return `${plural(count, 'value')} read from memory ${again}, because a ${cause} may change ${count > 1 ? 'them' : 'it'}`;
 }
 
 function registersHeadline(set: RemarkSet, { reasons, count }: FindingRecord): string {
-  const bytes = numberArgument(set.remarks, reasons[0], 'NumStackBytes');
+  const args = argumentsOf(set.remarks);
+  const bytes = args.number(reasons[0], args.NumStackBytes);
   if (bytes >= 0) return `stack frame of ${formatCount(bytes)} bytes`;
   return `loop runs out of registers: ${plural(count, 'access', 'accesses')} to the stack`;
 }

@@ -26,12 +26,12 @@ const ALLOCATORS = /^(nw|na|dl|da|operator (new|delete)(\[\])?)$/;
 const FAILURE = /panic|abort|assert.*fail|^throw|_throw|unreachable|_fail(ed)?$|^(die|fatal)|^handle_(alloc_)?error$/i;
 
 export const isMathCall = ({ functions }: Context, { callee }: FindingRecord): boolean =>
-  MATH.test(functions.pathOf(callee).join('::'));
+  MATH.test(functions.paths.of(callee).join('::'));
 
 /** Whether a call goes to the language's own library or allocator, which the user cannot change. */
 export function isRuntimeCall({ build, functions }: Context, { callee, calleeAt }: FindingRecord): boolean {
   if (sourceAt(build, calleeAt)?.owner === 'toolchain') return true;
-  const [first, ...rest] = functions.pathOf(callee);
+  const [first, ...rest] = functions.paths.of(callee);
   if (functions.isDefined(callee)) return false;
   return rest.length > 0
     ? STANDARD_NAMESPACES.test(first)
@@ -39,4 +39,4 @@ export function isRuntimeCall({ build, functions }: Context, { callee, calleeAt 
 }
 
 export const isFailurePath = ({ functions }: Context, { callee }: FindingRecord): boolean =>
-  FAILURE.test(functions.pathOf(callee).at(-1) ?? '');
+  FAILURE.test(functions.paths.of(callee).at(-1) ?? '');

@@ -1,5 +1,5 @@
 import type { LocationId, Row, StringId } from '../../model/ids.ts';
-import { numberArgument } from './arguments.ts';
+import type { Unit } from '../../model/manifest.ts';
 import type { Context } from './context.ts';
 import type { CompiledLoop } from './machine-loops.ts';
 import { Role } from './roles.ts';
@@ -17,13 +17,25 @@ export interface LoopCopy {
   reasons: Row[];
   /** The remarks that tell its fate. */
   outcomes: Row[];
+  /** The compile that it is in, if known: static functions of several can share a symbol. */
+  unit: Unit | null;
   isFromGcc: boolean;
   /** What it became, where that was looked up. */
   compiled: CompiledLoop | null;
 }
 
 export function newCopy(symbol: StringId, start: LocationId, fate: Fate): LoopCopy {
-  return { function: symbol, start, site: start, fate, reasons: [], outcomes: [], isFromGcc: false, compiled: null };
+  return {
+    function: symbol,
+    start,
+    site: start,
+    fate,
+    reasons: [],
+    outcomes: [],
+    unit: null,
+    isFromGcc: false,
+    compiled: null,
+  };
 }
 
 /** The copy whose fate a remark tells. */
@@ -37,9 +49,9 @@ export function copyFrom(context: Context, row: Row, fate: Fate, reasons: Row[] 
 
 /** The copies of loops that LLVM's remarks speak of. */
 export function loopCopies(context: Context): LoopCopy[] {
-  const { remarks, roles } = context;
+  const { remarks, roles, args } = context;
   const copyAt = (row: Row, fate: Fate, reasons?: Row[]): LoopCopy => copyFrom(context, row, fate, reasons);
-  const copies = context.build.files.flatMap(({ vectorizerOrder }) => {
+  const copies = context.build.files.flatMap(({ vectorizerOrder, unit }) => {
     const inFile: LoopCopy[] = [];
     let pending: Row[] = [];
     // Some failures are the vectorizer's last word on a loop, with no Missed record after them.
@@ -54,11 +66,12 @@ export function loopCopies(context: Context): LoopCopy[] {
       if (pending.length > 0 && endsAccount(context, pending[pending.length - 1], row)) flush();
       if (role === Role.LoopReason || role === Role.Declined) pending.push(row);
       if (role !== Role.Vectorized && role !== Role.LeftScalar && role !== Role.Declined) continue;
-      const isVector = role === Role.Vectorized && numberArgument(remarks, row, 'VectorizationFactor') !== 1;
+      const isVector = role === Role.Vectorized && args.number(row, args.VectorizationFactor) !== 1;
       inFile.push(isVector ? copyAt(row, 'vectorized') : copyAt(row, 'scalar', pending));
       pending = [];
     }
     flush();
+    for (const copy of inFile) copy.unit = unit;
     return inFile;
   });
 

@@ -23,10 +23,16 @@ export function placeCopies(context: Context, copies: LoopCopy[]): LoopCopy[] {
       if (loops.length > 0 && !byFunction.has(symbol)) byFunction.set(symbol, []);
   }
   return [...byFunction].flatMap(([symbol, own]) => {
-    const [machine] = code.functionsNamed(symbol);
-    // GCC's records name its clones and inline chains themselves, so its assembly has nothing to add.
-    const isSettled = own.some(isLeft) && own.every((copy) => copy.isFromGcc || isExact(context, copy));
-    return machine && !isSettled ? placeByCode(context, code, machine, own) : own;
+    const machines = code.functionsNamed(symbol);
+    const machineOf = ({ unit }: LoopCopy): MachineFunction | undefined =>
+      machines.find(({ file }) => file.unit === unit) ?? machines[0];
+    if (machines.length === 0) return own;
+    return machines.flatMap((machine) => {
+      const here = own.filter((copy) => machineOf(copy) === machine);
+      // GCC's records give their inline chains themselves, so its assembly has nothing to add.
+      const isSettled = own.some(isLeft) && here.every((copy) => copy.isFromGcc || isExact(context, copy));
+      return isSettled ? here : placeByCode(context, code, machine, here);
+    });
   });
 }
 
@@ -157,7 +163,7 @@ function merged([first, ...others]: LoopCopy[]): LoopCopy {
 function placeVanished(context: Context, machine: MachineFunction, compiled: CompiledLoop[], copies: LoopCopy[]): void {
   const { sourceLoops, pools, roles } = context;
   const lost = copies.filter((copy) => !isLeft(copy) && !context.isUserLine(copy.site));
-  const definition = context.ownership.definitionOf(machine.symbol);
+  const definition = context.functions.definitions.of(machine.symbol);
   if (lost.length !== 1 || !context.isUserLine(definition) || compiled.some(({ site }) => site === NO_LOCATION)) return;
   if (!lost[0].outcomes.some((row) => roles.of(row) === Role.FullyUnrolled)) return;
   const taken = [...compiled, ...copies].map(({ site }) => site).filter((site) => context.isUserLine(site));

@@ -14,7 +14,7 @@ const PRECEDENCE = [
   /UsedOutsideLoop$/,
   /^(?!FailedRequested)/,
 ];
-export const CALL_IN_LOOP = 1;
+const CALL_IN_LOOP = 1;
 export const EARLY_EXIT = 3;
 export const UNCOUNTABLE = 4;
 const BRANCHES = 6;

@@ -1,16 +1,15 @@
 import type { LoopVerdict } from '../../model/finding.ts';
-import { type LocationId, NO_LOCATION } from '../../model/ids.ts';
+import { EMPTY_STRING, type LocationId, NO_LOCATION, type Row } from '../../model/ids.ts';
 import type { MachineLoop } from '../../model/machine-code.ts';
 import { LINK_TIME } from '../../model/remark-table.ts';
-import { causeOf } from '../advice/causes.ts';
-import { wordsOf } from './arguments.ts';
 import type { CallSites } from './calls.ts';
+import { causeLookup } from './cause-lookup.ts';
 import type { Context } from './context.ts';
 import { gccLoopCopies } from './gcc-loops.ts';
 import { Groups } from './groups.ts';
 import { type Fate, type LoopCopy, loopCopies } from './loop-copies.ts';
 import { placeCopies } from './loop-placement.ts';
-import { CALL_IN_LOOP, EARLY_EXIT, LoopReasons, UNCOUNTABLE } from './loop-reasons.ts';
+import { EARLY_EXIT, LoopReasons, UNCOUNTABLE } from './loop-reasons.ts';
 import { compiledLoops, isVectorBody } from './machine-loops.ts';
 import { type FindingRecord, newRecord } from './record.ts';
 
@@ -92,9 +91,13 @@ class LoopJudge {
     const left = copies.filter(({ fate }) => fate === 'vectorized' || fate === 'scalar');
     const counted = left.length > 0 ? left : copies;
     const scalar = copies.filter(({ fate }) => fate === 'scalar');
+    // Each unit that uses an inline function compiles it again, which makes no further copy in the program.
+    const distinct = (some: LoopCopy[]): number =>
+      some.length < 2 ? some.length : new Set(some.map((copy) => copy.function)).size;
     record.depth = 1;
-    record.count = counted.length;
-    record.optimized = left.length - scalar.length;
+    record.within = first.compiled?.within ?? EMPTY_STRING;
+    record.optimized = distinct(left.filter(({ fate }) => fate === 'vectorized'));
+    record.count = left.length > 0 ? record.optimized + distinct(scalar) : distinct(copies);
     record.reasons = this.reasons.inOrder(scalar.flatMap(({ reasons }) => reasons));
     record.outcomes = [
       ...new Set(counted.filter((copy) => !scalarized.includes(copy)).flatMap(({ outcomes }) => outcomes)),
@@ -132,17 +135,13 @@ class LoopJudge {
   /** Names the call that is in the way, and withdraws the verdict if the user's own build may inline it. */
   private explainByCalls(record: FindingRecord, scalar: LoopCopy[]): void {
     const { context, calls, reasons } = this;
-    const isCall = (copy: LoopCopy, row: (typeof copy.reasons)[number]): boolean =>
-      copy.isFromGcc
-        ? causeOf(wordsOf(context.remarks, row))?.id === 'call-in-loop'
-        : reasons.precedenceOf(row) === CALL_IN_LOOP;
-    const blockers = scalar.map((copy) =>
-      copy.reasons
-        .filter((row) => isCall(copy, row))
-        .map((row) => calls.remainingAt(context.siteOf(row), copy.isFromGcc)),
-    );
-    const main = record.reasons.length > 0 && calls.remainingAt(context.siteOf(record.reasons[0]), scalar[0].isFromGcc);
-    if (main && blockers.some(({ length }) => length > 0)) {
+    const causeOf = causeLookup(context.remarks);
+    const isCall = (row: Row): boolean => causeOf(row)?.id === 'call-in-loop';
+    const callAt = (row: Row): FindingRecord | null =>
+      calls.remainingAt(context.siteOf(row), context.remarks.function(row), context.roles.isFromGcc(row));
+    const blockers = scalar.map((copy) => copy.reasons.filter(isCall).map(callAt));
+    const main = record.reasons.length > 0 && isCall(record.reasons[0]) ? callAt(record.reasons[0]) : null;
+    if (main) {
       record.callee = main.callee;
       record.calleeAt = main.calleeAt;
     }

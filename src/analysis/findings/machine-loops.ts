@@ -1,4 +1,4 @@
-import { type LocationId, NO_LOCATION } from '../../model/ids.ts';
+import { EMPTY_STRING, type LocationId, NO_LOCATION, type StringId } from '../../model/ids.ts';
 import {
   type FrameId,
   type MachineCode,
@@ -12,6 +12,8 @@ import type { Context } from './context.ts';
 export interface CompiledLoop {
   /** The loop statement in the user's code, or their call to the library function that holds it; else NO_LOCATION. */
   site: LocationId;
+  /** The library function called at `site`, if that holds the loop. */
+  within: StringId;
   loops: MachineLoop[];
   /** Null if the assembly does not tell. */
   isVector: boolean | null;
@@ -37,13 +39,13 @@ export function compiledLoops(context: Context, code: MachineCode, machine: Mach
       loop.blocks.flatMap(({ start, end }) => Array.from({ length: end - start }, (_, i) => start + i)),
     );
     const branches = chainsAt([...loop.latches, ...loop.exits]);
-    const { site, caller } = homeOf(context, code, branches, body);
+    const { site, caller, within = EMPTY_STRING } = homeOf(context, code, loop, branches, body);
     const key = site === NO_LOCATION ? loop.label : `${site} ${caller}`;
     // Up to clang 19, a vector loop's latch has the position of its last statement, which its remainder has too.
     const remainder = isVectorBody(loop) ? groupOfFrame.get(machine.file.frames[loop.latches[0]]) : undefined;
     let group = groups.get(key) ?? remainder;
     if (!group) {
-      group = { site, loops: [], isVector: false, locations: new Set(), branches: new Set() };
+      group = { site, within, loops: [], isVector: false, locations: new Set(), branches: new Set() };
       groups.set(key, group);
     }
     group.loops.push(loop);
@@ -65,16 +67,17 @@ function vectorEvidence(loops: MachineLoop[]): boolean | null {
   return usingVectors.some(({ blockNames }) => blockNames.length === 0) ? null : false;
 }
 
-/** An iterator's `next` holds the branch of the `for` loop that calls it, and is no loop's home. */
+/** An iterator's `next` holds the branch of the `for` loop that calls it, and is the home only of loops nested in that. */
 const STEPPING = /^(next|next_back)$/;
 
 /** Follows a loop's inline chains (outermost call first) inwards for as long as the loop lies within one call. */
 function homeOf(
   context: Context,
   { frames }: MachineCode,
+  loop: MachineLoop,
   allBranches: FrameId[][],
   body: FrameId[][],
-): { site: LocationId; caller: FrameId } {
+): { site: LocationId; caller: FrameId; within?: StringId } {
   const hasLine = (frame: FrameId): boolean => context.pools.lineAt(frames.location(frame)) !== 0;
   const placed = body.filter((chain) => chain.some(hasLine));
   const placedBranches = allBranches.filter((chain) => chain.some(hasLine));
@@ -85,7 +88,8 @@ function homeOf(
   for (; level + 1 < spine.length; level++) {
     const isInside = (chain: FrameId[]): boolean => chain[level] === spine[level] && chain.length > level + 1;
     if (!branches.every(isInside) || 2 * placed.filter(isInside).length <= placed.length) break;
-    if (STEPPING.test(context.functions.pathOf(frames.function(spine[level + 1])).at(-1) ?? '')) break;
+    const isStep = STEPPING.test(context.functions.paths.of(frames.function(spine[level + 1])).at(-1) ?? '');
+    if (isStep && !(loop.parent && placed.every(isInside))) break;
   }
 
   const locationOf = (frame: FrameId): LocationId => context.site(frames.location(frame));
@@ -97,6 +101,7 @@ function homeOf(
     const location = own ? locationOf(own[level]) : NO_LOCATION;
     return { site: context.sourceLoops.around(location) ?? location, caller };
   }
-  const call = spine.slice(0, level).findLast((frame) => context.ownership.isUserLocation(locationOf(frame)));
-  return { site: call !== undefined && hasLine(call) ? locationOf(call) : NO_LOCATION, caller };
+  const call = spine.slice(0, level).findLastIndex((frame) => context.isInUserFile(locationOf(frame)));
+  if (call < 0 || !hasLine(spine[call])) return { site: NO_LOCATION, caller };
+  return { site: locationOf(spine[call]), caller, within: frames.function(spine[call + 1]) };
 }

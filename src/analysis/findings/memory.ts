@@ -3,12 +3,12 @@ import { memoById } from '../../model/memo.ts';
 import { TupleTable } from '../../model/tuple-table.ts';
 import type { CallSites } from './calls.ts';
 import type { Context } from './context.ts';
+import { Chains, END } from './groups.ts';
 import { type FindingRecord, newRecord } from './record.ts';
 import { Role } from './roles.ts';
 
 /** A few loads show the pattern; the rest are counted. */
 const MAX_LOADS_SHOWN = 4;
-const END = -1;
 
 // What is known of the loads at one position.
 const STAYS_IN_LOOP = 1;
@@ -17,7 +17,7 @@ const HAS_CAUSE = 4;
 
 /** One finding for each store or call that keeps loads from being removed or moved out of a loop. */
 export function memoryFindings(context: Context, calls: CallSites): FindingRecord[] {
-  const { remarks, pools, roles } = context;
+  const { remarks, pools, roles, args } = context;
   const loads = new Uint8Array(pools.locations.length);
   // The loop may be a caller's, so that a load is stuck in one only in some functions.
   const inLoops = new TupleTable<number>();
@@ -37,27 +37,26 @@ export function memoryFindings(context: Context, calls: CallSites): FindingRecor
   for (let i = 0; i < optimized.length; i++) loads[remarks.location(optimized[i])] = WAS_OPTIMIZED;
   loads[NO_LOCATION] = 0;
 
-  const clobberKey = pools.strings.intern('ClobberedBy');
   const clobberIn = memoById((list: ArgumentListId) => {
-    const argument = pools.findArgument(list, clobberKey);
+    const argument = pools.findArgument(list, args.ClobberedBy);
     return argument === null ? NO_LOCATION : context.site(pools.argumentLocation(argument));
   }) as (list: ArgumentListId) => LocationId;
 
-  // Each cause's remarks form a chain through `next`, which spares an array for each of tens of thousands.
   const clobbered = roles.all(Role.LoadClobbered);
-  const next = new Int32Array(clobbered.length);
-  const firsts = [END];
-  const causes = new TupleTable<number>();
-  for (let i = clobbered.length - 1; i >= 0; i--) {
-    const row = clobbered[i];
-    const load = remarks.location(row);
-    if (loads[load] === WAS_OPTIMIZED) continue;
+  const causes = new Chains(clobbered.length);
+  const causeAt = new Int32Array(pools.locations.length);
+  function addToCause(row: Row, item: number): void {
     const clobber = clobberIn(remarks.arguments(row));
-    // Stores that have lost their lines are not one cause.
-    const site = pools.lineAt(clobber) === 0 ? context.site(load) : clobber;
-    const cause = causes.intern(site, context.scopeOf(site, remarks.function(row)), site === clobber ? 1 : 2);
-    next[i] = cause < firsts.length ? firsts[cause] : END;
-    firsts[cause] = i;
+    if (causeAt[clobber] > 0) causes.append(causeAt[clobber] - 1, item);
+    else if (context.isUserLine(clobber)) causeAt[clobber] = causes.add(clobber, 0, 0, item) + 1;
+    else {
+      // Stores that have lost their lines are not one cause.
+      const site = pools.lineAt(clobber) === 0 ? context.siteOf(row) : clobber;
+      causes.add(site, context.scopeOf(site, remarks.function(row)), site === clobber ? 0 : 1, item);
+    }
+  }
+  for (let i = 0; i < clobbered.length; i++) {
+    if (loads[remarks.location(clobbered[i])] !== WAS_OPTIMIZED) addToCause(clobbered[i], i);
   }
 
   const lastSeenIn = new Int32Array(pools.locations.length);
@@ -67,7 +66,7 @@ export function memoryFindings(context: Context, calls: CallSites): FindingRecor
     const shown: Row[] = [];
     let hoisting: Row | undefined;
     record.count = 0;
-    for (let i = first; i !== END; i = next[i]) {
+    for (let i = first; i !== END; i = causes.next[i]) {
       const row = clobbered[i];
       const load = remarks.location(row);
       const stuckRow = notHoistedLike(row);
@@ -88,7 +87,8 @@ export function memoryFindings(context: Context, calls: CallSites): FindingRecor
     record.reasons = hoisting === undefined ? [main] : [hoisting, main];
     record.outcomes = shown;
     record.depth = hoisting === undefined ? 0 : 1;
-    const call = calls.remainingAt(clobber);
+    const isCall = args.text(main, args.ClobberedBy) !== 'store';
+    const call = isCall ? calls.remainingAt(clobber, remarks.function(main)) : null;
     if (call) {
       record.callee = call.callee;
       record.calleeAt = call.calleeAt;
@@ -101,7 +101,7 @@ export function memoryFindings(context: Context, calls: CallSites): FindingRecor
   }
 
   const records: FindingRecord[] = [];
-  for (let cause = 1; cause < firsts.length; cause++) records.push(recordOf(firsts[cause], cause));
+  for (let cause = 0; cause < causes.count; cause++) records.push(recordOf(causes.firsts[cause], cause + 1));
   for (let i = 0; i < stuck.length; i++) {
     const row = stuck[i];
     if (loads[remarks.location(row)] !== STAYS_IN_LOOP) continue;

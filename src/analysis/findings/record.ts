@@ -45,6 +45,8 @@ export interface FindingRecord {
   callee: StringId;
   /** Where that is defined or, with line 0, declared. */
   calleeAt: LocationId;
+  /** The library function, called at `location`, that holds a loop. */
+  within: StringId;
   hotness: HotnessId;
   isUser: boolean;
   /** Its place in the ranking estimate. 0 for successes and for misses that nobody can act on: they do not rank. */
@@ -79,6 +81,7 @@ export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, 
     definition: NO_LOCATION,
     callee: EMPTY_STRING,
     calleeAt: NO_LOCATION,
+    within: EMPTY_STRING,
     hotness: NO_HOTNESS,
     isUser: true,
     score: 0,

@@ -1,10 +1,15 @@
+import { TOPICS, VERDICTS } from '../../model/finding.ts';
+import type { HotnessId, LocationId, Row, StringId } from '../../model/ids.ts';
+import { IntList } from '../../model/int-list.ts';
+import type { PoolCopier } from '../../model/pool-copier.ts';
 import type { Pools } from '../../model/pools.ts';
-import type { RemarkTable } from '../../model/remark-table.ts';
+import { CELLS_PER_ROW, RemarkTable } from '../../model/remark-table.ts';
 import { VarintReader, VarintWriter } from '../../model/report/varints.ts';
-import { type IdTranslator, packFindings, unpackFindings } from './pack.ts';
-import type { FindingRecord } from './record.ts';
+import { type FindingRecord, NO_ROWS, NOTES, newRecord, type UnitFacts } from './record.ts';
 
-/** Some of a report's findings, with the remarks that they rest on. */
+export type IdTranslator = Pick<PoolCopier, 'string' | 'location' | 'argumentList' | 'type' | 'hotness'>;
+
+/** Some of a report's findings. Their rows belong to `remarks`, from which to make the set that describes them. */
 export interface FindingShard {
   remarks: RemarkTable;
   records: FindingRecord[];
@@ -12,27 +17,110 @@ export interface FindingShard {
   places: Int32Array;
 }
 
-/** The findings at `places` of `all`, as the bytes of one data script. */
+const BYTES_PER_RECORD = 96;
+/** Describing needs only a row's first cells: its type, function, location and arguments. */
+const CELLS_KEPT = 4;
+
+/** The findings at `places` of `all`, with the remarks that they rest on, as the bytes of one data script. */
 export function writeFindingShard(
   remarks: RemarkTable,
   all: readonly FindingRecord[],
   places: Int32Array,
   ids: IdTranslator,
 ): Uint8Array {
-  const chosen: FindingRecord[] = [];
-  for (let i = 0; i < places.length; i++) chosen.push(all[places[i]]);
-  const { records, evidence, units } = packFindings(remarks, chosen, ids);
-  const unitBytes = new TextEncoder().encode(JSON.stringify(units));
-  const out = new VarintWriter(4 * (places.length + records.length + evidence.length) + unitBytes.length + 32);
-  for (const values of [places, records, evidence]) out.array(values);
-  out.unsigned(unitBytes.length);
-  out.raw(unitBytes);
+  const out = new VarintWriter(BYTES_PER_RECORD * places.length + 1024);
+  const units = new Map<UnitFacts | null, number>([[null, 0]]);
+
+  function writeRows(rows: readonly Row[]): void {
+    out.unsigned(rows.length);
+    for (let i = 0; i < rows.length; i++) {
+      out.unsigned(ids.type(remarks.type(rows[i])));
+      out.unsigned(ids.string(remarks.function(rows[i])));
+      out.unsigned(ids.location(remarks.location(rows[i])));
+      out.unsigned(ids.argumentList(remarks.arguments(rows[i])));
+    }
+  }
+
+  function writeRecord(record: FindingRecord): void {
+    if (!units.has(record.unit)) units.set(record.unit, units.size);
+    out.unsigned(TOPICS.indexOf(record.topic));
+    out.unsigned(VERDICTS.indexOf(record.verdict));
+    out.unsigned(ids.location(record.location));
+    out.unsigned(ids.string(record.symbol));
+    out.unsigned(ids.location(record.definition));
+    out.unsigned(ids.string(record.callee));
+    out.unsigned(ids.location(record.calleeAt));
+    out.unsigned(ids.string(record.within));
+    out.unsigned(ids.hotness(record.hotness));
+    out.unsigned(Number(record.isUser));
+    out.unsigned(record.score);
+    out.unsigned(record.depth);
+    out.unsigned(record.count);
+    out.unsigned(record.optimized);
+    out.unsigned(NOTES.indexOf(record.note));
+    out.unsigned(ids.location(record.noteAt));
+    out.unsigned(units.get(record.unit) as number);
+    out.unsigned(record.idHigh);
+    out.unsigned(record.idLow);
+    writeRows(record.reasons);
+    writeRows(record.outcomes);
+  }
+
+  out.array(places);
+  for (let i = 0; i < places.length; i++) writeRecord(all[places[i]]);
+  const facts = [...units.keys()].map(
+    (unit) =>
+      unit && { compiler: unit.compiler, flags: unit.flags, cpu: unit.cpu, target: unit.target, shipped: unit.shipped },
+  );
+  const json = new TextEncoder().encode(JSON.stringify(facts));
+  out.unsigned(json.length);
+  out.raw(json);
   return out.view();
 }
 
 export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard {
   const input = new VarintReader(bytes);
-  const [places, records, evidence] = [input.array(), input.array(), input.array()];
-  const units = JSON.parse(new TextDecoder().decode(input.raw(input.unsigned())));
-  return { places, ...unpackFindings({ records, evidence, units }, pools) };
+  const next = <T extends number>(): T => input.unsigned() as T;
+  const cells = new IntList();
+  const unitPlaces: number[] = [];
+
+  function readRow(): Row {
+    for (let cell = 0; cell < CELLS_PER_ROW; cell++) cells.push(cell < CELLS_KEPT ? next() : 0);
+    return (cells.length / CELLS_PER_ROW - 1) as Row;
+  }
+
+  function readRows(): readonly Row[] {
+    const length = next();
+    return length === 0 ? NO_ROWS : Array.from({ length }, readRow);
+  }
+
+  function readRecord(): FindingRecord {
+    const record = newRecord(TOPICS[next()], VERDICTS[next()], next<LocationId>(), next<StringId>());
+    record.definition = next<LocationId>();
+    record.callee = next<StringId>();
+    record.calleeAt = next<LocationId>();
+    record.within = next<StringId>();
+    record.hotness = next<HotnessId>();
+    record.isUser = next() === 1;
+    record.score = next();
+    record.depth = next();
+    record.count = next();
+    record.optimized = next();
+    record.note = NOTES[next()];
+    record.noteAt = next<LocationId>();
+    unitPlaces.push(next());
+    record.idHigh = next();
+    record.idLow = next();
+    record.reasons = readRows();
+    record.outcomes = readRows();
+    return record;
+  }
+
+  const places = input.array();
+  const records = Array.from(places, readRecord);
+  const units: (UnitFacts | null)[] = JSON.parse(new TextDecoder().decode(input.raw(next())));
+  records.forEach((record, i) => {
+    record.unit = units[unitPlaces[i]];
+  });
+  return { places, records, remarks: new RemarkTable(pools, cells.values.subarray(0, cells.length)) };
 }

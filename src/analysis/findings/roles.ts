@@ -3,6 +3,7 @@ import { asIds } from '../../model/ids.ts';
 import type { Pools } from '../../model/pools.ts';
 import type { Kind } from '../../model/remark.ts';
 import type { RemarkTable } from '../../model/remark-table.ts';
+import { isFromGcc } from '../advice/causes.ts';
 
 /** What a remark means to the findings. */
 export const Role = {
@@ -87,6 +88,7 @@ function roleOf(pools: Pools, type: TypeId): Role {
 /** A table's rows, sorted by role in one pass. */
 export class Roles {
   private readonly byType: Uint8Array;
+  private readonly gccTypes: Uint8Array;
   private readonly rows: Int32Array;
   private readonly starts = new Int32Array(ROLE_COUNT + 1);
 
@@ -95,6 +97,10 @@ export class Roles {
     const byType = Uint8Array.from({ length: pools.types.length }, (_, type) =>
       type === 0 ? Role.None : roleOf(pools, type as TypeId),
     );
+    this.gccTypes = Uint8Array.from(byType, (_, id) => {
+      const [pass, name] = [pools.passOf(id as TypeId), pools.nameOf(id as TypeId)].map((text) => pools.text(text));
+      return Number(isFromGcc({ pass, name, text: '' }));
+    });
     const { starts } = this;
     const roles = new Uint8Array(length);
     for (let row = 0 as Row; row < length; row++) {
@@ -112,6 +118,10 @@ export class Roles {
 
   of(row: Row): Role {
     return this.byType[this.remarks.type(row)] as Role;
+  }
+
+  isFromGcc(row: Row): boolean {
+    return this.gccTypes[this.remarks.type(row)] === 1;
   }
 
   /** The rows of a role, or of a run of roles; within each role, in order of first occurrence. */

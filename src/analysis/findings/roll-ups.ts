@@ -1,32 +1,93 @@
 import type { RemarkSet } from '../../model/build.ts';
 import type { RollUp } from '../../model/finding.ts';
+import type { StringId } from '../../model/ids.ts';
+import { sourceAt } from '../describe.ts';
 import { plural } from '../words.ts';
-import { reasonNames } from './describe.ts';
+import { wordsOf } from './arguments.ts';
+import { causeLookup } from './cause-lookup.ts';
+import { shortName } from './headline.ts';
 import { type FindingRecord, idOf } from './record.ts';
+
+/** A function with fewer calls in loops than this is better seen call by call. */
+const MIN_CALLS_IN_LOOPS = 3;
 
 interface Rule {
   id: string;
-  reason: RegExp;
-  text(records: FindingRecord[]): string;
+  /** The main cause that its members share. */
+  cause: string;
+  /** Those of the findings with that cause that the change would mend. */
+  members(records: FindingRecord[], set: RemarkSet): FindingRecord[];
+  text(members: FindingRecord[], set: RemarkSet): string;
 }
 
-const callees = (records: FindingRecord[]): number => new Set(records.map(({ callee }) => callee)).size;
+const hasFlag = ({ unit }: FindingRecord, flag: RegExp): boolean => unit?.flags.some((own) => flag.test(own)) ?? false;
+const isRust = (set: RemarkSet, { location }: FindingRecord): boolean => sourceAt(set, location)?.language === 'rust';
+const hasOneCause = ({ reasons }: FindingRecord): boolean => reasons.length === 1;
+
+function mostCalled(calls: FindingRecord[]): FindingRecord[] {
+  const byCallee = new Map<StringId, FindingRecord[]>();
+  for (const call of calls) if (!byCallee.get(call.callee)?.push(call)) byCallee.set(call.callee, [call]);
+  const weight = (group: FindingRecord[]): number => group.reduce((sum, { score }) => sum + score, 0);
+  const candidates = [...byCallee.values()].filter(({ length }) => length >= MIN_CALLS_IN_LOOPS);
+  return candidates.sort((a, b) => weight(b) - weight(a))[0] ?? [];
+}
 
 const RULES: Rule[] = [
   {
+    id: 'vectorizer-off',
+    cause: 'vectorizer-off',
+    members: (loops, { remarks }) =>
+      loops.filter(({ note, reasons }) => note !== null || wordsOf(remarks, reasons[0]).name === 'MissedForceOnly'),
+    text: (loops) =>
+      `${plural(loops.length, 'loop')} that the vectorizer did not look at: raise the optimization level`,
+  },
+  {
     id: 'lto',
-    reason: /^NoDefinition$/,
-    text: (calls) =>
-      `${plural(calls.length, 'call')} to ${plural(callees(calls), 'function')} defined in other files: turn on LTO`,
+    cause: 'defined-elsewhere',
+    members: (calls) => calls.filter(({ unit }) => unit?.shipped.lto !== 'thin' && unit?.shipped.lto !== 'fat'),
+    text(calls) {
+      const callees = new Set(calls.map(({ callee }) => callee)).size;
+      return `${plural(calls.length, 'call')} to ${plural(callees, 'function')} defined in other files: turn on LTO`;
+    },
+  },
+  {
+    id: 'reassociate',
+    cause: 'float-order',
+    members: (loops, set) => loops.filter((loop) => hasOneCause(loop) && !isRust(set, loop)),
+    text: (loops) =>
+      `${plural(loops.length, 'loop')} kept scalar by the order of floating-point operations: allow reassociation, which changes rounding`,
+  },
+  {
+    id: 'math-errno',
+    cause: 'call-in-loop',
+    members: (loops, { remarks }) =>
+      loops.filter(
+        (loop) => /^sqrtf?$/.test(remarks.pools.text(loop.callee)) && !hasFlag(loop, /no-math-errno|fast-math|^-Ofast/),
+      ),
+    text: (loops) =>
+      `${plural(loops.length, 'loop')} kept scalar by \`sqrt\` setting \`errno\`: use \`-fno-math-errno\``,
+  },
+  {
+    id: 'split-callee',
+    cause: 'too-big',
+    members: (calls) => mostCalled(calls.filter(({ depth }) => depth > 0)),
+    text: (calls, set) =>
+      `${plural(calls.length, 'call')} in loops to \`${shortName(set, calls[0].callee)}\`, which is too big to inline: move its rare paths out`,
   },
 ];
 
-/** Causes that several ranking findings share, and that one change would remove; the largest first. */
+/** The causes that several ranking findings share, and that one change would remove. */
 export function rollUps(set: RemarkSet, records: readonly FindingRecord[]): RollUp[] {
-  const ranking = records.filter(({ score }) => score > 0);
-  const mainReasons = ranking.map((record) => reasonNames(set, record)[0] ?? '');
-  return RULES.map((rule) => ({ rule, members: ranking.filter((_, i) => rule.reason.test(mainReasons[i])) }))
-    .filter(({ members }) => members.length > 1)
-    .sort((a, b) => b.members.length - a.members.length)
-    .map(({ rule, members }) => ({ id: rule.id, text: rule.text(members), findings: members.map(idOf) }));
+  const causeOf = causeLookup(set.remarks);
+  const byCause = new Map<string | undefined, FindingRecord[]>(RULES.map(({ cause }) => [cause, []]));
+  for (const record of records) {
+    const { score, topic, note, reasons } = record;
+    if (score === 0 || (topic !== 'loop' && topic !== 'call')) continue;
+    if (note === 'VectorizerOff') byCause.get('vectorizer-off')?.push(record);
+    else if (note === null) byCause.get(causeOf(reasons[0])?.id)?.push(record);
+  }
+  return RULES.flatMap(({ id, cause, members, text }) => {
+    const found = members(byCause.get(cause) ?? [], set);
+    return found.length > 1 ? [{ id, text: text(found, set), findings: found.map(idOf) }] : [];
+  });
 }

@@ -33,8 +33,8 @@ export function selectFindings(
   let filtered = 0;
   for (const record of all) {
     if (isAt && !isAt(record)) continue;
-    if (!keeps(record)) filtered++;
-    else if (!record.isUser && !selection.external) external++;
+    if (!record.isUser && !selection.external) external++;
+    else if (!keeps(record)) filtered++;
     else records.push(record);
   }
   const leftOut = [

@@ -1,13 +1,12 @@
 import type { Row } from '../../model/ids.ts';
 import type { ShippedBuild } from '../../model/manifest.ts';
 import { LINK_TIME } from '../../model/remark-table.ts';
-import { numberArgument } from './arguments.ts';
 import type { CallCopies } from './call-copies.ts';
 import type { Context } from './context.ts';
 import { isRuntimeCall } from './library-calls.ts';
 import type { FindingRecord } from './record.ts';
 import { Role } from './roles.ts';
-import { LOCAL } from './symbol-path.ts';
+import { LOCAL } from './symbol-cursor.ts';
 
 /** LLVM takes this off the cost of the last call to a function that is local to its unit. */
 const LAST_CALL_BONUS = 15_000;
@@ -41,9 +40,10 @@ export class ShippedCalls {
     const { context, copies } = this;
     const shipped = record.unit?.shipped;
     if (!shipped) {
+      if (!this.endsEarly) return;
       const isOpen = (row: Row): boolean =>
         context.roles.of(row) === Role.NoDefinition && !(context.remarks.stages(row) & LINK_TIME);
-      if (this.endsEarly && misses.some(isOpen) && context.functions.isDefined(record.callee)) defer(record);
+      if (misses.some(isOpen) && context.functions.isDefined(record.callee)) defer(record);
     } else if (shipped.lto === 'thin' || shipped.lto === 'fat') {
       const mayInline = (row: Row): boolean =>
         copies.lacksDefinition(row) ? this.hasBitcode(record) : this.mayBecomeLastCall(row);
@@ -66,9 +66,9 @@ export class ShippedCalls {
 
   /** A function that is too big is inlined all the same once it is local and no other call to it is in sight. */
   private mayBecomeLastCall(miss: Row): boolean {
-    const { remarks, build, pools } = this.context;
+    const { remarks, build, pools, args } = this.context;
     if (this.copies.isFromGcc(miss)) return this.context.textOf(miss).includes('limit reached');
-    const excess = numberArgument(remarks, miss, 'Cost') - numberArgument(remarks, miss, 'Threshold');
+    const excess = args.number(miss, args.Cost) - args.number(miss, args.Threshold);
     if (!(excess < LAST_CALL_BONUS)) return false;
     const callee = pools.argumentValue(this.copies.calleeOf(miss));
     const calls = build.code?.functionsNamed(remarks.function(miss))[0]?.calls ?? [];
@@ -77,30 +77,26 @@ export class ShippedCalls {
 
   /** rustc gives each unit its own copy of closures, drop glue and `#[inline]` functions. */
   private isCopiedToEachUnit({ callee }: FindingRecord, row: Row): boolean {
-    const last = this.context.functions.pathOf(callee).at(-1);
-    return (
-      last === LOCAL ||
-      last === 'drop_in_place' ||
-      HINTED_THRESHOLDS.includes(numberArgument(this.context.remarks, row, 'Threshold'))
-    );
+    const { args, functions } = this.context;
+    const last = functions.paths.of(callee).at(-1);
+    return last === LOCAL || last === 'drop_in_place' || HINTED_THRESHOLDS.includes(args.number(row, args.Threshold));
   }
 
   /** Whether an inlining may depend on caller and callee being in one unit, which they need be only within a module. */
   private needsOneUnit(record: FindingRecord, row: Row, { lto }: ShippedBuild): boolean {
-    const { remarks } = this.context;
-    const cost = numberArgument(remarks, row, 'Cost');
+    const { args } = this.context;
+    const cost = args.number(row, args.Cost);
     if (Number.isNaN(cost) || lto === 'fat' || this.isCopiedToEachUnit(record, row)) return false;
-    const isOnMerit =
-      cost > -LAST_CALL_BONUS / 30 || cost + LAST_CALL_BONUS < numberArgument(remarks, row, 'Threshold');
+    const isOnMerit = cost > -LAST_CALL_BONUS / 30 || cost + LAST_CALL_BONUS < args.number(row, args.Threshold);
     // ThinLTO brings small functions over from the other units.
     return !(isOnMerit && lto !== 'none') && !this.isInOneModule(record, row);
   }
 
   private isInOneModule({ callee, calleeAt }: FindingRecord, row: Row): boolean {
-    const { pools, remarks, functions, ownership } = this.context;
+    const { pools, remarks, functions } = this.context;
     const caller = remarks.function(row);
-    if (pools.pathAt(calleeAt) !== pools.pathAt(ownership.definitionOf(caller))) return false;
-    const [from, to] = [caller, callee].map((symbol) => moduleOf(functions.pathOf(symbol)));
+    if (pools.pathAt(calleeAt) !== pools.pathAt(functions.definitions.of(caller))) return false;
+    const [from, to] = [caller, callee].map((symbol) => moduleOf(functions.paths.of(symbol)));
     // An unmangled name does not tell its module, so the file has to.
     return from === to || from === '' || to === '';
   }

@@ -1,0 +1,33 @@
+import type { Row, TypeId } from '../../model/ids.ts';
+import { memoPerObject } from '../../model/memo.ts';
+import type { RemarkTable } from '../../model/remark-table.ts';
+import type { Cause } from '../advice/catalogue.ts';
+import { causeOf, causesNamed, isFromGcc } from '../advice/causes.ts';
+import { argumentsOf, wordsOf } from './arguments.ts';
+
+/** Finds the catalogue's cause for a remark, making its text only if no remark like it was seen before. */
+export const causeLookup = memoPerObject((remarks: RemarkTable): ((row: Row) => Cause | null) => {
+  const args = argumentsOf(remarks);
+  const lookups: ((row: Row) => Cause | null)[] = [];
+
+  function lookupFor(example: Row): (row: Row) => Cause | null {
+    const words = wordsOf(remarks, example);
+    const isByText = isFromGcc(words);
+    if (!isByText && !causesNamed(words.name).some(({ message }) => message)) {
+      const cause = causeOf(words);
+      return () => cause;
+    }
+    const known = new Map<number, Cause | null>();
+    return (row) => {
+      const key = isByText ? remarks.arguments(row) : args.find(row, args.Reason) || -remarks.arguments(row);
+      if (!known.has(key)) known.set(key, causeOf(wordsOf(remarks, row)));
+      return known.get(key) ?? null;
+    };
+  }
+
+  return (row) => {
+    const type: TypeId = remarks.type(row);
+    lookups[type] ??= lookupFor(row);
+    return lookups[type](row);
+  };
+});
