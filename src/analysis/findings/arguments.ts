@@ -91,3 +91,7 @@ export function wordsOf(remarks: RemarkTable, row: Row, rename?: (value: string)
     text: messageOf(pools, remarks.arguments(row), rename),
   };
 }
+
+/** For a key that is not among the reader's own. NaN if the remark has no such argument. */
+export const numberArgument = (remarks: RemarkTable, row: Row, key: string): number =>
+  argumentsOf(remarks).number(row, remarks.pools.strings.intern(key));
