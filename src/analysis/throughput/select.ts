@@ -45,7 +45,7 @@ export function selectSubjects(build: Build, selection: RegionSelection = {}): S
     (!at || touches(subject));
 
   const allMarked = markedRegions(build);
-  const all = build.code ? innerLoops(build, build.code) : [];
+  const all = build.code ? innerLoops(build, build.code, selection.external ?? false) : [];
   const kept = all.filter((subjects) => subjects.some(keeps));
   const loops = kept.filter(([{ isUser }]) => isUser || selection.external);
   const keptMarked = allMarked.filter(keeps);

@@ -11,13 +11,13 @@ import { elementsByRemarks, loopWidths } from './widths.ts';
 const ROLE_ORDER: Role[] = ['vector', 'scalar', 'vector-remainder', 'remainder'];
 
 /** Every inner loop, most promising first, with the machine loops of one source loop together. */
-export function innerLoops(build: Build, code: MachineCode): Subject[][] {
+export function innerLoops(build: Build, code: MachineCode, external: boolean): Subject[][] {
   const { pools } = build.remarks;
   const { isUserLocation } = ownershipOf(build);
   const lineKey = (location: LocationId): string => `${pools.pathAt(location)}:${pools.lineAt(location)}`;
   const placeKey = (location: LocationId): string => `${lineKey(location)}:${pools.columnAt(location)}`;
   const findings = new Map<string, FindingRecord>();
-  for (const record of findingRecords(build)
+  for (const record of findingRecords(build, external)
     .filter(({ topic }) => topic === 'loop')
     .reverse()) {
     findings.set(lineKey(record.location), record).set(placeKey(record.location), record);
