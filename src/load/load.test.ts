@@ -80,3 +80,9 @@ test('threads change nothing: not the order, the counts, the vectorizer order or
   expect(whole.skipped).toMatchObject([{ line: 900 * (kinds.split('\n').length - 1) + 1 }]);
   expect(await outcome(3, 10_000)).toEqual(whole);
 });
+
+test('loads that run at the same time do not mix', async () => {
+  const paths = ['yaml/kinds.clang22.opt.yaml', 'yaml/chain.clang22.opt.yaml'].map((name) => fixture(name));
+  const counted = async (path) => countRemarks(await load([path]));
+  expect(await Promise.all(paths.map(counted))).toEqual([await counted(paths[0]), await counted(paths[1])]);
+});

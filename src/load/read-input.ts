@@ -18,20 +18,24 @@ export interface Span {
 type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 /** Small enough that a chunk is still in the processor's cache when it is scanned. */
-const chunkBuffer = Buffer.allocUnsafeSlow(1 << 18);
+const CHUNK_BYTES = 1 << 18;
+/** Fresh memory is slow to touch, so buffers are reused. Reads that overlap in time each take their own. */
+const spareBuffers: Buffer[] = [];
 const MAX_GZIP_DEPTH = 2;
 
 function* fileChunks({ path, start, end }: Span): Generator<Uint8Array> {
   const file = openSync(path, 'r');
+  const chunkBuffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(CHUNK_BYTES);
   try {
     for (let at = start; at < end; ) {
       // A pipe has no positions, so a read from the start goes on from wherever the file is.
-      const count = readSync(file, chunkBuffer, 0, Math.min(chunkBuffer.length, end - at), start === 0 ? null : at);
+      const count = readSync(file, chunkBuffer, 0, Math.min(CHUNK_BYTES, end - at), start === 0 ? null : at);
       if (count === 0) return;
       at += count;
       yield chunkBuffer.subarray(0, count);
     }
   } finally {
+    spareBuffers.push(chunkBuffer);
     closeSync(file);
   }
 }
