@@ -13,6 +13,7 @@ const TEST_PACKAGES = {
   'clang-19': 'clang-19',
   'llvm-19': 'llvm-remarkutil-19',
   'clang-14': 'clang-14',
+  'llvm-14': 'llvm-mca-14',
   'g++': 'g++',
   make: 'make',
   cmake: 'cmake',
