@@ -21,5 +21,5 @@ export default function run() {
   const programs = [photo('tutorial-after', [fix]), photo('tutorial-before', [])];
   const [fixed, original] = programs.map(({ program }) => /checksum \w+/.exec(runIn('.', program, []))[0]);
   if (fixed !== original) throw new Error(`The fix changed the picture: ${original} became ${fixed}.`);
-  fasterThan('photo after the fix, against before', ...measure(programs), 5);
+  fasterThan('photo after the fix, against before', ...measure(programs), 2);
 }

@@ -95,6 +95,8 @@ describe('what does not fit is not proposed', () => {
 
   test('a change to a library function', () => {
     expect(fixes('NoDefinition', 'strcmp(a, b); // HERE', { verdict: 'not-inlined', callee: 'strcmp' })).toEqual([]);
+    const trim = { language: 'rust', verdict: 'not-inlined', callee: '<str>::trim' };
+    expect(fixes('TooCostly', 'text.trim(); // HERE', trim)).toEqual([]);
   });
 
   test("one CPU family's flag for another", () => {

@@ -42,6 +42,7 @@ function evidenceOf(situation: Situation, causeIds: readonly string[]): (where: 
     headAndSite: () => `${evidence('function').split('{', 1)[0]}{${evidence('site')}`,
     callee: () => excerpt(callee?.at ?? null, headAt),
     calleeName: () => callee?.name ?? '',
+    calleeFile: () => callee?.at?.file ?? '',
     flags: () => (unit ? `${unit.flags.join(' ')} lto=${unit.shipped.lto} target=${unit.target} ` : ''),
     causes: () => causeIds.join(' '),
     messages: () => situation.reasons.map(({ text }) => text).join('\n'),

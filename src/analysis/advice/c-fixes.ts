@@ -1,4 +1,4 @@
-import { C_FAMILY, COLD_CALL, COLD_OR_HUGE, type Fix, LIBRARY_FUNCTION } from './catalogue.ts';
+import { C_FAMILY, COLD_CALL, COLD_OR_HUGE, type Fix, FOREIGN_CALLEE, LIBRARY_FUNCTION } from './catalogue.ts';
 
 const CODE_GROWTH = 'Each caller grows, which can slow the program down. Measure it.';
 const NO_INLINE = /no_?inline|never_?inline|inline_?never/i;
@@ -16,26 +16,26 @@ const FIXES: Omit<Fix, 'languages'>[] = [
     text: 'If the function is small, define it in its header, as `static inline` in C or `inline` in C++.',
     risk: 'Every file that uses it is compiled again when it changes.',
     needs: { calleeName: /./ },
-    unless: { callee: /\{|\binline\b/, calleeName: LIBRARY_FUNCTION },
+    unless: { callee: /\{|\binline\b/, ...FOREIGN_CALLEE },
   },
   {
     id: 'cold-path',
     text: 'If much of the function handles rare cases, move those into a function marked `__attribute__((cold, noinline))`.',
     risk: null,
-    unless: { messages: COLD_CALL, callee: /\bcold\b/i, calleeName: LIBRARY_FUNCTION },
+    unless: { messages: COLD_CALL, callee: /\bcold\b/i, ...FOREIGN_CALLEE },
   },
   {
     id: 'always-inline',
     text: 'If this call is hot, mark the function `inline __attribute__((always_inline))`.',
     risk: CODE_GROWTH,
-    unless: { messages: COLD_OR_HUGE, callee: /(always|force|no)_?inline|\bcold\b/i, calleeName: LIBRARY_FUNCTION },
+    unless: { messages: COLD_OR_HUGE, callee: /(always|force|no)_?inline|\bcold\b/i, ...FOREIGN_CALLEE },
   },
   {
     id: 'drop-noinline',
     text: 'Remove the `noinline` attribute if its reason has gone.',
     risk: CODE_GROWTH,
     needs: { callee: NO_INLINE },
-    unless: { callee: /\bcold\b/i, calleeName: LIBRARY_FUNCTION },
+    unless: { callee: /\bcold\b/i, ...FOREIGN_CALLEE },
   },
   {
     id: 'same-target',
@@ -63,7 +63,7 @@ const FIXES: Omit<Fix, 'languages'>[] = [
     text: 'If the function writes no memory, declare it `__attribute__((pure))`.',
     risk: 'Wrong if it has any side effect: the compiler may drop or merge its calls.',
     needs: { calleeName: /./, site: /(=|\breturn|\b(if|while)\s*\()[^;]*\w\s*\(/ },
-    unless: { callee: /\bpure\b|\(\(\s*const\b|\{/i, calleeName: LIBRARY_FUNCTION },
+    unless: { callee: /\bpure\b|\(\(\s*const\b|\{/i, ...FOREIGN_CALLEE },
   },
   {
     id: 'split-loop',
@@ -76,6 +76,7 @@ const FIXES: Omit<Fix, 'languages'>[] = [
     compilers: ['clang'],
     text: 'Allocate large buffers on the heap, or let the caller pass one in.',
     risk: 'An allocation takes time and can fail.',
+    needs: { site: /\b(?!return|else)\w+[\s*]+\w+\s*\[[^\]]+\]|\barray\s*</ },
   },
 ];
 

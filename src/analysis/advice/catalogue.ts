@@ -35,6 +35,7 @@ export interface Evidence {
   /** The head of the function called, with its attributes, up to its `{` or `;`. */
   callee: string;
   calleeName: string;
+  calleeFile: string;
   /** The build's flags, then `lto=…` and `target=…`. */
   flags: string;
   /** The ids of all the finding's causes. */
@@ -71,4 +72,7 @@ export const COLD_OR_HUGE = either(COLD_CALL, /cost=\d{4}/);
 
 /** Functions of the C, C++ and Rust libraries, whose source the user does not change. */
 export const LIBRARY_FUNCTION =
-  /^<?(std|core|alloc|__gnu_cxx)::|^(__|operator (new|delete)|(mem|str|wcs|pthread_)[a-z_]+$|(v?(f|s|sn)?(printf|scanf)|f?put[sc]|putchar|f?get[sc]|f(read|write|flush|open|close)|read|write|[mc]alloc|realloc|free|rand|abort|exit|to(lower|upper))$|(sqrt|cbrt|a?(sin|cos|tan)h?|atan2|exp2?|log(2|10)?|pow|fmod|hypot|floor|ceil|l?l?round)[fl]?$)/;
+  /^[<&]*(mut )?((std|core|alloc|hashbrown|__gnu_cxx)::|\[|(str|char|bool|[iuf](\d+|size))[> ])|^(__|operator (new|delete)|(mem|str|wcs|pthread_)[a-z_]+$|(v?(f|s|sn)?(printf|scanf)|f?put[sc]|putchar|f?get[sc]|f(read|write|flush|open|close)|read|write|[mc]alloc|realloc|free|rand|abort|exit|to(lower|upper))$|(sqrt|cbrt|a?(sin|cos|tan)h?|atan2|exp2?|log(2|10)?|pow|fmod|hypot|floor|ceil|l?l?round)[fl]?$)/;
+
+/** Signs of a callee that the user cannot edit. Only files outside the source roots are named by their whole path. */
+export const FOREIGN_CALLEE: Signs = { calleeName: LIBRARY_FUNCTION, calleeFile: /^(\/|\w:[\\/])/ };

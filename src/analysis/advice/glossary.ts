@@ -57,5 +57,14 @@ export const GLOSSARY: readonly { names: readonly string[]; meaning: string }[] 
     meaning:
       'Several loops have one position inside a library, and different outcomes. `optlens build` records the assembly that tells them apart.',
   },
+  {
+    names: ['OnlyCall'],
+    meaning: 'GCC inlines the only call to a static function without a record. The assembly of a capture settles it.',
+  },
+  {
+    names: ['Scalarized'],
+    meaning:
+      'The vectorizer took the loop, but the target lacks its operations, so the machine code works on one value at a time.',
+  },
   { names: ['CallRemoved'], meaning: 'No copy of the call is left, because the code around it was removed.' },
 ];

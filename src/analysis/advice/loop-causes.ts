@@ -11,7 +11,7 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
     meaning:
       'A vector loop keeps one partial result in each lane and combines them at the end. Floating-point arithmetic rounds at every step, so that gives a slightly different answer, and the compiler does it only when you allow it.',
     names: ['CantReorderFPOps', 'UnsafeFP'],
-    gcc: /unsafe fp math|in-order (double |unchained SLP )?reduction/,
+    gcc: /unsafe fp math|in-order /,
     fixability: 1,
     fixes: ['reassociate', 'simd-reduction', 'several-sums'],
   },
@@ -32,7 +32,7 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
     names: ['CantVectorizeLibcall', 'CantVectorizeCall', 'CantVectorizeIntrinsic'],
     gcc: /statement clobbers memory|function calls|function is not vectorizable/,
     fixability: 0.3,
-    fixes: ['default-float-mode', ...CALLS, 'show-the-body'],
+    fixes: ['default-float-mode', ...CALLS, 'one-atomic-update', 'show-the-body'],
   },
   {
     id: 'may-throw',
@@ -107,7 +107,7 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
     meaning:
       'Iterations that run side by side all read before any of them writes. That is wrong when one needs what another stored, as in `a[i] = a[i - 1] + x`, or when two might hit the same element, as in a histogram. Often the algorithm needs exactly that.',
     names: ['UnsafeDep'],
-    gcc: /dependence between|dependence distance/,
+    gcc: /possible dependence between|dependence distance\s*= -?[1-9]/,
     fixability: 0.5,
     fixes: ['second-array', 'second-slice', 'assume-safety', 'ivdep'],
   },
@@ -183,7 +183,7 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
     meaning:
       'The compiler adds up estimated costs for the CPU that it was told to build for. By default that is the oldest of its family, which lacks many vector instructions. Values that are not next to each other in memory must be loaded one by one, which often costs more than is gained. The estimate is usually right.',
     names: ['VectorizationNotBeneficial'],
-    gcc: /not profitable|not worthwhile|cost model|not supported by target|relevant stmt not supported|elementwise accesses/,
+    gcc: /not profitable|not worthwhile|cost model: the vector|not supported by target|relevant stmt not supported|elementwise accesses/,
     fixability: 0.6,
     fixes: [
       'drop-disable',

@@ -21,7 +21,7 @@ export const MEMORY_CAUSES: readonly Cause[] = [
     names: ['LoadClobbered'],
     message: /clobbered by (call|invoke)/,
     fixability: 0.4,
-    fixes: ['copy-to-local', 'bind-before-loop', 'pure'],
+    fixes: ['copy-to-local', 'pure'],
   },
   {
     id: 'reloaded-after-store',
@@ -31,7 +31,7 @@ export const MEMORY_CAUSES: readonly Cause[] = [
       'The compiler cannot prove that the store and the load use different memory. In C and C++ that is so for two pointers to the same type, and for a `char` pointer beside any other. In Rust it is so for data behind a second pointer, such as the elements of a `Vec` inside a structure.',
     names: ['LoadClobbered'],
     fixability: 0.5,
-    fixes: ['copy-to-local', 'bind-before-loop', 'restrict'],
+    fixes: ['copy-to-local', 'restrict'],
   },
   {
     id: 'conditional-load',

@@ -1,4 +1,4 @@
-import { COLD_CALL, COLD_OR_HUGE, type Fix, LIBRARY_FUNCTION, RUST } from './catalogue.ts';
+import { COLD_CALL, COLD_OR_HUGE, type Fix, FOREIGN_CALLEE, LIBRARY_FUNCTION, RUST } from './catalogue.ts';
 
 /** `for i in a..b`, and later an element at `[i]`. */
 const INDEXED_BY_COUNTER = /\bfor\s+(\w+)\s+in\s[^{]*\.\.[\s\S]*[\w\])]\[\1\]/;
@@ -44,7 +44,7 @@ const FIXES: Omit<Fix, 'languages'>[] = [
     text: 'Collect the condition in a flag with `|=`, and assert on it after the loop.',
     risk: 'The elements after a bad one are processed before the panic.',
     needs: { site: /\bassert(_eq|_ne)?!/ },
-    unless: { causes: HAS_CALL },
+    unless: { site: /\?|\b(if|match|break|return)\b/, causes: HAS_CALL },
   },
   {
     id: 'extend',
@@ -113,9 +113,9 @@ const FIXES: Omit<Fix, 'languages'>[] = [
   },
   {
     id: 'inline-attribute',
-    text: 'Mark the function `#[inline]`, which makes its body available to other crates and codegen units.',
+    text: 'If the function is yours, mark it `#[inline]`, which makes its body available to other crates and codegen units.',
     risk: 'It is compiled again wherever it is used, so builds take longer.',
-    unless: { callee: /#\[(inline|cold)/, calleeName: LIBRARY_FUNCTION },
+    unless: { callee: /#\[(inline|cold)/, ...FOREIGN_CALLEE },
   },
   {
     id: 'cargo-lto',
@@ -127,20 +127,20 @@ const FIXES: Omit<Fix, 'languages'>[] = [
     id: 'cold-function',
     text: 'If much of the function handles rare cases, move those into a function marked `#[cold]` and `#[inline(never)]`.',
     risk: null,
-    unless: { messages: COLD_CALL, callee: /#\[cold/, calleeName: LIBRARY_FUNCTION },
+    unless: { messages: COLD_CALL, callee: /#\[cold/, ...FOREIGN_CALLEE },
   },
   {
     id: 'inline-always',
     text: 'If this call is hot, mark the function `#[inline(always)]`.',
     risk: CODE_GROWTH,
-    unless: { messages: COLD_OR_HUGE, callee: /#\[(cold|[^\]]*inline\((always|never))/, calleeName: LIBRARY_FUNCTION },
+    unless: { messages: COLD_OR_HUGE, callee: /#\[(cold|[^\]]*inline\((always|never))/, ...FOREIGN_CALLEE },
   },
   {
     id: 'drop-inline-never',
     text: 'Remove `#[inline(never)]` if its reason has gone.',
     risk: CODE_GROWTH,
     needs: { callee: /inline\(never/ },
-    unless: { callee: /#\[cold/, calleeName: LIBRARY_FUNCTION },
+    unless: { callee: /#\[cold/, ...FOREIGN_CALLEE },
   },
   {
     id: 'same-features',
@@ -157,7 +157,7 @@ const FIXES: Omit<Fix, 'languages'>[] = [
     id: 'vec-buffer',
     text: 'Put large buffers on the heap with `vec![0; N]`.',
     risk: 'Each call then allocates.',
-    unless: { function: /vec!\[[^\]]*;/ },
+    needs: { site: /(?<!vec!)\[[^\]]*;[^\]]*\]/ },
   },
 ];
 

@@ -26,7 +26,7 @@ export const LEVELS: Record<Verdict, Level> = {
 };
 
 /** What to give `optlens explain` for a finding's main cause. */
-export const codeOf = ({ reasons: [main] }: Finding): string | undefined => main?.name;
+export const codeOf = ({ reasons: [main] }: Finding): string | undefined => main?.cause ?? main?.name;
 
 function copyNotes({ copies, topic }: Finding, limit: number): Note[] {
   const done = topic === 'loop' ? 'vectorized' : 'inlined';
