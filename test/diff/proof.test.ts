@@ -202,6 +202,14 @@ describe('in C', () => {
     expect(loopsIn(removed)).toEqual([]);
   });
 
+  test('a baseline follows a loop into a new function that its old one calls', async () => {
+    const [first, second, third] = loopsWithCall(c, 1);
+    const caller = c.several([first, '  extracted(a, b, c, d, n);\n', third]);
+    const now = await loadFrom(c.head + c.several([second], 'extracted') + caller);
+    const baseline = await baselineOf(await loadFrom(c.head + c.several(plainLoops(c))));
+    expect(check(now, { baseline }).failures).toMatchObject([{ finding: { function: 'extracted' } }]);
+  });
+
   test('an unrelated function in place of a deleted one is no regression', async () => {
     const source = sourceOf(c, [c.loop(c.scalar)], 'unrelated');
     const before = await captured(c, sourceOf(c, [c.loop(c.bodies[0])]));

@@ -38,6 +38,12 @@ test('an expectation on a Rust method chain covers all of it, past lifetimes and
   expect(targets(chain, 'rust')).toEqual([['vectorized', 2, 4]]);
 });
 
+test('an expectation never reaches back to an earlier statement, or past code that follows an attribute', () => {
+  expect(targets('for (;;) g();\n// optlens: expect vectorized\n')).toEqual([['vectorized', 3, 3]]);
+  const oneLine = '#[inline] fn f() { for x in v {} } // optlens: expect vectorized\nfn g() {}';
+  expect(targets(oneLine, 'rust')).toEqual([['vectorized', 1, 1]]);
+});
+
 test.each([
   'optlens: expect vectorised',
   'optlens: expect vectorized please',

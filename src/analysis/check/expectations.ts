@@ -6,7 +6,7 @@ export const MENTION = /optlens|[optlens_-]{5}\s*:?\s*expect/i;
 const DIRECTIVE = /optlens\s*:|\boptlens\W+exp|\b[optlens_-]{5,9}\s*:?\s*expect\w*\s+(?:vector|inlin)/i;
 const WELL_FORMED = /^optlens:\s*expect\s+(?:(vectorized)|(inlined)(?:\s+([\w:~]+))?)(?:\s+--.*)?$/;
 /** What may stand between an expectation and its statement: nothing, a pragma, an attribute or a label. */
-const PREAMBLE = /^(#.*|\[\[.*\]\]|_Pragma\s*\(.*\)|'?\w+\s*:)?$/;
+const PREAMBLE = /^(#(?!\[).*|#\[.*\]|\[\[.*\]\]|_Pragma\s*\(.*\)|'?\w+\s*:)?$/;
 
 export const EXPECTATION_FORMS = '`// optlens: expect vectorized` or `// optlens: expect inlined`';
 

@@ -3,7 +3,7 @@ import { align } from './align.ts';
 import { lineMap } from './line-map.ts';
 import { calleeName } from './names.ts';
 import { areAsMany, areSingle, groupBy, Pairing } from './pairing.ts';
-import { pairScopes, type Scope } from './scopes.ts';
+import { bySourceOrder, pairScopes, type Scope } from './scopes.ts';
 import { shingles, similarity } from './similarity.ts';
 import { type CodeOf, type Site, standingOf } from './site.ts';
 
@@ -88,9 +88,30 @@ export function matchSites(before: Site[], after: Site[], codeOf: CodeOf = () =>
   for (const [old, now] of scopes) pairing.add(matchInScope(old, now));
   pairInPlace(false);
   // Loops that were moved into another function.
-  return pairing
+  pairing
     .byKey((site) => (isLoop(site) ? kindAndCode(site) : null), areSingle)
     .bySimilarity(isComparableLoop, alike, SIMILAR_ELSEWHERE);
+  pairExtractedLoops(pairing, scopes, before);
+  return pairing;
+}
+
+/** A function that has lost loops, and now calls a new function that has loops, has handed them to it. */
+function pairExtractedLoops(pairing: Pairing<Site>, scopes: Map<Scope, Scope>, before: Site[]): void {
+  const known = new Set(before.map((site) => site.subject));
+  for (const { name, file } of scopes.keys()) known.add(calleeName(name, file));
+  const newLoops = groupBy(pairing.after.filter(isLoop).sort(bySourceOrder), ({ scope, file }) =>
+    calleeName(scope, file),
+  );
+  const isSingleLoop = (site: Site): boolean => isLoop(site) && !pairing.has(site);
+  for (const [old, now] of scopes) {
+    const lost = old.sites.filter(isSingleLoop);
+    if (lost.length === 0) continue;
+    const callees = new Set(
+      now.sites.flatMap(({ topic, subject }) => (topic === 'call' && !known.has(subject) ? subject : [])),
+    );
+    const found = [...callees].flatMap((callee) => newLoops.get(callee) ?? []).filter(isSingleLoop);
+    pairing.add(new Pairing(lost, found).byKey((site) => site.verdict).byKey(isLoop).pairs);
+  }
 }
 
 /** Where the same kinds come in the same order and one verdict at most differs, only the lines have moved. */

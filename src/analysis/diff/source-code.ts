@@ -83,6 +83,7 @@ export class SourceCode {
   /** The line on which the chain of method calls that reaches `line` begins. */
   chainStart(line: number): number {
     let first = line;
+    if (!this.codeOn(line).startsWith('.')) return first;
     while (first > 1 && line - first < 100 && /^(\.|$)/.test(this.codeOn(first))) first--;
     return first;
   }

@@ -17,7 +17,7 @@ export function comparisonSection(comparison: Comparison): Section {
 
 export const diffSection: SectionMaker = async (build, { selection, external }) => {
   if (build.captures.length === 0) return null;
-  const { compareWithPrevious } = await import('../comparing.ts');
+  const { compareWithPrevious } = await import('./previous-build.ts');
   const comparison = compareWithPrevious(build, { ...selection, external, top: CHANGES_IN_REPORT });
   return comparison && comparisonSection(comparison);
 };
