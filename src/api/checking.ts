@@ -85,7 +85,10 @@ export function check(build: Build, { baseline: path, notBuilt = [] }: CheckOpti
   const names = new Set(sources.map(({ name }) => name));
   const compared =
     baseline &&
-    judgeBaseline(baseline, sideOf(build), { linesOf: sourceLines(build), isExpected: (file) => names.has(file) });
+    judgeBaseline(baseline, sideOf(build, true), {
+      linesOf: sourceLines(build),
+      isExpected: (file) => names.has(file),
+    });
   const failures = [...judged.flat(), ...(compared?.failures ?? [])];
   return {
     passed: failures.length === 0,
@@ -109,7 +112,7 @@ export async function writeBaseline(build: Build, path: string, selection: Findi
       'the build is not optimized, so nothing in a baseline of it could regress. Build with optimization.',
     );
   }
-  const side = sideOf(build);
+  const side = sideOf(build, true);
   const selected = new Set(selectFindings(build, side.records, selection).records);
   const text = formatBaseline(baselineSites(side, selection.external), ({ index }) =>
     selected.has(side.records[index]),

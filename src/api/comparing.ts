@@ -18,7 +18,7 @@ export function compare(old: Build, now: Build, options: CompareOptions = {}): C
     if (options.external || owners.has('user') || !owners.has('other')) continue;
     throw new UserError(`the ${name} build's sources lie outside the source folders. Name their folder with -s too.`);
   }
-  return compareSides(sideOf(old), sideOf(now), options);
+  return compareSides(sideOf(old, options.external), sideOf(now, options.external), options);
 }
 
 const earlierSide = memoPerObject(({ captures }: Build) => (captures.length === 1 ? previousSide(captures[0]) : null));
@@ -26,7 +26,12 @@ const earlierSide = memoPerObject(({ captures }: Build) => (captures.length === 
 /** The same from the build that a capture held before to the one that it holds; null if there was none. */
 export function compareWithPrevious(build: Build, options: CompareOptions = {}): Compared | null {
   const old = earlierSide(build);
-  return old && compareSides(old, sideOf(build), options);
+  if (!old) return null;
+  const external = options.external && old.hasExternal;
+  const compared = compareSides(old, sideOf(build, external), { ...options, external });
+  if (options.external && !external)
+    compared.notes.push('Only your code is compared, since the previous build had no --external.');
+  return compared;
 }
 
 /** The remarks of the build that a capture held before; null if there was none. */
@@ -37,7 +42,7 @@ export const previousRemarks = (build: Build): RemarkSet | null => earlierSide(b
  * Null for a first build, and for a rebuild that changed nothing, which leaves the last comparison in place.
  */
 export async function recordBuild(build: Build, options: CompareOptions = {}): Promise<Compared | null> {
-  const isNew = await keepSnapshot(build.captures[0], () => sideOf(build));
+  const isNew = await keepSnapshot(build.captures[0], () => sideOf(build, options.external));
   return isNew ? compareWithPrevious(build, options) : null;
 }
 

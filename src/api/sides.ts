@@ -20,19 +20,22 @@ function measure(build: Build): Measured[] {
 
 const measuredIn = memoPerObject(measure);
 
-export const sideOf = memoPerObject((build: Build): Side => {
+const textReader = memoPerObject((build: Build) => {
   const byName = new Map([...build.sources.values()].map((source) => [source.name, source]));
-  return {
-    set: build,
-    records: findingRecords(build),
-    isCapture: build.captures.length > 0 && build.files.every(({ unit }) => unit !== null),
-    textOf: memo((file: string) => {
-      const source = byName.get(file);
-      const bytes = source && build.readSource(source);
-      return bytes ? new TextDecoder().decode(bytes) : null;
-    }),
-    get measured() {
-      return measuredIn(build);
-    },
-  };
+  return memo((file: string) => {
+    const source = byName.get(file);
+    const bytes = source && build.readSource(source);
+    return bytes ? new TextDecoder().decode(bytes) : null;
+  });
+});
+
+export const sideOf = (build: Build, external = false): Side => ({
+  set: build,
+  records: findingRecords(build, external),
+  hasExternal: external,
+  isCapture: build.captures.length > 0 && build.files.every(({ unit }) => unit !== null),
+  textOf: textReader(build),
+  get measured() {
+    return measuredIn(build);
+  },
 });

@@ -1,7 +1,7 @@
 import { memoPerObject } from '../../model/memo.ts';
 import { align } from './align.ts';
 import { lineMap } from './line-map.ts';
-import { calleeName } from './names.ts';
+import { baseName, calleeName } from './names.ts';
 import { areAsMany, areSingle, groupBy, Pairing } from './pairing.ts';
 import { bySourceOrder, pairScopes, type Scope } from './scopes.ts';
 import { shingles, similarity } from './similarity.ts';
@@ -92,7 +92,12 @@ export function matchSites(before: Site[], after: Site[], codeOf: CodeOf = () =>
     .byKey((site) => (isLoop(site) ? kindAndCode(site) : null), areSingle)
     .bySimilarity(isComparableLoop, alike, SIMILAR_ELSEWHERE);
   pairExtractedLoops(pairing, scopes, before);
-  return pairing;
+  // Without assembly, the code of a function that was inlined everywhere can be ascribed to a neighbour.
+  const look = (site: Site): string | null =>
+    hasCode(site) || site.line === null
+      ? null
+      : [baseName(site.file), kindOf(site), site.column, site.verdict, site.cause].join();
+  return pairing.byKey(look, areSingle);
 }
 
 /** A function that has lost loops, and now calls a new function that has loops, has handed them to it. */

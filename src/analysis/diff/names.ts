@@ -43,3 +43,5 @@ export function symbolKey(symbol: string, demangle: Demangle): string {
   const name = symbol.replace(/\.(llvm\.|__uniq\.)?\d+/g, '');
   return RUST_SYMBOL.test(name) || name.includes('$_') ? demangle(name).replace(/(?<=\$_)\d+/g, '') : name;
 }
+
+export const baseName = (file: string): string => file.slice(file.lastIndexOf('/') + 1);

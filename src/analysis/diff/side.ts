@@ -3,6 +3,7 @@ import { VERDICTS } from '../../model/finding.ts';
 import type { StringId } from '../../model/ids.ts';
 import { memo } from '../../model/memo.ts';
 import { sourceAt } from '../describe.ts';
+import { isOptimized } from '../findings/headline.ts';
 import type { FindingRecord } from '../findings/record.ts';
 import type { Measured } from './measures.ts';
 import { calleeName, plainName, scopeName } from './names.ts';
@@ -13,6 +14,8 @@ import { SourceCode } from './source-code.ts';
 export interface Side {
   set: RemarkSet;
   records: readonly FindingRecord[];
+  /** Whether the records outside the user's code were worked out too. */
+  hasExternal: boolean;
   /** The text of a source by its name in findings, if it is at hand. */
   textOf(file: string): string | null;
   /** Only a capture's texts are known to be as they were compiled. */
@@ -56,11 +59,13 @@ function siteMaker({ set, records }: Pick<Side, 'set' | 'records'>): (index: num
 export function sitesOf(side: Pick<Side, 'set' | 'records'>, external = false): Site[] {
   const siteAt = siteMaker(side);
   const sites: Site[] = [];
-  for (const [index, { isUser, topic, count }] of side.records.entries()) {
+  for (const [index, { isUser, outcomes }] of side.records.entries()) {
     if (!isUser && !external) continue;
     const site = siteAt(index);
     // Without assembly, all of a function's loops over one library iterator are one finding, though each can regress.
-    const loops = topic === 'loop' && site.line === null && site.verdict === 'vectorized' ? count : 1;
+    const isShared = site.verdict === 'vectorized' && site.line === null && site.file.endsWith('.rs');
+    const vectorized = isShared ? outcomes.filter((row) => isOptimized(side.set, row)) : [];
+    const loops = vectorized.reduce((sum, row) => sum + side.set.remarks.count(row), 0) || 1;
     for (let i = 0; i < loops; i++) sites.push(i === 0 ? site : { ...site });
   }
   return sites;

@@ -2,7 +2,7 @@ import type { Row, StringId } from '../../model/ids.ts';
 import { sourceAt } from '../describe.ts';
 import { type FindingRecord, newRecord } from '../findings/record.ts';
 import { ownershipOf } from '../ownership.ts';
-import { scopeName } from './names.ts';
+import { baseName, scopeName } from './names.ts';
 import { groupBy } from './pairing.ts';
 import { codeReader, type Side } from './side.ts';
 import { type Site, standingOf } from './site.ts';
@@ -26,7 +26,6 @@ export function silencedSites(gone: Site[], now: Side, sites: Site[]): Map<Site,
   const symbols = new Set<StringId>();
   for (let row = 0 as Row; row < remarks.length; row++) symbols.add(remarks.function(row));
   const functions = groupBy(symbols, (symbol) => scopeName(pools.text(symbol), demangle));
-  const baseName = (file: string): string => file.slice(file.lastIndexOf('/') + 1);
   const read = codeReader(now);
 
   for (const [kind, lost] of groupBy(successes, kindIn)) {
