@@ -1,23 +1,40 @@
+import { recordBuild } from '../api/comparing.ts';
 import { findings } from '../api/findings.ts';
 import { writeReport } from '../api/reporting.ts';
+import { simulateCapture } from '../api/throughput.ts';
 import { load } from '../load/load.ts';
 import type { Capture } from '../model/manifest.ts';
+import { editSummary } from '../output/diff/text.ts';
 import type { Progress } from '../system/progress.ts';
 import type { Summary, SummaryFlags } from './build-summary.ts';
 import { findingsText, unlisted } from './top-findings.ts';
 
 const TOP_FINDINGS = 5;
+const TOP_CHANGES = 3;
 
-/** All that follows a compile: the report, and the text that ends the build. */
+/** Of the time that compiling took. */
+const SIMULATION_SHARE = 0.1;
+
+/** All that follows a compile: the simulation, the comparison with the build before, the report, and the text that ends the build. */
 export async function analyseCapture(
   { folder }: Capture,
   reportFolder: string,
-  { external, omit, jobs }: SummaryFlags,
-  _compileMs: number,
+  { external, omit, allLoops, jobs }: SummaryFlags,
+  compileMs: number,
   progress?: Progress,
 ): Promise<Summary> {
   const build = await load([folder], { external, jobs, progress });
+  const budgetMs = allLoops ? Infinity : compileMs * SIMULATION_SHARE;
+  const { problem } = await simulateCapture(build, folder, { budgetMs, external, jobs, progress });
+  const change = await recordBuild(build, { external, top: TOP_CHANGES });
   const { index } = await writeReport(build, reportFolder, { selection: { omit }, external, jobs, progress });
   const top = findings(build, { omit, external, top: TOP_FINDINGS });
-  return { text: [...findingsText(build, top)].join(''), leftOut: unlisted(top), skipped: build.skipped, index };
+  return {
+    text: [...findingsText(build, top)].join(''),
+    leftOut: unlisted(top),
+    skipped: build.skipped,
+    index,
+    problem: allLoops ? problem : null,
+    change: change ? editSummary(change) : '',
+  };
 }

@@ -28,6 +28,10 @@ export interface Summary {
   skipped: Damage[];
   /** The report's page. */
   index: string;
+  /** Why the loops that were asked for could not be simulated. */
+  problem: string | null;
+  /** What is different from the build before. */
+  change: string;
 }
 
 /** Analyses the capture and writes its report, unless the last build did that for the same result in the same way. */
@@ -52,6 +56,6 @@ export async function summaryOf(
 
   const { analyseCapture } = await import('./build-analysis.ts');
   const summary = await analyseCapture(capture, report, flags, compileMs, progress);
-  await writeWhole(file, `${JSON.stringify(currentKey())}\n${JSON.stringify(summary)}\n`);
+  await writeWhole(file, `${JSON.stringify(currentKey())}\n${JSON.stringify({ ...summary, change: '' })}\n`);
   return summary;
 }

@@ -5,7 +5,7 @@ import { buildCapture, type CaptureOptions, ToolError } from '../api/building.ts
 import { checkReportFolder } from '../output/report/folder.ts';
 import { printable, style } from '../output/terminal/style.ts';
 import { REPORT_FOLDER, type Summary, type SummaryFlags, summaryOf } from './build-summary.ts';
-import { print, printNote } from './console.ts';
+import { print, printNote, printWarning } from './console.ts';
 import { withProgress } from './progress.ts';
 import { noteLeftOut, warnOfCaptures, warnOfDamage } from './reading.ts';
 
@@ -58,8 +58,9 @@ export async function buildAndReport(project: CaptureOptions, flags: BuildFlags)
     throw error;
   }
   warnOfDamage(summary.skipped);
+  if (summary.problem) printWarning(summary.problem);
   await print(summary.text);
   noteLeftOut(summary.leftOut);
-  await print(`${style.bold('Report:')} ${printable(summary.index)}\n`);
+  await print(`${summary.change}${style.bold('Report:')} ${printable(summary.index)}\n`);
   if (flags.open) await (await import('./reporting.ts')).openInBrowser(summary.index);
 }

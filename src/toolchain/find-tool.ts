@@ -6,7 +6,7 @@ export const findProgram = (name: string): string | null => which.sync(name, { n
 
 /** The paths of NAME-N on PATH, as Linux distributions name LLVM's tools, newest first. */
 export function versionedPrograms(name: string): string[] {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => existsSync(`${folder}/.`));
+  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => folder && existsSync(`${folder}/.`));
   const versions = folders
     .flatMap((folder) => readdirSync(folder))
     .filter((file) => file.startsWith(`${name}-`))

@@ -9,6 +9,9 @@ import { type CLanguage, withoutLaunchers } from './compiler.ts';
 
 export const DATABASE_NAME = 'compile_commands.json';
 
+/** CMake leaves the object's path unquoted, even with a space in it. */
+const UNQUOTED_OBJECT = / -o (?:(?! -)[^"])*CMakeFiles\/(?:(?! -)[^"])*\.o(?:bj)? /;
+
 interface Entry {
   directory: string;
   file: string;
@@ -49,7 +52,9 @@ export function readDatabase(path: string): CompileCommand[] {
     const directory = resolve(dirname(path), entry.directory);
     const file = resolve(directory, entry.file);
     const language = languageOfUnit(file);
-    const [program, ...args] = withoutLaunchers(entry.arguments ?? splitCommand(entry.command ?? ''));
+    const [program, ...args] = withoutLaunchers(
+      entry.arguments ?? splitCommand(entry.command?.replace(UNQUOTED_OBJECT, ' ') ?? ''),
+    );
     if (!language || args.some((word) => /^(-x)?(objective-)?c(\+\+)?-header$|^-cc1$/.test(word))) return [];
     if (!existsSync(directory)) {
       throw new UserError(`${path} names the folder ${directory}, which is not here. Configure the project again.`);

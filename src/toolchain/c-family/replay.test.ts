@@ -87,7 +87,7 @@ test('recompiles only what changed, headers included', () => {
 
 test("writes nothing where the user's commands would, and sees through their flags", () => {
   const flags =
-    '-O2 -Werror -g3 -gsplit-dwarf -flto -MD -MF a.d -MT a.o -Wp,-MD,b.d -save-temps -ffile-prefix-map=/=/elsewhere/';
+    '-O3 -Werror -g3 -gsplit-dwarf -flto -MD -MF a.d -MT a.o -Wp,-MD,b.d -save-temps -ffile-prefix-map=/=/elsewhere/';
   const project = withDatabase(
     { 'a.c': `_Static_assert(sizeof TEXT == 6, "");\n${cLoop('NAME')}`, 'build/more.rsp': '-DNAME=named', 'x.S': '' },
     [

@@ -34,6 +34,8 @@ describe('a workspace with every kind of crate, in a path with spaces', () => {
     ),
     'my work/app/build.rs': `fn main() {
       tool::help();
+      let made = std::path::Path::new(&std::env::var("OUT_DIR").unwrap()).join("made.rs");
+      std::fs::write(made, "#[inline(never)] pub fn made() -> u8 { 7 }").unwrap();
       let probe = std::path::Path::new(&std::env::var("OUT_DIR").unwrap()).join("probe.rs");
       std::fs::write(&probe, "#![feature(test)] fn main() {}").unwrap();
       let mut rustc = std::process::Command::new(std::env::var("RUSTC_WRAPPER").unwrap());
@@ -43,6 +45,7 @@ describe('a workspace with every kind of crate, in a path with spaces', () => {
     }`,
     'my work/app/src/lib.rs': `#[cfg(from_config)]\n${rustFunction('configured')}#[cfg(feature = "extra")]\n${rustFunction('extra')}
       pub fn show(n: u64) -> usize { itoa::Buffer::new().format(n).len() + ext::twice(n as usize) }
+      include!(concat!(env!("OUT_DIR"), "/made.rs"));
       pub const SECRET: &str = include_str!("../secret.env");`,
     'my work/app/secret.env': 'TOKEN=hunter2',
     'my work/app/src/main.rs': 'derive::nothing!();\nfn main() { kern::scale(&mut [app::show(1) as u32]); }\n',
@@ -92,7 +95,8 @@ describe('a workspace with every kind of crate, in a path with spaces', () => {
   test("does not mistake a dependency's src/lib.rs for another", () => {
     const files = (name) =>
       remarksOf(project, '--name', 'InstructionCount', '--function', name).map(({ file }) => file);
-    expect(files('ext::twice')).toEqual([expect.stringMatching(/\/ext\/src\/lib.rs$/)]);
+    expect(files('ext::twice')).toEqual([join(top, 'ext/src/lib.rs')]);
+    expect(files('app::made').map(existsSync)).toEqual([true]);
     expect(remarksOf(project).some(({ file }) => /itoa-1.0.11\/src\/lib.rs$/.test(file ?? ''))).toBe(true);
   });
 
@@ -112,7 +116,7 @@ describe('a workspace with every kind of crate, in a path with spaces', () => {
 
   test('copies source code and no other included file', () => {
     const copies = readdirSync(join(capture, 'sources')).map((name) => name.slice(13));
-    expect(copies.sort()).toEqual(['lib.rs', 'lib.rs', 'lib.rs', 'main.rs']);
+    expect(copies.sort()).toEqual(['lib.rs', 'lib.rs', 'lib.rs', 'made.rs', 'main.rs']);
   });
 
   test('follows -p, features, examples and benches, and names functions that have no code', () => {
@@ -264,6 +268,20 @@ test('--filter leaves remarks out of the findings', () => {
   const project = library('#[inline(never)]\npub fn total(v: &[f32]) -> f32 {\n    v.iter().sum()\n}\n');
   expect(cargoRemark(project, ['build']).stdout).toContain('loop not vectorized');
   expect(cargoRemark(project, ['build', '--filter', 'gvn,loop-vectorize']).stdout).not.toContain('loop not vectorized');
+});
+
+test("does not mistake the standard library's own src/map.rs for the user's", () => {
+  const project = library(
+    "pub mod map;\npub fn place() -> &'static str { const _: () = assert!(file!().len() == 10); file!() }",
+  );
+  writeFiles(project, {
+    'src/map.rs': 'pub fn add(map: &mut std::collections::HashMap<u8, u8>) { map.insert(1, 2); }',
+  });
+  cargoRemark(project, ['build']);
+  const remarks = remarksOf(project, '--file', 'map.rs');
+  expect(remarks.some(({ file }) => file === 'src/map.rs')).toBe(true);
+  const own = remarks.filter(({ file }) => file === join(project, 'src/map.rs'));
+  expect(new Set(own.map(({ line }) => line).filter(Boolean))).toEqual(new Set([1]));
 });
 
 test('without cargo, says what to install', () => {

@@ -11,6 +11,7 @@ import { fitProfile } from './profile.ts';
 import { collectRemarks } from './remark-files.ts';
 import type { RustcArguments } from './rustc-arguments.ts';
 import type { Rustc } from './rustc-version.ts';
+import { absolutePathFlags, relativePathsFolder } from './source-paths.ts';
 
 /** The user's flags that would hide remarks, or their place in the source. */
 const REPLACED = [
@@ -73,6 +74,7 @@ export async function compileCrate(run: RustcRun, scratch: string): Promise<Comp
         rustc.program,
         ...args.without(without),
         ...ONE_READABLE_UNIT,
+        ...absolutePathFlags(rustc),
         ...featureLock(run),
         ...names,
         ...flags,
@@ -111,11 +113,21 @@ export async function compileCrate(run: RustcRun, scratch: string): Promise<Comp
   if (markedAssembly) await compileAgain('--cfg=mc_ruler', `--emit=asm=${join(scratch, markedAssembly)}`);
   const irLines = recording.irLines ? `${UNIT_STEM}.ir-lines.tsv` : null;
   if (irLines) {
-    await compileAgain(...UNOPTIMIZED_IR_FLAGS.rustc, `--emit=llvm-ir=${join(scratch, 'ir.ll')}`);
+    // Debug information adds instructions, so the count is of the user's own level.
+    const debugInfo = `-Cdebuginfo=${args.last('-Cdebuginfo') ?? 0}`;
+    await compileAgain(...UNOPTIMIZED_IR_FLAGS.rustc, debugInfo, `--emit=llvm-ir=${join(scratch, 'ir.ll')}`);
     await writeIrLines(join(scratch, 'ir.ll'), join(scratch, irLines));
   }
   return {
-    unit: { ...describeCrate(run), remarks, assembly, markedAssembly, mono, irLines },
+    unit: {
+      ...describeCrate(run),
+      directory: await relativePathsFolder(join(scratch, assembly)),
+      remarks,
+      assembly,
+      markedAssembly,
+      mono,
+      irLines,
+    },
     inputs: profile ? [...inputs, profile] : inputs,
     warnings: fitted?.warnings ?? [],
     details: { outputs },

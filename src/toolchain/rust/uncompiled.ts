@@ -1,6 +1,7 @@
-import { createReadStream, existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { memo } from '../../model/memo.ts';
+import { readInLines } from '../../system/read-in-lines.ts';
 import { writeWhole } from '../../system/replace-file.ts';
 import { type CompiledUnit, digestOf } from '../capture/unit-cache.ts';
 
@@ -46,12 +47,8 @@ function itemEnd(lines: string[], first: number): { last: number; hasBody: boole
 /** Adds `path:line` for each line outside the standard library that the assembly's comments name, inlined or not. */
 async function addLinesWithCode({ folder, unit }: CompiledUnit, lines: Set<string>): Promise<void> {
   const pathOf = memo((name: string) => resolve(unit.directory, name));
-  let rest = '';
-  for await (const chunk of createReadStream(join(folder, unit.assembly ?? ''), 'utf8')) {
-    const text = rest + chunk;
-    const end = text.lastIndexOf('\n') + 1;
-    rest = text.slice(end);
-    for (const [, name, line] of text.slice(0, end).matchAll(/[#/;[] (?!library\/)([^\n[]+?\.rs):(\d+)/g)) {
+  for await (const text of readInLines(join(folder, unit.assembly ?? ''))) {
+    for (const [, name, line] of text.matchAll(/[#/;[] (?!library\/)([^\n[]+?\.rs):(\d+)/g)) {
       lines.add(`${pathOf(name)}:${line}`);
     }
   }

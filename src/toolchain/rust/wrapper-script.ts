@@ -8,13 +8,11 @@
 export const WRAPPER_SCRIPT = `#!/bin/sh
 builds= capped= outside=
 for word do
-  shift
   case $word in
     --emit=dep-info*link*) builds=1 ;;
     --cap-lints) capped=1 ;;
-    "$CARGO_MANIFEST_DIR"/*.rs) if [ -n "$CARGO_MANIFEST_DIR" ]; then outside=1 word=/..$word; fi ;;
+    /*.rs) outside=$word ;;
   esac
-  set -- "$@" "$word"
 done
 if [ -n "$builds" ]; then
   if [ -z "$capped" ] || [ -z "$outside" ] || [ -n "$OPTLENS_EXTERNAL" ]; then
@@ -24,6 +22,7 @@ if [ -n "$builds" ]; then
   for word do
     shift
     case $previous$word in -Clto | -Clto=thin | -Clto=fat | -Clinker-plugin-lto) word=embed-bitcode=no ;; esac
+    if [ "$word" = "$outside" ]; then word=/..$word; fi
     previous=\${word:--}
     set -- "$@" "$word"
   done
