@@ -51,7 +51,7 @@ export function findings(build: Build, options: FindingOptions = {}): Findings {
     total: listed.length,
     ranking: ranking.length,
     tally: tallyFindings(records),
-    rollUps: rollUps(build, ranking),
+    rollUps: rollUps(build, records),
     leftOut,
   };
 }

@@ -1,5 +1,6 @@
 import type { ArgumentId, LocationId, Row, StringId } from '../../model/ids.ts';
-import { memo } from '../../model/memo.ts';
+import type { MachineCode } from '../../model/machine-code.ts';
+import { memo, memoPerObject } from '../../model/memo.ts';
 import { LINK_TIME } from '../../model/remark-table.ts';
 import type { Context } from './context.ts';
 import { Role } from './roles.ts';
@@ -69,6 +70,24 @@ export class CallCopies {
       remarks.function(row) === remarks.function(miss) && remarks.inlining(row) === remarks.inlining(miss);
     return !inlined.some((row) => row > miss && isSameCopy(row));
   }
+
+  /** Where the inliner has come round a cycle of calls it stops without a remark, which only the assembly shows. */
+  isStillCalled(site: LocationId, callee: StringId): boolean {
+    return this.context.build.code !== null && this.targetsBySite(this.context.build.code).get(site)?.includes(callee) === true;
+  }
+
+  private readonly targetsBySite = memoPerObject(({ files, frames }: MachineCode) => {
+    const targets = new Map<LocationId, StringId[]>();
+    for (const file of files) {
+      for (const { calls } of file.functions) {
+        for (const { target, instruction } of calls) {
+          const site = this.context.site(frames.location(file.frames[instruction]));
+          if (this.context.isUserLine(site) && !targets.get(site)?.push(target)) targets.set(site, [target]);
+        }
+      }
+    }
+    return targets;
+  });
 
   /** What a function's machine code calls, and from where. Null without assembly. */
   private readonly callsIn = memo((symbol: StringId) => {

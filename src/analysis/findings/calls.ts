@@ -117,6 +117,11 @@ export class CallSites {
     } else if (copies.isRecursionInGcc(first)) {
       record.verdict = 'not-inlined';
       record.note = 'Recursive';
+    } else if (copies.isStillCalled(record.location, record.callee)) {
+      record.verdict = 'partly-inlined';
+      record.note = 'Recursive';
+      record.count++;
+      record.outcomes = yes.slice(0, MAX_OUTCOMES);
     } else record.outcomes = [yes[0]];
 
     this.shipped.qualify(record, inlined, standing);

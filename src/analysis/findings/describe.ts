@@ -13,14 +13,14 @@ const NOTE_TEXTS: Record<NonNullable<Note>, string> = {
   BoundsCheck: 'an index is checked on each iteration',
   Deferred: 'your build uses link-time optimization, which may still inline it',
   DeferredCall: 'a call in it is in the way here, but your own build may inline that call',
-  SingleUnit: 'this depends on how the crate is split into codegen units, and the capture uses just one',
+  SingleUnit: 'your build splits the crate into several codegen units, where this may turn out otherwise',
   NotOptimized: 'the code is compiled without optimization',
   VectorizerOff: 'the vectorizer is switched off at this optimization level',
   NoRemark: 'the loop is in the machine code, but the compiler said nothing about it',
   SharedPosition: 'loops with different outcomes share this position, and nothing tells them apart',
   OnlyCall: 'GCC inlines the only call to a static function without a record, and this may be one',
   Scalarized: 'the vectorizer took the loop, but the machine code works on one value at a time',
-  Recursive: 'the function calls itself, so only the first few levels were inlined',
+  Recursive: 'the call is part of a recursion, of which only the first levels can be inlined',
   CallRemoved: 'no copy of this call is left: the code around it was removed',
 };
 
@@ -60,7 +60,7 @@ export function describeFinding(
     headline: headlineOf(set, record),
     reasons: causes.map((cause) => reasonOf(cause, at)),
     advice: adviceFor({
-      verdict,
+      verdict: topic === 'call' && verdict === 'unknown' && record.score > 0 ? 'not-inlined' : verdict,
       reasons: causes,
       language,
       at,

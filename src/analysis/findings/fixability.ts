@@ -3,12 +3,10 @@ import type { Cause } from '../advice/catalogue.ts';
 import type { CallSites } from './calls.ts';
 import { causeLookup } from './cause-lookup.ts';
 import type { Context } from './context.ts';
-import { isFailurePath, isMathCall, isRuntimeCall } from './library-calls.ts';
+import { COLD_THRESHOLD, isFailurePath, isMathCall, isRuntimeCall } from './library-calls.ts';
 import type { FindingRecord } from './record.ts';
 
 const UNKNOWN_CAUSE = 0.2;
-/** LLVM's threshold for a call that it expects to run rarely is 45. */
-const COLD_THRESHOLD = 70;
 /** Of a function with more instructions than this, the call itself is a smaller share of the cost. */
 const SMALL_FUNCTION = 30;
 const SEARCHING = /^(early-exit|unknown-trip-count)$/;

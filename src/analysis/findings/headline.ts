@@ -60,11 +60,13 @@ function loopVerdict(set: RemarkSet, { verdict, outcomes, optimized, count }: Fi
   return /library call|builtin/.test(texts.join()) ? 'loop replaced by a library call' : 'loop removed';
 }
 
-function callHeadline(set: RemarkSet, { verdict, callee, optimized, count }: FindingRecord): string {
+function callHeadline(set: RemarkSet, { verdict, callee, optimized, count, note }: FindingRecord): string {
   const call = `call to \`${shortName(set, callee)}\``;
   if (verdict === 'inlined') return `${call} inlined`;
   if (verdict === 'partly-inlined') return `${call} inlined in ${optimized} of ${count} copies`;
   if (verdict === 'not-inlined') return `${call} not inlined`;
+  if (note === 'SingleUnit') return `${call} ${optimized === count ? 'inlined' : 'not inlined'} with one codegen unit`;
+  if (note === 'CallRemoved') return `${call} removed`;
   return verdict === 'deferred' ? `${call} left to link time` : `${call} may or may not be inlined`;
 }
 

@@ -2,6 +2,9 @@ import { sourceAt } from '../describe.ts';
 import type { Context } from './context.ts';
 import type { FindingRecord } from './record.ts';
 
+/** Below this lies the inliner's threshold for a call that it expects to run rarely, which is 45. */
+export const COLD_THRESHOLD = 70;
+
 const MATH = new RegExp(
   '^(__builtin_)?(a?(sin|cos|tan)h?|atan2|sincos|exp(2|10|m1)?|log(2|10|1p|b)?|pow|sqrt|cbrt|hypot|erfc?|[lt]gamma|' +
     'f(abs|mod|min|max|ma|dim)|floor|ceil|trunc|l{0,2}(round|rint)|nearbyint|copysign|ldexp|frexp|modf|remainder)[fl]?$',

@@ -155,9 +155,9 @@ class LoopJudge {
       record.reasons.length > 0 &&
       [EARLY_EXIT, UNCOUNTABLE].includes(reasons.precedenceOf(record.reasons[0]))
     ) {
-      const exits = scalar.flatMap(({ compiled, start }) => [start, ...(compiled?.branches ?? [])]);
-      const check = exits.find((site) => calls.boundsChecks.has(site));
-      if (check !== undefined) Object.assign(record, { note: 'BoundsCheck', noteAt: check });
+      const exits = scalar.flatMap(({ compiled, start }) => [...(compiled?.branches ?? []), [start, start]]);
+      const check = exits.find(([site]) => calls.boundsChecks.has(site));
+      if (check !== undefined) Object.assign(record, { note: 'BoundsCheck', noteAt: check[1] });
     }
   }
 

@@ -19,8 +19,8 @@ export interface CompiledLoop {
   isVector: boolean | null;
   /** The positions of its instructions and of the calls inlined into it, as `Context.site` gives them. */
   locations: Set<LocationId>;
-  /** The same for its latches and exits alone. */
-  branches: Set<LocationId>;
+  /** The same for its latches and exits alone, each with the nearest position outwards in the user's code. */
+  branches: Map<LocationId, LocationId>;
 }
 
 export const isVectorBody = ({ blockNames }: MachineLoop): boolean =>
@@ -45,7 +45,7 @@ export function compiledLoops(context: Context, code: MachineCode, machine: Mach
     const remainder = isVectorBody(loop) ? groupOfFrame.get(machine.file.frames[loop.latches[0]]) : undefined;
     let group = groups.get(key) ?? remainder;
     if (!group) {
-      group = { site, within, loops: [], isVector: false, locations: new Set(), branches: new Set() };
+      group = { site, within, loops: [], isVector: false, locations: new Set(), branches: new Map() };
       groups.set(key, group);
     }
     group.loops.push(loop);
@@ -53,7 +53,13 @@ export function compiledLoops(context: Context, code: MachineCode, machine: Mach
       group.locations.add(context.site(frames.location(frame)));
       if (context.pools.lineAt(frames.location(frame)) !== 0) groupOfFrame.set(frame, group);
     }
-    for (const frame of branches.flat()) group.branches.add(context.site(frames.location(frame)));
+    for (const chain of branches) {
+      let shown = NO_LOCATION;
+      for (const location of chain.map((frame) => context.site(frames.location(frame)))) {
+        if (context.isUserLine(location)) shown = location;
+        group.branches.set(location, shown || location);
+      }
+    }
   }
   for (const group of groups.values()) group.isVector = vectorEvidence(group.loops);
   return [...groups.values()];

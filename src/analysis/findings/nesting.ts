@@ -25,12 +25,10 @@ export class Nesting {
     this.sizes = new Int32Array(length);
     for (let frame = 1 as FrameId; frame < frames.length; frame++) {
       if (depths[frame] === 0) continue;
-      const site = context.site(frames.location(frame));
-      note(this.depths, this.sizes, site, depths[frame], sizes[frame]);
       // The user's call stands for what a library put in its place.
-      for (let call = frame; call !== NO_FRAME && !context.ownership.isUserLocation(frames.location(call)); ) {
-        call = frames.caller(call);
-        note(this.depths, this.sizes, context.site(frames.location(call)), depths[frame], sizes[frame]);
+      for (let at = frame, isOwn = true; at !== NO_FRAME && isOwn; at = frames.caller(at)) {
+        note(this.depths, this.sizes, context.site(frames.location(at)), depths[frame], sizes[frame]);
+        isOwn = !context.isInUserFile(frames.location(at));
       }
     }
   }

@@ -106,10 +106,12 @@ class Estimator {
   }
 
   private weighCall(call: FindingRecord): number {
-    if (call.note !== null) return 0;
+    if (call.note === 'SingleUnit') call.depth = this.nesting?.depthAt(call.location) ?? 0;
+    // A call that is too big in one codegen unit nearly always is in several, too.
+    if (call.reasons.length === 0 || (call.note !== null && call.note !== 'SingleUnit')) return 0;
     const calls = this.callsBeside.get(call.location) ?? 0;
     call.depth = Math.min(calls, 1);
-    const share = (call.count - call.optimized) / call.count;
+    const share = (call.count - call.optimized) / call.count / (call.note === null ? 1 : 2);
     return this.nest(call, call.location, TIGHT_LOOP * calls) * share * this.fixability.ofCall(call);
   }
 

@@ -51,6 +51,13 @@ const RULES: Rule[] = [
     },
   },
   {
+    id: 'one-codegen-unit',
+    cause: 'SingleUnit',
+    members: (calls) => calls,
+    text: (calls) =>
+      `${plural(calls.length, 'call')} in loops are sure to be inlined only in a single codegen unit: set \`codegen-units = 1\``,
+  },
+  {
     id: 'reassociate',
     cause: 'float-order',
     members: (loops, set) => loops.filter((loop) => hasOneCause(loop) && !isRust(set, loop)),
@@ -76,15 +83,17 @@ const RULES: Rule[] = [
   },
 ];
 
-/** The causes that several ranking findings share, and that one change would remove. */
+/** The causes that several findings share, and that one change would remove. */
 export function rollUps(set: RemarkSet, records: readonly FindingRecord[]): RollUp[] {
   const causeOf = causeLookup(set.remarks);
   const byCause = new Map<string | undefined, FindingRecord[]>(RULES.map(({ cause }) => [cause, []]));
   for (const record of records) {
     const { score, topic, note, reasons } = record;
+    const isShaky = note === 'SingleUnit' && topic === 'call' && reasons.length === 0;
+    if (isShaky && record.depth > 0) byCause.get(note)?.push(record);
     if (score === 0 || (topic !== 'loop' && topic !== 'call')) continue;
     if (note === 'VectorizerOff') byCause.get('vectorizer-off')?.push(record);
-    else if (note === null) byCause.get(causeOf(reasons[0])?.id)?.push(record);
+    else if (note === null || note === 'SingleUnit') byCause.get(causeOf(reasons[0])?.id)?.push(record);
   }
   return RULES.flatMap(({ id, cause, members, text }) => {
     const found = members(byCause.get(cause) ?? [], set);

@@ -1,119 +1,108 @@
-import type { Row } from '../../model/ids.ts';
-import type { ShippedBuild } from '../../model/manifest.ts';
+import type { Row, StringId } from '../../model/ids.ts';
 import { LINK_TIME } from '../../model/remark-table.ts';
 import type { CallCopies } from './call-copies.ts';
+import { CodegenUnits, LAST_CALL_BONUS } from './codegen-units.ts';
 import type { Context } from './context.ts';
-import { isRuntimeCall } from './library-calls.ts';
+import { COLD_THRESHOLD, isRuntimeCall } from './library-calls.ts';
 import type { FindingRecord } from './record.ts';
 import { Role } from './roles.ts';
-import { LOCAL } from './symbol-cursor.ts';
 
-/** LLVM takes this off the cost of the last call to a function that is local to its unit. */
-const LAST_CALL_BONUS = 15_000;
-/** The threshold for a function marked inline: plain, and with the bonus for having no branch. */
-const HINTED_THRESHOLDS = [325, 487];
+/** LTO optimizes a function again before it weighs it again, by when it can have shrunk this much. */
+const SHRINKAGE = 1.3;
+/** A handful of instructions. */
+const TINY_COST = 30;
+/** From this share of the threshold, a function may be too big once the calls in it stay calls. */
+const NARROW_FIT = 0.6;
+const VECTORIZER_ROLES = [Role.Vectorized, Role.LeftScalar, Role.Declined, Role.LoopReason, Role.LatePass];
 
 /** Keeps verdicts on calls to what also holds in the user's own build, whose units and LTO differ from a capture's. */
 export class ShippedCalls {
   /** Whether remark files that come with no manifest are from a build that goes on optimizing after them. */
   private readonly endsEarly: boolean;
+  private readonly units: CodegenUnits;
 
   constructor(
     private readonly context: Context,
     private readonly copies: CallCopies,
   ) {
     const { roles, build, functions } = context;
-    const isVectorizerRun = [
-      Role.Vectorized,
-      Role.LeftScalar,
-      Role.Declined,
-      Role.LoopReason,
-      Role.LatePass,
-      Role.GccLoop,
-    ].some((role) => roles.all(role).length > 0);
+    const isVectorizerRun = VECTORIZER_ROLES.some((role) => roles.all(role).length > 0);
     const hasSeveralUnits = build.files.some(({ path }) => /-cgu\.0*[1-9]\d*\.opt\./.test(path));
     const isLinked = build.files.some(({ linkTime }) => linkTime);
     this.endsEarly = isLinked || !functions.knowsEmitted || (hasSeveralUnits && !isVectorizerRun);
+    this.units = new CodegenUnits(context);
   }
 
   qualify(record: FindingRecord, inlined: readonly Row[], misses: readonly Row[]): void {
-    const { context, copies } = this;
     const shipped = record.unit?.shipped;
-    if (!shipped) {
-      if (!this.endsEarly) return;
-      const isOpen = (row: Row): boolean =>
-        context.roles.of(row) === Role.NoDefinition && !(context.remarks.stages(row) & LINK_TIME);
-      if (misses.some(isOpen) && context.functions.isDefined(record.callee)) defer(record);
-    } else if (shipped.lto === 'thin' || shipped.lto === 'fat') {
-      const mayInline = (row: Row): boolean =>
-        copies.lacksDefinition(row) ? this.hasBitcode(record) : this.mayBecomeLastCall(row);
-      if (misses.some(mayInline)) defer(record);
+    const hasLto = shipped?.lto === 'thin' || shipped?.lto === 'fat';
+    const isDeferred = shipped
+      ? hasLto && misses.some((row) => this.mayLinkerInline(record, row))
+      : this.endsEarly && misses.some((row) => this.isLeftOpen(record, row));
+    if (isDeferred) {
+      record.verdict = 'deferred';
+      record.note = 'Deferred';
+    } else if (shipped && shipped.codegenUnits > 1) {
+      const isShaky =
+        inlined.some((row) => this.needsOneUnit(row, shipped.lto)) || misses.some((row) => this.mayFitWhenSplit(row));
+      if (isShaky) {
+        record.verdict = 'unknown';
+        record.note = 'SingleUnit';
+      }
     }
-    if (record.verdict === 'deferred' || !shipped || !isSplit(shipped)) return;
-    const isShaky =
-      inlined.some((row) => this.needsOneUnit(record, row, shipped)) ||
-      misses.some((row) => this.isCopiedToEachUnit(record, row) && this.mayBecomeLastCall(row));
-    if (isShaky) Object.assign(record, { verdict: 'unknown', note: 'SingleUnit' });
   }
 
-  /** The C and C++ libraries come as machine code, whereas Rust's takes part in LTO. */
-  private hasBitcode(record: FindingRecord): boolean {
-    const { functions, pools } = this.context;
-    if (functions.isDefined(record.callee)) return true;
-    if (record.unit?.compiler.family === 'rustc') return /^_+[RZ]/.test(pools.text(record.callee));
-    return !isRuntimeCall(this.context, record);
+  private isLeftOpen({ callee }: FindingRecord, miss: Row): boolean {
+    const { roles, remarks, functions } = this.context;
+    return roles.of(miss) === Role.NoDefinition && !(remarks.stages(miss) & LINK_TIME) && functions.isDefined(callee);
+  }
+
+  private mayLinkerInline(record: FindingRecord, miss: Row): boolean {
+    const { context, copies } = this;
+    if (!copies.lacksDefinition(miss)) {
+      if (copies.isFromGcc(miss)) return context.textOf(miss).includes('limit reached');
+      return this.isNearThreshold(miss) || this.mayBecomeLastCall(miss);
+    }
+    if (context.functions.isDefined(record.callee)) return true;
+    // The C and C++ libraries come as machine code, whereas Rust's takes part in LTO.
+    if (record.unit?.compiler.family === 'rustc') return /^_+[RZ]/.test(context.pools.text(record.callee));
+    return !isRuntimeCall(context, record);
+  }
+
+  private isNearThreshold(miss: Row, saving = 0): boolean {
+    const { args } = this.context;
+    return args.number(miss, args.Cost) - saving < SHRINKAGE * args.number(miss, args.Threshold);
   }
 
   /** A function that is too big is inlined all the same once it is local and no other call to it is in sight. */
   private mayBecomeLastCall(miss: Row): boolean {
-    const { remarks, build, pools, args } = this.context;
-    if (this.copies.isFromGcc(miss)) return this.context.textOf(miss).includes('limit reached');
-    const excess = args.number(miss, args.Cost) - args.number(miss, args.Threshold);
-    if (!(excess < LAST_CALL_BONUS)) return false;
-    const callee = pools.argumentValue(this.copies.calleeOf(miss));
+    const { remarks, build, args } = this.context;
+    if (!(args.number(miss, args.Cost) - args.number(miss, args.Threshold) < LAST_CALL_BONUS)) return false;
+    const callee = this.calleeOf(miss);
     const calls = build.code?.functionsNamed(remarks.function(miss))[0]?.calls ?? [];
     return calls.filter(({ target }) => target === callee).length < 2;
   }
 
-  /** rustc gives each unit its own copy of closures, drop glue and `#[inline]` functions. */
-  private isCopiedToEachUnit({ callee }: FindingRecord, row: Row): boolean {
-    const { args, functions } = this.context;
-    const last = functions.paths.of(callee).at(-1);
-    return last === LOCAL || last === 'drop_in_place' || HINTED_THRESHOLDS.includes(args.number(row, args.Threshold));
-  }
-
-  /** Whether an inlining may depend on caller and callee being in one unit, which they need be only within a module. */
-  private needsOneUnit(record: FindingRecord, row: Row, { lto }: ShippedBuild): boolean {
+  /** Whether a function that is too big in one unit may not be in several. */
+  private mayFitWhenSplit(miss: Row): boolean {
     const { args } = this.context;
-    const cost = args.number(row, args.Cost);
-    if (Number.isNaN(cost) || lto === 'fat' || this.isCopiedToEachUnit(record, row)) return false;
-    const isOnMerit = cost > -LAST_CALL_BONUS / 30 || cost + LAST_CALL_BONUS < args.number(row, args.Threshold);
-    // ThinLTO brings small functions over from the other units.
-    return !(isOnMerit && lto !== 'none') && !this.isInOneModule(record, row);
+    if (Number.isNaN(args.number(miss, args.Cost))) return false;
+    if (this.isNearThreshold(miss, this.units.borrowedCost(this.calleeOf(miss)))) return true;
+    return this.units.isCopiedToEach(miss) && this.mayBecomeLastCall(miss);
   }
 
-  private isInOneModule({ callee, calleeAt }: FindingRecord, row: Row): boolean {
-    const { pools, remarks, functions } = this.context;
-    const caller = remarks.function(row);
-    if (pools.pathAt(calleeAt) !== pools.pathAt(functions.definitions.of(caller))) return false;
-    const [from, to] = [caller, callee].map((symbol) => moduleOf(functions.paths.of(symbol)));
-    // An unmangled name does not tell its module, so the file has to.
-    return from === to || from === '' || to === '';
+  /** Whether an inlining may depend on caller and callee being in one unit. */
+  private needsOneUnit(row: Row, lto: string): boolean {
+    const { args } = this.context;
+    const [cost, threshold] = [this.units.costOnMerit(row), args.number(row, args.Threshold)];
+    if (lto === 'fat' || Number.isNaN(cost)) return false;
+    // ThinLTO brings the smallest functions over from the other units, but not to calls that run rarely.
+    if (!this.units.isTogether(row)) return lto === 'none' || cost > TINY_COST || threshold < COLD_THRESHOLD;
+    const isNarrow = cost < threshold && (cost > NARROW_FIT * threshold || threshold < COLD_THRESHOLD);
+    return isNarrow && this.units.borrowedCost(this.calleeOf(row)) > 0;
   }
-}
 
-/** Modules are named in lower case, and types and traits are not. */
-function moduleOf(path: string[]): string {
-  const local = path.indexOf(LOCAL);
-  return path
-    .slice(0, local < 0 ? -1 : local - 1)
-    .filter((name) => /^[a-z]/.test(name))
-    .join('::');
-}
-
-const isSplit = ({ codegenUnits }: ShippedBuild): boolean => codegenUnits > 1;
-
-function defer(record: FindingRecord): void {
-  record.verdict = 'deferred';
-  record.note = 'Deferred';
+  private calleeOf(row: Row): StringId {
+    return this.context.pools.argumentValue(this.copies.calleeOf(row));
+  }
 }
