@@ -3,6 +3,7 @@ import { useEffect } from 'preact/hooks';
 import { formatCount } from '../src/analysis/words.ts';
 import { index, loadJson } from './data/scripts.ts';
 import { extensions } from './extensions.ts';
+import { Prose } from './findings/finding-parts.tsx';
 import { FindingsView } from './findings/findings-view.tsx';
 import { Help } from './help.tsx';
 import { Overview } from './overview/overview.tsx';
@@ -75,7 +76,7 @@ export function App(): VNode {
       </header>
       {index.warnings.map((warning) => (
         <p key={warning} class="banner" role="alert">
-          {warning}
+          <Prose text={warning} />
         </p>
       ))}
       <main key={view}>{current ? <current.View /> : <Empty>This report has no view called “{view}”.</Empty>}</main>

@@ -100,7 +100,11 @@ export function Explanation({ finding, limit, ...props }: FindingProps & { findi
             <span title={name}>
               <Prose text={sentence(message)} />
             </span>{' '}
-            {at && <SourceLink at={at} short />}
+            {at && (
+              <span class="muted">
+                at <SourceLink at={at} short />
+              </span>
+            )}
           </dd>
         </>
       ))}

@@ -83,7 +83,10 @@ export function RemarkCharts(): VNode {
     link: href('remarks', { pass }),
     counts: countsOf(types.filter((type) => type.pass === pass)),
   }));
-  const byFile = files.map(({ name, counts }) => ({ label: <FileName name={name} />, link: sourceHref(name), counts }));
+  // Library headers hold remarks on the user's functions too, but are nowhere to start reading.
+  const byFile = files
+    .filter(({ owner, bytes }) => owner === 'user' || bytes)
+    .map(({ name, counts }) => ({ label: <FileName name={name} />, link: sourceHref(name), counts }));
   const byFunction = topFunctions.map(({ symbol, counts }) => ({
     label: demangle && <FunctionName name={demangle(symbol)} />,
     link: href('remarks', { function: `^${literal(symbol)}$` }),

@@ -3,6 +3,7 @@ import { describeDamage } from '../../src/analysis/damage.ts';
 import { describeLeftOut } from '../../src/analysis/select.ts';
 import { plural } from '../../src/analysis/words.ts';
 import { index } from '../data/scripts.ts';
+import { Prose } from '../findings/finding-parts.tsx';
 import type { Tone } from '../ui/parts.tsx';
 
 const MAX_OPEN_ITEMS = 4;
@@ -14,7 +15,9 @@ function Notice({ tone, title, items }: { tone: Tone; title: string; items: stri
       <summary>{title}</summary>
       <ul>
         {items.map((item) => (
-          <li key={item}>{item}</li>
+          <li key={item}>
+            <Prose text={item} />
+          </li>
         ))}
       </ul>
     </details>

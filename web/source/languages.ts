@@ -11,7 +11,7 @@ const MODES = { c, 'c++': cpp, rust, other: null };
 
 export const grammarOf = memo((language: Language) => {
   const mode = index.highlight && MODES[language];
-  return mode ? StreamLanguage.define(mode) : null;
+  return mode ? StreamLanguage.define({ ...mode, tokenTable: { special: tags.string } }) : null;
 });
 
 export const highlighter = tagHighlighter([

@@ -109,11 +109,20 @@ export function Load<T>(props: {
 
 export const baseName = (file: string): string => file.slice(file.lastIndexOf('/') + 1);
 
+/** In a narrow cell the name gives way, and the line number stays. */
+const ShortPlace = ({ file, place }: { file: string; place: string }): VNode => (
+  <span class="place">
+    <span>{baseName(file)}</span>
+    {place.slice(file.length)}
+  </span>
+);
+
 /** A link to a place in the source view, or plain text if the report lacks that file. `short` drops the folders. */
 export function SourceLink(props: Parent & { at: Partial<RecordedPosition>; short?: boolean; params?: Params }): VNode {
   const { file = null, line = null, column = null } = props.at;
   const place = formatPosition({ file, line, column });
-  const text = props.children ?? (file === null ? 'no location' : props.short ? baseName(place) : place);
+  const text =
+    props.children ?? (file === null ? 'no location' : props.short ? <ShortPlace file={file} place={place} /> : place);
   return file !== null && fileNamed(file) ? (
     <a href={sourceHref(file, line, props.params)} title={place}>
       {text}
