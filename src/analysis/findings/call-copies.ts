@@ -73,7 +73,10 @@ export class CallCopies {
 
   /** Where the inliner has come round a cycle of calls it stops without a remark, which only the assembly shows. */
   isStillCalled(site: LocationId, callee: StringId): boolean {
-    return this.context.build.code !== null && this.targetsBySite(this.context.build.code).get(site)?.includes(callee) === true;
+    return (
+      this.context.build.code !== null &&
+      this.targetsBySite(this.context.build.code).get(site)?.includes(callee) === true
+    );
   }
 
   private readonly targetsBySite = memoPerObject(({ files, frames }: MachineCode) => {

@@ -63,7 +63,9 @@ export class CodegenUnits {
     // The inliner works from the callees up, so a function is settled before it is inlined.
     for (const row of roles.all(Role.Inlined)) {
       const caller = remarks.function(row);
-      const added = this.isTogether(row) ? costs.get(this.calleeOf(row)) : Math.max(this.costOnMerit(row), 0) + CALL_COST;
+      const added = this.isTogether(row)
+        ? costs.get(this.calleeOf(row))
+        : Math.max(this.costOnMerit(row), 0) + CALL_COST;
       if (added) costs.set(caller, (costs.get(caller) ?? 0) + added);
     }
     return costs;
