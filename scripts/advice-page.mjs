@@ -1,10 +1,10 @@
 // Writes docs/advice.md from the advice catalogue.
 import { rmSync, writeFileSync } from 'node:fs';
-import { build } from 'esbuild';
+import { build } from 'rolldown';
 
 // Two folders below the root, like the other bundles, so that it finds the examples.
-const outfile = 'dist/node/advice-page.mjs';
-await build({ entryPoints: ['src/output/advice/page.ts'], bundle: true, platform: 'node', format: 'esm', outfile });
-const { advicePage } = await import(`../${outfile}`);
+const file = 'dist/node/advice-page.mjs';
+await build({ input: 'src/output/advice/page.ts', platform: 'node', output: { file } });
+const { advicePage } = await import(`../${file}`);
 writeFileSync('docs/advice.md', advicePage());
-rmSync(outfile);
+rmSync(file);
