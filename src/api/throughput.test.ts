@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { build } from '../../test/support/capture.ts';
 import { repository, scratch } from '../../test/support/files.ts';
 import { load } from '../load/load.ts';
-import { simulateCapture, storedThroughput, throughput } from './throughput.ts';
+import { simulateCapture, simulateWithin, storedThroughput, throughput } from './throughput.ts';
 
 async function captureOf(source, flags) {
   const folder = scratch({ 'k.c': source });
@@ -55,4 +55,23 @@ test('a budget takes the first loops, and each later build adds to what is store
   expect([second.unsimulated, all.unsimulated]).toEqual([all.regions.length - second.regions.length, 0]);
   expect(all.regions).toEqual(expect.arrayContaining(first.regions));
   expect(storedThroughput(capture)).toEqual(all);
+});
+
+test('a budget ends the simulations that are under way, and keeps those that are done', async () => {
+  const steps = 's = s * 31 + a[n + (s & 7)];'.repeat(300);
+  const source = `int small(int *a, int n) { int s = 0; while (n--) s = s * 31 + a[n]; return s; }
+int large(int *a, int n) { int s = 0; while (n--) { ${steps} } return s; }`;
+  const { loaded } = await captureOf(source, ['-O2', '-fno-unroll-loops']);
+  // Stands for a simulation that outlasts any budget.
+  const wrapper = `#!/bin/sh
+input=$(cat)
+[ "\${#input}" -gt 5000 ] && exec sleep 3600
+echo "$input" | llvm-mca-22 "$@"`;
+  const llvmMca = join(scratch(), 'llvm-mca');
+  writeFileSync(llvmMca, wrapper, { mode: 0o755 });
+  expect(await simulateWithin(loaded, { budgetMs: 2000, llvmMca })).toMatchObject({
+    regions: [{ function: 'small', modelApplies: true }],
+    unsimulated: 1,
+    problem: null,
+  });
 });

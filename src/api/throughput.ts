@@ -34,12 +34,14 @@ export async function throughput(build: Build, options: ThroughputOptions = {}):
 }
 
 export interface BudgetOptions extends Pick<ThroughputOptions, 'external' | 'llvmMca' | 'jobs' | 'progress'> {
-  /** About how long it may take. The first few loops are always simulated, and Infinity takes them all. */
+  /** How long it may take. The first 400 instructions are simulated even so, and Infinity takes all loops. */
   budgetMs: number;
 }
 
 /** More than this many would be a long list that nobody asked for. */
 const MAX_BUDGETED_LOOPS = 200;
+/** The rest of a budget is for describing and storing the results. */
+const SIMULATING_SHARE = 0.8;
 
 /** Simulates the most promising loops for a report. If llvm-mca is missing or fails, the result says so. */
 export async function simulateWithin(
@@ -47,7 +49,7 @@ export async function simulateWithin(
   options: BudgetOptions,
   earlier: readonly Region[] = [],
 ): Promise<StoredThroughput> {
-  const deadline = performance.now() + options.budgetMs;
+  const deadline = performance.now() + options.budgetMs * SIMULATING_SHARE;
   const { marked, loops } = selectSubjects(build, options);
   const wanted = [...marked, ...loops.slice(0, Number.isFinite(deadline) ? MAX_BUDGETED_LOOPS : Infinity).flat()];
   const total = marked.length + loops.flat().length;

@@ -35,7 +35,7 @@ export interface BatchOptions {
   jobs: number;
   /** How many instructions go to one process. */
   batchSize: number;
-  /** After this `performance.now()`, no batch but the first is started. */
+  /** At this `performance.now()`, all batches but the first are given up. */
   deadline?: number;
   onProgress?(done: number): void;
 }
@@ -43,7 +43,7 @@ export interface BatchOptions {
 /** For Mach-O, llvm-mca insists that every symbol starting with L is defined. */
 const withoutLocalSymbols = (text: string): string => text.replace(/(?<![\w.$])L(?=[A-Za-z_])/g, '_L');
 
-async function run({ program, args, dialect }: Machine, blocks: readonly string[][]) {
+async function run({ program, args, dialect }: Machine, blocks: readonly string[][], signal?: AbortSignal) {
   const lines = [dialect === 'x86-intel' ? '.intel_syntax noprefix' : ''];
   const blockOfLine = [-1, -1];
   blocks.forEach((block, i) => {
@@ -54,6 +54,7 @@ async function run({ program, args, dialect }: Machine, blocks: readonly string[
   const { status, stdout, stderr } = await runProgram([program, '--json', ...args], {
     input: `${lines.join('\n')}\n`,
     ifMissing: 'Check --llvm-mca and LLVM_MCA.',
+    signal,
   });
   // LLVM 14 drops an instruction that it cannot parse, and still exits with 0.
   const refused = new Map<number, string>();
@@ -82,9 +83,9 @@ export async function modelledCpu(machine: Machine): Promise<string | null> {
 }
 
 /** One bad block fails its whole batch, so the others are run again without it. */
-async function simulateBatch(machine: Machine, blocks: readonly string[][]): Promise<Outcome[]> {
+async function simulateBatch(machine: Machine, blocks: readonly string[][], signal?: AbortSignal): Promise<Outcome[]> {
   if (blocks.length === 0) return [];
-  const { output, refused, stderr } = await run(machine, blocks);
+  const { output, refused, stderr } = await run(machine, blocks, signal);
   if (output) {
     return blocks.map(({ length }, i) => {
       const simulation = output.byName.get(String(i));
@@ -99,6 +100,7 @@ async function simulateBatch(machine: Machine, blocks: readonly string[][]): Pro
     const others = await simulateBatch(
       machine,
       blocks.filter((_, i) => !refused.has(i)),
+      signal,
     );
     return blocks.map((_, i) => refused.get(i) ?? (others.shift() as Outcome));
   }
@@ -108,8 +110,8 @@ async function simulateBatch(machine: Machine, blocks: readonly string[][]): Pro
   }
   const half = blocks.length >> 1;
   return [
-    ...(await simulateBatch(machine, blocks.slice(0, half))),
-    ...(await simulateBatch(machine, blocks.slice(half))),
+    ...(await simulateBatch(machine, blocks.slice(0, half), signal)),
+    ...(await simulateBatch(machine, blocks.slice(half), signal)),
   ];
 }
 
@@ -118,29 +120,49 @@ export interface Request {
   block: string[];
 }
 
-/** Simulates many blocks to a process, the earliest first. Those that the deadline cut off have no outcome. */
-export async function simulateAll(requests: readonly Request[], options: BatchOptions): Promise<Map<Request, Outcome>> {
+/** No batch exceeds `size` instructions, except those of one larger block each, which come last. */
+function batchesOf(requests: readonly Request[], size: number): Request[][] {
   const batches: Request[][] = [];
+  const oversized: Request[][] = [];
   const filling = new Map<Machine, { batch: Request[]; size: number }>();
   for (const request of requests) {
+    const { length } = request.block;
+    if (length > size) {
+      oversized.push([request]);
+      continue;
+    }
     let open = filling.get(request.machine);
-    if (!open || open.size >= options.batchSize) {
+    if (!open || open.size + length > size) {
       open = { batch: [], size: 0 };
       filling.set(request.machine, open);
       batches.push(open.batch);
     }
     open.batch.push(request);
-    open.size += request.block.length;
+    open.size += length;
   }
+  return [...batches, ...oversized];
+}
+
+/** Simulates many blocks to a process, the earliest first. Those that the deadline cut off have no outcome. */
+export async function simulateAll(requests: readonly Request[], options: BatchOptions): Promise<Map<Request, Outcome>> {
+  const { batchSize, deadline = Infinity } = options;
+  const left = Math.floor(deadline - performance.now());
+  const timeUp = left === Infinity ? undefined : left > 0 ? AbortSignal.timeout(left) : AbortSignal.abort();
+  const batches = batchesOf(requests, batchSize);
+  // Without a deadline, what takes longest starts first, so that no core is left working alone at the end.
+  if (!timeUp) batches.reverse();
   const outcomes = new Map<Request, Outcome>();
   await pLimit(options.jobs).map(batches, async (batch, i) => {
-    if (i > 0 && performance.now() > (options.deadline ?? Infinity)) return;
-    const results = await simulateBatch(
-      batch[0].machine,
-      batch.map(({ block }) => block),
-    );
-    for (const [n, request] of batch.entries()) outcomes.set(request, results[n]);
-    options.onProgress?.(outcomes.size);
+    const blocks = batch.map(({ block }) => block);
+    // One batch of bounded size always runs, so that a project which compiles in an instant gets its cycles too.
+    const signal = i === 0 && blocks[0].length <= batchSize ? undefined : timeUp;
+    try {
+      const results = await simulateBatch(batch[0].machine, blocks, signal);
+      for (const [n, request] of batch.entries()) outcomes.set(request, results[n]);
+      options.onProgress?.(outcomes.size);
+    } catch (error) {
+      if (!signal?.aborted || error !== signal.reason) throw error;
+    }
   });
   return outcomes;
 }
