@@ -69,6 +69,8 @@ export interface MachineLoop {
   latches: number[];
   /** The conditional branches that can leave it, without those of nested loops. */
   exits: number[];
+  /** How many of its conditional branches stay inside it either way. */
+  forks: number;
   /** LLVM's names for its own blocks, such as `vector.body`. clang needs -fno-discard-value-names; GCC has none. */
   blockNames: string[];
   /** Of its own blocks, without those of nested loops. */

@@ -1,8 +1,11 @@
 import type { Verdict } from './finding.ts';
 import type { Flow } from './machine-code.ts';
 
-/** What a machine loop is to its source loop. A `remainder` is the scalar loop beside a vector body. */
-export type Role = 'vector' | 'vector-remainder' | 'remainder' | 'scalar' | 'marked';
+/**
+ * What a machine loop is to its source loop. A `remainder` is the scalar loop beside a vector body. `simd` is a loop
+ * that was not vectorized but has vector instructions, from intrinsics or from statements packed within an iteration.
+ */
+export type Role = 'vector' | 'vector-remainder' | 'remainder' | 'scalar' | 'simd' | 'marked';
 
 export type CpuSource = 'requested' | 'build' | 'host' | 'assumed';
 

@@ -14,7 +14,7 @@ const isVector = (register: string): boolean => register.startsWith('v');
 
 /** How many source iterations one iteration of a machine loop covers, if that can be told. */
 export function elementsOf(
-  { elements, vectorBits }: Subject,
+  { role, elements, vectorBits }: Subject,
   operations: Operation[],
   hasOnePath: boolean,
 ): number | null {
@@ -22,7 +22,20 @@ export function elementsOf(
   const stepsBy = (count: number): boolean =>
     [...registerSteps(operations).values()].some((step) => Math.abs(step) === count);
   if (elements && (!elements.mayBeUnrolled || stepsBy(elements.count))) return elements.count;
+  if (role === 'scalar' || role === 'remainder') return hasBodyOnce(operations) ? 1 : null;
   return vectorBits > 0 && hasOnePath ? elementsByStride(operations, vectorBits) : null;
+}
+
+/** Unrolling repeats every access to an array, so a single load or a single store shows that there was none. */
+function hasBodyOnce(operations: Operation[]): boolean {
+  const steps = registerSteps(operations);
+  const accesses = operations.filter(({ memory }) => memory !== null);
+  const isStore = ({ mnemonic, operands, memory }: Operation): boolean =>
+    operands[0] === memory || mnemonic.startsWith('st');
+  // AArch64 makes one instruction of two neighbouring accesses.
+  if (accesses.some(({ mnemonic }) => /^(ld|st)p/.test(mnemonic))) return false;
+  const walking = accesses.filter(({ address }) => address.some((register) => steps.has(register)));
+  return [walking.filter(isStore), walking.filter((access) => !isStore(access))].some(({ length }) => length === 1);
 }
 
 /**

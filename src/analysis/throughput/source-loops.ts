@@ -4,11 +4,12 @@ import type { FrameId, MachineCode, MachineFunction, MachineLoop } from '../../m
 import type { Role } from '../../model/throughput.ts';
 import { findingRecords } from '../findings/findings.ts';
 import type { FindingRecord } from '../findings/record.ts';
+import { SourceLoops } from '../findings/source-loops.ts';
 import { ownershipOf } from '../ownership.ts';
 import { holds, instructionsOf, type Subject } from './subject.ts';
-import { elementsByRemarks, loopWidths } from './widths.ts';
+import { elementsByRemarks, LEFT_BY_UNROLLING, loopWidths } from './widths.ts';
 
-const ROLE_ORDER: Role[] = ['vector', 'scalar', 'vector-remainder', 'remainder'];
+const ROLE_ORDER: Role[] = ['vector', 'simd', 'scalar', 'vector-remainder', 'remainder'];
 
 /** Every inner loop, most promising first, with the machine loops of one source loop together. */
 export function innerLoops(build: Build, code: MachineCode, external: boolean): Subject[][] {
@@ -22,11 +23,17 @@ export function innerLoops(build: Build, code: MachineCode, external: boolean): 
     .reverse()) {
     findings.set(lineKey(record.location), record).set(placeKey(record.location), record);
   }
+  const statements = new SourceLoops(build);
+  /** GCC often gives a loop's branch a line of its body or condition, not that of its keyword. */
+  function findingAround(branch: LocationId | undefined): FindingRecord | undefined {
+    const keyword = branch !== undefined && isUserLocation(branch) ? statements.around(branch) : null;
+    const finding = keyword === null ? undefined : findings.get(placeKey(keyword));
+    return finding?.verdict.endsWith('vectorized') ? finding : undefined;
+  }
   const widthsAt = loopWidths(build);
 
   function describe(loops: MachineLoop[]): { subjects: Subject[]; rank: number[] } {
     const machine = loops[0].function;
-    const roles = rolesOf(loops);
     const [controls, others] = [controlling(loops), loops.flatMap((loop) => instructionsOf(loop.blocks).reverse())].map(
       (instructions) =>
         instructions
@@ -38,8 +45,10 @@ export function innerLoops(build: Build, code: MachineCode, external: boolean): 
       locations.map((location) => findings.get(key(location))).find(Boolean);
     const own = [...controls, ...others].find(isUserLocation);
     const candidates = own ? controls.filter(isUserLocation) : controls;
-    const finding = findingBy(placeKey, candidates) ?? findingBy(lineKey, candidates) ?? null;
+    const finding =
+      findingBy(placeKey, candidates) ?? findingBy(lineKey, candidates) ?? findingAround(controls[0]) ?? null;
     const location = finding?.location ?? own ?? controls[0] ?? others[0] ?? NO_LOCATION;
+    const roles = rolesOf(loops, finding?.verdict === 'not-vectorized');
     const widths = widthsAt(machine.symbol, controls, location);
     const subjects = loops.map(
       (loop, i): Subject => ({
@@ -52,7 +61,7 @@ export function innerLoops(build: Build, code: MachineCode, external: boolean): 
         isUser: own !== undefined || location === NO_LOCATION,
         finding,
         elements: elementsByRemarks(loops, roles, i, widths),
-        vectorBits: roles[i].startsWith('vector') ? loop.vectorBits : 0,
+        vectorBits: /^(vector|simd)/.test(roles[i]) ? loop.vectorBits : 0,
         exits: loop.exits,
         warnings: [],
       }),
@@ -109,9 +118,9 @@ const isVector = (loop: MachineLoop): boolean =>
 
 const hasCall = (loop: MachineLoop): boolean =>
   loop.function.calls.some(({ instruction }) => holds(loop.blocks, instruction));
-const isPlain = (loop: MachineLoop): boolean => loop.exits.length <= 1 && loop.blocks.length === 1 && !hasCall(loop);
+const isPlain = (loop: MachineLoop): boolean => loop.exits.length <= 1 && loop.forks === 0 && !hasCall(loop);
 
-function rolesOf(loops: MachineLoop[]): Role[] {
+function rolesOf(loops: MachineLoop[], wasLeftScalar: boolean): Role[] {
   // Where LLVM names a vector body, a sibling without that name is its remainder, whatever registers it uses.
   const hasNames = loops.some((loop) => isNamed(loop, /vector\.body/) && isVector(loop));
   const vectors = loops.filter((loop) => isVector(loop) && (!hasNames || isNamed(loop, /vector\.body/)));
@@ -120,7 +129,8 @@ function rolesOf(loops: MachineLoop[]): Role[] {
   const followsLarger = (loop: MachineLoop, before = loops[loops.indexOf(loop) - 1]): boolean =>
     !hasNames && vectors.includes(before) && before.instructionCount > loop.instructionCount;
   return loops.map((loop) => {
-    if (!vectors.includes(loop)) return vectors.length > 0 || isNamed(loop, /\.(epil|prol)\b/) ? 'remainder' : 'scalar';
+    if (!vectors.includes(loop)) return vectors.length > 0 || isNamed(loop, LEFT_BY_UNROLLING) ? 'remainder' : 'scalar';
+    if (wasLeftScalar && !hasNames) return isNamed(loop, LEFT_BY_UNROLLING) ? 'vector-remainder' : 'simd';
     return isNamed(loop, /vec\.epilog|\.(epil|prol)\b/) || loop.vectorBits < widest || followsLarger(loop)
       ? 'vector-remainder'
       : 'vector';

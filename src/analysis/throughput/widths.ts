@@ -50,6 +50,9 @@ export function loopWidths(build: Build): (symbol: StringId, places: LocationId[
   };
 }
 
+/** LLVM's names for the loop that does the iterations which an unrolled one leaves over. */
+export const LEFT_BY_UNROLLING = /\.(epil|prol)\b/;
+
 const only = (counts: number[]): number | null => (counts.every((count) => count === counts[0]) && counts[0]) || null;
 
 /** The source iterations in one iteration of `loops[index]`, where the remarks leave only one answer. */
@@ -60,11 +63,15 @@ export function elementsByRemarks(
   { vectorized, unrolled, copies }: Widths,
 ): Subject['elements'] {
   const [loop, role] = [loops[index], roles[index]];
-  const isNamed = (pattern: RegExp): boolean => loop.blockNames.some((name) => pattern.test(name));
+  const isNamed = (pattern: RegExp, which = loop): boolean => which.blockNames.some((name) => pattern.test(name));
   const isLargest = loops.every((other) => other === loop || other.instructionCount < loop.instructionCount);
   const sure = (count: number | null): Subject['elements'] => (count === null ? null : { count, mayBeUnrolled: false });
-  if (copies === 0 || role === 'vector-remainder') return null;
-  if (role === 'remainder') return sure(unrolled.length === 0 || isNamed(/\.(epil|prol)\b/) ? 1 : null);
+  if (copies === 0 || role === 'vector-remainder' || role === 'simd') return null;
+  if (role === 'remainder') {
+    if (unrolled.length === 0 || isNamed(LEFT_BY_UNROLLING)) return sure(1);
+    const hasOwnRemainder = loops.some((other, i) => roles[i] === role && isNamed(LEFT_BY_UNROLLING, other));
+    return sure(hasOwnRemainder ? only(unrolled) : null);
+  }
   if (vectorized.length === 0) {
     if (role === 'vector') return null;
     return sure(unrolled.length === 0 ? 1 : isLargest && unrolled.length === copies ? only(unrolled) : null);

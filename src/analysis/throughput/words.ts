@@ -5,6 +5,7 @@ const ROLE_WORDS: Record<Exclude<Role, 'marked'>, string> = {
   'vector-remainder': 'vector remainder',
   remainder: 'scalar remainder',
   scalar: 'scalar loop',
+  simd: 'loop with SIMD',
 };
 
 /** Such as "vector body ×8" or "region dot". */

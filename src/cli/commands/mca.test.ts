@@ -2,6 +2,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { compileToAssembly, ITERATORS, KERNELS } from '../../../test/support/assembly.ts';
+import { build } from '../../../test/support/capture.ts';
 import { scratch } from '../../../test/support/files.ts';
 import { optlens, optlensJson, optlensOutput, output } from '../../../test/support/run.ts';
 
@@ -78,7 +79,7 @@ describe('with remarks', () => {
       cwd: folder,
     });
     expect(stdout).toMatch(
-      /^Location .* skylake .* znver4 .*\nk\.c:3 +scale +vector body ×8( +[\d.]+ +[\d.]+ +\w+){2}$/m,
+      /^ +Part .* skylake .* znver4 .*\nk\.c:3 in scale\n +vector body ×8( +[\d.]+ +[\d.]+ +\w+){2}$/m,
     );
     expect(stderr).toContain('Not simulated: 2 more machine loops');
   });
@@ -109,6 +110,65 @@ test("Rust loops stand on the user's lines", () => {
     'k.rs:4 remainder',
     'k.rs:11 scalar',
   ]);
+});
+
+function captured(CC, source, ...flags) {
+  const folder = scratch({ 'k.c': source });
+  build(folder, ['k.c', '--', '-O3', ...flags], { CC });
+  return folder;
+}
+
+test('a loop that was left scalar is no vector body, whatever registers it uses', () => {
+  const source = `double total(const unsigned long *a, long n) {
+  double s = 0;
+  for (long i = 0; i < n; i++) s += a[i];
+  return s;
+}`;
+  const [main] = regionsOf(captured('clang-22', source));
+  expect(main.assembly.join()).toContain('subpd');
+  expect(main).toMatchObject({ role: 'simd', finding: { verdict: 'not-vectorized' } });
+});
+
+test("GCC's loops find their findings, and have a width unless they may be unrolled", () => {
+  const source = `unsigned hash(const unsigned *a, long from, long to) {
+  unsigned h = 0;
+  for (long i = from;
+       i < to; i++)
+    h = h * 31 + a[i];
+  return h;
+}
+long total(const long *a, long from) {
+  long s = 0;
+  for (long i = from; i < 1000; i++) {
+    s += a[i];
+  }
+  return s;
+}`;
+  const hashOf = (regions) => regions.find((region) => region.function === 'hash');
+  const regions = regionsOf(captured('gcc', source));
+  expect(hashOf(regions)).toMatchObject({ line: 3, finding: { verdict: 'not-vectorized' }, elementsPerIteration: 1 });
+  expect(regions.find(({ role }) => role === 'vector')).toMatchObject({ line: 10, finding: { verdict: 'vectorized' } });
+  expect(hashOf(regionsOf(captured('gcc', source, '-funroll-loops'))).elementsPerIteration).toBeNull();
+});
+
+test('text lists the like copies of an inlined loop once, and JSON all of them', () => {
+  const source = `static inline float sum(const float *a, long n) {
+  float s = 0;
+#pragma nounroll
+  for (long i = 0; i < n; i++) s += a[i];
+  return s;
+}
+${['f', 'g', 'h'].map((name, i) => `float ${name}(const float *a, long n) { return sum(a, n) * ${i + 2}; }`).join('\n')}`;
+  const cwd = captured('clang-22', source);
+  const text = optlensOutput(['mca', '--at', 'k.c:4'], { cwd });
+  expect(text).toContain('k.c:4 in f, and the same in 2 other functions\n');
+  expect(text.match(/^Line +Instruction/gm)).toHaveLength(1);
+  expect(regionsOf(cwd)).toHaveLength(3);
+});
+
+test('a loop with one path ranks before one with branches', () => {
+  const text = loop('forks', 'testl %eax, %eax', 'je .Lskip', 'incl (%rsi)', '.Lskip:') + loop('plain', 'incl %eax');
+  expect(fromText(text).map((region) => region.function)).toEqual(['plain', 'forks']);
 });
 
 test('names the limit', () => {

@@ -64,6 +64,7 @@ function newLoop(code: MachineFunction, { label, start }: Block, parent: Machine
     instructionCount: 0,
     latches: [],
     exits: [],
+    forks: 0,
     blockNames: [],
     vectorUse: 'none',
     vectorBits: 0,
@@ -99,6 +100,7 @@ function noteEdges(
     const target = label ? labels.instruction(label) : -1;
     if (flow !== 'branch') goesElsewhere.add(instruction);
     else if (!holds(own, target) || !holds(own, instruction + 1)) own.exits.push(instruction);
+    else own.forks++;
     for (let loop: MachineLoop | null = own; loop; loop = loop.parent) {
       if (loop.header === target) loop.latches.push(instruction);
     }

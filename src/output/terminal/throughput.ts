@@ -1,4 +1,5 @@
 import { formatPosition } from '../../analysis/describe.ts';
+import { groupBy } from '../../analysis/diff/pairing.ts';
 import { describeCpus, formatFigure, partOf, trusted } from '../../analysis/throughput/words.ts';
 import { plural } from '../../analysis/words.ts';
 import type { Region } from '../../model/throughput.ts';
@@ -8,7 +9,7 @@ import { printable, shorten, style } from './style.ts';
 /** One loop or marked region, on each CPU. */
 type Row = Region[];
 
-const FUNCTION_WIDTH = 36;
+const FUNCTION_WIDTH = 60;
 
 const placeOf = ({ file, line, name, role }: Region): string =>
   file === null ? (role === 'marked' ? '' : name) : formatPosition({ file, line, column: null });
@@ -54,8 +55,6 @@ function columnsOf(rows: Row[], marks: (row: Row) => string): Column<Row>[] {
         ];
   const words = (row: Row): string => (row.length > 1 ? '' : (row[0].bottleneck ?? ''));
   return [
-    { title: 'Location', cell: ([region]) => placeOf(region), paint: style.cyan },
-    { title: 'Function', cell: ([region]) => shorten(region.shortFunction, FUNCTION_WIDTH) },
     {
       title: 'Part',
       cell: ([region]) => partOf(region),
@@ -65,6 +64,48 @@ function columnsOf(rows: Row[], marks: (row: Row) => string): Column<Row>[] {
     ...figures,
     { title: rows[0].length > 1 ? '' : 'Bottleneck', cell: (row) => `${words(row)} ${marks(row)}`.trim() },
   ];
+}
+
+const functionOf = ({ shortFunction }: Region): string => shorten(shortFunction, FUNCTION_WIDTH);
+
+const PLACE_COLUMNS: Column<Row>[] = [
+  { title: 'Location', cell: ([region]) => placeOf(region) },
+  { title: 'Function', cell: ([region]) => functionOf(region) },
+];
+
+/** The rows of one place in one function, and how many other functions have a copy with the same rows. */
+interface Group {
+  rows: Row[];
+  copies: number;
+}
+
+function groupsOf(rows: Row[], columns: Column<Row>[]): Group[] {
+  const groups = new Map<string, Group>();
+  for (const own of groupBy(rows, ([region]) => `${placeOf(region)} ${region.symbol}`).values()) {
+    const [[first]] = own;
+    const cells = own.map((row) => columns.map(({ cell }) => cell(row)));
+    const key = JSON.stringify([placeOf(first), first.file === null && first.symbol, cells]);
+    const same = groups.get(key);
+    if (same) same.copies++;
+    else groups.set(key, { rows: own, copies: 0 });
+  }
+  return [...groups.values()];
+}
+
+/** A line for each place, with its rows below it: beside them, paths and names would not fit a terminal. */
+function groupedTable(groups: Group[], columns: Column<Row>[]): string {
+  const [header, ...lines] = terminalTable(
+    columns,
+    groups.flatMap(({ rows }) => rows),
+  ).split('\n');
+  let shown = 0;
+  const body = groups.flatMap(({ rows, copies }) => {
+    const [[first]] = rows;
+    const place = placeOf(first) && `${style.cyan(printable(placeOf(first)))} `;
+    const others = copies > 0 ? style.dim(`, and the same in ${plural(copies, 'other function')}`) : '';
+    return [`${place}in ${printable(functionOf(first))}${others}`, ...rows.map(() => `  ${lines[shown++]}`)];
+  });
+  return `${[`  ${header}`, ...body].join('\n')}\n`;
 }
 
 function headline(rows: Row[]): string {
@@ -80,8 +121,11 @@ export function throughputText(regions: readonly Region[], withInstructions: boo
   const rows = rowsOf(regions);
   const { marks, lines } = footnotes(rows);
   const notes = lines.map((line) => `${style.yellow(printable(line))}\n`).join('');
-  const details = withInstructions ? regions.filter(({ assembly }) => assembly.length > 0).map(instructionTable) : [];
-  return [`${style.bold(headline(rows))}\n`, terminalTable(columnsOf(rows, marks), rows), notes, ...details]
+  const columns = columnsOf(rows, marks);
+  const groups = groupsOf(rows, columns);
+  const listed = withInstructions ? groups.flatMap((group) => group.rows.flat()) : [];
+  const details = listed.filter(({ assembly }) => assembly.length > 0).map(instructionTable);
+  return [`${style.bold(headline(rows))}\n`, groupedTable(groups, columns), notes, ...details]
     .filter(Boolean)
     .join('\n');
 }
@@ -90,7 +134,11 @@ export function throughputMarkdown(regions: readonly Region[]): string {
   const rows = rowsOf(regions);
   const { marks, lines } = footnotes(rows);
   const notes = lines.map((line) => `${markdownText(line)}\n`);
-  return [`${markdownText(headline(rows))}\n`, markdownTableOf(columnsOf(rows, marks), rows), ...notes].join('\n');
+  return [
+    `${markdownText(headline(rows))}\n`,
+    markdownTableOf([...PLACE_COLUMNS, ...columnsOf(rows, marks)], rows),
+    ...notes,
+  ].join('\n');
 }
 
 function instructionTable(region: Region): string {
@@ -117,7 +165,7 @@ function instructionTable(region: Region): string {
     { title: 'µops', right: true, cell: (i) => String(figures(i)?.uops ?? '–') },
     { title: '', cell: (i) => (chain.has(i) ? '◀ critical chain' : ''), paint: style.red },
   ];
-  const verdict = region.finding ? ` (source loop: ${region.finding.verdict})` : '';
+  const verdict = region.finding ? ` (source loop: ${region.finding.verdict.replace('-', ' ')})` : '';
   const title = printable(`${placeOf(region)} ${partOf(region)} on ${region.cpu}${verdict}`.trim());
   return `${style.bold(title)}\n${terminalTable(columns, [...assembly.keys()])}`;
 }
