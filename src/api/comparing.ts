@@ -1,34 +1,42 @@
 import { type Compared, type CompareOptions, compareSides } from '../analysis/diff/compare.ts';
 import { diffRemarks } from '../analysis/diff/remarks.ts';
+import type { Side } from '../analysis/diff/side.ts';
 import { type LeftOut, selectRows } from '../analysis/select.ts';
 import { keepSnapshot, previousSide } from '../load/history.ts';
 import type { Build, RemarkSet } from '../model/build.ts';
 import { memoPerObject } from '../model/memo.ts';
 import { UserError } from '../model/user-error.ts';
+import { compareCycles } from './loop-cycles.ts';
 import { sideOf } from './sides.ts';
 
 export type { Comparison, FindingChange, MeasureChange, Outcome } from '../model/comparison.ts';
 export { type Checked, type CheckOptions, check, type Failure, writeBaseline } from './checking.ts';
 export type { Compared, CompareOptions };
 
+async function compareAndSimulate(old: Side, now: Build, options: CompareOptions): Promise<Compared> {
+  const { loops, ...compared } = compareSides(old, sideOf(now, options.external), options);
+  const { measures, notes } = await compareCycles(now, loops);
+  return { ...compared, measures: [...measures, ...compared.measures], notes: [...compared.notes, ...notes] };
+}
+
 /** What got worse and better from one build to another, wherever the lines have moved. */
-export function compare(old: Build, now: Build, options: CompareOptions = {}): Compared {
+export async function compare(old: Build, now: Build, options: CompareOptions = {}): Promise<Compared> {
   for (const [name, { sources }] of Object.entries({ old, new: now })) {
     const owners = new Set([...sources.values()].map(({ owner }) => owner));
     if (options.external || owners.has('user') || !owners.has('other')) continue;
     throw new UserError(`the ${name} build's sources lie outside the source folders. Name their folder with -s too.`);
   }
-  return compareSides(sideOf(old, options.external), sideOf(now, options.external), options);
+  return compareAndSimulate(sideOf(old, options.external), now, options);
 }
 
 const earlierSide = memoPerObject(({ captures }: Build) => (captures.length === 1 ? previousSide(captures[0]) : null));
 
 /** The same from the build that a capture held before to the one that it holds; null if there was none. */
-export function compareWithPrevious(build: Build, options: CompareOptions = {}): Compared | null {
+export async function compareWithPrevious(build: Build, options: CompareOptions = {}): Promise<Compared | null> {
   const old = earlierSide(build);
   if (!old) return null;
   const external = options.external && old.hasExternal;
-  const compared = compareSides(old, sideOf(build, external), { ...options, external });
+  const compared = await compareAndSimulate(old, build, { ...options, external });
   if (options.external && !external)
     compared.notes.push('Only your code is compared, since the previous build had no --external.');
   return compared;

@@ -1,24 +1,20 @@
-import { cycleMeasures, functionMeasures, genericMeasures, type Measured } from '../analysis/diff/measures.ts';
+import { functionMeasures, genericMeasures, type Measured } from '../analysis/diff/measures.ts';
 import type { Side } from '../analysis/diff/side.ts';
 import { findingRecords } from '../analysis/findings/findings.ts';
-import { storedThroughput } from '../load/stored-throughput.ts';
 import type { Build } from '../model/build.ts';
+import { compilersOf } from '../model/manifest.ts';
 import { memo, memoPerObject } from '../model/memo.ts';
 import { generics } from './generics.ts';
+import { loopCodeOf } from './loop-cycles.ts';
 
 function measure(build: Build): Measured[] {
-  const { captures } = build;
-  if (captures.length === 0) return functionMeasures(build);
-  const compilers = captures.flatMap(({ manifest }) => manifest.units.map(({ compiler }) => compiler));
-  const rustc = new Set(compilers.filter(({ family }) => family === 'rustc').map(({ version }) => version));
-  return [
-    ...functionMeasures(build),
-    ...genericMeasures(generics(build).items, [...rustc].join(', ')),
-    ...cycleMeasures(captures.flatMap(({ folder }) => storedThroughput(folder)?.regions ?? [])),
-  ];
+  if (build.captures.length === 0) return functionMeasures(build);
+  return [...functionMeasures(build), ...genericMeasures(generics(build).items)];
 }
 
 const measuredIn = memoPerObject(measure);
+
+const loopsIn = memoPerObject((build: Build) => memo((external: boolean) => loopCodeOf(build, external)));
 
 const textReader = memoPerObject((build: Build) => {
   const byName = new Map([...build.sources.values()].map((source) => [source.name, source]));
@@ -29,13 +25,23 @@ const textReader = memoPerObject((build: Build) => {
   });
 });
 
-export const sideOf = (build: Build, external = false): Side => ({
-  set: build,
-  records: findingRecords(build, external),
-  hasExternal: external,
-  isCapture: build.captures.length > 0 && build.files.every(({ unit }) => unit !== null),
-  textOf: textReader(build),
-  get measured() {
-    return measuredIn(build);
-  },
-});
+const sidesOf = memoPerObject((build: Build) =>
+  memo(
+    (external: boolean): Side => ({
+      set: build,
+      records: findingRecords(build, external),
+      hasExternal: external,
+      isCapture: build.captures.length > 0 && build.files.every(({ unit }) => unit !== null),
+      textOf: textReader(build),
+      compilers: compilersOf(build.captures),
+      get measured() {
+        return measuredIn(build);
+      },
+      get loops() {
+        return loopsIn(build)(external);
+      },
+    }),
+  ),
+);
+
+export const sideOf = (build: Build, external = false): Side => sidesOf(build)(external);

@@ -17,7 +17,7 @@ const SIMULATION_SHARE = 0.1;
 
 /** All that follows a compile: the simulation, the comparison with the build before, the report, and the text that ends the build. */
 export async function analyseCapture(
-  { folder }: Capture,
+  { folder, manifest }: Capture,
   reportFolder: string,
   { external, omit, allLoops, jobs }: SummaryFlags,
   compileMs: number,
@@ -36,5 +36,6 @@ export async function analyseCapture(
     index,
     problem: allLoops ? problem : null,
     change: change ? editSummary(change) : '',
+    notes: manifest.notes,
   };
 }

@@ -9,6 +9,7 @@ import { proseWidth } from '../output/terminal/wrap.ts';
 import type { Progress } from '../system/progress.ts';
 import { writeWhole } from '../system/replace-file.ts';
 import { digestOf, outputStamp } from '../toolchain/capture/unit-cache.ts';
+import { findProgram, versionedPrograms } from '../toolchain/find-tool.ts';
 
 export const REPORT_FOLDER = 'web';
 const SUMMARY_NAME = 'optlens-summary.jsonl';
@@ -32,6 +33,8 @@ export interface Summary {
   problem: string | null;
   /** What is different from the build before. */
   change: string;
+  /** The capture's notes, of which each is printed once. */
+  notes: string[];
 }
 
 /** Analyses the capture and writes its report, unless the last build did that for the same result in the same way. */
@@ -48,14 +51,16 @@ export async function summaryOf(
       version,
       capture.manifest,
       [flags.external, flags.omit, flags.allLoops, style.isColorSupported, proseWidth()],
+      // A report that says to install llvm-mca is out of date once that is done.
+      [process.env.LLVM_MCA, findProgram('llvm-mca'), versionedPrograms('llvm-mca')],
       existsSync(report) &&
         readdirSync(report, { recursive: true, encoding: 'utf8' }).map((name) => outputStamp(join(report, name))),
     );
   const [key, saved] = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
-  if (key === JSON.stringify(currentKey())) return JSON.parse(saved);
+  if (key === JSON.stringify(currentKey())) return { ...JSON.parse(saved), change: '', notes: [] };
 
   const { analyseCapture } = await import('./build-analysis.ts');
   const summary = await analyseCapture(capture, report, flags, compileMs, progress);
-  await writeWhole(file, `${JSON.stringify(currentKey())}\n${JSON.stringify({ ...summary, change: '' })}\n`);
-  return summary;
+  await writeWhole(file, `${JSON.stringify(currentKey())}\n${JSON.stringify(summary)}\n`);
+  return { ...summary, notes: summary.notes.filter((note) => !saved?.includes(JSON.stringify(note))) };
 }

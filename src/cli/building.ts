@@ -1,7 +1,9 @@
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
+import { plural } from '../analysis/words.ts';
 import { buildCapture, type CaptureOptions, ToolError } from '../api/building.ts';
+import { type Capture, compilersOf } from '../model/manifest.ts';
 import { checkReportFolder } from '../output/report/folder.ts';
 import { printable, style } from '../output/terminal/style.ts';
 import { REPORT_FOLDER, type Summary, type SummaryFlags, summaryOf } from './build-summary.ts';
@@ -22,6 +24,12 @@ export const withBuildFlags = (command: Command): Command =>
     .option('--all-passes', 'record every LLVM pass, not only those that findings use')
     .option('--all-loops', 'simulate every inner loop with llvm-mca, not only the top ones')
     .option('--ir-lines', 'also count unoptimized LLVM IR for `optlens mono`, in a second compile');
+
+/** Which compiler ran is not always plain, since a project that names none gets clang. */
+function recordedLine(capture: Capture): string {
+  const { units } = capture.manifest;
+  return `Recorded ${plural(units.length, units[0].language === 'rust' ? 'crate' : 'file')}, compiled by ${compilersOf([capture])}.`;
+}
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -51,7 +59,8 @@ export async function buildAndReport(project: CaptureOptions, flags: BuildFlags)
       }),
     );
     warnOfCaptures([capture]);
-    for (const note of capture.manifest.notes) printNote(`note: ${note}`);
+    printNote(recordedLine(capture));
+    for (const note of summary.notes) printNote(`note: ${note}`);
   } catch (error) {
     if (stopper.signal.aborted) process.exit(128 + constants.signals[stopper.signal.reason as NodeJS.Signals]);
     if (error instanceof ToolError && error.output) printNote(error.output.trimEnd());

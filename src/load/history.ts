@@ -10,7 +10,7 @@ import { writeWhole } from '../system/replace-file.ts';
 import { demangle } from './demangler.ts';
 
 /** What a comparison needs of a build, kept in its capture for the time when the next build has replaced it. */
-interface Snapshot extends Pick<Side, 'records' | 'hasExternal' | 'measured'> {
+interface Snapshot extends Omit<Side, 'set' | 'textOf' | 'isCapture'> {
   remarks: RemarkData;
   sources: RemarkSet['sources'];
   texts: Map<string, string | null>;
@@ -20,7 +20,7 @@ const pathOf = ({ folder }: Capture, name: 'latest' | 'previous'): string =>
   join(folder, 'history', `${name}.snapshot`);
 
 /** Snapshots hold inner structures, and verdicts that another version might not give, so only their writer reads them. */
-const SIGNATURE = `optlens ${version} `;
+const SIGNATURE = `optlens ${version} snapshot of `;
 const headerOf = ({ manifest }: Capture): string => `${SIGNATURE}${manifest.fingerprint}\n`;
 
 function read(path: string): { header: string; body: Buffer } | null {
@@ -35,17 +35,10 @@ function read(path: string): { header: string; body: Buffer } | null {
 export async function keepSnapshot(capture: Capture, sideOf: () => Side): Promise<boolean> {
   const latest = pathOf(capture, 'latest');
   if (read(latest)?.header === headerOf(capture)) return false;
-  const { set, records, hasExternal, measured, textOf } = sideOf();
+  const { set, textOf, isCapture: _, ...kept } = sideOf();
   const own = [...set.sources.values()].filter(({ owner }) => owner === 'user');
   const texts = new Map(own.map(({ name }) => [name, textOf(name)]));
-  const snapshot: Snapshot = {
-    remarks: set.remarks.data(),
-    sources: set.sources,
-    records,
-    hasExternal,
-    measured,
-    texts,
-  };
+  const snapshot: Snapshot = { ...kept, remarks: set.remarks.data(), sources: set.sources, texts };
   if (existsSync(latest)) renameSync(latest, pathOf(capture, 'previous'));
   await writeWhole(latest, Buffer.concat([Buffer.from(headerOf(capture)), serialize(snapshot)]));
   return true;
@@ -57,9 +50,9 @@ export function previousSide(capture: Capture): Side | null {
   const kept = latest && latest.header !== headerOf(capture) ? latest : read(pathOf(capture, 'previous'));
   if (!kept) return null;
   try {
-    const { remarks, sources, records, hasExternal, measured, texts }: Snapshot = deserialize(kept.body);
+    const { remarks, sources, texts, ...side }: Snapshot = deserialize(kept.body);
     const set = { remarks: RemarkTable.from(remarks), sources, demangle };
-    return { set, records, hasExternal, measured, isCapture: true, textOf: (file) => texts.get(file) ?? null };
+    return { ...side, set, isCapture: true, textOf: (file) => texts.get(file) ?? null };
   } catch {
     return null;
   }

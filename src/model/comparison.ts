@@ -34,7 +34,7 @@ export interface MeasureChange {
   before: number | null;
   after: number | null;
   /** For cycles, where known: how many elements one iteration handles, before and after. */
-  elements: [number, number] | null;
+  elements: [number | null, number | null] | null;
 }
 
 /** From one build to another. Each list begins with what matters most. */
@@ -42,7 +42,7 @@ export interface Comparison extends Record<ChangeKind, FindingChange[]> {
   /** The length of each list before any cut. */
   counts: Record<ChangeKind | 'unchanged', number>;
   measures: MeasureChange[];
-  /** What could not be compared, a sentence each. */
+  /** What else differs, or could not be compared, a sentence each. */
   notes: string[];
 }
 

@@ -68,3 +68,9 @@ export interface Capture {
   /** The names of sources that were edited or removed since the build. */
   changedSources: string[];
 }
+
+/** Such as "clang 22.1.0", or "" without a capture. */
+export function compilersOf(captures: readonly Capture[]): string {
+  const units = captures.flatMap(({ manifest }) => manifest.units);
+  return [...new Set(units.map(({ compiler }) => `${compiler.family} ${compiler.version}`))].sort().join(', ');
+}

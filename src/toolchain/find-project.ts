@@ -16,6 +16,13 @@ import { compileRustFile } from './rust/rust-file.ts';
 
 const CHOICES = 'Name a Cargo or CMake project, a compile_commands.json, or a .c, .cpp or .rs file.';
 
+/** For other build systems, by the file that shows them: the command that writes a compilation database. */
+const DATABASE_WRITERS = {
+  'meson.build': 'meson setup builddir --buildtype=release',
+  Makefile: 'make clean && bear -- make',
+  configure: './configure && bear -- make',
+};
+
 const captureIn = (root: string): string => join(root, '.optlens');
 
 /** The project that `path` names; with none, the one around the working directory. */
@@ -28,7 +35,12 @@ export async function findProject(path: string | undefined, options: CompileOpti
     if (project) return project;
     if (existsSync(join(folder, '.git'))) break;
   }
-  throw new UserError(`found no project in ${real}. ${CHOICES}`);
+  const other = Object.entries(DATABASE_WRITERS).find(([file]) => existsSync(join(real, file)))?.[1];
+  throw new UserError(
+    other
+      ? `${real} has no compile_commands.json. Write one with \`${other}\`, then run this again.`
+      : `found no project in ${real}. ${CHOICES}`,
+  );
 }
 
 /** A subdirectory's CMakeLists.txt is part of the project above it. */

@@ -39,7 +39,7 @@ describe.each(Object.entries(LANGUAGES))('captures of %s', (_, language) => {
 
   test('blank lines, comments, reordered functions and a moved checkout change nothing', async () => {
     const moved = await captured(language, shuffled(language));
-    const comparison = compare(original, moved);
+    const comparison = await compare(original, moved);
     expect(comparison).toMatchObject({ ...NOTHING, measures: [] });
     expect(comparison.counts.unchanged).toBeGreaterThanOrEqual(5);
     // The last call to a static function is cheaper to inline, so order does change that pass's remarks.
@@ -52,7 +52,7 @@ describe.each(Object.entries(LANGUAGES))('captures of %s', (_, language) => {
   test('an opaque call in one of several shifted loops regresses exactly that loop', async () => {
     const source = shuffled(language, loopsWithCall(language, 1));
     const slowed = await captured(language, source);
-    const { regressed, improved, added, removed, measures } = compare(original, slowed);
+    const { regressed, improved, added, removed, measures } = await compare(original, slowed);
     expect(told(regressed)).toEqual(regression(source, 1));
     expect(regressed[0]).toMatchObject({ file: language.file, function: expect.stringContaining('several') });
     expect(regressed[0].newReasons[0].message).toMatch(/call/);
@@ -60,7 +60,7 @@ describe.each(Object.entries(LANGUAGES))('captures of %s', (_, language) => {
     expect(measures.filter(({ measure }) => measure === 'stack')).toMatchObject([
       { name: expect.stringContaining('several') },
     ]);
-    expect(told(compare(slowed, original).improved)).toEqual([
+    expect(told((await compare(slowed, original)).improved)).toEqual([
       ['loop', lineOfLoop(sourceOf(language), 1), 'not-vectorized', 'vectorized'],
     ]);
     expect(check(slowed, { baseline }).failures).toMatchObject([{ kind: 'regressed', line: lineOfLoop(source, 1) }]);
@@ -70,7 +70,7 @@ describe.each(Object.entries(LANGUAGES))('captures of %s', (_, language) => {
     const [first, second, third] = loopsWithCall(language, 0);
     const fresh = language.loop(language.bodies[2].replace('7', '11'));
     const source = sourceOf(language, [fresh, first, third, second], 'renamed');
-    const { regressed, added, removed } = compare(original, await captured(language, source));
+    const { regressed, added, removed } = await compare(original, await captured(language, source));
     expect(told(regressed)).toEqual(regression(source, 1));
     expect(told(loopsIn(added))).toEqual([['loop', lineOfLoop(source, 0), undefined, 'vectorized']]);
     expect(loopsIn(removed)).toEqual([]);
@@ -95,7 +95,7 @@ describe.each([
         return [compiled(language, text, { ...options, folder, compiler: program }), folder];
       });
       for (const [remarks, folder] of sides) builds.push(await load([remarks], { sourceDirs: [folder] }));
-      return compare(builds[0], builds[1]);
+      return await compare(builds[0], builds[1]);
     }
 
     test('a shuffle changes nothing', async () => {
@@ -130,7 +130,7 @@ test('a call that rustc itself inlined is the same call once LLVM declines it', 
   const { rust } = LANGUAGES;
   const source = `${sourceOf(rust, [rust.loop('*x = mix(*x);')])}fn mix(x: u32) -> u32 {\n    x ^ 5\n}\n`;
   const kept = await captured(rust, source.replace('fn mix', '#[inline(never)]\nfn mix'));
-  expect(compare(await captured(rust, source), kept)).toMatchObject({
+  expect(await compare(await captured(rust, source), kept)).toMatchObject({
     regressed: [{ topic: 'loop' }, { callee: 'work::mix', after: { verdict: 'not-inlined' } }],
     added: [],
     removed: [],
@@ -148,8 +148,8 @@ test("rustc's remarks alone show a regression in one of the loops that share a p
   const original = await remarksOf(sourceOf(rust), 'a');
   const moved = await remarksOf(shuffled(rust), 'b');
   const slowed = await remarksOf(shuffled(rust, loopsWithCall(rust, 1)), 'c');
-  expect(compare(original, moved)).toMatchObject(NOTHING);
-  expect(compare(original, slowed).regressed).toMatchObject([{ topic: 'loop', function: 'lib::several' }]);
+  expect(await compare(original, moved)).toMatchObject(NOTHING);
+  expect((await compare(original, slowed)).regressed).toMatchObject([{ topic: 'loop', function: 'lib::several' }]);
   expect(check(slowed, { baseline: await baselineOf(original) }).failures).toMatchObject([{ kind: 'regressed' }]);
 });
 
@@ -163,9 +163,9 @@ describe('in C', () => {
   test('a call that is no longer inlined regresses, and a changed cost alone does not', async () => {
     const original = await loadFrom(sourceOf(c));
     const costlier = await loadFrom(sourceOf(c).replace('x + x', '(x + x) ^ (x >> 3)'));
-    expect(compare(original, costlier)).toMatchObject(NOTHING);
+    expect(await compare(original, costlier)).toMatchObject(NOTHING);
     const kept = await loadFrom(sourceOf(c).replace('static int', '__attribute__((noinline)) static int'));
-    expect(compare(original, kept).regressed.map(({ topic, after }) => [topic, after.verdict])).toEqual([
+    expect((await compare(original, kept)).regressed.map(({ topic, after }) => [topic, after.verdict])).toEqual([
       ['loop', 'not-vectorized'],
       ['call', 'not-inlined'],
     ]);
@@ -175,14 +175,14 @@ describe('in C', () => {
     const original = await loadFrom(sourceOf(c));
     const source = sourceOf(c).replace('void several', '__attribute__((optnone)) void several');
     const ignored = await loadFrom(source);
-    expect(told(compare(original, ignored).regressed)).toEqual(
+    expect(told((await compare(original, ignored)).regressed)).toEqual(
       [0, 1, 2].map((nth) => ['loop', lineOfLoop(source, nth), 'vectorized', 'unknown']),
     );
     const baseline = await baselineOf(original);
     expect(check(ignored, { baseline }).failures).toHaveLength(3);
 
     const emptied = await loadFrom(sourceOf(c, []));
-    const { regressed, removed } = compare(original, emptied);
+    const { regressed, removed } = await compare(original, emptied);
     expect([regressed.length, loopsIn(removed).length]).toEqual([0, 3]);
     expect(check(emptied, { baseline })).toMatchObject({ passed: true, baseline: { removed: 3 } });
   });
@@ -197,7 +197,7 @@ describe('in C', () => {
   test('a loop that is moved into a function of its own is followed', async () => {
     const [first, second, third] = loopsWithCall(c, 1);
     const source = sourceOf(c, [first, third]) + c.several([second], 'extracted');
-    const { regressed, removed } = compare(await captured(c, sourceOf(c)), await captured(c, source));
+    const { regressed, removed } = await compare(await captured(c, sourceOf(c)), await captured(c, source));
     expect(regressed).toMatchObject([{ topic: 'loop', function: 'extracted' }]);
     expect(loopsIn(removed)).toEqual([]);
   });
@@ -213,17 +213,17 @@ describe('in C', () => {
   test('an unrelated function in place of a deleted one is no regression', async () => {
     const source = sourceOf(c, [c.loop(c.scalar)], 'unrelated');
     const before = await captured(c, sourceOf(c, [c.loop(c.bodies[0])]));
-    expect(compare(before, await captured(c, source)).regressed).toEqual([]);
+    expect((await compare(before, await captured(c, source))).regressed).toEqual([]);
   });
 
   test('GCC records and bitstream are compared too', async () => {
     const source = shuffled(c, loopsWithCall(c, 1));
     const gcc = { compiler: 'gcc' };
-    expect(compare(await loadFrom(sourceOf(c), gcc), await loadFrom(shuffled(c), gcc))).toMatchObject(NOTHING);
-    expect(told(compare(await loadFrom(sourceOf(c), gcc), await loadFrom(source, gcc)).regressed)).toEqual(
+    expect(await compare(await loadFrom(sourceOf(c), gcc), await loadFrom(shuffled(c), gcc))).toMatchObject(NOTHING);
+    expect(told((await compare(await loadFrom(sourceOf(c), gcc), await loadFrom(source, gcc))).regressed)).toEqual(
       regression(source, 1),
     );
     const bitstream = await loadFrom(source, { flags: ['-fsave-optimization-record=bitstream'] });
-    expect(told(compare(await loadFrom(sourceOf(c)), bitstream).regressed)).toEqual(regression(source, 1));
+    expect(told((await compare(await loadFrom(sourceOf(c)), bitstream)).regressed)).toEqual(regression(source, 1));
   });
 });

@@ -1,10 +1,11 @@
 import { CHANGE_KINDS, type ChangeKind, type Comparison, type FindingChange } from '../../model/comparison.ts';
-import { memo } from '../../model/memo.ts';
+import { memo, memoPerObject } from '../../model/memo.ts';
 import { describeFinding } from '../findings/describe.ts';
 import { type FindingRecord, idOf } from '../findings/record.ts';
 import { type FindingSelection, selectFindings } from '../findings/select.ts';
 import { type LeftOut, NOT_SELECTED, OUTSIDE_USER_CODE } from '../select.ts';
-import { compareMeasures } from './measures.ts';
+import { changedLoops, type LoopPair } from './loop-cycles.ts';
+import { compareMeasures, placeSelector } from './measures.ts';
 import { groupBy } from './pairing.ts';
 import { type Side, sitesOf } from './side.ts';
 import type { Site } from './site.ts';
@@ -20,10 +21,22 @@ export interface Compared extends Comparison {
   leftOut: LeftOut[];
 }
 
-/** Matches all findings first and selects afterwards, so that no filter changes what is paired with what. */
-export function compareSides(old: Side, now: Side, options: CompareOptions = {}): Compared {
-  const sites: [Site[], Site[]] = [sitesOf(old, options.external), sitesOf(now, options.external)];
-  const all = matchAll(sites[0], now, sites[1], siteCode([old, now], sites));
+/** A build compares itself with the one before twice: for its last lines, and for its report. */
+const matchesOf = memoPerObject((old: Side) =>
+  memoPerObject((now: Side) =>
+    memo((external: boolean): Match[] => {
+      const sites: [Site[], Site[]] = [sitesOf(old, external), sitesOf(now, external)];
+      return matchAll(sites[0], now, sites[1], siteCode([old, now], sites));
+    }),
+  ),
+);
+
+/**
+ * Matches all findings first and selects afterwards, so that no filter changes what is paired with what.
+ * Cycles are left to the caller, who gets the loops to simulate, those with a new verdict first.
+ */
+export function compareSides(old: Side, now: Side, options: CompareOptions = {}): Compared & { loops: LoopPair[] } {
+  const all = matchesOf(old)(now)(options.external ?? false);
   const earlier = ({ before }: Match): FindingRecord | null => before && old.records[before.index];
   const recordOf = (match: Match): FindingRecord => (match.after ?? earlier(match)) as FindingRecord;
 
@@ -49,13 +62,18 @@ export function compareSides(old: Side, now: Side, options: CompareOptions = {})
       .slice(0, options.top)
       .map(describe);
 
-  const loops = selected.filter(({ before, after }) => before?.topic === 'loop' && after);
-  const loopIds = new Map(loops.map((match) => [idOf(earlier(match) as FindingRecord), idOf(recordOf(match))]));
+  const loopIds = [...CHANGE_KINDS, 'unchanged' as const]
+    .flatMap((kind) => {
+      const loops = byKind.get(kind)?.filter(({ before, after }) => before?.topic === 'loop' && after);
+      return worstFirst(loops ?? [], now.set, recordOf);
+    })
+    .map((match): [string, string] => [idOf(earlier(match) as FindingRecord), idOf(recordOf(match))]);
   const counts = [...CHANGE_KINDS, 'unchanged' as const].map((kind) => [kind, byKind.get(kind)?.length ?? 0]);
   return {
     ...(Object.fromEntries(CHANGE_KINDS.map((kind) => [kind, listed(kind)])) as Record<ChangeKind, FindingChange[]>),
     counts: Object.fromEntries(counts),
-    ...compareMeasures(old, now, loopIds, options),
+    ...compareMeasures(old, now, options),
+    loops: changedLoops(old.loops, now.loops.filter(placeSelector(options, now.set.demangle)), loopIds),
     leftOut: [
       { count: options.external ? 0 : now.records.filter(({ isUser }) => !isUser).length, reason: OUTSIDE_USER_CODE },
       { count: all.length - selected.length, reason: NOT_SELECTED },

@@ -70,7 +70,7 @@ test('a function whose lines have not moved is matched by position, whatever fin
   const before = [site({ line: 2 }), site({ line: 10, verdict: 'not-vectorized' }), site(below)];
   const after = [
     site({ line: 10, verdict: 'not-vectorized' }),
-    site({ line: 20, scope: 'inlined', scopeLine: null }),
+    site({ line: 20, column: 5, scope: 'inlined', scopeLine: null }),
     site(below),
   ];
   expect([...matchSites(before, after).pairs].map(([a, b]) => [a.line, b.line]).sort()).toEqual([

@@ -1,9 +1,8 @@
 import type { Build } from '../../model/build.ts';
-import { MEASURES, type Measure, type MeasureChange } from '../../model/comparison.ts';
+import { type Comparison, MEASURES, type Measure, type MeasureChange } from '../../model/comparison.ts';
 import type { GenericItem } from '../../model/generics.ts';
 import type { Row, StringId, TypeId } from '../../model/ids.ts';
 import { memoById } from '../../model/memo.ts';
-import type { Region } from '../../model/throughput.ts';
 import { positionOf } from '../describe.ts';
 import { numberArgument } from '../findings/arguments.ts';
 import type { FindingSelection } from '../findings/select.ts';
@@ -11,14 +10,14 @@ import { ownershipOf } from '../ownership.ts';
 import { matchersOf } from '../selection.ts';
 import { compareText } from '../words.ts';
 import { symbolKey } from './names.ts';
-import { areSingle, groupBy, Pairing } from './pairing.ts';
+import { areSingle, Pairing } from './pairing.ts';
 import type { Side } from './side.ts';
 import { growthOf } from './words.ts';
 
 /** One figure of one build. */
 export interface Measured {
   measure: Measure;
-  /** The same in another build; for a loop, its finding's id. */
+  /** The same in another build. */
   key: string;
   /** A symbol, or a readable name. */
   name: string;
@@ -26,9 +25,6 @@ export interface Measured {
   line: number | null;
   isUser: boolean;
   value: number;
-  elements?: number | null;
-  /** What must be equal for two figures to be comparable: the simulated CPU, or the version of rustc. */
-  basis?: string;
 }
 
 const FUNCTION_MEASURES = [
@@ -79,109 +75,66 @@ export function functionMeasures(build: Build): Measured[] {
   return [...figures.values()];
 }
 
-export function genericMeasures(items: readonly GenericItem[], rustcVersion: string): Measured[] {
+export function genericMeasures(items: readonly GenericItem[]): Measured[] {
   return items
     .filter(({ generic }) => generic)
     .flatMap(({ name, crate, file, line, copies, totalEstimate }): Measured[] => {
       // The copies of a library's generics are the user's cost too.
       const item = { key: `${crate} ${name.replaceAll(`${crate}::`, '')}`, name, file, line, isUser: true };
       const copied: Measured = { ...item, measure: 'copies', value: copies };
-      return totalEstimate === null
-        ? [copied]
-        : [copied, { ...item, measure: 'estimate', value: totalEstimate, basis: rustcVersion }];
+      return totalEstimate === null ? [copied] : [copied, { ...item, measure: 'estimate', value: totalEstimate }];
     });
 }
 
-/** A source loop counts with its vector body if it has one, and with the slowest of its copies. */
-export function cycleMeasures(regions: readonly Region[]): Measured[] {
-  const main = regions.filter(
-    ({ role, finding, modelApplies }) =>
-      modelApplies && (role === 'marked' || (finding && !role.endsWith('remainder'))),
-  );
-  const slowness = (region: Region): number => region.cyclesPerElement ?? region.cyclesPerIteration ?? 0;
-  const byLoop = groupBy(main, ({ role, name, finding }) =>
-    role === 'marked' ? `marked ${name}` : (finding?.id ?? ''),
-  );
-  return Array.from(byLoop, ([key, copies]) => {
-    const region = copies.reduce((a, b) => (slowness(b) > slowness(a) ? b : a));
-    const { file, line, cpu: basis, elementsPerIteration: elements } = region;
-    const name = region.role === 'marked' ? region.name : region.symbol;
-    return {
-      measure: 'cycles',
-      key,
-      name,
-      file,
-      line,
-      isUser: true,
-      value: region.cyclesPerIteration ?? 0,
-      elements,
-      basis,
-    };
-  });
+/** Of the selection flags, only those for function and file apply to a figure. */
+export function placeSelector(
+  selection: FindingSelection,
+  demangle: Build['demangle'],
+): (place: Pick<Measured, 'name' | 'file'>) => boolean {
+  const matchers = matchersOf(selection, demangle);
+  return ({ name, file }) => (matchers.function?.(name) ?? true) && (matchers.file?.(file ?? '') ?? true);
 }
 
-const INCOMPARABLE: Partial<Record<Measure, string>> = {
-  cycles: 'Cycles are not compared, since they were simulated for different CPUs',
-  estimate: "rustc's estimates are not compared, since their unit differs between compiler versions",
-};
+export const largestFirst = (a: MeasureChange, b: MeasureChange): number =>
+  Math.abs(growthOf(b)) - Math.abs(growthOf(a)) || compareText(a.name, b.name);
 
-/** `loopIds` leads from the ids of the old loops to the new ones. */
 export function compareMeasures(
   old: Side,
   now: Side,
-  loopIds: Map<string, string>,
   selection: FindingSelection,
-): { measures: MeasureChange[]; notes: string[] } {
+): Pick<Comparison, 'measures' | 'notes'> {
   const { demangle } = now.set;
-  const matchers = matchersOf(selection, demangle);
-  const isSelected = ({ isUser, name, file }: Measured): boolean =>
-    Boolean(isUser || selection.external) &&
-    (matchers.function?.(name) ?? true) &&
-    (matchers.file?.(file ?? '') ?? true);
-  const notes: string[] = [];
+  const isChosen = placeSelector(selection, demangle);
+  const isSelected = (figure: Measured): boolean => Boolean(figure.isUser || selection.external) && isChosen(figure);
+  const isOtherCompiler = old.compilers !== '' && now.compilers !== '' && old.compilers !== now.compilers;
+  const notes = isOtherCompiler ? [`The compiler changed from ${old.compilers} to ${now.compilers}.`] : [];
   const measures = MEASURES.flatMap((measure): MeasureChange[] => {
-    let [before, after] = [old, now].map(({ measured }) => measured.filter((figure) => figure.measure === measure));
+    const [before, after] = [old, now].map(({ measured }) => measured.filter((figure) => figure.measure === measure));
     if (before.length === 0 || after.length === 0) return [];
-    const [from, to] = [before, after].map((figures) =>
-      [...new Set(figures.map(({ basis }) => basis))].sort().join(', '),
-    );
-    if (from !== to) {
-      notes.push(`${INCOMPARABLE[measure]} (${from}; ${to}).`);
+    if (measure === 'estimate' && isOtherCompiler) {
+      notes.push("rustc's estimates are not compared, since their unit differs between compiler versions.");
       return [];
     }
-    if (measure === 'cycles') {
-      before = before.map((loop) =>
-        loop.key.startsWith('marked') ? loop : { ...loop, key: loopIds.get(loop.key) ?? '' },
-      );
-    }
     const pairing = new Pairing(before, after)
-      .byKey(({ key, value, elements }) => `${key}\0${value}\0${elements}`)
+      .byKey(({ key, value }) => `${key}\0${value}`)
       .byKey(({ key }) => key, areSingle)
       .byKey(({ key, file }) => `${key}\0${file?.replace(/.*\//, '')}`);
-    // Only some loops are simulated, so a missing one says nothing.
-    const single =
-      measure === 'cycles' ? [] : [...pairing.before.map((a) => [a, null]), ...pairing.after.map((b) => [null, b])];
-    return [...pairing.pairs, ...single]
-      .flatMap(([a, b]): MeasureChange[] => {
+    return [...pairing.pairs, ...pairing.before.map((a) => [a, null]), ...pairing.after.map((b) => [null, b])]
+      .flatMap(([a, b]): MeasureChange | [] => {
         const figure = (b ?? a) as Measured;
-        // An iteration of unknown width cannot be set against one of known width.
-        if (!a?.elements !== !b?.elements) return [];
-        if (((a?.value ?? 0) === (b?.value ?? 0) && a?.elements === b?.elements) || !isSelected(figure)) return [];
-        const elements: MeasureChange['elements'] = a?.elements && b?.elements ? [a.elements, b.elements] : null;
-        const { file, line } = figure;
-        return [
-          {
-            measure,
-            name: demangle(figure.name),
-            file,
-            line,
-            before: a?.value ?? null,
-            after: b?.value ?? null,
-            elements,
-          },
-        ];
+        if ((a?.value ?? 0) === (b?.value ?? 0) || !isSelected(figure)) return [];
+        const { name, file, line } = figure;
+        return {
+          measure,
+          name: demangle(name),
+          file,
+          line,
+          before: a?.value ?? null,
+          after: b?.value ?? null,
+          elements: null,
+        };
       })
-      .sort((a, b) => Math.abs(growthOf(b)) - Math.abs(growthOf(a)) || compareText(a.name, b.name));
+      .sort(largestFirst);
   });
   return { measures, notes };
 }

@@ -5,6 +5,7 @@ import { memo } from '../../model/memo.ts';
 import { sourceAt } from '../describe.ts';
 import { isOptimized } from '../findings/headline.ts';
 import type { FindingRecord } from '../findings/record.ts';
+import type { LoopCode } from './loop-cycles.ts';
 import type { Measured } from './measures.ts';
 import { calleeName, plainName, scopeName } from './names.ts';
 import type { Site } from './site.ts';
@@ -20,7 +21,10 @@ export interface Side {
   textOf(file: string): string | null;
   /** Only a capture's texts are known to be as they were compiled. */
   isCapture: boolean;
+  /** The names and versions of a capture's compilers, or ''. */
+  compilers: string;
   measured: Measured[];
+  loops: LoopCode[];
 }
 
 const LIBRARY_LINE_WIDTH = 1000;

@@ -40,9 +40,14 @@ export const measureGroups = ({ measures }: Comparison): [Measure, MeasureChange
     measures.filter((each) => each.measure === measure),
   ]).filter(([, changes]) => changes.length > 0);
 
+/** An iteration of unknown width cannot be set against one of known width. */
+const isComparable = ({ elements }: MeasureChange): boolean => !elements?.includes(null);
+
 /** How much worse it got. Cycles are compared for one element, since a vector body handles several. */
-export const growthOf = ({ before, after, elements }: MeasureChange): number =>
-  (after ?? 0) / (elements?.[1] ?? 1) - (before ?? 0) / (elements?.[0] ?? 1);
+export function growthOf(change: MeasureChange): number {
+  const { before, after, elements } = change;
+  return isComparable(change) ? (after ?? 0) / (elements?.[1] ?? 1) - (before ?? 0) / (elements?.[0] ?? 1) : 0;
+}
 
 const formatFigure = (value: number): string => (Number.isInteger(value) ? formatCount(value) : value.toFixed(2));
 export const signed = (value: number): string => `${value < 0 ? '-' : '+'}${formatFigure(Math.abs(value))}`;
@@ -54,7 +59,9 @@ export function figureText(change: MeasureChange, side: 'before' | 'after'): str
 }
 
 export const growthText = (change: MeasureChange): string =>
-  signed(growthOf(change)) + (change.elements?.some((count) => count > 1) ? ' an element' : '');
+  isComparable(change)
+    ? signed(growthOf(change)) + (change.elements?.some((count) => count !== 1) ? ' an element' : '')
+    : 'width unknown';
 
 /** "Instructions: +12 in 3 functions"; the cycles of different loops have no sum. */
 export function measureHeadline(measure: Measure, changes: MeasureChange[]): string {

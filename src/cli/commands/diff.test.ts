@@ -134,6 +134,22 @@ test('captures also show instructions, stack and cycles', () => {
   );
 });
 
+test('cycles are compared for the loop that an edit changed, even if neither build simulated it', () => {
+  const cwd = project(c, sourceOf(c, [c.loop(c.scalar)]));
+  const withoutMca = { LLVM_MCA: 'no-such-mca' };
+  build(cwd, [], withoutMca);
+  writeFiles(cwd, { [c.file]: sourceOf(c, [c.loop('d[i] = d[i] * 5 + 1;')]) });
+  expect(build(cwd, [], withoutMca).stdout).toContain('Cycles are not compared: cannot find no-such-mca');
+  const cycles = jsonOf(cwd).measures.filter(({ measure }) => measure === 'cycles');
+  expect(cycles).toMatchObject([{ name: 'several', line: 4, elements: [expect.any(Number), expect.any(Number)] }]);
+  const [{ before, after, elements }] = cycles;
+  expect(after / elements[1]).toBeLessThan(before / elements[0] / 2);
+  expect(jsonOf(cwd, ['--function', 'total']).measures).toEqual([]);
+  // The report that said to install llvm-mca is written again.
+  build(cwd);
+  expect(JSON.parse(readFileSync(join(cwd, '.optlens/throughput.json'), 'utf8')).problem).toBeNull();
+});
+
 test("generic copies are compared across compiler versions, and rustc's estimates only within one", () => {
   const source = (types) =>
     `#[inline(never)]\nfn last<T: Copy>(v: &[T]) -> T {\n    v[v.len() / 2]\n}\n${types.map((type) => `#[inline(never)]\npub fn of_${type}(v: &[${type}]) -> ${type} {\n    last(v)\n}\n`).join('')}`;
@@ -151,5 +167,8 @@ test("generic copies are compared across compiler versions, and rustc's estimate
   build(cwd, [], { RUSTUP_TOOLCHAIN: 'nightly' });
   const upgraded = jsonOf(cwd);
   expect(ofLast(upgraded)).toEqual([['copies', 0.5]]);
-  expect(upgraded.notes).toEqual([expect.stringContaining("rustc's estimates are not compared")]);
+  expect(upgraded.notes).toEqual([
+    expect.stringMatching(/^The compiler changed from rustc .* to rustc .*nightly/),
+    expect.stringContaining("rustc's estimates are not compared"),
+  ]);
 });

@@ -1,16 +1,14 @@
 import type { Command } from 'commander';
 import { compare, compareWithPrevious } from '../../api/comparing.ts';
 import { sourceLines } from '../../api/findings.ts';
-import { load } from '../../load/load.ts';
 import type { Build } from '../../model/build.ts';
 import { cutTo } from '../../model/comparison.ts';
 import { UserError } from '../../model/user-error.ts';
 import { COMPARISON_WRITERS, DEFAULT_TOPS } from '../../output/diff/formats.ts';
 import { print, printNote } from '../console.ts';
-import { checkDiffReport, type DiffFlags, NO_PREVIOUS_BUILD, writeDiffReport } from '../diffing.ts';
+import { checkDiffReport, type DiffFlags, NO_PREVIOUS_BUILD, readAsBuilt, writeDiffReport } from '../diffing.ts';
 import { formatOption, newCommand, selectionOf, topOption, withSharedFlags } from '../options.ts';
-import { withProgress } from '../progress.ts';
-import { loadOptionsOf, noteLeftOut, readInputs, warnOfDamage } from '../reading.ts';
+import { noteLeftOut, readInputs } from '../reading.ts';
 import { EXIT_ERROR, EXIT_REGRESSION } from '../run.ts';
 
 export function command(): Command {
@@ -37,13 +35,6 @@ export function command(): Command {
   return withSharedFlags(diff).action(runDiff);
 }
 
-/** That the sources have changed since the old build needs no warning. */
-async function readOld(path: string, flags: DiffFlags): Promise<Build> {
-  const build = await withProgress(flags, (progress) => load([path], { ...loadOptionsOf(flags), progress }));
-  warnOfDamage(build.skipped);
-  return build;
-}
-
 async function runDiff(oldPath: string | undefined, newPath: string | undefined, flags: DiffFlags): Promise<void> {
   const { format, remarks } = flags;
   if (oldPath !== undefined && newPath === undefined) {
@@ -53,7 +44,7 @@ async function runDiff(oldPath: string | undefined, newPath: string | undefined,
     throw new UserError(`--format ${format} is for ${remarks ? 'findings. Leave out' : 'raw remarks. Add'} --remarks.`);
   }
   await checkDiffReport(flags);
-  const old = oldPath === undefined ? null : await readOld(oldPath, flags);
+  const old = oldPath === undefined ? null : await readAsBuilt([oldPath], flags);
   const now = await readInputs(newPath === undefined ? [] : [newPath], flags);
   for (const [path, build] of [
     [oldPath, old],
@@ -79,7 +70,7 @@ async function printComparison(
   const { format, external, output } = flags;
   const top = flags.top ?? DEFAULT_TOPS[format];
   const options = { ...selectionOf(flags), external, top: output === undefined ? top : undefined };
-  const whole = old ? compare(old, now, options) : compareWithPrevious(now, options);
+  const whole = await (old ? compare(old, now, options) : compareWithPrevious(now, options));
   if (!whole) throw new UserError(NO_PREVIOUS_BUILD);
   if (whole.counts.regressed > 0) process.exitCode ??= EXIT_REGRESSION;
   const write = COMPARISON_WRITERS[format as keyof typeof COMPARISON_WRITERS];

@@ -64,7 +64,7 @@ export const MEASURE_COLUMNS: Column<MeasureChange>[] = [
     title: 'Change',
     right: true,
     cell: growthText,
-    paint: (text, change) => (growthOf(change) > 0 ? style.red : style.green)(text),
+    paint: (text, change) => (growthOf(change) > 0 ? style.red : growthOf(change) < 0 ? style.green : style.dim)(text),
   },
 ];
 
@@ -100,12 +100,23 @@ export function editSummary(comparison: Comparison): string {
       .slice(0, EDIT_SUMMARY_CHANGES)
       .map((change) => `  ${style.bold(PAINTS[kind](kind))} ${changeLine(change)}`),
   );
-  const figures = measureGroups(comparison).map(([measure, changes]) => measureHeadline(measure, changes));
-  const hasDetail = figures.length > 0 || CHANGE_KINDS.some((kind) => comparison.counts[kind] > 0);
+  const cycles = comparison.measures
+    .filter(({ measure }) => measure === 'cycles')
+    .slice(0, EDIT_SUMMARY_CHANGES)
+    .map((change) => {
+      const place = change.file ? formatPosition({ ...change, column: null }) : change.name;
+      return `  ${style.bold('cycles per iteration')} ${printable(place)}: from ${figureText(change, 'before')} to ${figureText(change, 'after')}\n`;
+    });
+  const figures = measureGroups(comparison)
+    .filter(([measure]) => measure !== 'cycles' && measure !== 'estimate')
+    .map(([measure, changes]) => measureHeadline(measure, changes));
+  const hasDetail = comparison.measures.length > 0 || CHANGE_KINDS.some((kind) => comparison.counts[kind] > 0);
   return [
     `${style.bold(`Since the previous build: ${countsLine(comparison).replace(/^No/, 'no')}.`)}\n`,
     ...lines,
+    ...cycles,
     figures.length > 0 ? `  ${figures.join('. ')}.\n` : '',
+    ...comparison.notes.map((note) => `  ${printable(note)}\n`),
     hasDetail ? `  ${style.dim('`optlens diff` gives the detail.')}\n` : '',
   ].join('');
 }

@@ -148,6 +148,7 @@ test('a database with a byte-order mark, outside its project', () => {
 
 test.each([
   [{}, [], {}, /found no project in .*Name a Cargo or CMake project/],
+  [{ Makefile: '' }, [], {}, /has no compile_commands.json. Write one with `make clean && bear -- make`/],
   [{}, ['a.c'], {}, /a.c does not exist/],
   [{ 'a.txt': '' }, ['a.txt'], {}, /cannot build .*a.txt/],
   [{ 'a.c': '', 'b.c': '' }, ['a.c', 'b.c'], {}, /give one project or file/],

@@ -119,7 +119,7 @@ export class UnitCache<Details = null> {
     });
     if (failures.length > 0) throw failures[0];
     for (const key of this.keys()) if (!units.has(key)) this.delete(key);
-    return [...units.values()];
+    return [...jobs.keys()].flatMap((key) => units.get(key) ?? []);
   }
 
   /** Has `compile` fill a scratch folder, and keeps the files that its unit names. */

@@ -88,11 +88,11 @@ export async function simulate(
 }
 
 /** llvm-mca never follows a branch, so loops that differ only in their labels are simulated once. */
-const withoutLabel = (text: string): string => text.replace(/(?<= )(\.?L(BB\d+_|tmp)?\d+|\d+[bf])$/, '.L0');
+export const withoutLabel = (text: string): string => text.replace(/(?<= )(\.?L(BB\d+_|tmp)?\d+|\d+[bf])$/, '.L0');
 
 const keyOf = (cpu: string, texts: readonly string[]): string => [cpu, ...texts.map(withoutLabel)].join('\n');
 
-function readStatements({ function: { file }, ranges }: Subject): Statement[] {
+export function readStatements({ function: { file }, ranges }: Subject): Statement[] {
   const descriptor = openSync(file.path, 'r');
   try {
     return ranges.flatMap((range) => {

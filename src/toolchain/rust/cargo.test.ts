@@ -77,6 +77,13 @@ describe('a workspace with every kind of crate, in a path with spaces', () => {
     expect(first.stderr).not.toContain('jobserver');
   });
 
+  test('a build that changes nothing gives the same capture and report, in whichever order cargo lists the crates', () => {
+    const kept = () => [manifestOf(project), treeState(join(capture, 'web'))];
+    const before = kept();
+    expect(cargoRemark(project, ['build']).stderr).toMatch(/^Recorded 4 crates, compiled by rustc \d/m);
+    expect(kept()).toEqual(before);
+  });
+
   test("writes YAML and a report in cargo-remark's places", () => {
     expect(readdirSync(join(capture, 'yaml')).filter((name) => name.endsWith('.opt.yaml'))).toHaveLength(8);
     expect(first.stdout).toContain(join(capture, 'web/index.html'));
@@ -122,7 +129,7 @@ describe('a workspace with every kind of crate, in a path with spaces', () => {
   test('follows -p, features, examples and benches, and names functions that have no code', () => {
     const alone = cargoRemark(project, ['build', '-p', 'kern']);
     expect(unitNames(project)).toEqual(['kern']);
-    expect(alone.stderr).toMatch(/warning: 1 public function has no code.*kern::sum.*--examples/);
+    expect(alone.stderr).toMatch(/warning: 1 public function has no code.*sum \(kern\/src\/lib.rs:\d+\).*--examples/);
 
     const used = cargoRemark(project, ['build', '--', '--example', 'demo', '--bench', 'speed', '--features=extra']);
     expect(unitNames(project)).toEqual(['app', 'app', 'demo', 'ext', 'kern', 'speed']);
@@ -266,8 +273,8 @@ test('wraps a command that runs the program, with its arguments', () => {
 
 test('--filter leaves remarks out of the findings', () => {
   const project = library('#[inline(never)]\npub fn total(v: &[f32]) -> f32 {\n    v.iter().sum()\n}\n');
-  expect(cargoRemark(project, ['build']).stdout).toContain('loop not vectorized');
-  expect(cargoRemark(project, ['build', '--filter', 'gvn,loop-vectorize']).stdout).not.toContain('loop not vectorized');
+  expect(cargoRemark(project, ['build']).stdout).toContain('missed[float-order]');
+  expect(cargoRemark(project, ['build', '--filter', 'gvn,loop-vectorize']).stdout).not.toContain('missed[float-order]');
 });
 
 test("does not mistake the standard library's own src/map.rs for the user's", () => {

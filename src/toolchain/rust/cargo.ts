@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync,
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { version } from '../../../package.json';
+import { compareText } from '../../analysis/words.ts';
 import type { ShippedBuild } from '../../model/manifest.ts';
 import { UserError } from '../../model/user-error.ts';
 import { packagePath } from '../../system/package-root.ts';
@@ -62,7 +63,10 @@ class CargoBuild {
     this.forgetStaleCrates(cache);
     const messages = await this.runCargo();
     const recorded = cache.keys().flatMap((key) => cache.get(key) ?? []);
-    const crates = shippedCrates(this.command.listsCrates ? listedCrates(messages, recorded) : recorded);
+    // cargo lists crates as they finish, and nothing in the capture may depend on that.
+    const crates = shippedCrates(this.command.listsCrates ? listedCrates(messages, recorded) : recorded).sort((a, b) =>
+      compareText(a.folder, b.folder),
+    );
     if (crates.length === 0) {
       throw new UserError(
         `cargo ${this.command.name} compiled no library or program to machine code. Build scripts and procedural macros are not recorded.`,
@@ -71,7 +75,11 @@ class CargoBuild {
     const lto = crates.some(({ details }) => details.awaitsLto) ? await this.linkTimeOptimization(crates) : null;
     for (const { unit, details } of crates) if (lto && details.awaitsLto) unit.shipped.lto = lto;
     const own = crates.filter(({ details }) => !details.isDependency);
-    return { units: crates, sourceRoots: this.sourceRoots(own), ...(await rustNotes(own, this.target, ADVICE)) };
+    return {
+      units: crates,
+      sourceRoots: this.sourceRoots(own),
+      ...(await rustNotes(own, this.workspace.root, this.target, ADVICE)),
+    };
   }
 
   /** Starts afresh if the folder was filled by another version of optlens, or in another place. */

@@ -7,6 +7,7 @@ import { isLibrary, uncompiledFunctions } from './uncompiled.ts';
 /** How a Rust capture differs from the user's own build, and what they must know before they read it. */
 export async function rustNotes(
   crates: readonly CompiledUnit[],
+  root: string,
   workFolder: string,
   advice: { howToOptimize: string; howToCall: string },
 ): Promise<Pick<Compiled, 'differences' | 'warnings' | 'notes'>> {
@@ -27,7 +28,7 @@ export async function rustNotes(
       ? 'Compiled without --remap-path-prefix, so that remarks name the real files.'
       : [],
   ].flat();
-  const uncompiled = await uncompiledFunctions(crates, workFolder);
+  const uncompiled = await uncompiledFunctions(crates, root, workFolder);
   const noCode =
     uncompiled.length === 0
       ? []

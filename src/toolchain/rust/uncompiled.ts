@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { memo } from '../../model/memo.ts';
+import { pathWithin } from '../../system/paths.ts';
 import { readInLines } from '../../system/read-in-lines.ts';
 import { writeWhole } from '../../system/replace-file.ts';
 import { type CompiledUnit, digestOf } from '../capture/unit-cache.ts';
@@ -66,8 +67,12 @@ function ownItems({ folder, unit }: CompiledUnit): Set<string> {
   );
 }
 
-/** The libraries' public functions, as `crate::name`, of which no crate of this build holds a single instruction. */
-export async function uncompiledFunctions(crates: readonly CompiledUnit[], workFolder: string): Promise<string[]> {
+/** The libraries' public functions, as `name (file:line)`, of which no crate of this build holds a single instruction. */
+export async function uncompiledFunctions(
+  crates: readonly CompiledUnit[],
+  root: string,
+  workFolder: string,
+): Promise<string[]> {
   const file = join(workFolder, 'uncompiled.json');
   const key = digestOf(crates.map(({ digest, inputs }) => [digest, inputs]));
   const saved = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : null;
@@ -79,17 +84,18 @@ export async function uncompiledFunctions(crates: readonly CompiledUnit[], workF
     return paths.flatMap((path) =>
       publicFunctions(readFileSync(path, 'utf8'))
         .filter(({ name }) => !compiled.has(name))
-        .map((found) => ({ ...found, path: resolve(path), name: `${crate.unit.name}::${found.name}` })),
+        .map((found) => ({ ...found, path: resolve(path) })),
     );
   });
   const lines = new Set<string>();
   if (candidates.length > 0) for (const crate of crates) await addLinesWithCode(crate, lines);
-  const names = candidates
+  const uncompiled = candidates
     .filter(({ path, firstLine, lastLine }) => {
       for (let line = firstLine; line <= lastLine; line++) if (lines.has(`${path}:${line}`)) return false;
       return true;
     })
-    .map(({ name }) => name);
+    .map(({ name, path, firstLine }) => `${name} (${pathWithin(root, path) ?? path}:${firstLine})`);
+  const names = [...new Set(uncompiled)];
   await writeWhole(file, JSON.stringify({ key, names }));
   return names;
 }

@@ -1,0 +1,81 @@
+import { availableParallelism } from 'node:os';
+import { cycleChange, type LoopCode, type LoopPair } from '../analysis/diff/loop-cycles.ts';
+import { largestFirst } from '../analysis/diff/measures.ts';
+import { describeRegion } from '../analysis/throughput/region.ts';
+import { selectSubjects } from '../analysis/throughput/select.ts';
+import { plural } from '../analysis/words.ts';
+import type { Build } from '../model/build.ts';
+import type { Comparison } from '../model/comparison.ts';
+import { UserError } from '../model/user-error.ts';
+import { cpuChooser } from '../toolchain/mca/cpus.ts';
+import { findLlvmMca, type Request, simulateAll } from '../toolchain/mca/llvm-mca.ts';
+import { readStatements, withoutLabel } from '../toolchain/mca/simulate.ts';
+
+/** About a second of llvm-mca. An edit changes far fewer, and another compiler changes nearly every loop. */
+const MAX_INSTRUCTIONS = 4000;
+const BATCH_SIZE = 1000;
+
+/** The marked regions and inner loops of a build, less remainders and those with calls, which llvm-mca cannot model. */
+export function loopCodeOf(build: Build, external: boolean): LoopCode[] {
+  const { marked, loops } = selectSubjects(build, { external });
+  const main = loops.flat().filter(({ role, finding }) => finding && !role.endsWith('remainder'));
+  return [...marked, ...main].flatMap((subject): LoopCode | [] => {
+    const { dialect, path } = subject.function.file;
+    const statements = dialect === 'other' ? [] : readStatements(subject);
+    if (statements.length === 0 || statements.some(({ flow }) => flow === 'call')) return [];
+    const region = describeRegion(build, subject, statements, { cpu: '', cpuSource: 'host', outcome: null });
+    const isMarked = region.role === 'marked';
+    return {
+      key: isMarked ? `marked ${region.name}` : (region.finding?.id ?? ''),
+      name: isMarked ? region.name : region.symbol,
+      file: region.file,
+      line: region.line,
+      elements: region.elementsPerIteration,
+      block: region.assembly.map(withoutLabel),
+      dialect,
+      assemblyPath: path,
+    };
+  });
+}
+
+/** Both forms of a loop run on the CPU of the new build, so that only their code differs. */
+async function simulatePairs(now: Build, pairs: LoopPair[]): Promise<Map<LoopCode, number>> {
+  const cpusFor = cpuChooser(await findLlvmMca(), [], []);
+  const files = new Map(now.code?.files.map((file) => [file.path, file]));
+  const requests = new Map<LoopCode, Request>();
+  for (const pair of pairs) {
+    const file = files.get(pair[1][0].assemblyPath);
+    for (const { machine } of file ? await cpusFor(file) : [])
+      for (const loop of pair.flat()) requests.set(loop, { machine, block: loop.block });
+  }
+  const outcomes = await simulateAll([...requests.values()], { jobs: availableParallelism(), batchSize: BATCH_SIZE });
+  const cycles = new Map<LoopCode, number>();
+  for (const [loop, request] of requests) {
+    const outcome = outcomes.get(request);
+    if (typeof outcome === 'object') cycles.set(loop, outcome.cyclesPerIteration);
+  }
+  return cycles;
+}
+
+/** Simulates the old and the new code of the first of these loops. */
+export async function compareCycles(now: Build, changed: LoopPair[]): Promise<Pick<Comparison, 'measures' | 'notes'>> {
+  if (changed.length === 0) return { measures: [], notes: [] };
+  let room = MAX_INSTRUCTIONS;
+  const pairs = changed.filter((pair) => {
+    const fits = room > 0;
+    room -= pair.flat().reduce((sum, { block }) => sum + block.length, 0);
+    return fits;
+  });
+  try {
+    const cycles = await simulatePairs(now, pairs);
+    const measures = pairs
+      .flatMap((pair) => cycleChange(pair, cycles) ?? [])
+      .map((change) => ({ ...change, name: now.demangle(change.name) }))
+      .sort(largestFirst);
+    const cut = `Cycles are compared for ${pairs.length} of the ${plural(changed.length, 'loop')} whose code changed. Choose others with --function or --file.`;
+    return { measures, notes: pairs.length < changed.length ? [cut] : [] };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { measures: [], notes: [`Cycles are not compared: ${error.message}`] };
+  }
+}
