@@ -50,5 +50,7 @@ export const isPacked = (text) =>
 /** Whether code calls a function, or takes its address, under its C name or within a mangled one. */
 export const refersTo = (code, name) =>
   code.some(
-    ({ text }) => !/^j\w+\s.*\+0x[\da-f]+>$/.test(text) && new RegExp(`<(.*[.\\d])?${name}(17h|[-.@>])`).test(text),
+    ({ text }) =>
+      !/^j\w+\s.*\+0x[\da-f]+>$/.test(text) &&
+      new RegExp(`<(.*[.\\d])?${name}(17h|[-.@>])|<.*_Z\\w*${name.length}${name}`).test(text),
   );

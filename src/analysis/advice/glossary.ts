@@ -66,5 +66,10 @@ export const GLOSSARY: readonly { names: readonly string[]; meaning: string }[] 
     meaning:
       'The vectorizer took the loop, but the target lacks its operations, so the machine code works on one value at a time.',
   },
+  {
+    names: ['CopyRemoved'],
+    meaning:
+      'The compiler deleted a copy of the loop. Another may be left around an inner loop, which no remark would mention. The assembly of a capture settles it.',
+  },
   { names: ['CallRemoved'], meaning: 'No copy of the call is left, because the code around it was removed.' },
 ];

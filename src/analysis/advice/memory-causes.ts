@@ -5,7 +5,7 @@ export const MEMORY_CAUSES: readonly Cause[] = [
   {
     id: 'reloaded-in-loop',
     topic: 'memory',
-    summary: 'a value is loaded again on each iteration, because a store or call in the loop might change it',
+    summary: 'the address is the same each time, but the load cannot move out of the loop',
     meaning:
       'The address is the same each time, so the load could be done once before the loop, if the compiler could prove that nothing in the loop writes there. A store through a `char` pointer, or a call to a function that it cannot see, may write almost anywhere.',
     names: ['LoadWithLoopInvariantAddressInvalidated'],
@@ -15,7 +15,7 @@ export const MEMORY_CAUSES: readonly Cause[] = [
   {
     id: 'reloaded-after-call',
     topic: 'memory',
-    summary: 'a value is loaded again after a call that might have changed it',
+    summary: 'the compiler cannot prove that the call leaves the value alone',
     meaning:
       'A function that was not inlined may write to any global, and to anything whose address has been passed around. So a value that was already in a register is read from memory once more.',
     names: ['LoadClobbered'],
@@ -26,7 +26,7 @@ export const MEMORY_CAUSES: readonly Cause[] = [
   {
     id: 'reloaded-after-store',
     topic: 'memory',
-    summary: 'a value is loaded again after a store that might have changed it',
+    summary: 'the compiler cannot prove that the store leaves the value alone',
     meaning:
       'The compiler cannot prove that the store and the load use different memory. In C and C++ that is so for two pointers to the same type, and for a `char` pointer beside any other. In Rust it is so for data behind a second pointer, such as the elements of a `Vec` inside a structure.',
     names: ['LoadClobbered'],

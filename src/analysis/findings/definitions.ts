@@ -1,13 +1,18 @@
 import type { Build } from '../../model/build.ts';
 import { type LocationId, NO_LOCATION, type StringId } from '../../model/ids.ts';
+import { memo } from '../../model/memo.ts';
 import { sourceAt } from '../describe.ts';
 import { countUpTo, type Functions } from './functions.ts';
+import { type RustFunction, rustFunctions } from './rust-functions.ts';
+import { sourceTexts } from './source-text.ts';
 
 /** The functions that start on one line: a template's instantiations, or what a macro defines. */
 export interface Definition {
   location: LocationId;
   line: number;
   symbols: StringId[];
+  /** Whether all of them are closures; null until that is needed. */
+  isLocal: boolean | null;
   /** The one before it in its file. */
   previous: Definition | null;
 }
@@ -19,6 +24,7 @@ const MAX_STEPS_BACK = 100;
 export class Definitions {
   private readonly byLocation = new Map<LocationId, Definition>();
   private readonly byFile = new Map<StringId, { lines: number[]; definitions: Definition[] }>();
+  private readonly byWritten = new Map<RustFunction, Definition>();
   private readonly lastAdded: Int32Array;
 
   constructor(
@@ -33,7 +39,7 @@ export class Definitions {
     this.lastAdded[symbol] = location;
     const line = this.build.remarks.pools.lineAt(location);
     if (line === 0 || this.byLocation.get(location)?.symbols.push(symbol)) return;
-    this.byLocation.set(location, { location, line, symbols: [symbol], previous: null });
+    this.byLocation.set(location, newDefinition(location, line, symbol));
   }
 
   /** Call once, after the last `add`. */
@@ -65,13 +71,21 @@ export class Definitions {
   holding(location: LocationId, inFunction: StringId): Definition | null {
     const { pools } = this.build.remarks;
     const { paths } = this.functions;
-    const file = this.byFile.get(pools.pathAt(location));
-    let definition: Definition | null = file?.definitions[countUpTo(file.lines, pools.lineAt(location)) - 1] ?? null;
+    const [path, line] = [pools.pathAt(location), pools.lineAt(location)];
+    const written = this.writtenIn(path);
+    for (let at = countUpTo(written.lines, line) - 1; at >= 0; at--) {
+      if (written.functions[at].lastLine >= line) return this.definitionOf(written.functions[at], location);
+    }
+    const file = this.byFile.get(path);
+    let definition: Definition | null = file?.definitions[countUpTo(file.lines, line) - 1] ?? null;
     let isInClosure = false;
     for (let steps = 0; definition && steps < MAX_STEPS_BACK; steps++, definition = definition.previous) {
       const isOwn = this.defines(definition, inFunction);
-      if (definition.symbols.every((symbol) => paths.isLocal(symbol))) isInClosure ||= isOwn;
-      else if (isOwn || isInClosure || this.mayHaveReached(definition, inFunction)) return definition;
+      definition.isLocal ??= definition.symbols.every((symbol) => paths.isLocal(symbol));
+      if (definition.isLocal) isInClosure ||= isOwn;
+      else if (isOwn || isInClosure || this.reaching(definition, inFunction) !== undefined) return definition;
+      // Only Rust has functions within functions. Elsewhere this is code outside any, such as a global's initializer.
+      else if (sourceAt(this.build, location)?.language !== 'rust') break;
     }
     return null;
   }
@@ -79,17 +93,44 @@ export class Definitions {
   /** Which of a definition's functions to name for a location that turned up in `inFunction`. */
   symbolOf(definition: Definition, inFunction: StringId): StringId {
     const { paths } = this.functions;
+    const { symbols } = definition;
+    if (symbols.length === 1) return symbols[0];
     if (this.defines(definition, inFunction) && !paths.isLocal(inFunction)) return inFunction;
-    return definition.symbols.find((symbol) => !paths.isLocal(symbol)) as StringId;
+    return this.reaching(definition, inFunction) ?? symbols.find((symbol) => !paths.isLocal(symbol)) ?? symbols[0];
   }
 
   private defines({ location, symbols }: Definition, symbol: StringId): boolean {
     return this.lastAdded[symbol] === location || symbols.includes(symbol);
   }
 
-  /** No remark tells where the functions start that rustc inlined itself, so the nearest one may be unrelated. */
-  private mayHaveReached({ location, symbols }: Definition, caller: StringId): boolean {
-    if (sourceAt(this.build, location)?.language !== 'rust') return true;
-    return symbols.some((symbol) => this.functions.allThatInlined(symbol).has(caller));
+  /** One of a definition's functions whose code may have got into `caller`. */
+  private reaching({ symbols }: Definition, caller: StringId): StringId | undefined {
+    const { functions } = this;
+    return symbols.find((symbol) => !functions.paths.isLocal(symbol) && functions.mayHaveReached(symbol, caller));
   }
+
+  private readonly writtenIn = memo((path: StringId) => {
+    const isRust = this.build.sources.get(path)?.language === 'rust';
+    const functions = isRust ? rustFunctions(sourceTexts(this.build)(path).whole()) : [];
+    return { functions, lines: functions.map(({ line }) => line) };
+  });
+
+  /** A function that only the source tells of goes by its plain name. */
+  private definitionOf(written: RustFunction, near: LocationId): Definition {
+    const { pools } = this.build.remarks;
+    const { line, name } = written;
+    let definition = this.byWritten.get(written);
+    if (definition) return definition;
+    const file = this.byFile.get(pools.pathAt(near));
+    definition = file?.definitions[countUpTo(file.lines, line) - 1];
+    if (definition?.line !== line || definition.symbols.every((symbol) => this.functions.paths.isLocal(symbol))) {
+      definition = newDefinition(pools.internLocation(pools.fileAt(near), line, 0), line, pools.strings.intern(name));
+    }
+    this.byWritten.set(written, definition);
+    return definition;
+  }
+}
+
+function newDefinition(location: LocationId, line: number, symbol: StringId): Definition {
+  return { location, line, symbols: [symbol], isLocal: null, previous: null };
 }

@@ -21,6 +21,7 @@ const NOTE_TEXTS: Record<NonNullable<Note>, string> = {
   OnlyCall: 'GCC inlines the only call to a static function without a record, and this may be one',
   Scalarized: 'the vectorizer took the loop, but the machine code works on one value at a time',
   Recursive: 'the call is part of a recursion, of which only the first levels can be inlined',
+  CopyRemoved: 'a copy of the loop was removed, and only the assembly would tell whether another is left',
   CallRemoved: 'no copy of this call is left: the code around it was removed',
 };
 
@@ -79,7 +80,8 @@ const linePosition = (set: RemarkSet, location: LocationId): Position | null =>
 
 /** Several remark names can stand for one cause, which is then given once. */
 function causesOf(set: RemarkSet, { topic, callee, note, noteAt, reasons }: FindingRecord): Cause[] {
-  const causes = reasons.map((row) => causeIn(set, row));
+  // A memory finding stands at its store or call, and its first reason shows the load.
+  const causes = reasons.map((row) => causeIn(set, row, row !== reasons[0]));
   if (note) causes.unshift({ pass: '', name: note, text: NOTE_TEXTS[note], at: linePosition(set, noteAt), detail: '' });
   const keys = causes.map((cause) => causeOf(cause)?.id ?? cause.name + cause.text);
   if (topic !== 'call' && callee !== EMPTY_STRING) {
@@ -89,10 +91,10 @@ function causesOf(set: RemarkSet, { topic, callee, note, noteAt, reasons }: Find
   return causes.filter((_, i) => keys.indexOf(keys[i]) === i);
 }
 
-function causeIn(set: RemarkSet, row: Row): Cause {
+function causeIn(set: RemarkSet, row: Row, atClobber: boolean): Cause {
   const { remarks } = set;
   const args = argumentsOf(remarks);
-  const clobber = args.find(row, args.ClobberedBy);
+  const clobber = atClobber ? args.find(row, args.ClobberedBy) : NO_ARGUMENT;
   const location = clobber === NO_ARGUMENT ? remarks.location(row) : remarks.pools.argumentLocation(clobber);
   const [cost, threshold] = [args.number(row, args.Cost), args.number(row, args.Threshold)];
   const detail = Number.isFinite(cost + threshold) ? ` (cost ${cost}, threshold ${threshold})` : '';

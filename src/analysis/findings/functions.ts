@@ -21,6 +21,8 @@ export class Functions {
   private readonly lastInlining: Int32Array;
   private readonly earlierInlining: Int32Array;
   private readonly inlinings: Ids<Row>;
+  /** GCC leaves some out, and a build may have recorded none. */
+  private readonly recordsAllInlining: boolean;
   /** Stands in for the unit of a function that has no code. The one with most LTO allows the fewest claims. */
   private readonly defaultUnit: Unit | null;
 
@@ -62,7 +64,9 @@ export class Functions {
     }
     // Without the code generator's remarks, only the inliner's tell where a caller starts.
     if (emitted.length === 0) this.defineCallers(roles, args);
+    this.defineByLoops(roles);
     this.definitions.sort();
+    this.recordsAllInlining = this.inlinings.length > 0 && !roles.isFromGcc(this.inlinings[0]);
 
     const reach = ({ shipped }: Unit): number => LTO_REACH.indexOf(shipped.lto);
     const units = build.captures.flatMap(({ manifest }) => manifest.units);
@@ -74,6 +78,23 @@ export class Functions {
     for (const row of roles.all(Role.Inlined, Role.NoDefinition)) {
       const caller = args.caller(row, roles.of(row) === Role.Inlined);
       this.definitions.add(remarks.function(row), remarks.pools.argumentLocation(caller));
+    }
+  }
+
+  /** GCC does not say where a function without calls starts, but it does so no later than its first loop. */
+  private defineByLoops(roles: Roles): void {
+    const { remarks } = this.build;
+    const { pools } = remarks;
+    const firsts = new Map<StringId, LocationId>();
+    for (const row of roles.all(Role.GccLoop, Role.GccLoopGone)) {
+      const [symbol, location] = [remarks.function(row), remarks.location(row)];
+      if (remarks.inlining(row) !== 0 || pools.lineAt(location) === 0 || this.definitions.of(symbol) !== 0) continue;
+      if (pools.lineAt(location) <= pools.lineAt(firsts.get(symbol) ?? location)) firsts.set(symbol, location);
+    }
+    for (const [symbol, location] of firsts) {
+      const isClone = pools.text(symbol).includes('.');
+      if (!isClone)
+        this.definitions.add(symbol, pools.internLocation(pools.fileAt(location), pools.lineAt(location), 0));
     }
   }
 
@@ -104,8 +125,14 @@ export class Functions {
     return callers;
   }
 
+  /** Whether a function's code may be in `caller`: inlined, or because that is a clone or a piece of it. */
+  mayHaveReached(symbol: StringId, caller: StringId): boolean {
+    if (this.paths.hash(symbol) === this.paths.hash(caller)) return true;
+    return this.recordsAllInlining ? this.allThatInlined(symbol).has(caller) : this.wasInlined(symbol);
+  }
+
   /** The functions that took it in, directly or by way of others. */
-  readonly allThatInlined = memo((callee: StringId): Set<StringId> => {
+  private readonly allThatInlined = memo((callee: StringId): Set<StringId> => {
     const found = new Set(this.callersThatInlined(callee));
     for (const symbol of found) for (const caller of this.callersThatInlined(symbol)) found.add(caller);
     return found;

@@ -5,6 +5,8 @@ import type { Context } from './context.ts';
 import { copyFrom, type Fate, type LoopCopy } from './loop-copies.ts';
 import { Role } from './roles.ts';
 
+const LANE_WORK = /^add new stmt: (vect_(?!cst)\S* = \S+ [-+*/] |MEM)/;
+
 /** The copies of loops that GCC's records speak of. */
 export function gccLoopCopies(context: Context): LoopCopy[] {
   const { remarks, pools, roles } = context;
@@ -16,15 +18,21 @@ export function gccLoopCopies(context: Context): LoopCopy[] {
 
   // What is unrolled after the vectorizer has taken a loop is its remainder.
   const taken = new Set<string>();
+  // GCC calls a floating-point sum vectorized even if it only loads a vector and adds its lanes one by one.
+  // The statements that it then makes tell whether any work is done in lanes.
+  const summingInOrder = new Map<string, Row>();
   let account: Row[] = [];
   for (const row of roles.all(Role.GccLoop)) {
     if (account.length > 0 && remarks.function(account[0]) !== remarks.function(row)) account = [];
+    const success = summingInOrder.size > 0 ? summingInOrder.get(keyOf(row)) : undefined;
+    if (success !== undefined && LANE_WORK.test(context.textOf(row))) add(success, 'vectorized');
     if (kindOf(row) === 'passed') {
       // A second success is for the loop over the iterations that are left over.
       const isFirst = !taken.has(keyOf(row));
       taken.add(keyOf(row));
       if (isFirst && context.textOf(row).startsWith('loop vectorized')) {
-        const inOrder = onlyInOrder(context, account);
+        const inOrder = account.find((note) => context.textOf(note).includes('in-order (fold-left)'));
+        if (inOrder !== undefined) summingInOrder.set(keyOf(row), row);
         add(row, inOrder === undefined ? 'vectorized' : 'scalar', inOrder === undefined ? [] : [inOrder]);
       }
       account = [];
@@ -52,11 +60,4 @@ function reasonsIn({ remarks, pools }: Context, account: Row[]): Row[] {
   if (reported !== undefined && !wordsOf(remarks, reported).text.includes('no vectype')) return [reported];
   const first = account.find((row) => causeOf(wordsOf(remarks, row)) !== null) ?? reported;
   return first === undefined ? [] : [first];
-}
-
-/** GCC calls a floating-point sum vectorized even if it only loads a vector and adds its lanes one by one. */
-function onlyInOrder(context: Context, account: Row[]): Row | undefined {
-  const inOrder = account.find((row) => context.textOf(row).includes('in-order (fold-left)'));
-  const isLaneWork = (row: Row): boolean => /^add new stmt: (vect_\S* = (?!MEM)|MEM)/.test(context.textOf(row));
-  return inOrder === undefined || account.some(isLaneWork) ? undefined : inOrder;
 }

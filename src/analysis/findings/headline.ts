@@ -20,6 +20,8 @@ function collapse(text: string, innermost: RegExp, replacement: string): string 
   return shorter === text ? text : collapse(shorter, innermost, replacement);
 }
 
+const isNamed = ({ remarks }: RemarkSet, row: Row, name: RegExp): boolean =>
+  name.test(remarks.pools.text(remarks.pools.nameOf(remarks.type(row))));
 const isPassed = ({ remarks }: RemarkSet, row: Row): boolean => remarks.pools.kindOf(remarks.type(row)) === 'passed';
 
 /** "width 4, interleaved 2 times" and the like, for all copies together. */
@@ -47,13 +49,16 @@ function loopHeadline(set: RemarkSet, record: FindingRecord): string {
   return loopVerdict(set, record).replace(/^loop/, () => subject);
 }
 
-function loopVerdict(set: RemarkSet, { verdict, outcomes, optimized, count }: FindingRecord): string {
-  const shape = loopShape(set, outcomes);
+function loopVerdict(set: RemarkSet, { verdict, outcomes, optimized, count, note }: FindingRecord): string {
+  const shape = loopShape(
+    set,
+    outcomes.filter((row) => !isNamed(set, row, /^Interleaved$/)),
+  );
   if (verdict === 'vectorized') return `loop vectorized${shape}`;
   if (verdict === 'partly-vectorized') return `loop vectorized in ${optimized} of ${count} copies${shape}`;
   if (verdict === 'not-vectorized') return 'loop not vectorized';
   if (verdict === 'unrolled') return 'loop fully unrolled';
-  if (verdict === 'unknown') return 'loop may or may not be vectorized';
+  if (verdict === 'unknown') return `loop may or may not be ${note === 'CopyRemoved' ? 'removed' : 'vectorized'}`;
   const texts = outcomes.map((row) => wordsOf(set.remarks, row)).map(({ name, text }) => `${name} ${text}`);
   const call = /mem(set|cpy|move)|StrLen/.exec(texts.join())?.[0].toLowerCase();
   if (call) return `loop replaced by a call to \`${call}\``;
@@ -75,8 +80,7 @@ function memoryHeadline(set: RemarkSet, { reasons, count, depth }: FindingRecord
   const clobber = args.text(reasons[reasons.length - 1], args.ClobberedBy);
   if (clobber === '') return 'value read from memory again on each iteration';
   const cause = /^(call|invoke)/.test(clobber) ? 'call' : clobber === 'store' ? 'store' : 'memory operation';
-  const again = depth > 0 ? 'on each iteration' : 'again';
-  return `${plural(count, 'value')} read from memory ${again}, because a ${cause} may change ${count > 1 ? 'them' : 'it'}`;
+  return `${plural(count, 'value')} read from memory ${depth > 0 ? 'on each iteration, because of' : 'again after'} a ${cause}`;
 }
 
 function registersHeadline(set: RemarkSet, { reasons, count }: FindingRecord): string {
@@ -92,5 +96,4 @@ export const headlineOf = (set: RemarkSet, record: FindingRecord): string => HEA
 
 /** Whether the copy that this outcome tells of was vectorized or inlined. */
 export const isOptimized = (set: RemarkSet, row: Row): boolean =>
-  isPassed(set, row) &&
-  !/Interleaved|Unrolled/.test(set.remarks.pools.text(set.remarks.pools.nameOf(set.remarks.type(row))));
+  isPassed(set, row) && !isNamed(set, row, /Interleaved|Unrolled/);

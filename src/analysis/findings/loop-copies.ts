@@ -24,6 +24,8 @@ export interface LoopCopy {
   compiled: CompiledLoop | null;
 }
 
+export const isLeft = ({ fate }: LoopCopy): boolean => fate === 'vectorized' || fate === 'scalar';
+
 export function newCopy(symbol: StringId, start: LocationId, fate: Fate): LoopCopy {
   return {
     function: symbol,

@@ -2,11 +2,9 @@ import { type LocationId, NO_LOCATION, type Row, type StringId } from '../../mod
 import type { MachineCode, MachineFunction } from '../../model/machine-code.ts';
 import type { Context } from './context.ts';
 import { Groups } from './groups.ts';
-import { type LoopCopy, newCopy } from './loop-copies.ts';
+import { isLeft, type LoopCopy, newCopy } from './loop-copies.ts';
 import { type CompiledLoop, compiledLoops } from './machine-loops.ts';
 import { Role } from './roles.ts';
-
-const isLeft = ({ fate }: LoopCopy): boolean => fate === 'vectorized' || fate === 'scalar';
 
 /** Moves each copy to its loop in the user's code, and adds the machine loops that no remark speaks of. */
 export function placeCopies(context: Context, copies: LoopCopy[]): LoopCopy[] {

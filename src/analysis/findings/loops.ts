@@ -7,11 +7,14 @@ import { causeLookup } from './cause-lookup.ts';
 import type { Context } from './context.ts';
 import { gccLoopCopies } from './gcc-loops.ts';
 import { Groups } from './groups.ts';
-import { type Fate, type LoopCopy, loopCopies } from './loop-copies.ts';
+import { type Fate, isLeft, type LoopCopy, loopCopies } from './loop-copies.ts';
 import { placeCopies } from './loop-placement.ts';
 import { EARLY_EXIT, LoopReasons, UNCOUNTABLE } from './loop-reasons.ts';
-import { compiledLoops, isVectorBody } from './machine-loops.ts';
+import { type CompiledLoop, compiledLoops, isVectorBody } from './machine-loops.ts';
 import { type FindingRecord, newRecord } from './record.ts';
+
+import { Role } from './roles.ts';
+import { SurvivingLoops } from './surviving-loops.ts';
 
 const FATES: Fate[] = ['vectorized', 'scalar', 'unrolled', 'replaced', 'unknown'];
 
@@ -24,21 +27,20 @@ export interface Loops {
 /** One finding for each innermost source loop, from all its copies. */
 export function loopFindings(context: Context, calls: CallSites): Loops {
   const loops = new Groups<LoopCopy>();
-  for (const copy of placeCopies(context, [...loopCopies(context), ...gccLoopCopies(context)])) {
+  const placed = placeCopies(context, loopCopies(context).concat(gccLoopCopies(context)));
+  for (const copy of placed) {
     const scope = context.scopeOf(copy.site, copy.function);
     // Nothing says that copies without a line of their own are of one loop, so different fates stay apart.
     loops.add(copy.site, scope, scope === 0 ? 0 : 1 + FATES.indexOf(copy.fate), copy);
   }
   const judge = new LoopJudge(context, calls);
+  const surviving = new SurvivingLoops(context, placed);
   const byMachineLoop = new Map<MachineLoop, FindingRecord>();
-  const sites = new Set(loops.all.map(([{ site }]) => site));
-  // GCC also tries the loops around a loop.
-  const isOuter = ({ isFromGcc, fate, site }: LoopCopy): boolean =>
-    isFromGcc && fate === 'scalar' && context.sourceLoops.within(site).some((inner) => sites.has(inner));
   const records = loops.all
-    .filter((copies) => !copies.every(isOuter))
+    .filter((copies) => !surviving.isOuter(copies))
     .map((copies) => {
       const record = judge.recordFor(finalCopies(context, copies));
+      if (surviving.mayBeOuter(copies)) Object.assign(record, { verdict: 'unknown', note: 'CopyRemoved' });
       for (const { compiled } of copies) for (const loop of compiled?.loops ?? []) byMachineLoop.set(loop, record);
       return record;
     });
@@ -88,7 +90,7 @@ class LoopJudge {
     // A position in a library says less to the user than which of their functions the loop is in.
     if (!context.isUserLine(first.site) && context.isUserLine(record.definition)) record.location = record.definition;
 
-    const left = copies.filter(({ fate }) => fate === 'vectorized' || fate === 'scalar');
+    const left = copies.filter(isLeft);
     const counted = left.length > 0 ? left : copies;
     const scalar = copies.filter(({ fate }) => fate === 'scalar');
     // Each unit that uses an inline function compiles it again, which makes no further copy in the program.
@@ -100,7 +102,7 @@ class LoopJudge {
     record.count = left.length > 0 ? record.optimized + distinct(scalar) : distinct(copies);
     record.reasons = this.reasons.inOrder(scalar.flatMap(({ reasons }) => reasons));
     record.outcomes = [
-      ...new Set(counted.filter((copy) => !scalarized.includes(copy)).flatMap(({ outcomes }) => outcomes)),
+      ...new Set(counted.filter((copy) => !scalarized.includes(copy)).flatMap((copy) => this.outcomesOf(copy, record))),
     ];
     for (const row of [...record.outcomes, ...record.reasons]) context.warm(record, row);
 
@@ -112,16 +114,31 @@ class LoopJudge {
     return record;
   }
 
-  /** The target lacks every operation at the chosen width, so that the vector loop is only an unrolled one. */
-  private wasScalarized(copy: LoopCopy): boolean {
+  /**
+   * A vector loop and its scalar remainder share their position, and either may be the one that was unrolled. So an
+   * unroll factor stands beside a width only where the machine code has no remainder.
+   */
+  private outcomesOf(copy: LoopCopy, { optimized }: FindingRecord): Row[] {
+    const others = copy.outcomes.filter((row) => this.context.roles.of(row) !== Role.PartlyUnrolled);
+    if (optimized === 0 || others.length === copy.outcomes.length) return copy.outcomes;
+    const loops = copy.fate === 'vectorized' ? this.compiledFrom(copy).flatMap((compiled) => compiled.loops) : [];
+    return loops.length > 0 && loops.every(isVectorBody) ? copy.outcomes : others;
+  }
+
+  private compiledFrom(copy: LoopCopy): CompiledLoop[] {
     const { context } = this;
     const { code } = context.build;
     const machine = code?.functionsNamed(copy.function)[0];
-    if (!code || !machine || machine.file.dialect === 'other') return false;
+    if (copy.compiled || !code || !machine) return copy.compiled ? [copy.compiled] : [];
+    return compiledLoops(context, code, machine).filter(({ site }) => context.isSameLine(site, copy.site));
+  }
+
+  /** The target lacks every operation at the chosen width, so that the vector loop is only an unrolled one. */
+  private wasScalarized(copy: LoopCopy): boolean {
+    const machine = this.context.build.code?.functionsNamed(copy.function)[0];
+    if (!machine || machine.file.dialect === 'other') return false;
     if (!machine.loops.some((loop) => isVectorBody(loop) && loop.vectorUse === 'none')) return false;
-    const compiled = copy.compiled
-      ? [copy.compiled]
-      : compiledLoops(context, code, machine).filter(({ site }) => context.isSameLine(site, copy.site));
+    const compiled = this.compiledFrom(copy);
     return compiled.length > 0 && compiled.every(({ isVector, loops }) => !isVector && loops.some(isVectorBody));
   }
 

@@ -25,6 +25,7 @@ export const NOTES = [
   'OnlyCall',
   'Recursive',
   'Scalarized',
+  'CopyRemoved',
 ] as const;
 export type Note = (typeof NOTES)[number];
 

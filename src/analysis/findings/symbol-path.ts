@@ -1,5 +1,6 @@
 import { mix } from '../../model/hash-index.ts';
 import type { StringId } from '../../model/ids.ts';
+import { grown } from '../../model/int-list.ts';
 import { memo } from '../../model/memo.ts';
 import type { StringTable } from '../../model/string-table.ts';
 import { itaniumPath } from './itanium-path.ts';
@@ -75,8 +76,8 @@ const [PLAIN, IS_LOCAL] = [1, 2];
 
 /** The paths of a build's symbols, and hashes of them that are made without making any string. */
 export class SymbolPaths {
-  private readonly places: Int32Array;
-  private readonly facts: Int32Array;
+  private places: Int32Array;
+  private facts: Int32Array;
   private used = 1;
 
   constructor(private readonly strings: StringTable) {
@@ -88,26 +89,29 @@ export class SymbolPaths {
 
   /** Equal for the instantiations of one function. */
   hash(symbol: StringId): number {
-    return this.facts[this.place(symbol) + WHOLE];
+    return this.fact(symbol, WHOLE);
   }
 
   lastNameHash(symbol: StringId): number {
-    return this.facts[this.place(symbol) + LAST];
+    return this.fact(symbol, LAST);
   }
 
   /** Whether it is a closure, or within one. */
   isLocal(symbol: StringId): boolean {
-    return this.facts[this.place(symbol) + KIND] === IS_LOCAL;
+    return this.fact(symbol, KIND) === IS_LOCAL;
   }
 
-  private place(symbol: StringId): number {
-    return this.places[symbol] || this.read(symbol);
+  private fact(symbol: StringId, which: number): number {
+    if (symbol >= this.places.length) this.places = grown(this.places, symbol + 1);
+    const place = this.places[symbol] || this.read(symbol);
+    return this.facts[place + which];
   }
 
   private read(symbol: StringId): number {
     const { items, offsets } = this.strings;
     const parts = partsOf(items, offsets[symbol], offsets[symbol + 1]);
     const place = 3 * this.used++;
+    if (place + 3 > this.facts.length) this.facts = grown(this.facts, place + 3);
     let [whole, last] = [1, 1];
     for (const part of parts) {
       last = typeof part === 'string' ? hashText(part) : hashBytes(items, part.start, part.end);

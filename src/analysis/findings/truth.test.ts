@@ -9,6 +9,8 @@ import { buildCapture } from '../../api/building.ts';
 import { findings } from '../../api/findings.ts';
 import { load } from '../../load/load.ts';
 
+const MARKERS = { 'loops.c': 38, 'loops.cpp': 34, 'shapes.c': 33, 'shapes.cpp': 23, 'calls.c': 26, 'calls.cpp': 15 };
+
 function copyOfPrograms() {
   const folder = scratch();
   cpSync(fixture('truth'), folder, { recursive: true });
@@ -43,12 +45,18 @@ function callTruth(functions, marker) {
 function compare(folder, file, all, functions) {
   const lines = readFileSync(join(folder, file), 'utf8').split('\n');
   return lines.flatMap((text, index) => {
-    const [, topic, marker] = / \/\/ (loop|call): (.*)/.exec(text) ?? [];
+    const [, topic, markers] = / \/\/ (loop|call): (.*)/.exec(text) ?? [];
     if (!topic) return [];
-    const isCallee = ({ callee }) => topic === 'loop' || new RegExp(`\\b${marker.split(' ')[0]}\\b`).test(callee);
-    const here = all.filter((found) => found.topic === topic && found.file === file && found.line === index + 1);
-    const verdicts = here.filter(isCallee).map(({ verdict }) => verdict);
-    return [{ topic, marker, verdicts, truth: (topic === 'loop' ? loopTruth : callTruth)(functions, marker) }];
+    const here = all
+      .filter((found) => found.topic === topic && found.file === file && found.line === index + 1)
+      .sort((a, b) => a.column - b.column);
+    // Several markers stand for as many loops, from left to right.
+    return markers.split('; ').map((marker, place, { length }) => {
+      const isMeant = ({ callee }, i) =>
+        topic === 'loop' ? length === 1 || i === place : new RegExp(`\\b${marker.split(' ')[0]}\\b`).test(callee);
+      const verdicts = here.filter(isMeant).map(({ verdict }) => verdict);
+      return { topic, marker, verdicts, truth: (topic === 'loop' ? loopTruth : callTruth)(functions, marker) };
+    });
   });
 }
 
@@ -76,7 +84,19 @@ describe.each([
   ['clang-22', 'calls.c', '-O3'],
   ['clang-19', 'calls.c', '-O2'],
   ['gcc', 'calls.c', '-O2'],
-])('%s %s %s', (compiler, file, level) => {
+  // LLVM 22 turns this loop into a table look-up without a remark.
+  ['clang-22', 'shapes.c', '-O3', ['crc_byte: ']],
+  ['clang-19', 'shapes.c', '-O2'],
+  ['clang-14', 'shapes.c', '-O3'],
+  ['gcc', 'shapes.c', '-O3'],
+  ['clang++-22', 'shapes.cpp', '-O3'],
+  ['clang++-19', 'shapes.cpp', '-O2'],
+  ['clang++-14', 'shapes.cpp', '-O2'],
+  ['g++', 'shapes.cpp', '-O3'],
+  ['clang++-22', 'calls.cpp', '-O3'],
+  ['clang++-14', 'calls.cpp', '-O2'],
+  ['g++', 'calls.cpp', '-O2'],
+])('%s %s %s', (compiler, file, level, open = []) => {
   test('a capture agrees with the machine code', async () => {
     const folder = copyOfPrograms();
     output(compiler, [level, '-w', '-c', '-ffunction-sections', file, '-o', 'plain.o'], { cwd: folder });
@@ -84,21 +104,29 @@ describe.each([
     const all = await captured(join(folder, file), [level, '-w']);
     vi.unstubAllEnvs();
     expectTrue(compare(folder, file, all, disassemble(join(folder, 'plain.o'))), {
-      atLeast: file === 'calls.c' ? 25 : 30,
+      atLeast: MARKERS[file],
+      open,
     });
   });
 });
 
-test.each(['loops.c', 'calls.c'])('the remarks on %s are enough by themselves', async (file) => {
+test.each([
+  ['clang-22', 'loops.c'],
+  ['clang-22', 'calls.c'],
+  ['clang-19', 'shapes.c'],
+  ['clang++-22', 'calls.cpp'],
+  ['gcc', 'shapes.c'],
+  ['g++', 'shapes.cpp'],
+])("%s's remarks on %s are enough by themselves", async (compiler, file) => {
   const folder = copyOfPrograms();
   const compile = (...flags) =>
-    output('clang-22', ['-O3', '-w', '-c', '-ffunction-sections', file, ...flags], { cwd: folder });
+    output(compiler, ['-O3', '-w', '-c', '-ffunction-sections', file, ...flags], { cwd: folder });
   compile('-o', 'plain.o');
   compile('-o', 'remarks.o', '-fsave-optimization-record');
-  const all = findings(await load([join(folder, 'remarks.opt.yaml')], { sourceDirs: [folder] }), {
+  const all = findings(await load([folder], { sourceDirs: [folder] }), {
     all: true,
   }).findings;
-  expectTrue(compare(folder, file, all, disassemble(join(folder, 'plain.o'))), { atLeast: 25 });
+  expectTrue(compare(folder, file, all, disassemble(join(folder, 'plain.o'))), { atLeast: MARKERS[file] });
 });
 
 test.each([
@@ -121,6 +149,7 @@ test.each([
   const functions = disassemble(join(folder, 'plain/release/libtruth.rlib'));
   const all = await captured(folder);
   expectTrue(compare(folder, 'src/loops.rs', all, functions), { atLeast: 30 });
+  expectTrue(compare(folder, 'src/shapes.rs', all, functions), { atLeast: 25 });
   const calls = ['src/calls.rs', 'src/far.rs'].flatMap((file) => compare(folder, file, all, functions));
   expectTrue(calls, { atLeast: 10, open });
 });

@@ -1,0 +1,131 @@
+import { join } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
+import { scratch } from '../../../test/support/files.ts';
+import { output } from '../../../test/support/run.ts';
+import { buildCapture } from '../../api/building.ts';
+import { findings } from '../../api/findings.ts';
+import { load } from '../../load/load.ts';
+
+async function fromRemarks(compiler, files, ...flags) {
+  const cwd = scratch(files);
+  output(compiler, ['-O3', '-c', '-fsave-optimization-record', ...flags, ...Object.keys(files)], { cwd });
+  return findings(await load([cwd], { sourceDirs: [cwd] }), { all: true }).findings;
+}
+
+async function fromCapture(compiler, files, path = Object.keys(files)[0], args = ['-O3']) {
+  vi.stubEnv('CC', compiler);
+  const { folder } = await buildCapture({ path: join(scratch(files), path), output: join(scratch(), 'capture'), args });
+  vi.unstubAllEnvs();
+  return findings(await load([folder]), { all: true }).findings;
+}
+
+const loopsIn = (all) =>
+  all
+    .filter(({ topic }) => topic === 'loop')
+    .sort((a, b) => a.line - b.line || a.column - b.column)
+    .map(({ line, headline }) => `${line} ${headline}`);
+
+describe('a loop whose clone was deleted', () => {
+  const nest = `void emit(int);
+void nest(int **rows, int n, int m) {
+  for (int r = 0; r < n; r++)
+    for (int k = 0; k < m; k++) emit(rows[r][k]);
+}
+int triangle(int n) { int t = 0; for (int i = 0; i < n; i++) t += i; return t; }
+`;
+  const byCall = `void emit(int);
+static void row(int *a, int m) { for (int k = 0; k < m; k++) emit(a[k]); }
+void rows(int **a, int n, int m) {
+  for (int r = 0; r < n; r++) row(a[r], m);
+}
+`;
+  test.each([fromRemarks, fromCapture])('is not called removed while it holds another', async (found) => {
+    expect(loopsIn(await found('clang-22', { 'a.c': nest }))).toEqual(['4 loop not vectorized', '6 loop removed']);
+  });
+
+  test('is settled by the assembly where it holds an inlined loop, and else left open', async () => {
+    expect(loopsIn(await fromCapture('clang-22', { 'a.c': byCall }))).toEqual(['2 loop not vectorized']);
+    expect(loopsIn(await fromRemarks('clang-22', { 'a.c': byCall }))).toEqual([
+      '2 loop not vectorized',
+      '4 loop may or may not be removed',
+    ]);
+  });
+});
+
+test("a vector loop is not given its remainder's unroll factor", async () => {
+  const source = `void overlapping(int *a, const int *b, int n) { for (int i = 0; i < n; i++) a[i] += b[i]; }
+void exact(int *a) { for (int i = 0; i < 1024; i++) a[i]++; }
+`;
+  expect(loopsIn(await fromCapture('clang-22', { 'a.c': source }))).toEqual([
+    '1 loop vectorized (width 4, interleave 2)',
+    '2 loop vectorized (width 4, interleave 2, unroll 2)',
+  ]);
+});
+
+describe('the function of a finding', () => {
+  const named = (all, topic) => all.filter((found) => found.topic === topic).map((f) => `${f.line} ${f.function}`);
+
+  test('is right with GCC, which does not say where a function without calls starts', async () => {
+    const source = `static int twice(int x) { return 2 * x; }
+int doubled(int x) { return twice(x); }
+void several(int *a, int n) {
+  for (int i = 0; i < n; i++) a[i] = twice(a[i]);
+}
+void plain(int *a, int n) {
+  for (int i = 0; i < n; i++) a[i]++;
+}
+`;
+    expect(named(await fromRemarks('gcc', { 'a.c': source }), 'loop').sort()).toEqual(['4 several', '7 plain']);
+  });
+
+  test("is not the one before a global's initializer", async () => {
+    const source = 'int outside(int);\nint before(int x) { return x + 1; }\nint global = outside(3);\n';
+    const [call] = named(await fromRemarks('clang++-22', { 'a.cpp': source }), 'call');
+    expect(call).toMatch(/^3 (__cxx_global_var_init|.*GLOBAL__sub_I)/);
+  });
+
+  test('is a Rust function that rustc inlined before LLVM saw it', async () => {
+    const files = {
+      'Cargo.toml': '[package]\nname = "early"\nversion = "0.1.0"\nedition = "2021"\n',
+      'src/lib.rs': `extern "C" {
+    fn emit(value: i32);
+}
+#[inline]
+fn helper(x: i32) {
+    unsafe { emit(x) }
+}
+pub fn caller(x: i32) {
+    helper(x);
+    unsafe { emit(2) };
+    helper(x + 1);
+}
+#[no_mangle]
+pub fn entry(x: i32) {
+    caller(x)
+}
+`,
+    };
+    const calls = (await fromCapture('cc', files, '.', [])).filter(({ callee }) => callee === 'emit');
+    expect(named(calls, 'call').sort()).toEqual(['6 helper', expect.stringMatching(/^10 (early::)?caller$/)]);
+  });
+});
+
+test('a memory finding says each thing once, and shows the load', async () => {
+  const source = `struct buffer { char *bytes; int length; };
+void fill(struct buffer *b, int n) {
+  for (int i = 0; i < n; i++) {
+    char *bytes = b->bytes;
+    bytes[i] = 1;
+  }
+}
+`;
+  const [memory] = (await fromRemarks('clang-22', { 'a.c': source })).filter(({ topic }) => topic === 'memory');
+  expect(memory).toMatchObject({
+    line: 5,
+    headline: '1 value read from memory on each iteration, because of a store',
+    reasons: [
+      { message: 'the address is the same each time, but the load cannot move out of the loop', at: { line: 4 } },
+      { message: 'the compiler cannot prove that the store leaves the value alone', at: null },
+    ],
+  });
+});
