@@ -106,7 +106,7 @@ pub fn entry(x: i32) {
 `,
     };
     const calls = (await fromCapture('cc', files, '.', [])).filter(({ callee }) => callee === 'emit');
-    expect(named(calls, 'call').sort()).toEqual(['6 helper', expect.stringMatching(/^10 (early::)?caller$/)]);
+    expect(named(calls, 'call').sort()).toEqual(['10 early::caller', '6 helper']);
   });
 });
 

@@ -45,7 +45,7 @@ export class SurvivingLoops {
       const isInside = (location: LocationId): boolean => sourceLoops.holds(copy.site, location);
       // A macro hides its loop's keyword.
       if (this.neighbours(copy).some(({ site }) => isInside(site))) return true;
-      return roles.all(Role.Inlined).some((row) => isInside(remarks.location(row)));
+      return roles.all(Role.Inlined).filter((row) => isInside(remarks.location(row))).length > 0;
     });
   }
 
