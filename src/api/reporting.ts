@@ -1,12 +1,14 @@
 import type { Build } from '../model/build.ts';
+import { checkReportFolder } from '../output/report/folder.ts';
 import { type ReportContent, type Section, type WrittenReport, writeReportFiles } from '../output/report/write.ts';
+import { type Waiting, withLock } from '../system/lock.ts';
 import type { Progress } from '../system/progress.ts';
 import { diffSection } from './sections/diff.ts';
 import { genericsSection } from './sections/generics.ts';
 import { loopsSection } from './sections/loops.ts';
 
-export { checkReportFolder } from '../output/report/folder.ts';
 export type { Section, WrittenReport };
+export { checkReportFolder };
 
 /** Makes the data of a further view. With null, the report has no such view. */
 export type SectionMaker = (build: Build, options: ReportOptions) => Promise<Section | null>;
@@ -14,7 +16,7 @@ export type SectionMaker = (build: Build, options: ReportOptions) => Promise<Sec
 const SECTION_MAKERS = { generics: genericsSection, loops: loopsSection, diff: diffSection };
 type SectionName = keyof typeof SECTION_MAKERS;
 
-export interface ReportOptions extends ReportContent {
+export interface ReportOptions extends ReportContent, Waiting {
   jobs?: number;
   progress?: Progress;
   /** Sections that the caller has made already, or null for those to leave out. */
@@ -22,15 +24,19 @@ export interface ReportOptions extends ReportContent {
 }
 
 /** Writes the web report into `folder`, in place of an earlier one. */
-export function writeReport(build: Build, folder: string, options: ReportOptions = {}): Promise<WrittenReport> {
+export async function writeReport(build: Build, folder: string, options: ReportOptions = {}): Promise<WrittenReport> {
   options.progress?.('Writing the report');
-  return writeReportFiles(build, folder, options, async () => {
-    const sections: [string, Section][] = [];
-    for (const [name, make] of Object.entries(SECTION_MAKERS)) {
-      const given = options.sections?.[name as SectionName];
-      const section = given === undefined ? await make(build, options) : given;
-      if (section) sections.push([name, section]);
-    }
-    return sections;
-  });
+  checkReportFolder(folder);
+  // Two runs at once would take each other's new files for an earlier report's, and delete them.
+  return withLock(folder, options, () => writeReportFiles(build, folder, options, () => sectionsOf(build, options)));
+}
+
+async function sectionsOf(build: Build, options: ReportOptions): Promise<[string, Section][]> {
+  const sections: [string, Section][] = [];
+  for (const [name, make] of Object.entries(SECTION_MAKERS)) {
+    const given = options.sections?.[name as SectionName];
+    const section = given === undefined ? await make(build, options) : given;
+    if (section) sections.push([name, section]);
+  }
+  return sections;
 }

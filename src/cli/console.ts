@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { errorStyle, printable } from '../output/terminal/style.ts';
+import { systemReason } from '../system/system-error.ts';
 
 const BATCH_LENGTH = 1 << 16;
 
@@ -18,7 +19,7 @@ export async function print(text: string | Iterable<string>): Promise<void> {
 }
 
 function leaveIfPipeClosed(error: NodeJS.ErrnoException): void {
-  if (error.code !== 'EPIPE') printError(`cannot write the output: ${error.message}`);
+  if (error.code !== 'EPIPE') printError(`cannot write the output: ${systemReason(error)}.`);
   process.exit(error.code === 'EPIPE' ? undefined : 2);
 }
 

@@ -1,6 +1,5 @@
-import { describeDamage } from '../analysis/damage.ts';
+import { describeDamage, describeEdits, haveChanged } from '../analysis/damage.ts';
 import { describeLeftOut, type LeftOut } from '../analysis/select.ts';
-import { plural } from '../analysis/words.ts';
 import { type BuildOptions, load } from '../load/load.ts';
 import type { LoadOptions } from '../load/survey.ts';
 import type { Build } from '../model/build.ts';
@@ -18,6 +17,7 @@ export function loadOptionsOf({ sourceDir, external, sysroot, jobs }: ReadFlags)
 export async function readInputs(paths: string[], flags: ReadFlags, options: BuildOptions = {}): Promise<Build> {
   const build = await withProgress(flags, (progress) => load(paths, { ...loadOptionsOf(flags), ...options, progress }));
   warnOfCaptures(build.captures);
+  if (build.editedSources.length > 0) printWarning(describeEdits(build.editedSources));
   warnOfDamage(build.skipped);
   return build;
 }
@@ -25,10 +25,8 @@ export async function readInputs(paths: string[], flags: ReadFlags, options: Bui
 export function warnOfCaptures(captures: readonly Capture[]): void {
   for (const { manifest, changedSources } of captures) {
     manifest.warnings.forEach(printWarning);
-    const [first, ...others] = changedSources;
-    if (first === undefined) continue;
-    const names = others.length > 0 ? `${first} and ${plural(others.length, 'other source')} have` : `${first} has`;
-    printWarning(`${names} changed since the capture. Run \`optlens build\` again.`);
+    if (changedSources.length > 0)
+      printWarning(`${haveChanged(changedSources)} since the capture. Run \`optlens build\` again.`);
   }
 }
 

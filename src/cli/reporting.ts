@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { plural } from '../analysis/words.ts';
 import { checkReportFolder, type ReportOptions, writeReport } from '../api/reporting.ts';
 import { printable } from '../output/terminal/style.ts';
-import { print, printWarning } from './console.ts';
+import { print, printNote, printWarning } from './console.ts';
 import { type SharedFlags, selectionOf } from './options.ts';
 import { withProgress } from './progress.ts';
 import { noteLeftOut, readInputs } from './reading.ts';
@@ -26,6 +26,7 @@ export async function reportOn(paths: string[], flags: ReportFlags): Promise<voi
       demangler,
       jobs,
       progress,
+      onWait: printNote,
     }),
   );
   await print(`Wrote a report of ${plural(total, 'remark')} to ${printable(index)}\n`);

@@ -7,10 +7,24 @@ import { printError } from './console.ts';
 export const EXIT_REGRESSION = 1;
 export const EXIT_ERROR = 2;
 
+const ELSEWHERE = 'choose another place with -o.';
+const NEXT_STEPS: Record<string, string> = {
+  ENOSPC: `Free some space, or ${ELSEWHERE}`,
+  EDQUOT: `Free some space, or ${ELSEWHERE}`,
+  EROFS: `Make it writable, or ${ELSEWHERE}`,
+  EACCES: 'Check its permissions.',
+};
+
+function explainSystemError(error: NodeJS.ErrnoException): string {
+  const { syscall, path, code = '' } = error;
+  // Node reports a folder that it cannot create on a read-only disk as missing.
+  if (syscall === 'mkdir' && code === 'ENOENT') return `cannot create the folder ${path ?? ''}. ${NEXT_STEPS.EROFS}`;
+  return `cannot ${syscall}${path ? ` ${path}` : ''}: ${systemReason(error)}. ${NEXT_STEPS[code] ?? ''}`.trimEnd();
+}
+
 function explain(error: unknown): string {
   if (error instanceof UserError) return error.message;
-  if (isSystemError(error))
-    return `cannot ${error.syscall}${error.path ? ` ${error.path}` : ''}: ${systemReason(error)}`;
+  if (isSystemError(error)) return explainSystemError(error);
   if (process.env.OPTLENS_DEBUG && error instanceof Error) return String(error.stack);
   return `${error}\nThis is a fault in optlens. Please report it, with the output under OPTLENS_DEBUG=1.`;
 }

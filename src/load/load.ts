@@ -10,6 +10,7 @@ import { demangle } from './demangler.ts';
 import type { InputFile } from './discover.ts';
 import { capturedAssembly, loadCode } from './load-code.ts';
 import { readTasks } from './read-parallel.ts';
+import { lastCompiledAt } from './remark-age.ts';
 import { SourceCatalog } from './source-catalog.ts';
 import { type LoadOptions, survey } from './survey.ts';
 import type { TaskResult } from './task-runner.ts';
@@ -18,6 +19,8 @@ import { splitIntoTasks, TASK_BYTES, type Task } from './tasks.ts';
 /** Below this many tasks' worth of bytes for each thread, starting a worker costs more than it saves. */
 const TASKS_PER_THREAD = 6;
 const MAX_DEFAULT_JOBS = 8;
+/** A checkout or a copy writes sources and remarks in any order, within about this long. */
+const COPYING_MS = 2000;
 const ASSEMBLY_FILE = /\.(s|asm)$/i;
 
 export interface BuildOptions extends LoadOptions {
@@ -75,6 +78,7 @@ export async function load(
     markedCode: marked.code.files.length > 0 ? marked.code : null,
     roots: rules.roots,
     skipped,
+    editedSources: catalog.savedAfter(lastCompiledAt(files) + COPYING_MS),
     readSource: (source) => catalog.read(source),
   };
   if (build.code) attributeRemarks(build, build.code);

@@ -5,6 +5,7 @@ import { MANIFEST_NAME } from '../model/manifest.ts';
 import { type Language, languageOf } from '../model/source-file.ts';
 import { pathWithin, realFile } from '../system/paths.ts';
 import { currentRoot, unitFile } from './capture.ts';
+import { lastCompiledAt } from './remark-age.ts';
 
 /** A folder that holds one of these was made by a tool, and its sources are copies or generated. */
 const TOOL_FOLDER_MARKS = [MANIFEST_NAME, 'CACHEDIR.TAG', 'CMakeCache.txt'];
@@ -43,9 +44,7 @@ export function projectSources(build: Build): ProjectSource[] {
   const found = new Map<string, ProjectSource>();
   const seen = new Set<string>();
   const names = new Map([...sources].map(([path, { name }]) => [remarks.pools.text(path), name]));
-  const loose = files.filter(({ unit }) => !unit).flatMap(({ path }) => realFile(path) ?? []);
-  const compiledAt =
-    loose.length > 0 ? loose.reduce((last, path) => Math.max(last, statSync(path).mtimeMs), 0) : Infinity;
+  const compiledAt = lastCompiledAt(files);
 
   function add(path: string, name: string | null, isBuilt: boolean, copy?: string): void {
     const language = languageOf(path);
@@ -67,7 +66,7 @@ export function projectSources(build: Build): ProjectSource[] {
     if (owner === 'user' && isAbsolute(path) && realFile(path)) add(path, name, true);
   }
   // The files beside one that was built alone are no part of its project.
-  if (loose.length > 0 || captures.length === 0 || captures.some(({ manifest }) => manifest.project !== 'file')) {
+  if (compiledAt < Infinity || captures.length === 0 || captures.some(({ manifest }) => manifest.project !== 'file')) {
     const isBuildFolder = (root: string, i: number): boolean => i > 0 && existsSync(join(root, 'CMakeCache.txt'));
     for (const root of presentRoots(build).filter((root, i) => !isBuildFolder(root, i))) {
       for (const path of filesUnder(root)) add(path, pathWithin(root, path), false);

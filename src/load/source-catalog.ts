@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import type { FileId, StringId } from '../model/ids.ts';
 import type { Capture } from '../model/manifest.ts';
@@ -31,6 +31,8 @@ export class SourceCatalog {
   readonly sources = new Map<StringId, SourceFile>();
   private readonly textPaths = new Map<SourceFile, string>();
   private readonly copies = new Map<string, () => string>();
+  /** The text paths that are a capture's copies. */
+  private readonly copied = new Set<string>();
   private filesSeen = 1;
 
   constructor(
@@ -55,6 +57,13 @@ export class SourceCatalog {
     const sources = [...this.sources.values()];
     if (!this.rules.isGuess || sources.some(({ owner, text }) => owner === 'user' && text !== 'missing')) return;
     for (const source of sources) if (source.owner === 'other') source.owner = 'user';
+  }
+
+  /** The user's files that are shown as they are now, and were saved after `time`. */
+  savedAfter(time: number): string[] {
+    const isEdited = ({ owner }: SourceFile, path: string): boolean =>
+      owner === 'user' && !this.copied.has(path) && statSync(path).mtimeMs > time;
+    return time === Infinity ? [] : [...this.textPaths].filter((entry) => isEdited(...entry)).map(([{ name }]) => name);
   }
 
   read(source: SourceFile): Uint8Array | null {
@@ -84,6 +93,7 @@ export class SourceCatalog {
       text,
     };
     if (real && text === 'available') this.textPaths.set(source, real);
+    if (real && copy) this.copied.add(real);
     return source;
   }
 

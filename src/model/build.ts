@@ -38,6 +38,8 @@ export interface Build extends RemarkSet {
   /** The second compile of units that use MC Ruler's markers, with those switched on. */
   markedCode: MachineCode | null;
   skipped: Damage[];
+  /** Sources that were saved after the remarks were written. A capture keeps its own copies, so it has none. */
+  editedSources: string[];
   /** The bytes of a source whose text is `available`, as compiled if it comes from a capture; otherwise null. */
   readSource(source: SourceFile): Uint8Array | null;
 }

@@ -2,7 +2,7 @@ import { createReadStream, createWriteStream, mkdtempSync, rmSync, statSync } fr
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { realFile } from '../system/paths.ts';
-import { replaceFile } from '../system/replace-file.ts';
+import { removeAbandoned, replaceFile } from '../system/replace-file.ts';
 
 export const STDOUT = '-';
 
@@ -22,7 +22,11 @@ export const isStream = (path: string): boolean =>
 
 /** Has `write` fill a temporary file, which then replaces `path` or, if that is a stream, is copied into it. */
 export function writeOutput<T>(path: string, write: (temporary: string) => T | Promise<T>): Promise<T> {
-  if (!isStream(path)) return replaceFile(realFile(path) ?? path, write);
+  if (!isStream(path)) {
+    const file = realFile(path) ?? path;
+    removeAbandoned(file);
+    return replaceFile(file, write);
+  }
   return withScratchFile(async (temporary) => {
     const result = await write(temporary);
     const { pipeline } = await import('node:stream/promises');

@@ -69,7 +69,6 @@ export class ReportFolder {
   private readonly pending: Promise<void>[] = [];
 
   constructor(private readonly folder: string) {
-    checkReportFolder(folder);
     this.dataFolder = join(folder, DATA_FOLDER);
     this.oldFiles = new Set(existsSync(this.dataFolder) ? readdirSync(this.dataFolder) : []);
   }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
+import { describeEdits } from '../../analysis/damage.ts';
 import type { Build } from '../../model/build.ts';
 import type { ReportIndex } from '../../model/report/report-index.ts';
 import { packagePath } from '../../system/package-root.ts';
@@ -25,7 +26,7 @@ type Provenance = Pick<
 const distinct = (texts: string[]): string[] => [...new Set(texts)];
 
 /** Where the remarks came from, and all that a reader must know before trusting them. */
-export function provenanceOf({ captures, files, skipped, roots }: Build): Provenance {
+export function provenanceOf({ captures, files, skipped, roots, editedSources }: Build): Provenance {
   const manifests = captures.map(({ manifest }) => manifest);
   const units = manifests.flatMap((manifest) => manifest.units);
   return {
@@ -36,7 +37,10 @@ export function provenanceOf({ captures, files, skipped, roots }: Build): Proven
       ),
     ),
     inputFiles: files.length,
-    warnings: distinct(manifests.flatMap(({ warnings }) => warnings)),
+    warnings: distinct([
+      ...manifests.flatMap(({ warnings }) => warnings),
+      ...(editedSources.length > 0 ? [describeEdits(editedSources)] : []),
+    ]),
     differences: distinct(manifests.flatMap(({ differences }) => differences)),
     changedSources: distinct(captures.flatMap(({ changedSources }) => changedSources.map(publishedInputName))),
     skipped: skipped.map((damage) => ({ ...damage, file: publishedInputName(damage.file) })),

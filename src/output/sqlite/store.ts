@@ -11,7 +11,8 @@ import { ARGUMENTS, INLINING, REMARKS, SKIPPED } from './remark-parts.ts';
 const APPLICATION_ID = 0x4f50544c;
 export const DATABASE_VERSION = 1;
 
-const LIMIT_HINT = 'If the build is too large, narrow it with the selection flags, or convert it to Parquet.';
+const LIMIT_HINT =
+  'Check that the disk has room. If the build is too large, narrow it with the selection flags, or convert it to Parquet.';
 
 const PARTS = [REMARKS, ARGUMENTS, INLINING, FINDINGS, MONO, SKIPPED];
 

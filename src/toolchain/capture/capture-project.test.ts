@@ -77,7 +77,7 @@ test('a second build waits for the first, and an edit during the compile is not 
   const env = { CC: join(cwd, 'tool') };
   const first = await startHeld(cwd, ['a.c'], env);
   const second = startBuild(cwd, ['a.c'], env);
-  await until(() => second.stderr.includes(`Waiting for another build (process ${first.pid})`));
+  await until(() => second.stderr.includes(`Waiting for another run (process ${first.pid})`));
   writeFiles(cwd, { 'a.c': cLoop('after') });
   release(cwd);
   expect(await Promise.all([first.status, second.status])).toEqual([0, 0]);

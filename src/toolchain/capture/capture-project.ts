@@ -2,8 +2,8 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Capture } from '../../model/manifest.ts';
 import { UserError } from '../../model/user-error.ts';
+import { type Waiting, withLock } from '../../system/lock.ts';
 import type { Project } from '../project.ts';
-import { type Waiting, withLock } from './lock.ts';
 import { createCaptureFolder, publish, readSources } from './publish.ts';
 
 const WORK_FOLDER_NAME = 'optlens-work';

@@ -1,0 +1,94 @@
+// What goes wrong around optlens in ordinary use. Each gives the right result or a clear error, and nothing is lost.
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync, utimesSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { describe, expect, test } from 'vitest';
+import { fixture, scratch, writeFiles } from './support/files.ts';
+import { compiledProject, filesIn, indexOf, remarkYaml, reportOf } from './support/reports.ts';
+import { bin, optlens, optlensJson, output, run } from './support/run.ts';
+
+const compiled = () => compiledProject({ 'basic.c': readFileSync(fixture('src/basic.c')) });
+const cwd = compiled();
+const deadProcess = () => output('sh', ['-c', 'echo $$']).trim();
+
+/** Runs optlens where no file can grow past 512 bytes, as on a full disk. */
+const withoutRoom = (args) =>
+  run('sh', ['-c', 'trap "" XFSZ; ulimit -f 1; exec "$@"', 'sh', process.execPath, bin('optlens'), ...args], { cwd });
+
+describe('with no room to write', () => {
+  test('the last report stays whole', () => {
+    const folder = reportOf(cwd);
+    const before = filesIn(folder);
+    const { status, stderr } = withoutRoom(['report', '.', '-o', folder, '--pass', 'inline']);
+    expect([status, stderr]).toEqual([
+      2,
+      expect.stringMatching(`^error: cannot write ${folder}/.*: file too large.\n$`),
+    ]);
+    expect(filesIn(folder)).toEqual(before);
+  });
+
+  test.each(['yaml', 'bitstream', 'jsonl', 'csv', 'parquet', 'sqlite'])('the last %s file stays whole', (format) => {
+    const folder = scratch({ [`out.${format}`]: 'earlier' });
+    const { status, stderr } = withoutRoom(['convert', '.', '-o', join(folder, `out.${format}`)]);
+    expect([status, stderr]).toEqual([
+      2,
+      expect.stringMatching(/^error: (cannot write .*out\.\w+: |.*disk has room).*\n$/),
+    ]);
+    expect(filesIn(folder)).toEqual({ [`out.${format}`]: 'earlier' });
+  });
+});
+
+test('reports written into one folder at once leave one of them whole', async () => {
+  const choices = ['inline', 'licm', 'gvn', 'loop'].map((pass) => ['--pass', pass]);
+  const folder = reportOf(cwd);
+  const start = (args) =>
+    promisify(execFile)(process.execPath, [bin('optlens'), 'report', '.', '-s', '.', '-o', folder, ...args], { cwd });
+  await Promise.all(choices.map(start));
+  expect(choices.map((args) => filesIn(reportOf(cwd, args)))).toContainEqual(filesIn(folder));
+});
+
+describe('after a killed run', () => {
+  test.each([() => `${deadProcess()}@${hostname()}`, () => ''])('its lock is taken over', (holder) => {
+    const folder = scratch({ 'optlens.lock': holder() });
+    expect(optlens(['report', '.', '-s', '.', '-o', folder], { cwd })).toMatchObject({ status: 0, stderr: '' });
+    expect(filesIn(folder)).toEqual(filesIn(reportOf(cwd)));
+  });
+
+  test("its half-written file is removed, and a running one's is not", () => {
+    const running = `.all.csv.${process.pid}.tmp`;
+    const folder = scratch({ [`.all.csv.${deadProcess()}.tmp`]: 'half', [running]: 'half' });
+    optlens(['convert', '.', '-o', join(folder, 'all.csv')], { cwd });
+    expect(readdirSync(folder).sort()).toEqual([running, 'all.csv']);
+  });
+});
+
+test('a source that was edited after its remarks were written is called out', () => {
+  const project = compiled();
+  expect(optlens(['findings', '.', '--all'], { cwd: project }).stderr).toBe('');
+  const later = new Date(Date.now() + 60_000);
+  utimesSync(join(project, 'basic.c'), later, later);
+  const warning = expect.stringContaining('basic.c has changed since the remarks were written');
+  expect(optlens(['findings', '.'], { cwd: project }).stderr).toEqual(warning);
+  expect(indexOf(reportOf(project)).warnings).toEqual([warning]);
+});
+
+test('a source in Latin-1 has the findings of the same one in UTF-8', () => {
+  const text = `/* größe */\n${readFileSync(fixture('src/basic.c'))}`;
+  const [utf8, latin1] = ['utf8', 'latin1'].map((encoding) =>
+    optlensJson(['findings', '.', '--all'], { cwd: compiledProject({ 'basic.c': Buffer.from(text, encoding) }) }),
+  );
+  expect(utf8.findings.length).toBeGreaterThan(3);
+  expect(latin1).toEqual(utf8);
+});
+
+test('a name of 10 MB comes through whole', () => {
+  const symbol = `_ZN${'3fooI'.repeat(2e6)}E`;
+  const folder = scratch();
+  writeFiles(folder, { 'a.opt.yaml': remarkYaml({ symbol }) });
+  optlens(['convert', '.', '-o', 'copy.bitstream'], { cwd: folder });
+  const { rows } = optlensJson(['stats', 'copy.bitstream', '--by', 'function'], { cwd: folder });
+  expect(rows[0].symbol === symbol).toBe(true);
+  expect(indexOf(reportOf(folder)).types).toMatchObject([{ total: 1 }]);
+});
