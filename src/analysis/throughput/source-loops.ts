@@ -17,9 +17,10 @@ export function innerLoops(build: Build, code: MachineCode, external: boolean): 
   const { isUserLocation } = ownershipOf(build);
   const lineKey = (location: LocationId): string => `${pools.pathAt(location)}:${pools.lineAt(location)}`;
   const placeKey = (location: LocationId): string => `${lineKey(location)}:${pools.columnAt(location)}`;
+  // A loop that was replaced or fully unrolled has no machine loop, though another may carry its position.
   const findings = new Map<string, FindingRecord>();
   for (const record of findingRecords(build, external)
-    .filter(({ topic }) => topic === 'loop')
+    .filter(({ topic, verdict }) => topic === 'loop' && verdict !== 'replaced' && verdict !== 'unrolled')
     .reverse()) {
     findings.set(lineKey(record.location), record).set(placeKey(record.location), record);
   }
@@ -27,8 +28,7 @@ export function innerLoops(build: Build, code: MachineCode, external: boolean): 
   /** GCC often gives a loop's branch a line of its body or condition, not that of its keyword. */
   function findingAround(branch: LocationId | undefined): FindingRecord | undefined {
     const keyword = branch !== undefined && isUserLocation(branch) ? statements.around(branch) : null;
-    const finding = keyword === null ? undefined : findings.get(placeKey(keyword));
-    return finding?.verdict.endsWith('vectorized') ? finding : undefined;
+    return keyword === null ? undefined : findings.get(placeKey(keyword));
   }
   const widthsAt = loopWidths(build);
 
@@ -49,7 +49,12 @@ export function innerLoops(build: Build, code: MachineCode, external: boolean): 
       findingBy(placeKey, candidates) ?? findingBy(lineKey, candidates) ?? findingAround(controls[0]) ?? null;
     const location = finding?.location ?? own ?? controls[0] ?? others[0] ?? NO_LOCATION;
     const roles = rolesOf(loops, finding?.verdict === 'not-vectorized');
-    const widths = widthsAt(machine.symbol, controls, location);
+    const widths = widthsAt({
+      symbol: machine.symbol,
+      branches: controls,
+      site: location,
+      outcomes: finding?.outcomes ?? [],
+    });
     const subjects = loops.map(
       (loop, i): Subject => ({
         name: loop.label,

@@ -16,8 +16,18 @@ export interface Widths {
   copies: number;
 }
 
-/** Finds a loop's remarks by the places of its branches, which may be in a library, and by the user's line. */
-export function loopWidths(build: Build): (symbol: StringId, places: LocationId[], site: LocationId) => Widths {
+/** Where a loop's remarks may be. */
+interface Whereabouts {
+  symbol: StringId;
+  /** The places of its branches, which may be in a library. */
+  branches: LocationId[];
+  /** The user's line. */
+  site: LocationId;
+  /** Its finding's remarks. rustc puts them on a line of the body. */
+  outcomes: readonly Row[];
+}
+
+export function loopWidths(build: Build): (loop: Whereabouts) => Widths {
   const { remarks } = build;
   const { pools } = remarks;
   const { userLocation, isUserLocation } = ownershipOf(build);
@@ -32,10 +42,13 @@ export function loopWidths(build: Build): (symbol: StringId, places: LocationId[
     const key = keyOf(remarks.function(row), remarks.location(row));
     if (!byPlace.get(key)?.push(row)) byPlace.set(key, [row]);
   }
-  return (symbol, places, site) => {
+  return ({ symbol, branches, site, outcomes }) => {
+    const own = outcomes.filter((row) => remarks.function(row) === symbol && isUserLocation(userLocation(row)));
+    const places = [...own.map((row) => remarks.location(row)), ...branches];
+    const sites = [site, ...own.map((row) => userLocation(row))].map((location) => keyOf(symbol, location));
     const widths: Widths = { vectorized: [], unrolled: [], copies: 0 };
     for (const row of places.map((place) => byPlace.get(keyOf(symbol, place))).find(Boolean) ?? []) {
-      const isHere = keyOf(symbol, userLocation(row)) === keyOf(symbol, site);
+      const isHere = sites.includes(keyOf(symbol, userLocation(row)));
       if (!isHere && isUserLocation(userLocation(row))) continue;
       const name = nameOf(remarks.type(row));
       const times = (count: number): number[] => Array(remarks.count(row)).fill(isHere ? count : Number.NaN);

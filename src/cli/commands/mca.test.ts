@@ -151,6 +151,24 @@ long total(const long *a, long from) {
   expect(hashOf(regionsOf(captured('gcc', source, '-funroll-loops'))).elementsPerIteration).toBeNull();
 });
 
+test('a Rust loop has its width although its remarks stand on a line of its body', () => {
+  const source = `#[no_mangle]
+pub fn widen(from: &[u8], to: &mut [u16], n: usize) {
+    for i in 0..n {
+        let level = u16::from(from[i]);
+        to[i] = level * level;
+    }
+}`;
+  const cwd = scratch({ 'k.rs': source });
+  build(cwd, ['k.rs', '--', '--crate-type=lib']);
+  const remarks = optlensOutput(['remarks', '--name', '^Vectorized$'], { cwd });
+  const [, lanes, times] = /^k\.rs:4:.*width: (\d+), interleaved count: (\d+)/.exec(remarks);
+  expect(regionsOf(cwd)).toMatchObject([
+    { line: 3, role: 'vector', elementsPerIteration: lanes * times },
+    { line: 3, role: 'remainder', elementsPerIteration: 1 },
+  ]);
+});
+
 test('text lists the like copies of an inlined loop once, and JSON all of them', () => {
   const source = `static inline float sum(const float *a, long n) {
   float s = 0;

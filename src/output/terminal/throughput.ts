@@ -9,7 +9,7 @@ import { printable, shorten, style } from './style.ts';
 /** One loop or marked region, on each CPU. */
 type Row = Region[];
 
-const FUNCTION_WIDTH = 60;
+const FUNCTION_WIDTH = 80;
 
 const placeOf = ({ file, line, name, role }: Region): string =>
   file === null ? (role === 'marked' ? '' : name) : formatPosition({ file, line, column: null });
