@@ -31,15 +31,17 @@ export function innerLoops(build: Build, code: MachineCode, external: boolean): 
     return keyword === null ? undefined : findings.get(placeKey(keyword));
   }
   const widthsAt = loopWidths(build);
+  const placesOf = (frame: FrameId): LocationId[] =>
+    code.frames
+      .chain(frame)
+      .map((link) => code.frames.location(link))
+      .filter((location) => pools.lineAt(location) > 0);
 
   function describe(loops: MachineLoop[]): { subjects: Subject[]; rank: number[] } {
     const machine = loops[0].function;
     const [controls, others] = [controlling(loops), loops.flatMap((loop) => instructionsOf(loop.blocks).reverse())].map(
       (instructions) =>
-        instructions
-          .flatMap((instruction) => code.frames.chain(machine.file.frames[instruction]))
-          .map((frame) => code.frames.location(frame))
-          .filter((location) => pools.lineAt(location) > 0),
+        [...new Set(instructions.map((instruction) => machine.file.frames[instruction]))].flatMap(placesOf),
     );
     const findingBy = (key: typeof lineKey, locations: LocationId[]): FindingRecord | undefined =>
       locations.map((location) => findings.get(key(location))).find(Boolean);

@@ -1,38 +1,4 @@
-import { matchersOf } from '../../analysis/selection.ts';
-import { storedThroughput } from '../../load/stored-throughput.ts';
-import type { Region, StoredThroughput } from '../../model/throughput.ts';
-import { publishedName } from '../../output/report/names.ts';
 import type { SectionMaker } from '../reporting.ts';
-import { simulateWithin } from '../throughput.ts';
 
-/** For assembly that no build has simulated. */
-const BUDGET_MS = 1000;
-
-export const loopsSection: SectionMaker = async (build, options) => {
-  if (!build.code) return null;
-  const stored = build.captures.flatMap(({ folder }) => storedThroughput(folder) ?? []);
-  const isComplete =
-    build.captures.every(({ manifest }, i) => stored[i] && stored[i].fingerprint === manifest.fingerprint) &&
-    build.code.files.every(({ unit }) => unit);
-  const earlier = stored.flatMap(({ regions }) => regions);
-  const parts =
-    isComplete && !stored.some(({ problem }) => problem)
-      ? stored
-      : [await simulateWithin(build, { ...options, budgetMs: BUDGET_MS }, earlier)];
-  const keeps = matchersOf(options.selection ?? {}, build.demangle);
-  const data: StoredThroughput = {
-    regions: parts
-      .flatMap(({ regions }) => regions)
-      .filter(({ symbol, file }) => (keeps.function?.(symbol) ?? true) && (keeps.file?.(file ?? '') ?? true))
-      .map(published),
-    unsimulated: parts.reduce((sum, { unsimulated }) => sum + unsimulated, 0),
-    problem: parts[0].problem,
-  };
-  return data.regions.length > 0 || data.problem ? { data, count: data.regions.length } : null;
-};
-
-const published = (region: Region): Region => ({
-  ...region,
-  file: region.file && publishedName(region.file),
-  sourceLines: region.sourceLines.map((source) => source && { ...source, file: publishedName(source.file) }),
-});
+export const loopsSection: SectionMaker = async (build, options) =>
+  build.code ? (await import('./loops-data.ts')).loopsData(build, options) : null;

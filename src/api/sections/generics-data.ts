@@ -1,0 +1,24 @@
+import { selectItems } from '../../analysis/generics/ranking.ts';
+import type { GenericsSection } from '../../model/report/generics-section.ts';
+import { publishedName } from '../../output/report/names.ts';
+import { generics } from '../generics.ts';
+import type { SectionMaker } from '../reporting.ts';
+
+const MAX_INSTANCES = 100;
+
+export const genericsData: SectionMaker = async (build, { selection = {} }) => {
+  const { items, remainder } = generics(build);
+  const selected = selectItems(items, selection);
+  const count = selected.filter((item) => item.generic).length;
+  if (count === 0 && selected.every((item) => item.totalEstimate === null)) return null;
+  const data: GenericsSection = {
+    items: selected.map((item) => ({
+      ...item,
+      file: item.file && publishedName(item.file),
+      instances: item.instances.slice(0, MAX_INSTANCES),
+      instanceCount: item.instances.length,
+    })),
+    remainder,
+  };
+  return { data, count };
+};
