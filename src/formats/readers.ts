@@ -37,6 +37,18 @@ const refused = (matches: Format['matches'], reason: string): Format => ({
 /** It takes whatever no other format claims, so that YAML with a damaged start still gives its other records. */
 export const YAML: Format = { matches: () => true, open: (sink) => new YamlReader(sink) };
 
+/** YAML whose lines end in a bare carriage return. */
+const CR_YAML: Format = {
+  matches: (head) => /^(\xEF\xBB\xBF)?[-#%!][^\r\n]*\r[^\n]+$/.test(head.toString('latin1')),
+  open(sink) {
+    const reader = new YamlReader(sink);
+    return {
+      push: (chunk) => reader.push(Uint8Array.from(chunk, (byte) => (byte === 0x0d ? 0x0a : byte))),
+      end: () => reader.end(),
+    };
+  },
+};
+
 const FORMATS: Format[] = [
   binary(isBitstream, readBitstream),
   binary(hasRemarksHeader, readWithHeader),
@@ -46,6 +58,7 @@ const FORMATS: Format[] = [
   refused(isDatabase, 'it is a database, which only `optlens sql` reads, as its only input'),
   refused(startsWith('PAR1'), 'it is a Parquet file. Query it with DuckDB or Spark'),
   refused(startsWith('\x7fELF'), 'an ELF file holds no remarks. Name the *.opt.* file that was written with it'),
+  CR_YAML,
 ];
 
 export const formatOf = (head: Buffer): Format => FORMATS.find((format) => format.matches(head)) ?? YAML;

@@ -27,6 +27,14 @@ describe('finding inputs', () => {
     expect(await total(scratch({ [name]: kinds, 'config.yaml': 'a: b\n' }))).toBe(perFile);
   });
 
+  test.each(['\r\n', '\r'])('lines may end in %j', async (lineEnd) => {
+    const remarksIn = async (text) => {
+      const build = await load([scratch({ 'a.opt.yaml': text })]);
+      return [...describeRemarks(build, build.remarks.rows())];
+    };
+    expect(await remarksIn(kinds.replaceAll('\n', lineEnd))).toEqual(await remarksIn(kinds));
+  });
+
   test('a file counts once, however it is reached, and a symlink loop ends', async () => {
     const folder = scratch({ 'a/x.opt.yaml': kinds });
     symlinkSync(folder, join(folder, 'a/loop'));
