@@ -44,6 +44,8 @@ const INSTANTIATE_ONCE: Advice = {
 };
 
 const WORST_COUNT = 3;
+/** Beside the worst generic, one that wastes less than this share of it is not worth a reader's time. */
+const LEAST_SHARE = 0.01;
 
 /** Empty for an item that is not the user's, or has a single copy. */
 export function fixesFor({ own, generic, copies, repeats, language, kind }: GenericItem): Advice[] {
@@ -60,7 +62,8 @@ export function worstOwnGenerics(items: readonly GenericItem[], measure: Measure
   return items
     .filter((item) => fixesFor(item).length > 0)
     .sort((a, b) => compare(a, b) || compareText(a.name, b.name))
-    .slice(0, WORST_COUNT);
+    .slice(0, WORST_COUNT)
+    .filter((item, _, [worst]) => excess(item, measure) >= LEAST_SHARE * excess(worst, measure));
 }
 
 /** "12 copies, 3,400 instructions", or the next best figure where there are none. */

@@ -80,14 +80,14 @@ export function elementsByRemarks(
   const isLargest = loops.every((other) => other === loop || other.instructionCount < loop.instructionCount);
   const sure = (count: number | null): Subject['elements'] => (count === null ? null : { count, mayBeUnrolled: false });
   if (copies === 0 || role === 'vector-remainder' || role === 'simd') return null;
-  if (role === 'remainder') {
-    if (unrolled.length === 0 || isNamed(LEFT_BY_UNROLLING)) return sure(1);
-    const hasOwnRemainder = loops.some((other, i) => roles[i] === role && isNamed(LEFT_BY_UNROLLING, other));
-    return sure(hasOwnRemainder ? only(unrolled) : null);
-  }
+  // A loop that was unrolled before its function was inlined has no such remark here, but its remainder shows it.
+  const hasOwnRemainder = loops.some((other, i) => roles[i] === 'remainder' && isNamed(LEFT_BY_UNROLLING, other));
+  const isRolled = unrolled.length === 0 && !hasOwnRemainder;
+  if (role === 'remainder')
+    return sure(isRolled || isNamed(LEFT_BY_UNROLLING) ? 1 : hasOwnRemainder ? only(unrolled) : null);
   if (vectorized.length === 0) {
     if (role === 'vector') return null;
-    return sure(unrolled.length === 0 ? 1 : isLargest && unrolled.length === copies ? only(unrolled) : null);
+    return sure(isRolled ? 1 : isLargest && unrolled.length === copies ? only(unrolled) : null);
   }
   // A remark does not say whether the vector body or its remainder was unrolled.
   const count = only(vectorized);
