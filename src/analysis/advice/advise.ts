@@ -16,7 +16,7 @@ export interface Situation {
   /** The loop or call in the user's code. */
   at: Position | null;
   /** The function called: by the call itself, or by the call that blocks a loop or a load. */
-  callee: { name: string; at: Position | null } | null;
+  callee: { name: string; at: Position | null; size?: number } | null;
   /** Null outside a capture. */
   unit: Pick<Unit, 'compiler' | 'flags' | 'cpu' | 'target' | 'shipped'> | null;
   /** A file's lines, or null if its text is not at hand. Return the same array each time. */
@@ -32,12 +32,14 @@ function compilerOf({ unit, language, reasons }: Situation): Compiler {
 
 function evidenceOf(situation: Situation, causeIds: readonly string[]): (where: keyof Evidence) => string {
   const { at, callee, unit, language } = situation;
+  const subject = situation.reasons[0]?.at ?? null;
   const excerpt = (position: Position | null, cut: (lines: readonly string[], line: number) => string): string => {
     const lines = position && situation.linesOf(position.file);
     return lines && position.line >= 1 && position.line <= lines.length ? cut(lines, position.line) : '';
   };
   const gather: Record<keyof Evidence, () => string> = {
     site: () => excerpt(at, statementAt),
+    subject: () => excerpt(subject, (lines, line) => lines[line - 1].slice((subject?.column || 1) - 1)),
     function: () => excerpt(at, (lines, line) => functionAt(lines, line, language === 'rust')),
     headAndSite: () => `${evidence('function').split('{', 1)[0]}{${evidence('site')}`,
     callee: () => excerpt(callee?.at ?? null, headAt),
@@ -45,7 +47,7 @@ function evidenceOf(situation: Situation, causeIds: readonly string[]): (where: 
     calleeFile: () => callee?.at?.file ?? '',
     flags: () => (unit ? `${unit.flags.join(' ')} lto=${unit.shipped.lto} target=${unit.target} ` : ''),
     causes: () => causeIds.join(' '),
-    messages: () => situation.reasons.map(({ text }) => text).join('\n'),
+    messages: () => `${situation.reasons.map(({ text }) => text).join('\n')}\nsize=${callee?.size ?? 0}`,
   };
   const evidence: (where: keyof Evidence) => string = memo((where) => gather[where]());
   return evidence;

@@ -1,4 +1,4 @@
-import { C_FAMILY, either, type Fix } from './catalogue.ts';
+import { C_FAMILY, either, type Fix, HISTOGRAM, LOADED_INDEX } from './catalogue.ts';
 
 const ROUNDING = 'The result can differ in its last digits.';
 const FAST_MATH = /-ffast-math|-Ofast|-ffp-model=(fast|aggressive)/;
@@ -8,9 +8,6 @@ const RUNNING_EXTREME =
   /\b(\w+)\s*=[^;=]*[<>][^;]*\?[^;]*\b\1\b|[<>]=?\s*(\w+)\s*\)[\s{]*\2\s*=[^=]|\bf?m(in|ax)f?\s*\(/;
 const IN_FLOATS = /\b(float|double)\b/;
 const TRUSTED = /assume_safety|ivdep|omp\s+simd/;
-const LOADED_INDEX = /\[[^\]]*\[/;
-/** An update of an element whose index is itself loaded. */
-const HISTOGRAM = /\]\s*\][\w.]*\s*(\+\+|--|\+=)|\+\+\s*\w+\[[^\]]*\[/;
 const HAS_CALL = /call-in-loop|may-throw/;
 // A fix is of no use while one of these stands in the way too.
 const OUT_OF_REACH = either(HAS_CALL, /early-exit|unknown-trip-count/);
@@ -73,7 +70,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
     text: 'Compile release builds with `-DNDEBUG`, or move the `assert` out of the loop.',
     risk: '`-DNDEBUG` turns off every `assert` in the file.',
     needs: { site: /\bassert\s*\(/, calleeName: /^$|assert/, flags: /./ },
-    unless: { flags: /-D ?NDEBUG/, causes: /carried-value|no-counter/ },
+    unless: { flags: /-D ?NDEBUG/, causes: /carried-value|no-counter/, messages: /uncountable loop/ },
   },
   {
     id: 'resize-first',
@@ -85,10 +82,13 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
   },
   {
     id: 'local-bound',
-    text: 'Copy the bound and the pointers that the loop reads through `->` or `this` into local variables before it.',
+    text: 'Copy the bound, the pointers and the counters that the loop reads through `->` or `this` into local variables before it.',
     risk: 'Wrong if the loop is meant to change them.',
     needs: {
-      site: /\bfor\s*\([^;]*;[^;&|]*<=?\s*(\*|[\w.]*(->|\.size\(\))|\w+_\s*;|m_)[\s\S]*\][\w.]*\s*[-+*/|&^]?=[^=]/,
+      site: either(
+        /\bfor\s*\([^;]*;[^;&|]*<=?\s*(\*|[\w.]*(->|\.size\(\))|\w+_\s*;|m_)[\s\S]*\][\w.]*\s*[-+*/|&^]?=[^=]/,
+        /->\w+\[[^[\]]*\]\s*[-+*/|&^]?=[^=]/,
+      ),
     },
     unless: { causes: either(HAS_CALL, /early-exit|carried-value/), site: /\b(break|return|goto)\b/ },
   },
@@ -169,7 +169,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
     text: 'Read the volatile or atomic variable into a local one before the loop.',
     risk: 'The loop no longer sees changes made while it runs. Wrong for a flag that it waits for.',
     needs: { site: INDEXED_LOOP },
-    unless: { causes: OTHER_OBSTACLES },
+    unless: { causes: OTHER_OBSTACLES, subject: /^[\w.>-]*\[/ },
   },
   {
     id: 'one-atomic-update',

@@ -18,7 +18,7 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
     id: 'too-big',
     summary: 'the function is bigger than the compiler is willing to copy into this caller',
     meaning:
-      'The compiler estimates how much code inlining would add, and compares that cost with a threshold. The threshold is higher for functions marked `inline` and for hot calls, and much lower on paths that look cold. A cost far above it means that the call is cheap beside the work that it does.',
+      'The compiler estimates how much code inlining would add, and compares that cost with a threshold. The threshold is higher for functions marked `inline` and for hot calls, and much lower on paths that look cold. clang stops counting at the threshold, so the real cost can be far higher. For a big function, the call is cheap beside the work that it does.',
     names: ['TooCostly', 'IncreaseCostInOtherContexts'],
     gcc: /limit reached|exceeds --param|code (size )?would grow/,
     fixability: 0.4,

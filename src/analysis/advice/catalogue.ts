@@ -28,6 +28,8 @@ export interface Cause {
 export interface Evidence {
   /** The loop with the pragmas above it, or the statement of a call. Source is given without comments and strings. */
   site: string;
+  /** The rest of the line, from where the main reason points. */
+  subject: string;
   /** The function around the site, from its attributes down to the site's end. */
   function: string;
   /** That function's head up to its `{`, and then the site. */
@@ -40,7 +42,7 @@ export interface Evidence {
   flags: string;
   /** The ids of all the finding's causes. */
   causes: string;
-  /** The compiler's own messages. */
+  /** The compiler's own messages, and then `size=…` with the callee's machine instructions. */
   messages: string;
 }
 
@@ -65,10 +67,14 @@ export const either = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map
 export const C_FAMILY: readonly Language[] = ['c', 'c++'];
 export const RUST: readonly Language[] = ['rust'];
 
+export const LOADED_INDEX = /\[[^\]]*\[/;
+/** An update of an element whose index is itself loaded. */
+export const HISTOGRAM = /\]\s*\][\w.]*\s*(\+\+|--|\+=)|\+\+\s*\w+\[[^\]]*\[/;
+
 /** The call is on a path that the compiler takes for cold, and for which it lowers its threshold. */
 export const COLD_CALL = /threshold=-?\d{1,2}\)|call is (cold|unlikely)/;
 /** Inlining by force does not pay on a cold path, nor for a function of hundreds of instructions. */
-export const COLD_OR_HUGE = either(COLD_CALL, /cost=\d{4}/);
+export const COLD_OR_HUGE = either(COLD_CALL, /cost=\d{4}|size=([2-9]\d\d|\d{4})/);
 
 /** Functions of the C, C++ and Rust libraries, whose source the user does not change. */
 export const LIBRARY_FUNCTION =

@@ -1,7 +1,7 @@
 import type { Cause } from './catalogue.ts';
 
 /** Rust's bounds checks and overflow checks show as other causes when there is no assembly to name them. */
-const RUST_CHECKS = ['iterate', 'slice-first', 'fixed-size-table', 'wrapping', 'check-after-loop'];
+const RUST_CHECKS = ['iterate', 'windows', 'slice-first', 'fixed-size-table', 'wrapping', 'check-after-loop'];
 const CALLS = ['no-math-errno', 'vector-math-library', 'resize-first', 'extend', 'report-after-loop', 'no-asserts'];
 
 const CAUSES: Omit<Cause, 'topic'>[] = [
@@ -22,7 +22,7 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
       'Rust checks each `slice[i]` unless it can prove that `i` is in range. The jump to the panic is a second way out of the loop, so the compiler cannot tell how many iterations will run.',
     names: ['BoundsCheck'],
     fixability: 0.9,
-    fixes: ['iterate', 'slice-first', 'fixed-size-table'],
+    fixes: ['iterate', 'windows', 'slice-first', 'fixed-size-table'],
   },
   {
     id: 'call-in-loop',
@@ -119,7 +119,7 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
     names: ['NonReductionValueUsedOutsideLoop', 'ValueUsedOutsideLoop'],
     gcc: /unsupported use in stmt|Unknown def-use cycle|Unsupported pattern|value used after loop/,
     fixability: 0.2,
-    fixes: ['finite-math', 'simd-reduction', 'length-first', 'wrapping', 'half-open-range', 'for-each'],
+    fixes: ['finite-math', 'simd-reduction', 'length-first', 'windows', 'wrapping', 'half-open-range', 'for-each'],
   },
   {
     id: 'no-counter',

@@ -1,7 +1,9 @@
-import { COLD_CALL, COLD_OR_HUGE, type Fix, FOREIGN_CALLEE, LIBRARY_FUNCTION, RUST } from './catalogue.ts';
+import { COLD_CALL, COLD_OR_HUGE, either, type Fix, FOREIGN_CALLEE, LIBRARY_FUNCTION, RUST } from './catalogue.ts';
 
 /** `for i in a..b`, and later an element at `[i]`. */
 const INDEXED_BY_COUNTER = /\bfor\s+(\w+)\s+in\s[^{]*\.\.[\s\S]*[\w\])]\[\1\]/;
+/** The same for `for (i, x) in ….enumerate()`. */
+const INDEXED_BY_ENUMERATE = /\bfor\s+\((?<index>\w+),[^{]*\.enumerate\(\)[\s\S]*[\w\])]\[\k<index>\]/;
 const HAS_CALL = /call-in-loop|may-throw/;
 const CODE_GROWTH = 'Each caller grows, which can slow the program down. Measure it.';
 
@@ -16,7 +18,14 @@ const FIXES: Omit<Fix, 'languages'>[] = [
     id: 'iterate',
     text: 'Walk the slices with `iter`, `iter_mut` and `zip` instead of indexing them.',
     risk: '`zip` stops at the shorter slice, where indexing would have panicked.',
-    needs: { site: INDEXED_BY_COUNTER },
+    needs: { site: either(INDEXED_BY_COUNTER, INDEXED_BY_ENUMERATE) },
+  },
+  {
+    id: 'windows',
+    text: 'Take neighbouring elements from `windows(N)`, and groups of them from `chunks_exact(N)`, instead of computing indices.',
+    risk: 'The loop ends with the shortest slice, where indexing would have panicked.',
+    needs: { site: /\bfor\s+(\w+)\s+in\s[^{]*\.\.[\s\S]*[\w\])]\[(\1\s*[-+*]\s*\d|\d\s*\*\s*\1\b)/ },
+    unless: { site: /windows|chunks|\b(break|return)\b/, causes: either(HAS_CALL, /dependence/) },
   },
   {
     id: 'slice-first',

@@ -109,6 +109,7 @@ export class CallSites {
       record.verdict = yes.length > 0 ? 'partly-inlined' : 'not-inlined';
       record.reasons = [no[0]];
       record.outcomes = yes.length > 0 ? yes.slice(0, MAX_OUTCOMES).concat(no.slice(0, MAX_OUTCOMES)) : record.reasons;
+      if (context.functions.sizeOf(record.callee) > 1) record.calleeSize = context.functions.sizeOf(record.callee);
       this.noteRemaining(record, no[0]);
     } else if (yes.length === 0) {
       record.verdict = 'unknown';

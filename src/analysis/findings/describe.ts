@@ -5,6 +5,7 @@ import type { Position } from '../../model/source-file.ts';
 import { adviceFor, type Situation } from '../advice/advise.ts';
 import { causeOf, plainReason, type RemarkWords } from '../advice/causes.ts';
 import { positionOf, sourceAt } from '../describe.ts';
+import { plural } from '../words.ts';
 import { argumentsOf, NO_ARGUMENT, wordsOf } from './arguments.ts';
 import { headlineOf, isOptimized, shortName } from './headline.ts';
 import { type FindingRecord, idOf, type Note } from './record.ts';
@@ -65,7 +66,8 @@ export function describeFinding(
       reasons: causes,
       language,
       at,
-      callee: callee === null ? null : { name: callee, at: linePosition(set, record.calleeAt) },
+      callee:
+        callee === null ? null : { name: callee, at: linePosition(set, record.calleeAt), size: record.calleeSize },
       unit,
       linesOf,
     }),
@@ -79,9 +81,11 @@ const linePosition = (set: RemarkSet, location: LocationId): Position | null =>
   set.remarks.pools.lineAt(location) === 0 ? null : positionOf(set, location);
 
 /** Several remark names can stand for one cause, which is then given once. */
-function causesOf(set: RemarkSet, { topic, callee, note, noteAt, reasons }: FindingRecord): Cause[] {
+function causesOf(set: RemarkSet, record: FindingRecord): Cause[] {
+  const { topic, callee, note, noteAt, reasons } = record;
   // A memory finding stands at its store or call, and its first reason shows the load.
   const causes = reasons.map((row) => causeIn(set, row, row !== reasons[0]));
+  if (topic === 'call' && reasons.length > 0) causes[0].detail = sizeDetail(set, record);
   if (note) causes.unshift({ pass: '', name: note, text: NOTE_TEXTS[note], at: linePosition(set, noteAt), detail: '' });
   const keys = causes.map((cause) => causeOf(cause)?.id ?? cause.name + cause.text);
   if (topic !== 'call' && callee !== EMPTY_STRING) {
@@ -91,14 +95,24 @@ function causesOf(set: RemarkSet, { topic, callee, note, noteAt, reasons }: Find
   return causes.filter((_, i) => keys.indexOf(keys[i]) === i);
 }
 
+function sizeDetail(set: RemarkSet, { reasons: [miss], calleeSize, location }: FindingRecord): string {
+  const args = argumentsOf(set.remarks);
+  const [cost, threshold] = [args.number(miss, args.Cost), args.number(miss, args.Threshold)];
+  // clang stops counting once the cost reaches the threshold.
+  const more = sourceAt(set, location)?.language === 'rust' ? '' : ' or more';
+  const parts = [
+    ...(calleeSize > 0 ? [plural(calleeSize, 'instruction')] : []),
+    ...(Number.isFinite(cost + threshold) ? [`cost ${cost}${more}, threshold ${threshold}`] : []),
+  ];
+  return parts.length > 0 ? ` (${parts.join('; ')})` : '';
+}
+
 function causeIn(set: RemarkSet, row: Row, atClobber: boolean): Cause {
   const { remarks } = set;
   const args = argumentsOf(remarks);
   const clobber = atClobber ? args.find(row, args.ClobberedBy) : NO_ARGUMENT;
   const location = clobber === NO_ARGUMENT ? remarks.location(row) : remarks.pools.argumentLocation(clobber);
-  const [cost, threshold] = [args.number(row, args.Cost), args.number(row, args.Threshold)];
-  const detail = Number.isFinite(cost + threshold) ? ` (cost ${cost}, threshold ${threshold})` : '';
-  return { ...wordsOf(remarks, row, set.demangle), at: linePosition(set, location), detail };
+  return { ...wordsOf(remarks, row, set.demangle), at: linePosition(set, location), detail: '' };
 }
 
 function reasonOf(cause: Cause, finding: Position | null): Reason {

@@ -1,26 +1,38 @@
 import type { LocationId, Row, StringId } from '../../model/ids.ts';
-import type { Cause } from '../advice/catalogue.ts';
+import { type Cause, HISTOGRAM, LOADED_INDEX } from '../advice/catalogue.ts';
 import type { CallSites } from './calls.ts';
 import { causeLookup } from './cause-lookup.ts';
 import type { Context } from './context.ts';
 import { COLD_THRESHOLD, isFailurePath, isMathCall, isRuntimeCall } from './library-calls.ts';
 import type { FindingRecord } from './record.ts';
+import { Role } from './roles.ts';
 
 const UNKNOWN_CAUSE = 0.2;
 /** Of a function with more instructions than this, the call itself is a smaller share of the cost. */
 const SMALL_FUNCTION = 30;
+const SHORT_LOOP_LINES = 4;
+const BRANCH = /\b(if|switch|match)\b/;
+const COUNTED = /^[^;]*\bfor\s*\([^;]*;[^;&|]*[^-]([<>]|!=)[^;&|]*;|\bwhile\s*\(\s*\w+\s*<[^&|]*$/m;
+const OF_RELOADS = /^(may-overlap|unknown-trip-count)$/;
+const OF_SHAPE = /^(may-overlap|dependence|not-worth-it|volatile-or-atomic)$/;
 const SEARCHING = /^(early-exit|unknown-trip-count)$/;
 
 /** How likely it is, from 0 to 1, that a miss can be mended and is worth mending. */
 export class Fixability {
   readonly causeOf: (row: Row) => Cause | null;
+  /** The lines, in each function, with a load that could not leave its loop. */
+  private readonly reloads = new Set<number>();
   private readonly outOfReach = new Map<StringId, boolean>();
 
   constructor(
     private readonly context: Context,
     private readonly calls: CallSites,
   ) {
-    this.causeOf = causeLookup(context.remarks);
+    const { remarks, roles } = context;
+    this.causeOf = causeLookup(remarks);
+    for (const row of roles.all(Role.LoadNotHoisted)) {
+      this.reloads.add(this.lineKey(remarks.function(row), remarks.location(row)));
+    }
   }
 
   /** The reasons of a loop that are calls in it. */
@@ -40,13 +52,30 @@ export class Fixability {
     for (const cause of causes) fixability *= this.ofLoopCause(loop, cause);
     // What is in the way in another function is there for that function's other callers too.
     const at = loop.reasons.length > 0 ? context.siteOf(loop.reasons[0]) : loop.location;
-    const isInCallee = context.isUserLine(at) && context.functions.holding(at, loop.symbol) !== loop.symbol;
-    return fixability * (isInCallee || !this.isNear(at, loop) ? 0.3 : 1);
+    if (!context.isUserLine(at)) return fixability;
+    if (context.functions.holding(at, loop.symbol) !== loop.symbol) return fixability * 0.3;
+    // A long body is seldom a candidate for vectors.
+    const distance = Math.abs(context.pools.lineAt(at) - context.pools.lineAt(loop.location));
+    return fixability * Math.max(0.3, Math.min(1, SHORT_LOOP_LINES / distance));
   }
 
-  private isNear(at: LocationId, { location }: FindingRecord): boolean {
-    const { pools } = this.context;
-    return !this.context.isUserLine(at) || Math.abs(pools.lineAt(at) - pools.lineAt(location)) < SMALL_FUNCTION;
+  /** Whether a loop's bound or one of its pointers is read again after each store, which a local variable mends. */
+  isBlockedByReload(loop: FindingRecord): boolean {
+    const [main] = loop.reasons;
+    if (main === undefined || !OF_RELOADS.test(this.causeOf(main)?.id ?? '')) return false;
+    const { remarks, sourceLoops } = this.context;
+    if (!this.reloads.has(this.lineKey(remarks.function(main), remarks.location(main)))) return false;
+    return this.causeOf(main)?.id === 'may-overlap' || COUNTED.test(sourceLoops.textOf(loop.location));
+  }
+
+  private lineKey(symbol: StringId, location: LocationId): number {
+    return symbol * 2 ** 26 + this.context.pools.lineAt(location);
+  }
+
+  /** How well a loop's text suits vectors: it should do the same to each element, and find them side by side. */
+  suitability({ location }: FindingRecord): number {
+    const text = this.context.sourceLoops.textOf(location);
+    return HISTOGRAM.test(text) ? 0.1 : (BRANCH.test(text) ? 0.3 : 1) * (LOADED_INDEX.test(text) ? 0.5 : 1);
   }
 
   private ofLoopCause(loop: FindingRecord, cause: Cause | null): number {
@@ -58,9 +87,11 @@ export class Fixability {
       // A loop around a call that was never going to be inlined is no candidate for vectors.
       return (cause.fixability * Math.max(0.01, call ? this.ofCall(call) / 2 : 0)) / calls.length;
     }
+    if (OF_RELOADS.test(cause.id) && this.isBlockedByReload(loop)) return 0.9 * this.suitability(loop);
     if (SEARCHING.test(cause.id)) return loop.note === 'BoundsCheck' ? 0.8 : cause.fixability ** 2 / 3;
     // The cost model has looked at this very loop, and is usually right.
-    return cause.id === 'not-worth-it' ? 0.1 : cause.fixability ** 2;
+    const fixability = cause.id === 'not-worth-it' ? 0.1 : cause.fixability ** 2;
+    return OF_SHAPE.test(cause.id) ? fixability * this.suitability(loop) : fixability;
   }
 
   private isOutOfReach(call: FindingRecord): boolean {
@@ -82,10 +113,16 @@ export class Fixability {
     if (!this.calls.copies.lacksDefinition(miss)) {
       const [cost, threshold] = [args.number(miss, args.Cost), args.number(miss, args.Threshold)];
       if (threshold < COLD_THRESHOLD) return 0;
-      return directness * fixability * (cost > threshold ? (threshold / cost) ** 2 : 0.5);
+      // clang stops counting once the cost reaches the threshold, so the callee's machine code tells more.
+      const bySize = functions.sizeOf(call.callee) > 1 ? (2 * SMALL_FUNCTION) / functions.workOf(call.callee) : 0.5;
+      return directness * fixability * Math.min(1, bySize, cost > threshold ? (threshold / cost) ** 2 : 1);
     }
     if (functions.isDefined(call.callee)) {
-      return directness * fixability * Math.min(1, SMALL_FUNCTION / (functions.sizeOf(call.callee) || 1));
+      return (
+        directness *
+        fixability *
+        Math.min(1, functions.sizeOf(call.callee) > 1 ? SMALL_FUNCTION / functions.workOf(call.callee) : 1)
+      );
     }
     // A capture has all of a C or C++ project, so the callee is in a library that comes compiled.
     const isInCrate = context.languageAt(call.location) === 'rust' && functions.paths.of(call.callee).length > 1;

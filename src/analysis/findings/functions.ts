@@ -7,6 +7,9 @@ import { Definitions } from './definitions.ts';
 import { Role, type Roles } from './roles.ts';
 import { SymbolPaths } from './symbol-path.ts';
 
+const ITERATIONS_GUESSED = 5;
+/** For a function whose code is not part of the build. */
+const UNSEEN_WORK = 100;
 const LTO_REACH = ['none', 'thin-local', 'thin', 'fat'];
 
 /** What became of each function. */
@@ -105,6 +108,12 @@ export class Functions {
   /** Its machine instructions: 0 if it has none, and 1 if their number is unknown. */
   sizeOf(symbol: StringId): number {
     return this.sizes[symbol];
+  }
+
+  /** A guess at the instructions that one call runs. */
+  workOf(symbol: StringId): number {
+    const hasLoop = (this.build.code?.functionsNamed(symbol)[0]?.loops.length ?? 0) > 0;
+    return this.sizes[symbol] > 1 ? this.sizes[symbol] * (hasLoop ? ITERATIONS_GUESSED : 1) : UNSEEN_WORK;
   }
 
   /** Whether its body was compiled anywhere in this build. */

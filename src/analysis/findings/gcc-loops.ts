@@ -46,7 +46,8 @@ export function gccLoopCopies(context: Context): LoopCopy[] {
   }
 
   for (const row of roles.all(Role.GccLoopGone)) {
-    if (pools.lineAt(remarks.location(row)) === 0) continue;
+    // `#pragma omp simd` makes loops of its own, over the lanes.
+    if (pools.lineAt(remarks.location(row)) === 0 || context.sourceLoops.isDirective(remarks.location(row))) continue;
     const { text } = wordsOf(remarks, row);
     if (/split to 0 loops|into a builtin/.test(text)) add(row, 'replaced');
     else if (/completely unrolled|non-loop/.test(text) && !taken.has(keyOf(row))) add(row, 'unrolled');

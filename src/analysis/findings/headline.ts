@@ -6,13 +6,19 @@ import type { FindingRecord } from './record.ts';
 import { symbolPath } from './symbol-path.ts';
 
 const MAX_NAME_LENGTH = 70;
+const CUT_LENGTH = 160;
+/** What a compiler adds to the name of a function's clone, plain and as a demangler shows it. */
+const CLONE = /( \[clone [^\]]*\]|\.(isra|part|constprop|cold|llvm|specialized)(\.\d+)?)+$/;
 
 /** A function's name without its parameters, and without its type arguments if those make it long. */
 export function shortName({ remarks, demangle }: RemarkSet, symbol: StringId): string {
-  const full = demangle(remarks.pools.text(symbol)).replaceAll('(anonymous namespace)::', '');
+  const full = demangle(remarks.pools.text(symbol))
+    .slice(0, 50 * CUT_LENGTH)
+    .replaceAll('(anonymous namespace)::', '')
+    .replace(CLONE, '');
   let name = collapse(full, /(?<!operator)\([^()]*\)( const)?( &&?)?/g, '');
   if (name.length > MAX_NAME_LENGTH) name = collapse(name, /(?<=\w|::)<[^<>]*>/g, '').replace(/::(?=::|$)/g, '');
-  return name;
+  return name.length > CUT_LENGTH ? `${name.slice(0, CUT_LENGTH)}…` : name;
 }
 
 function collapse(text: string, innermost: RegExp, replacement: string): string {

@@ -1,49 +1,91 @@
 import type { LocationId } from '../../model/ids.ts';
-import { type FrameId, type MachineCode, NO_FRAME } from '../../model/machine-code.ts';
+import {
+  type FrameId,
+  type MachineCode,
+  type MachineFunction,
+  type MachineLoop,
+  NO_FRAME,
+} from '../../model/machine-code.ts';
 import type { Context } from './context.ts';
 
-/** How deep in loops each position is in the machine code, and how tight those are: the most of any of its copies. */
-export class Nesting {
-  private readonly depths: Uint8Array;
-  /** The instructions in the smallest loop that has it among its own; 0 if there is none. */
-  private readonly sizes: Int32Array;
+// What an innermost machine loop has.
+const CALLS = 1;
+const VECTOR_ARITHMETIC = 2;
 
-  constructor(context: Context, { frames, files }: MachineCode) {
-    const depths = new Uint8Array(frames.length);
-    const sizes = new Int32Array(frames.length);
-    for (const file of files) {
-      for (const { loops } of file.functions) {
-        for (const { blocks, depth, instructionCount } of loops) {
-          for (const { start, end } of blocks) {
-            for (let at = start; at < end; at++) note(depths, sizes, file.frames[at], depth, instructionCount);
-          }
-        }
-      }
-    }
-    const { length } = context.pools.locations;
+/** The machine loops around each of some ids, summed up over all copies. */
+class Surroundings {
+  /** The most of any copy. */
+  readonly depths: Uint8Array;
+  /** The instructions that an iteration of the lightest loop runs, with those of its callees; 0 if there is none. */
+  readonly work: Int32Array;
+  readonly traits: Uint8Array;
+
+  constructor(length: number) {
     this.depths = new Uint8Array(length);
-    this.sizes = new Int32Array(length);
+    this.work = new Int32Array(length);
+    this.traits = new Uint8Array(length);
+  }
+
+  note(id: number, depth: number, work: number, traits: number): void {
+    if (id === 0) return;
+    if (depth > this.depths[id]) this.depths[id] = Math.min(depth, 255);
+    if (this.work[id] === 0 || work < this.work[id]) this.work[id] = work;
+    this.traits[id] |= traits;
+  }
+}
+
+/** How deep in loops each position is in the machine code, and how tight those loops are. */
+export class Nesting {
+  private readonly sites: Surroundings;
+
+  constructor(
+    private readonly context: Context,
+    { frames, files }: MachineCode,
+  ) {
+    const byFrame = new Surroundings(frames.length);
+    for (const file of files) {
+      for (const machine of file.functions) for (const loop of machine.loops) this.survey(byFrame, machine, loop);
+    }
+    this.sites = new Surroundings(context.pools.locations.length);
+    const { depths, work, traits } = byFrame;
     for (let frame = 1 as FrameId; frame < frames.length; frame++) {
       if (depths[frame] === 0) continue;
       // The user's call stands for what a library put in its place.
       for (let at = frame, isOwn = true; at !== NO_FRAME && isOwn; at = frames.caller(at)) {
-        note(this.depths, this.sizes, context.site(frames.location(at)), depths[frame], sizes[frame]);
+        this.sites.note(context.site(frames.location(at)), depths[frame], work[frame], traits[frame]);
         isOwn = !context.isInUserFile(frames.location(at));
       }
     }
   }
 
+  private survey(byFrame: Surroundings, { calls, file }: MachineFunction, loop: MachineLoop): void {
+    const { blocks, depth } = loop;
+    let work = loop.instructionCount;
+    for (const { instruction, target } of calls) {
+      const isInside = blocks.some(({ start, end }) => instruction >= start && instruction < end);
+      if (isInside) work += this.context.functions.workOf(target);
+    }
+    const traits =
+      (work > loop.instructionCount ? CALLS : 0) | (loop.vectorUse === 'arithmetic' ? VECTOR_ARITHMETIC : 0);
+    for (const { start, end } of blocks) {
+      for (let at = start; at < end; at++) byFrame.note(file.frames[at], depth, work, loop.isInner ? traits : 0);
+    }
+  }
+
   depthAt(site: LocationId): number {
-    return this.depths[site] ?? 0;
+    return this.sites.depths[site] ?? 0;
   }
 
-  loopSizeAt(site: LocationId): number {
-    return this.sizes[site] ?? 0;
+  workAt(site: LocationId): number {
+    return this.sites.work[site] ?? 0;
   }
-}
 
-function note(depths: Uint8Array, sizes: Int32Array, id: number, depth: number, size: number): void {
-  if (id === 0) return;
-  if (depth > depths[id]) depths[id] = Math.min(depth, 255);
-  if (sizes[id] === 0 || size < sizes[id]) sizes[id] = size;
+  isBesideCalls(site: LocationId): boolean {
+    return (this.sites.traits[site] & CALLS) !== 0;
+  }
+
+  /** As in a loop of intrinsics, or one whose statements were merged into vector instructions. */
+  isBesideVectors(site: LocationId): boolean {
+    return (this.sites.traits[site] & VECTOR_ARITHMETIC) !== 0;
+  }
 }

@@ -13,7 +13,7 @@ import { Role } from './roles.ts';
 // The estimate is topic × nesting × fixability. docs/findings.md explains it; keep the two in step.
 const TOPIC_WEIGHT = { loop: 1000, call: 400, memory: 400, registers: 300 };
 const DEPTH_WEIGHT = [1, 20, 30, 40];
-/** In a loop of more instructions than this, one call or load is a smaller share of the work. */
+/** In a loop that runs more instructions than this, one call or load is a smaller share of the work. */
 const TIGHT_LOOP = 30;
 const MIN_LOADS_OUTSIDE_LOOPS = 3;
 const MAX_REPEATS_COUNTED = 40;
@@ -93,7 +93,7 @@ class Estimator {
   private nest(record: FindingRecord, site: LocationId, guessedSize: number): number {
     record.depth = Math.max(record.depth, this.nesting?.depthAt(site) ?? 0);
     if (record.depth === 0) return 1;
-    const size = this.nesting?.loopSizeAt(site) || guessedSize;
+    const size = this.nesting?.workAt(site) || guessedSize;
     return Math.max(1, depthWeight(record.depth) * Math.min(1, TIGHT_LOOP / size));
   }
 
@@ -102,7 +102,18 @@ class Estimator {
     if (loop.verdict === 'unknown' || loop.note === 'NoRemark' || loop.note === 'NotOptimized') return 0;
     loop.depth = Math.max(loop.depth, this.nesting?.depthAt(loop.location) ?? 0);
     if (loop.reasons.some((row) => roles.of(row) === Role.FailedRequest)) return 2 * depthWeight(loop.depth);
-    return (depthWeight(loop.depth) * this.fixability.ofLoop(loop) * (loop.count - loop.optimized)) / loop.count;
+    const share = (loop.count - loop.optimized) / loop.count;
+    return depthWeight(loop.depth) * this.fixability.ofLoop(loop) * share * this.roomToGain(loop);
+  }
+
+  /** Little is left to gain where the machine code has vectors anyway, or calls that no reason names. */
+  private roomToGain(loop: FindingRecord): number {
+    const { nesting } = this;
+    if (!nesting) return 1;
+    const sites = [loop.location, ...loop.reasons.map((row) => this.context.siteOf(row))];
+    const site = sites.find((each) => nesting.depthAt(each) > 0 && this.context.isUserLine(each)) ?? loop.location;
+    if (loop.optimized === 0 && nesting.isBesideVectors(site) && loop.note !== 'Scalarized') return 0.1;
+    return nesting.isBesideCalls(site) && this.fixability.callsIn(loop).length === 0 ? 0.2 : 1;
   }
 
   private weighCall(call: FindingRecord): number {
@@ -125,7 +136,8 @@ class Estimator {
   private isInTightLoop(site: LocationId, loop: FindingRecord): boolean {
     const { pools } = this.context;
     if (loop.within !== 0 || pools.lineAt(site) - pools.lineAt(loop.location) >= TIGHT_LOOP) return false;
-    return (!this.nesting || this.nesting.depthAt(site) > 0) && this.fixability.callsIn(loop).length === 0;
+    if (this.nesting && (this.nesting.depthAt(site) === 0 || this.nesting.isBesideCalls(site))) return false;
+    return this.fixability.callsIn(loop).length === 0;
   }
 
   private weighMemory(record: FindingRecord): number {
@@ -153,9 +165,10 @@ class Estimator {
     if (record.depth === 0) return fixability / 10;
     const isTight = loop && loop === other && holder === inFunction && this.isInTightLoop(record.location, loop);
     if (!isTight) return this.nest(record, load, 10 * TIGHT_LOOP) * fixability * 0.05;
-    // Where the loop's own finding names the stores as its cause, this one would only repeat it.
-    const isRepeat = loop.reasons.length > 0 && this.fixability.causeOf(loop.reasons[0])?.id === 'may-overlap';
-    return isRepeat ? fixability : this.nest(record, load, 2 * TIGHT_LOOP) * fixability;
+    // Where the load is what keeps the loop scalar, this finding would only repeat the loop's.
+    return this.fixability.isBlockedByReload(loop)
+      ? fixability
+      : this.nest(record, load, 2 * TIGHT_LOOP) * fixability * this.fixability.suitability(loop);
   }
 
   private weighRegisters(record: FindingRecord): number {
@@ -167,6 +180,8 @@ class Estimator {
     const isOwn =
       loop?.outcomes.some((row) => context.siteOf(row) === start) && context.isSameLine(loop.location, record.location);
     if (!loop || !isOwn || !this.isInTightLoop(record.location, loop)) return 0;
+    // An outer loop can borrow the position of a small inner one, which has too few values to fill the registers.
+    if (this.nesting && this.nesting.workAt(record.location) < TIGHT_LOOP + record.count) return 0;
     record.depth = loop.depth;
     return depthWeight(record.depth) * 0.3 * Math.min(1, record.count / 10);
   }

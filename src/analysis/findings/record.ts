@@ -46,6 +46,8 @@ export interface FindingRecord {
   callee: StringId;
   /** Where that is defined or, with line 0, declared. */
   calleeAt: LocationId;
+  /** The machine instructions of a callee that was not inlined; 0 if unknown. */
+  calleeSize: number;
   /** The library function, called at `location`, that holds a loop. */
   within: StringId;
   hotness: HotnessId;
@@ -82,6 +84,7 @@ export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, 
     definition: NO_LOCATION,
     callee: EMPTY_STRING,
     calleeAt: NO_LOCATION,
+    calleeSize: 0,
     within: EMPTY_STRING,
     hotness: NO_HOTNESS,
     isUser: true,

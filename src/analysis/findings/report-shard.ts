@@ -50,6 +50,7 @@ export function writeFindingShard(
     out.unsigned(ids.location(record.definition));
     out.unsigned(ids.string(record.callee));
     out.unsigned(ids.location(record.calleeAt));
+    out.unsigned(record.calleeSize);
     out.unsigned(ids.string(record.within));
     out.unsigned(ids.hotness(record.hotness));
     out.unsigned(Number(record.isUser));
@@ -99,6 +100,7 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
     record.definition = next<LocationId>();
     record.callee = next<StringId>();
     record.calleeAt = next<LocationId>();
+    record.calleeSize = next();
     record.within = next<StringId>();
     record.hotness = next<HotnessId>();
     record.isUser = next() === 1;

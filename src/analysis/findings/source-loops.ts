@@ -104,6 +104,20 @@ export class SourceLoops {
     return line > pools.lineAt(outer) ? line <= lastLine : column >= pools.columnAt(outer) && column <= lastColumn;
   }
 
+  /** The code of the statement that starts at a location, cut after its first few lines. */
+  textOf(location: LocationId): string {
+    const first = this.pools.lineAt(location);
+    let code = '';
+    for (let line = first, last = Math.min(this.endOf(location)[0], first + 8); line <= last; line++) {
+      code += `${this.textAt(location).code(line)}\n`;
+    }
+    return code;
+  }
+
+  isDirective(location: LocationId): boolean {
+    return /^\s*#/.test(this.textAt(location).code(this.pools.lineAt(location)));
+  }
+
   /** The loop statements within the statement or function that starts at a location. */
   within(outer: LocationId): LocationId[] {
     const { pools } = this;

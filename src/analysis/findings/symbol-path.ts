@@ -12,7 +12,11 @@ export { LOCAL };
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
-function partsOf(bytes: Uint8Array, start: number, end: number): Part[] {
+/** A function's path comes first in its symbol, so no more than this is read. */
+const MAX_SYMBOL_BYTES = 1 << 16;
+
+function partsOf(bytes: Uint8Array, start: number, symbolEnd: number): Part[] {
+  const end = Math.min(symbolEnd, start + MAX_SYMBOL_BYTES);
   const cursor = new SymbolCursor(bytes, start, end);
   // Mach-O adds an underscore.
   if (cursor.take('__') || cursor.take('_')) {

@@ -34,7 +34,9 @@ async function explain(given: string | undefined, { format }: { format: 'text' |
   const name = given.replace(/.*\//, '').toLowerCase();
   const fix = FIXES.find(({ id }) => id === name);
   const causes = fix ? CAUSES.filter(({ fixes }) => fixes.includes(fix.id)) : causesNamed(name);
-  const meaning = GLOSSARY.find(({ names }) => names.some((known) => known.toLowerCase() === name))?.meaning ?? null;
+  const meaning =
+    GLOSSARY.find(({ names }) => names.some((known) => known.toLowerCase() === name.replaceAll('-', '')))?.meaning ??
+    null;
   if (causes.length === 0 && meaning === null) throw unknownName(given, name);
   const width = proseWidth();
   if (format === 'json') await print(jsonDocument({ causes: causes.map(causeData), meaning }));

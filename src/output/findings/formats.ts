@@ -4,8 +4,8 @@ import type { Advice, Finding } from '../../model/finding.ts';
 import type { SarifEntry } from '../sarif.ts';
 import { markdownText } from '../table.ts';
 import { withPlace } from '../terminal/diagnostic.ts';
-import { printable } from '../terminal/style.ts';
-import { codeOf, LEVELS } from './text.ts';
+import { printable, shorten } from '../terminal/style.ts';
+import { codeOf, FULL_NAME_WIDTH, LEVELS } from './text.ts';
 
 const isMiss = ({ verdict }: Finding): boolean => LEVELS[verdict].level === 'missed';
 
@@ -35,7 +35,7 @@ export function findingMarkdown(finding: Finding, index: number): string {
     ...reasons.map(({ message, at }) => `Reason: ${markdownProse(withPlace({ text: message, at }))}`),
     ...advice.map((each) => `Help: ${markdownProse(adviceText(each))}`),
   ];
-  const place = `${markdownText(formatPosition(finding))}, in ${markdownText(finding.function)}`;
+  const place = `${markdownText(formatPosition(finding))}, in ${markdownText(shorten(finding.function, FULL_NAME_WIDTH))}`;
   const indent = ' '.repeat(number.length);
   return `${number}**${markdownProse(headline)}** at ${place}\n${details.map((line) => `${indent}- ${line}\n`).join('')}`;
 }

@@ -1,10 +1,12 @@
 import { causesNamed } from '../../analysis/advice/causes.ts';
+import { NOTES } from '../../analysis/findings/record.ts';
 import { formatCount } from '../../analysis/words.ts';
 import type { Finding, Verdict } from '../../model/finding.ts';
 import { type Diagnostic, type Note, withPlace } from '../terminal/diagnostic.ts';
 import { shorten } from '../terminal/style.ts';
 
 const NAME_WIDTH = 72;
+export const FULL_NAME_WIDTH = 1000;
 const COPIES_SHOWN = 3;
 
 type Level = Pick<Diagnostic, 'level' | 'tone'>;
@@ -26,13 +28,18 @@ export const LEVELS: Record<Verdict, Level> = {
 };
 
 /** What to give `optlens explain` for a finding's main cause. */
-export const codeOf = ({ reasons: [main] }: Finding): string | undefined => main?.cause ?? main?.name;
+export function codeOf({ reasons: [main] }: Finding): string | undefined {
+  const isOwnName = NOTES.some((note) => note === main?.name);
+  return main?.cause ?? (isOwnName ? main.name.replace(/\B[A-Z]/g, '-$&').toLowerCase() : main?.name);
+}
 
 function copyNotes({ copies, topic }: Finding, limit: number): Note[] {
   const done = topic === 'loop' ? 'vectorized' : 'inlined';
   return [true, false].flatMap((wanted) => {
     const names = copies.filter(({ optimized }) => optimized === wanted).map((copy) => copy.function);
-    const shown = names.slice(0, limit).map((name) => `\`${limit === Infinity ? name : shorten(name, NAME_WIDTH)}\``);
+    const shown = names
+      .slice(0, limit)
+      .map((name) => `\`${shorten(name, limit === Infinity ? FULL_NAME_WIDTH : NAME_WIDTH)}\``);
     const more = names.length > limit ? ` and ${formatCount(names.length - limit)} more` : '';
     return names.length > 0
       ? { label: 'note', text: `${wanted ? '' : 'not '}${done} in ${shown.join(', ')}${more}` }
@@ -40,13 +47,13 @@ function copyNotes({ copies, topic }: Finding, limit: number): Note[] {
   });
 }
 
-/** A finding as a diagnostic. `inFull` cuts no name or list, and adds what the main cause means. */
+/** A finding as a diagnostic. `inFull` cuts no list and only huge names, and adds what the main cause means. */
 export function findingDiagnostic(finding: Finding, inFull = false): Diagnostic {
   const { reasons, advice, hotness } = finding;
   const [main, ...others] = reasons.map(({ message, at }) => ({ text: message, at }));
   const code = codeOf(finding);
   const meaning = inFull && code ? causesNamed(code)[0]?.meaning : undefined;
-  const name = inFull ? finding.function : shorten(finding.function, NAME_WIDTH);
+  const name = shorten(finding.function, inFull ? FULL_NAME_WIDTH : NAME_WIDTH);
   return {
     ...LEVELS[finding.verdict],
     code,
