@@ -82,7 +82,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
   },
   {
     id: 'local-bound',
-    text: 'Copy the bound, the pointers and the counters that the loop reads through `->` or `this` into local variables before it.',
+    text: 'Copy the bound and the pointers that the loop reads through `->` or `this` into local variables before it.',
     risk: 'Wrong if the loop is meant to change them.',
     needs: {
       site: either(

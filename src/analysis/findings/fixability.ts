@@ -15,6 +15,10 @@ const BRANCH = /\b(if|switch|match)\b/;
 const COUNTED = /^[^;]*\bfor\s*\([^;]*;[^;&|]*[^-]([<>]|!=)[^;&|]*;|\bwhile\s*\(\s*\w+\s*<[^&|]*$/m;
 const OF_RELOADS = /^(may-overlap|unknown-trip-count)$/;
 const OF_SHAPE = /^(may-overlap|dependence|not-worth-it|volatile-or-atomic)$/;
+const OF_STRUCTURE = /^(carried-value|scalar-operation|no-counter)$/;
+/** A member function's call on each element, or a pointer that is one. */
+const INDIRECT = /->\*?\w+\)?\(|\]->/;
+const OVER_RANGE = /^.*\bin\s.*[\w)]\s*\.\.[\w=( ]/;
 const SEARCHING = /^(early-exit|unknown-trip-count)$/;
 
 /** How likely it is, from 0 to 1, that a miss can be mended and is worth mending. */
@@ -47,6 +51,15 @@ export class Fixability {
     // A library's loop is the user's to change only through their closure, or by allowing another order of summing.
     const isLibrarys = loop.within !== 0 || (loop.isUser && loop.location === loop.definition && loop.location !== 0);
     if (isLibrarys && !isInUserCode && [...causes].some((cause) => cause?.id !== 'float-order')) return 0;
+    // These come from the workings of a library's iterator or container, though the loop is on the user's line.
+    if (
+      loop.isUser &&
+      !isInUserCode &&
+      loop.note === null &&
+      [...causes].some((cause) => OF_STRUCTURE.test(cause?.id ?? ''))
+    ) {
+      if (!OVER_RANGE.test(context.sourceLoops.textOf(loop.location))) return 0;
+    }
     // Each cause has to go before the loop is vectorized.
     let fixability = causes.size === 0 ? UNKNOWN_CAUSE : 1;
     for (const cause of causes) fixability *= this.ofLoopCause(loop, cause);
@@ -68,6 +81,10 @@ export class Fixability {
     return this.causeOf(main)?.id === 'may-overlap' || COUNTED.test(sourceLoops.textOf(loop.location));
   }
 
+  private hasInclusiveRange({ location }: FindingRecord): boolean {
+    return this.context.languageAt(location) === 'rust' && /^.*\.\.=/.test(this.context.sourceLoops.textOf(location));
+  }
+
   private lineKey(symbol: StringId, location: LocationId): number {
     return symbol * 2 ** 26 + this.context.pools.lineAt(location);
   }
@@ -75,7 +92,9 @@ export class Fixability {
   /** How well a loop's text suits vectors: it should do the same to each element, and find them side by side. */
   suitability({ location }: FindingRecord): number {
     const text = this.context.sourceLoops.textOf(location);
-    return HISTOGRAM.test(text) ? 0.1 : (BRANCH.test(text) ? 0.3 : 1) * (LOADED_INDEX.test(text) ? 0.5 : 1);
+    return HISTOGRAM.test(text)
+      ? 0.1
+      : (BRANCH.test(text) ? 0.3 : 1) * (LOADED_INDEX.test(text) ? 0.5 : 1) * (INDIRECT.test(text) ? 0.2 : 1);
   }
 
   private ofLoopCause(loop: FindingRecord, cause: Cause | null): number {
@@ -85,10 +104,13 @@ export class Fixability {
       if (loop.callee !== 0 && isMathCall(this.context, loop)) return 1 / calls.length;
       const call = this.calls.remainingAt(this.context.siteOf(calls[0]), this.context.remarks.function(calls[0]));
       // A loop around a call that was never going to be inlined is no candidate for vectors.
-      return (cause.fixability * Math.max(0.01, call ? this.ofCall(call) / 2 : 0)) / calls.length;
+      return (cause.fixability * Math.max(0.01, call ? this.ofCall(call) ** 2 : 0)) / calls.length;
     }
     if (OF_RELOADS.test(cause.id) && this.isBlockedByReload(loop)) return 0.9 * this.suitability(loop);
-    if (SEARCHING.test(cause.id)) return loop.note === 'BoundsCheck' ? 0.8 : cause.fixability ** 2 / 3;
+    if (SEARCHING.test(cause.id)) {
+      if (loop.note === 'BoundsCheck' || this.hasInclusiveRange(loop)) return 0.8;
+      return cause.fixability ** 2 / 10;
+    }
     // The cost model has looked at this very loop, and is usually right.
     const fixability = cause.id === 'not-worth-it' ? 0.1 : cause.fixability ** 2;
     return OF_SHAPE.test(cause.id) ? fixability * this.suitability(loop) : fixability;
@@ -109,7 +131,7 @@ export class Fixability {
     const fixability = miss === undefined ? 0 : (this.causeOf(miss)?.fixability ?? UNKNOWN_CAUSE);
     if (fixability < 0.1 || this.isOutOfReach(call)) return 0;
     // A call that a library makes on the user's behalf has no line on which to change it.
-    const directness = context.isUserLine(context.remarks.location(miss)) || !call.isUser ? 1 : 0.2;
+    const directness = context.isUserLine(context.remarks.location(miss)) || !call.isUser ? 1 : 0.05;
     if (!this.calls.copies.lacksDefinition(miss)) {
       const [cost, threshold] = [args.number(miss, args.Cost), args.number(miss, args.Threshold)];
       if (threshold < COLD_THRESHOLD) return 0;
@@ -124,8 +146,9 @@ export class Fixability {
         Math.min(1, functions.sizeOf(call.callee) > 1 ? SMALL_FUNCTION / functions.workOf(call.callee) : 1)
       );
     }
+    // rustc offers small functions to other crates by itself, so those that are left are seldom small.
     // A capture has all of a C or C++ project, so the callee is in a library that comes compiled.
     const isInCrate = context.languageAt(call.location) === 'rust' && functions.paths.of(call.callee).length > 1;
-    return build.captures.length > 0 && !isInCrate ? 0 : (directness * fixability) / 5;
+    return build.captures.length > 0 && !isInCrate ? 0 : (directness * fixability) / (isInCrate ? 20 : 5);
   }
 }

@@ -31,13 +31,27 @@ export function rank(context: Context, records: FindingRecord[], loops: Loops, c
     record.score = Math.ceil(TOPIC_WEIGHT[record.topic] * estimator.weigh(record)) | 0;
     if (record.score > 0) ranking.push(record);
   }
-  const byRank = (a: FindingRecord, b: FindingRecord): number =>
-    (a.hotness === b.hotness ? 0 : pools.roughHotness(b.hotness) - pools.roughHotness(a.hotness)) ||
-    b.score - a.score ||
-    pools.lineAt(a.location) - pools.lineAt(b.location) ||
-    a.idHigh - b.idHigh;
-  discountRepeats(context, ranking.sort(byRank));
-  return ranking.sort(byRank);
+  const byLine = sortedBy(ranking, ({ location }) => pools.lineAt(location));
+  const byHotness = (a: FindingRecord, b: FindingRecord): number =>
+    pools.roughHotness(b.hotness) - pools.roughHotness(a.hotness);
+  function inOrder(): FindingRecord[] {
+    const byScore = sortedBy(byLine, ({ score }) => -score);
+    return pools.hotness.length > 1 ? byScore.sort(byHotness) : byScore;
+  }
+  discountRepeats(context, inOrder());
+  return inOrder();
+}
+
+const MAX_ITEMS = 2 ** 26;
+
+/** A stable sort by a whole number. It sorts plain numbers, which needs no call for each comparison. */
+function sortedBy<Item>(items: Item[], keyOf: (item: Item) => number): Item[] {
+  const keys = new Float64Array(items.length);
+  for (let i = 0; i < items.length; i++) keys[i] = Math.min(keyOf(items[i]), MAX_ITEMS) * MAX_ITEMS + i;
+  keys.sort();
+  const sorted: Item[] = [];
+  for (let i = 0; i < keys.length; i++) sorted.push(items[keys[i] - Math.floor(keys[i] / MAX_ITEMS) * MAX_ITEMS]);
+  return sorted;
 }
 
 /** Each further case of a cause tells the reader less, above all in the same function or for the same callee. */
@@ -70,7 +84,7 @@ class Estimator {
   ) {
     const { pools, build } = context;
     this.nesting = build.code && new Nesting(context, build.code);
-    for (const loop of loops.records.toSorted((a, b) => pools.lineAt(a.location) - pools.lineAt(b.location))) {
+    for (const loop of sortedBy(loops.records, ({ location }) => pools.lineAt(location))) {
       const own = this.loopsIn.get(loop.symbol) ?? { lines: [], records: [] };
       this.loopsIn.set(loop.symbol, own);
       own.lines.push(pools.lineAt(loop.location));
@@ -145,9 +159,13 @@ class Estimator {
     const { remarks, functions, args, pools } = context;
     const isHot = pools.roughHotness(record.hotness) > 0;
     if (record.depth === 0 && record.count < MIN_LOADS_OUTSIDE_LOOPS && !isHot) return 0;
+    // In Rust, only a load in a loop has a fix.
+    if (record.depth === 0 && !isHot && context.languageAt(record.location) === 'rust') return 0;
     const main = record.reasons[record.reasons.length - 1];
     const clobber = args.find(main, args.ClobberedBy);
-    const isUsers = context.isUserLine(remarks.location(main)) || context.isUserLine(pools.argumentLocation(clobber));
+    const isStore = pools.text(pools.argumentValue(clobber)) === 'store';
+    const isUsers =
+      context.isUserLine(remarks.location(main)) || (isStore && context.isUserLine(pools.argumentLocation(clobber)));
     if (record.isUser && !isUsers && record.location !== 0) return 0;
 
     const load = context.userSiteOf(main);
@@ -160,7 +178,6 @@ class Estimator {
     if (possible.some((around) => around && !around.verdict.endsWith('-vectorized'))) return 0;
 
     // Next to a call, a load costs little.
-    const isStore = pools.text(pools.argumentValue(clobber)) === 'store';
     const fixability = (isStore ? 0.5 : 0.02) * Math.min(1.5, 0.75 + record.count / 4);
     if (record.depth === 0) return fixability / 10;
     const isTight = loop && loop === other && holder === inFunction && this.isInTightLoop(record.location, loop);
@@ -172,7 +189,7 @@ class Estimator {
   }
 
   private weighRegisters(record: FindingRecord): number {
-    if (record.depth === 0) return Math.min(8, Math.log2(record.count / LARGE_FRAME_BYTES) + 0.5);
+    if (record.depth === 0) return Math.min(8, Math.max(0.02, Math.log2(record.count / LARGE_FRAME_BYTES) - 1));
     const { context } = this;
     const loop = this.loopBefore(record.symbol, record.location);
     // Values are saved around calls as a matter of course, and an outer loop's count includes its inner loops'.
