@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { eventually, openReport, tableRows } from '../test/support/browser.ts';
 import { fixture, scratch, writeFiles } from '../test/support/files.ts';
-import { compiledProject, remarkYaml, reportOf } from '../test/support/reports.ts';
-import { optlensJson, optlensOutput } from '../test/support/run.ts';
+import { compiledProject, findingsOf, plain, remarkYaml, reportOf } from '../test/support/reports.ts';
+import { optlensOutput } from '../test/support/run.ts';
 
 const project = compiledProject({
   'sum.c':
@@ -13,8 +13,6 @@ const project = compiledProject({
   'chain.cpp': readFileSync(fixture('src/chain.cpp')),
 });
 const report = reportOf(project);
-const plain = (text) => text.replaceAll('`', '');
-const findingsOf = (cwd, ...flags) => optlensJson(['findings', '.', '-s', '.', ...flags], { cwd }).findings;
 const textOf = (page, selector) => eventually(() => page.locator(selector).textContent());
 
 test('the front page has the findings of the terminal, with their source and advice, and the charts', async () => {
@@ -51,18 +49,6 @@ test('verdicts and roll-ups lead to their findings', async () => {
   await textOf(page, '.detail').toContain('because its definition is unavailable');
 });
 
-test('findings keep their order and reasons across data scripts', async () => {
-  const call = (i) =>
-    `--- !Missed\nPass: inline\nName: TooCostly\nDebugLoc: { File: f${i % 3}.c, Line: ${i + 1}, Column: 1 }\nFunction: f\nHotness: ${i}\nArgs:\n  - Callee: g${i}\n  - Cost: '${1000 + i}'\n  - Threshold: '250'\n...\n`;
-  const cwd = scratch({ 'a.opt.yaml': Array.from({ length: 40_000 }, (_, i) => call(i)).join('') });
-  const folder = reportOf(cwd);
-  expect(readdirSync(join(folder, 'optlens-data')).filter((name) => name.startsWith('findings-'))).toHaveLength(2);
-  const page = await openReport(folder, '#findings');
-  await eventually(async () => (await tableRows(page, 'Findings')).slice(0, 6).map((cells) => cells.at(-1))).toEqual(
-    findingsOf(cwd, '--top', '6').map(({ headline, reasons }) => plain(`${headline} — ${reasons[0].message}`)),
-  );
-});
-
 test("a capture's warnings, differences and changed sources stand at the top", async () => {
   const cwd = scratch({ 'basic.c': readFileSync(fixture('src/basic.c')) });
   optlensOutput(['build', 'basic.c', '--', '-O0', '-flto'], { cwd, env: { CC: 'clang-22' } });
@@ -73,6 +59,34 @@ test("a capture's warnings, differences and changed sources stand at the top", a
   expect([warnings.length, differences.length]).not.toContain(0);
   for (const text of [...warnings, ...differences, '1 source has changed'])
     await textOf(page, '.app').toContain(plain(text));
+});
+
+test('Back returns to the place where the overview was left', async () => {
+  const page = await openReport(report, '', { viewport: { width: 900, height: 400 } });
+  const scrollTop = () => page.locator('.page').evaluate((element) => element.scrollTop);
+  const link = page.locator('.finding:last-child h3 a');
+  await eventually(() => page.locator('.finding:last-child :is(.snippet, .fix)').count()).toBeGreaterThan(1);
+  await link.scrollIntoViewIfNeeded();
+  const before = await scrollTop();
+  expect(before).toBeGreaterThan(400);
+  await link.click();
+  await page.getByLabel('Details').waitFor();
+  await page.goBack();
+  await eventually(scrollTop).toBe(before);
+});
+
+test('the overview loads large sources only as their findings come into view', async () => {
+  const names = Array.from({ length: 10 }, (_, i) => `f${i}.c`);
+  const call = (file, i) =>
+    `--- !Missed\nPass: inline\nName: TooCostly\nDebugLoc: { File: ${file}, Line: 1, Column: 1 }\nFunction: f\nHotness: ${100 - i}\nArgs:\n  - Callee: g${i}\n...\n`;
+  const sources = names.map((name, i) => [name, `g${i}();\n${`//${'-'.repeat(1000)}\n`.repeat(4000)}`]);
+  const page = await openReport(
+    reportOf(scratch({ ...Object.fromEntries(sources), 'a.opt.yaml': names.map(call).join('') })),
+  );
+  await textOf(page, '.finding:nth-child(4) .snippet').toContain('g3();');
+  expect(await page.locator('.finding:last-child .snippet').count()).toBe(0);
+  await page.locator('.finding:last-child').scrollIntoViewIfNeeded();
+  await textOf(page, '.finding:last-child .snippet').toContain('g9();');
 });
 
 test('damage and what was left out are named', async () => {
@@ -97,6 +111,14 @@ test('markup in names, messages and sources stays text', async () => {
     ['missed', markup, 'LoadClobbered', `${file}:1:1`, markup, markup, '1'],
   ]);
   expect(await page.locator('img').count()).toBe(0);
+});
+
+test('a name of megabytes is cut short', async () => {
+  const symbol = 'x'.repeat(10_000_000);
+  const folder = reportOf(scratch({ 'a.opt.yaml': remarkYaml({ symbol, message: symbol }) }));
+  const page = await openReport(folder, '#remarks?row=0');
+  await textOf(page, '.detail').toContain('x… (10,000,000 characters)');
+  expect((await page.locator('main').textContent()).length).toBeLessThan(30_000);
 });
 
 test('an empty input gives a report whose every view opens', async () => {

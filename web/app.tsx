@@ -1,9 +1,8 @@
 import type { FunctionComponent, VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { formatCount } from '../src/analysis/words.ts';
-import { index, loadJson } from './data/scripts.ts';
-import { extensions } from './extensions.ts';
-import { Prose } from './findings/finding-parts.tsx';
+import { index } from './data/scripts.ts';
+import { extensions, WithSection } from './extensions.tsx';
 import { FindingsView } from './findings/findings-view.tsx';
 import { Help } from './help.tsx';
 import { Overview } from './overview/overview.tsx';
@@ -12,7 +11,8 @@ import { go, href, useRoute } from './route.ts';
 import { SourceView } from './source/source-view.tsx';
 import { ThemeButton, toggleTheme } from './theme.tsx';
 import { useKeys } from './ui/hooks.ts';
-import { Empty, Load } from './ui/parts.tsx';
+import { Empty } from './ui/parts.tsx';
+import { Prose } from './ui/text.tsx';
 
 interface Tab {
   name: string;
@@ -32,11 +32,7 @@ const TABS: Tab[] = [
     name,
     title,
     count: index.sections[name],
-    View: () => (
-      <Load load={() => loadJson(name)} keys={[]}>
-        {(data) => <View data={data} />}
-      </Load>
-    ),
+    View: () => <WithSection name={name} View={View} />,
   })),
 ];
 
@@ -58,7 +54,7 @@ export function App(): VNode {
         <a class="brand" href={href('overview')}>
           <svg viewBox="0 0 16 16" aria-hidden="true">
             <circle cx="7" cy="7" r="5" />
-            <path d="m11 11 3.500 3.500" />
+            <path d="m11 11 3.5 3.5" />
           </svg>
           optlens
         </a>

@@ -3,14 +3,14 @@ import type { ComponentChildren, FunctionComponent } from 'preact';
 /** What a further view adds to a line of the source view. */
 export interface LineAnnotation {
   line: number;
-  /** At the end of the line. */
-  badge?: ComponentChildren;
-  /** Under the line. */
-  note?: ComponentChildren;
+  /** Stands at the end of the line. */
+  badge: ComponentChildren;
 }
 
 /** A further view, whose `Data` comes from the writer's section of the same name. */
 export interface Extension<Data> {
   View: FunctionComponent<{ data: Data }>;
-  annotate?(data: Data, file: string): LineAnnotation[];
+  /** A line for the top of the overview. */
+  Notice?: FunctionComponent<{ data: Data }>;
+  annotate(data: Data, file: string): LineAnnotation[];
 }

@@ -1,30 +1,34 @@
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
 import { afterAll, afterEach, expect } from 'vitest';
-import which from 'which';
+import { launchChromium, reportUrl } from '../../scripts/chromium.mjs';
 
 let browser = null;
+const pages = [];
 const problems = [];
 
-afterEach(() => expect(problems.splice(0)).toEqual([]));
+afterEach(async () => {
+  await Promise.all(pages.splice(0).map((page) => page.close()));
+  expect(problems.splice(0)).toEqual([]);
+});
 afterAll(async () => (await browser)?.close());
 
 /**
  * Opens the report in `folder` from disk, in the Chromium on PATH, at `hash`.
- * An error in the page, or a request that is not for a local file, fails the test.
+ * An error in the page, a console message, or a request that is not for a local file, fails the test.
  */
 export async function openReport(folder, hash = '', options = {}) {
-  browser ??= chromium.launch({
-    executablePath: which.sync('chromium', { nothrow: true }) ?? which.sync('chromium-browser'),
-  });
+  browser ??= launchChromium();
   const page = await (await browser).newPage({ viewport: { width: 1400, height: 900 }, offline: true, ...options });
+  pages.push(page);
   page.setDefaultTimeout(60_000);
   page.on('pageerror', (error) => problems.push(error.stack));
+  // The page itself names a missing data script.
+  page.on('console', (message) => message.text().includes('ERR_FILE_NOT_FOUND') || problems.push(message.text()));
   page.on('request', (request) => /^(file|data|blob):/.test(request.url()) || problems.push(request.url()));
-  await page.goto(pathToFileURL(join(folder, 'index.html')).href + hash);
+  await page.goto(reportUrl(folder, hash));
   return page;
 }
+
+export const goTo = (page, hash) => page.goto(new URL(hash, page.url()).href);
 
 /** Waits until `read` gives a value that passes the matcher that follows. */
 export const eventually = (read) => expect.poll(read, { timeout: 60_000 });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { scratch } from './files.ts';
-import { optlensOutput, output } from './run.ts';
+import { optlensJson, optlensOutput, output } from './run.ts';
 
 /** A folder of `files`, with the remarks of those that are C or C++ sources beside them. */
 export function compiledProject(files, flags = []) {
@@ -20,6 +20,12 @@ export function reportOf(project, args = []) {
   optlensOutput(['report', '.', '-s', '.', '-o', folder, ...args], { cwd: project });
   return folder;
 }
+
+/** What `optlens findings` says of the same project. */
+export const findingsOf = (cwd, ...flags) => optlensJson(['findings', '.', '-s', '.', ...flags], { cwd }).findings;
+
+/** A text as the report shows it, where backticks become code. */
+export const plain = (text) => text.replaceAll('`', '');
 
 /** Each file below a folder, by name, as text. */
 export const filesIn = (folder) =>

@@ -8,6 +8,9 @@ export const hasProfile = index.maxHotness >= 0;
 const filesByName = new Map(index.files.map((file) => [file.name, file]));
 export const fileNamed = (name: string): ReportFile | undefined => filesByName.get(name);
 
+/** Whether the source view has anything to show of a file. Others are only named, as the home of a callee. */
+export const hasContent = ({ rows, findings, bytes }: ReportFile): boolean => Boolean(rows ?? findings ?? bytes);
+
 const delivered = new Map<string, string>();
 Object.assign(window, { [DATA_CALLBACK]: (name: string, base64: string) => delivered.set(name, base64) });
 

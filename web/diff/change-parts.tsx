@@ -1,8 +1,11 @@
 import type { VNode } from 'preact';
 import type { ChangeKind, FindingChange, Outcome } from '../../src/model/comparison.ts';
-import { FixList, Prose, VerdictBadge } from '../findings/finding-parts.tsx';
-import { Badge, SourceLink, type Tone } from '../ui/parts.tsx';
+import { FixList, VerdictBadge } from '../findings/finding-parts.tsx';
+import { FullName } from '../ui/function-name.tsx';
+import { Badge, Facts, type Tone } from '../ui/parts.tsx';
+import { PlaceText, SourceLink } from '../ui/places.tsx';
 import { Snippet } from '../ui/snippet.tsx';
+import { Prose } from '../ui/text.tsx';
 
 export interface Listed {
   kind: ChangeKind;
@@ -21,13 +24,12 @@ export const Verdict = ({ change: { topic }, outcome }: { change: FindingChange;
   outcome ? <VerdictBadge topic={topic} verdict={outcome.verdict} /> : <span class="muted">–</span>;
 
 /** What was removed has its line in the old source, which the report lacks. */
-export const Place = ({ change, short }: { change: FindingChange; short?: boolean }): VNode =>
+export const ChangePlace = ({ change, short }: { change: FindingChange; short?: boolean }): VNode =>
   change.after || change.file === null ? (
     <SourceLink at={change} short={short} />
   ) : (
     <span class="muted" title="In the old build">
-      {short ? change.file.replace(/.*\//, '') : change.file}
-      {change.line !== null && `:${change.line}`}
+      <PlaceText at={{ file: change.file, line: change.line }} short={short} />
     </span>
   );
 
@@ -71,13 +73,9 @@ export function ChangeDetail({ kind, change }: Listed): VNode {
             ),
         )}
         <FixList advice={advice} />
-        <dt>Location</dt>
-        <dd>
-          <Place change={change} />
-        </dd>
-        <dt>Function</dt>
-        <dd class="function">{change.function}</dd>
       </dl>
+      <h3>Where</h3>
+      <Facts of={{ Location: <ChangePlace change={change} />, Function: <FullName name={change.function} /> }} />
     </>
   );
 }

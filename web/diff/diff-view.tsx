@@ -19,87 +19,83 @@ import {
   type MeasureChange,
 } from '../../src/model/comparison.ts';
 import { TOPICS } from '../../src/model/finding.ts';
-import { Prose } from '../findings/finding-parts.tsx';
-import { go, setParams, sourceHref, useRoute } from '../route.ts';
-import { Choice, listIn, SearchBox, Toggle, ToggleGroup } from '../ui/controls.tsx';
+import { Summary, TopicToggles } from '../findings/finding-parts.tsx';
+import { useRoute } from '../route.ts';
+import { functionColumn, locationColumn } from '../ui/columns.tsx';
+import { OneOf, SearchBox, ToggleGroup, toggledIn } from '../ui/controls.tsx';
 import { type Column, DataTable, useSelectedRow, useSorted } from '../ui/data-table.tsx';
-import { FunctionName } from '../ui/function-name.tsx';
-import { Badge, Bar, SourceLink, Split, Toolbar } from '../ui/parts.tsx';
-import { ChangeDetail, type Listed, Place, TONES, Verdict } from './change-parts.tsx';
+import { Badge, Bar, Split, Status, Toolbar } from '../ui/parts.tsx';
+import { openSource, type Place } from '../ui/places.tsx';
+import { search } from '../ui/text.tsx';
+import { ChangeDetail, ChangePlace, type Listed, TONES, Verdict } from './change-parts.tsx';
 
-const placeKey = ({ file, line }: { file: string | null; line: number | null }): string =>
-  `${file} ${String(line ?? 0).padStart(9)}`;
-const holds = (query: string | undefined, ...texts: (string | null)[]): boolean =>
-  !query || texts.join('\n').toLowerCase().includes(query.toLowerCase());
-
-function Summary({ change }: Pick<Listed, 'change'>): VNode {
-  const reason = change.newReasons[0] ?? findingOf(change).reasons[0];
-  return (
-    <>
-      <Prose text={change.headline} />
-      {reason && change.after && (
-        <span class="muted">
-          : <Prose text={reason.message} />
-        </span>
-      )}
-    </>
-  );
-}
+const FILTERS = ['q', 'change', 'topic'];
 
 const CHANGE_COLUMNS: Column<Listed>[] = [
-  { title: 'Change', width: '96px', cell: ({ kind }) => <Badge tone={TONES[kind]}>{kind}</Badge> },
-  { title: 'Before', width: '128px', cell: ({ change }) => <Verdict change={change} outcome={change.before} /> },
-  { title: 'Now', width: '128px', cell: ({ change }) => <Verdict change={change} outcome={change.after} /> },
   {
-    id: 'location',
-    title: 'Location',
-    width: 'minmax(156px, 1fr)',
-    cell: ({ change }) => <Place change={change} short />,
-    sortBy: ({ change }) => placeKey(change),
+    id: 'change',
+    title: 'Change',
+    width: '96px',
+    cell: ({ kind }) => <Badge tone={TONES[kind]}>{kind}</Badge>,
+    sortBy: ({ kind }) => CHANGE_KINDS.indexOf(kind),
   },
   {
-    id: 'function',
-    title: 'Function',
-    width: 'minmax(110px, 1.6fr)',
-    cell: ({ change }) => <FunctionName name={change.function} />,
-    sortBy: ({ change }) => change.function,
+    title: 'Before',
+    width: '128px',
+    shownFrom: 800,
+    cell: ({ change }) => <Verdict change={change} outcome={change.before} />,
   },
-  { title: 'Finding', width: 'minmax(160px, 4fr)', cell: ({ change }) => <Summary change={change} /> },
+  {
+    title: 'Now',
+    width: '128px',
+    shownFrom: 800,
+    cell: ({ change }) => <Verdict change={change} outcome={change.after} />,
+  },
+  locationColumn(
+    ({ change }) => change,
+    ({ change }) => <ChangePlace change={change} short />,
+  ),
+  functionColumn(({ change }) => change.function),
+  {
+    title: 'Finding',
+    width: 'minmax(160px, 5fr)',
+    cell: ({ change }) => (
+      <Summary headline={change.headline} reason={change.newReasons[0] ?? change.after?.reasons[0]} />
+    ),
+  },
 ];
 
-function ChangeTable({ comparison }: { comparison: Comparison }): VNode {
+function ChangeTable({ changes }: { changes: Listed[] }): VNode {
   const { q, change: kinds, topic } = useRoute().params;
   const selection = useSelectedRow();
   const listed = useMemo(() => {
-    const chosen = listIn(kinds);
-    return allChanges(comparison).filter(
-      ({ kind, change }) =>
-        (chosen.length === 0 || chosen.includes(kind)) &&
-        (!topic || change.topic === topic) &&
-        holds(
-          q,
-          change.file,
-          change.function,
-          change.headline,
-          ...findingOf(change).reasons.map(({ message }) => message),
-        ),
-    );
-  }, [comparison, q, kinds, topic]);
-  const sorted = useSorted(listed, CHANGE_COLUMNS);
+    const [hasKind, hasTopic] = [toggledIn(kinds), toggledIn(topic)];
+    const chosen = changes.filter(({ kind, change }) => hasKind(kind) && hasTopic(change.topic));
+    return search(chosen, q, ({ change }) => [
+      change.file,
+      change.function,
+      change.headline,
+      ...findingOf(change).reasons.map(({ message }) => message),
+    ]);
+  }, [changes, q, kinds, topic]);
+  const sorted = useSorted(listed, CHANGE_COLUMNS, 'change');
   const selected: Listed | undefined = sorted.items[selection.selected];
   return (
     <Split detail={selected && <ChangeDetail {...selected} />} onClose={() => selection.onSelect(null)}>
       <DataTable
         label="Changes"
         columns={CHANGE_COLUMNS}
-        empty={q || kinds || topic ? 'No change matches.' : 'No verdict changed.'}
-        onOpen={({ change }) => change.after && change.file && go(sourceHref(change.file, change.line))}
+        empty={changes.length > 0 ? 'No change matches.' : 'No verdict changed.'}
+        onOpen={({ change }) => change.after && openSource(change)}
         {...sorted}
         {...selection}
       />
     </Split>
   );
 }
+
+/** What is gone has its line in the old source, which the report lacks. */
+const placeOf = ({ file, line, after }: MeasureChange): Place => ({ file, line: after === null ? null : line });
 
 function measureColumns(largest: number): Column<MeasureChange>[] {
   const figure = (side: 'before' | 'after', title: string): Column<MeasureChange> => ({
@@ -114,37 +110,26 @@ function measureColumns(largest: number): Column<MeasureChange>[] {
     <Bar parts={[{ value: Math.abs(growthOf(change)), tone: growthOf(change) > 0 ? 'bad' : 'good' }]} max={largest} />
   );
   return [
-    {
-      id: 'function',
-      title: 'Function',
-      width: 'minmax(160px, 3fr)',
-      cell: ({ name }) => <FunctionName name={name} />,
-      sortBy: ({ name }) => name,
-    },
-    {
-      id: 'location',
-      title: 'Location',
-      width: 'minmax(130px, 1fr)',
-      cell: (change) => <SourceLink at={change.after === null ? { file: change.file } : change} short />,
-      sortBy: placeKey,
-    },
+    { ...functionColumn<MeasureChange>(({ name }) => name), width: 'minmax(160px, 3fr)', shownFrom: 0 },
+    { ...locationColumn(placeOf), shownFrom: 800 },
     figure('before', 'Before'),
     figure('after', 'Now'),
     { id: 'growth', title: 'Change', width: '150px', right: true, cell: growthText, sortBy: growthOf },
-    { title: '', width: 'minmax(60px, 1fr)', cell: bar },
+    { title: '', shownFrom: 1000, width: 'minmax(60px, 1fr)', cell: bar },
   ];
 }
 
 function MeasureTable({ measure, changes }: { measure: Measure; changes: MeasureChange[] }): VNode {
   const { q } = useRoute().params;
   const columns = measureColumns(Math.abs(growthOf(changes[0])));
-  const listed = useMemo(() => changes.filter(({ name, file }) => holds(q, name, file)), [changes, q]);
+  const listed = useMemo(() => search(changes, q, ({ name, file }) => [name, file]), [changes, q]);
   return (
     <Split>
       <DataTable
         label={MEASURE_TITLES[measure]}
         columns={columns}
-        onOpen={({ file, line, after }) => file && after !== null && go(sourceHref(file, line))}
+        onOpen={(change) => openSource(placeOf(change))}
+        empty="No change matches."
         {...useSorted(listed, columns)}
         {...useSelectedRow()}
       />
@@ -157,23 +142,13 @@ export function DiffView({ data: comparison }: { data: Comparison }): VNode {
   const groups = useMemo(() => measureGroups(comparison), [comparison]);
   const asked = useRoute().params.measure;
   const shown = groups.find(([measure]) => measure === asked);
-  const show = (measure: Measure | null) => () => setParams({ measure, row: null, sort: null });
+  const changes = useMemo(() => allChanges(comparison), [comparison]);
   const kinds = CHANGE_KINDS.filter((kind) => counts[kind] > 0);
   const unlisted = kinds.reduce((sum, kind) => sum + counts[kind] - comparison[kind].length, 0);
   return (
     <>
       <Toolbar>
-        <span class="group">
-          <Toggle isOn={!shown} onToggle={show(null)}>
-            Verdicts
-          </Toggle>
-          {groups.map(([measure]) => (
-            <Toggle key={measure} isOn={measure === shown?.[0]} onToggle={show(measure)}>
-              {MEASURE_TITLES[measure]}
-            </Toggle>
-          ))}
-        </span>
-        <SearchBox placeholder="Search changes" />
+        <SearchBox placeholder="Search changes" size="wide" />
         {!shown && (
           <>
             <ToggleGroup
@@ -184,18 +159,28 @@ export function DiffView({ data: comparison }: { data: Comparison }): VNode {
                 tone: TONES[kind],
               }))}
             />
-            <Choice param="topic" label="Topic" options={[...TOPICS]} />
+            <TopicToggles topics={TOPICS.filter((topic) => changes.some(({ change }) => change.topic === topic))} />
           </>
         )}
+        {groups.length > 0 && (
+          <OneOf
+            param="measure"
+            values={['verdicts', ...groups.map(([measure]) => measure)]}
+            chosen={shown?.[0] ?? 'verdicts'}
+            label={(value) => (value === 'verdicts' ? value : MEASURE_TITLES[value])}
+            resets={['row', 'sort']}
+          />
+        )}
       </Toolbar>
-      {shown ? <MeasureTable measure={shown[0]} changes={shown[1]} /> : <ChangeTable comparison={comparison} />}
-      <footer class="status">
-        <output>{shown ? measureHeadline(...shown) : countsLine(comparison)}</output>
-        {!shown && unlisted > 0 && <span>{formatCount(unlisted)} more are in the output of optlens diff --top 0</span>}
-        {notes.map((note) => (
-          <span key={note}>{note}</span>
-        ))}
-      </footer>
+      {shown ? <MeasureTable measure={shown[0]} changes={shown[1]} /> : <ChangeTable changes={changes} />}
+      <Status
+        filters={FILTERS}
+        notes={
+          !shown && unlisted > 0 ? [`\`optlens diff --top 0\` lists ${formatCount(unlisted)} more`, ...notes] : notes
+        }
+      >
+        {shown ? measureHeadline(...shown) : countsLine(comparison)}
+      </Status>
     </>
   );
 }

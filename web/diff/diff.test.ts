@@ -16,7 +16,8 @@ function sides() {
 test('the Diff view lists the regression first, explains it, and leads to its line', async () => {
   const { cwd, paths } = sides();
   expect(optlens(['diff', ...paths, '-o', 'html'], { cwd }).status).toBe(1);
-  const page = await openReport(join(cwd, 'html'), '#diff');
+  const page = await openReport(join(cwd, 'html'));
+  await page.getByRole('link', { name: /old build: 1 regressed/ }).click();
   const place = `work.c:${lineOfLoop(slowed, 1)}:3`;
   await eventually(async () => (await tableRows(page, 'Changes'))[0]?.slice(0, 5)).toEqual([
     'regressed',
@@ -44,6 +45,8 @@ test('the Diff view lists the regression first, explains it, and leads to its li
   await eventually(() => page.locator('.cm-line', { hasText: 'regressed' }).allTextContents()).toEqual([
     expect.stringContaining('for ('),
   ]);
+  await page.getByRole('link', { name: 'regressed' }).click();
+  await eventually(() => page.getByLabel('Details').textContent()).toContain(place);
 });
 
 test("a diff of raw remarks shows as plus and minus, from opt-diff's YAML and directly", async () => {

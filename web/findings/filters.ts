@@ -6,9 +6,10 @@ import type { RemarkSet } from '../../src/model/build.ts';
 import { memoPerObject } from '../../src/model/memo.ts';
 import type { FindingSet } from '../data/findings.ts';
 import { pathTest, selectionIn } from '../remarks/filters.tsx';
-import { searchableTexts, wordsIn } from '../remarks/search.ts';
+import { searchableTexts } from '../remarks/search.ts';
 import type { Params, Route } from '../route.ts';
-import { listIn } from '../ui/controls.tsx';
+import { toggledIn } from '../ui/controls.tsx';
+import { wordsIn } from '../ui/text.tsx';
 
 /** The source view shows these unasked. Every inlined call as well would bury the code. */
 export const isNotable = ({ score, topic }: FindingRecord): boolean => score > 0 || topic === 'loop';
@@ -40,22 +41,24 @@ const rollUpMembers = memoPerObject(
   ({ set, records }: FindingSet) => new Map(rollUps(set, records).map(({ id, findings }) => [id, new Set(findings)])),
 );
 
+export const FINDING_FILTERS = ['q', 'topic', 'verdict', 'reason', 'rollup', 'all', 'function', 'file', 'hotness'];
+
 export function filterFindings(all: FindingSet, params: Route['params']): FindingRecord[] {
   const { set } = all;
   const { verdict, reason, rollup, file, hotness, q = '' } = params;
-  const topics = listIn(params.topic);
+  const hasTopic = toggledIn(params.topic);
   // Naming a verdict asks for it, whether or not it ranks.
   const isAll = params.all !== undefined || verdict !== undefined;
   const isInFile = pathTest(set, file);
   const kept = all.records.filter(
     (record) =>
       (isAll || record.score > 0) &&
-      (topics.length === 0 || topics.includes(record.topic)) &&
+      hasTopic(record.topic) &&
       (isInFile === null || isInFile(record.location)) &&
       (verdict === undefined || record.verdict === verdict) &&
       (reason === undefined || mainReason(set, record) === reason) &&
       (rollup === undefined || rollUpMembers(all).get(rollup)?.has(idOf(record))),
   );
-  const selection = { ...selectionIn({ file, hotness, bookkeeping: '1' }), external: true };
+  const selection = { ...selectionIn({ function: params.function, file, hotness, bookkeeping: '1' }), external: true };
   return searchFindings(set, selectFindings(set, kept, selection).records, q);
 }

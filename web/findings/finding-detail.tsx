@@ -1,11 +1,16 @@
 import type { VNode } from 'preact';
 import { describeFinding } from '../../src/analysis/findings/describe.ts';
 import { formatCount } from '../../src/analysis/words.ts';
+import { loadAnnotations } from '../extensions.tsx';
 import { KindBadge, Message, RAW_LAYER } from '../remarks/remark-parts.tsx';
-import { Hotness, SourceLink } from '../ui/parts.tsx';
+import { FullName } from '../ui/function-name.tsx';
+import { useAsync } from '../ui/hooks.ts';
+import { Facts, Hotness } from '../ui/parts.tsx';
+import { SourceLink } from '../ui/places.tsx';
 import { Snippet } from '../ui/snippet.tsx';
+import { Prose } from '../ui/text.tsx';
 import { paramsShowing } from './filters.ts';
-import { Explanation, type FindingProps, Prose } from './finding-parts.tsx';
+import { Explanation, type FindingProps } from './finding-parts.tsx';
 
 const EVIDENCE_SHOWN = 8;
 
@@ -13,6 +18,8 @@ export function FindingDetail({ set, record }: FindingProps): VNode {
   const { remarks } = set;
   const finding = describeFinding(set, record);
   const evidence = [...new Set([...record.reasons, ...record.outcomes])];
+  const annotations = useAsync(() => loadAnnotations(finding.file ?? ''), [finding.file]).value ?? [];
+  const badges = annotations.filter(({ line }) => line === finding.line);
   return (
     <>
       <h2>
@@ -21,28 +28,15 @@ export function FindingDetail({ set, record }: FindingProps): VNode {
       <Snippet at={finding} after={5} />
       <Explanation set={set} record={record} finding={finding} />
       <h3>Where</h3>
-      <dl class="facts">
-        <dt>Location</dt>
-        <dd>
-          <SourceLink at={finding} params={paramsShowing(record)} />
-        </dd>
-        <dt>Function</dt>
-        <dd class="function">{finding.function}</dd>
-        {finding.callee !== null && (
-          <>
-            <dt>Callee</dt>
-            <dd class="function">{finding.callee}</dd>
-          </>
-        )}
-        {finding.hotness !== null && (
-          <>
-            <dt>Hotness</dt>
-            <dd>
-              <Hotness value={finding.hotness} /> {formatCount(finding.hotness)}
-            </dd>
-          </>
-        )}
-      </dl>
+      <Facts
+        of={{
+          Location: <SourceLink at={finding} params={paramsShowing(record)} />,
+          Function: <FullName name={finding.function} />,
+          Callee: finding.callee !== null && <FullName name={finding.callee} />,
+          Hotness: finding.hotness !== null && <Hotness value={finding.hotness} isExact />,
+          'On this line': badges.length > 0 && badges.map(({ badge }) => [badge, ' ']),
+        }}
+      />
       {evidence.length > 0 && <h3>What the compiler said</h3>}
       {evidence.slice(0, EVIDENCE_SHOWN).map((row) => (
         <p key={row}>
@@ -50,6 +44,9 @@ export function FindingDetail({ set, record }: FindingProps): VNode {
           <Message set={set} list={remarks.arguments(row)} />
         </p>
       ))}
+      {evidence.length > EVIDENCE_SHOWN && (
+        <p class="muted">and {formatCount(evidence.length - EVIDENCE_SHOWN)} more</p>
+      )}
       {finding.file !== null && (
         <p>
           <SourceLink at={finding} params={RAW_LAYER}>

@@ -2,11 +2,15 @@ import type { VNode } from 'preact';
 import { describeFinding } from '../../src/analysis/findings/describe.ts';
 import type { FindingRecord } from '../../src/analysis/findings/record.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
-import type { Advice, Finding, Topic, Verdict } from '../../src/model/finding.ts';
+import { type Advice, type Finding, type Reason, TOPICS, type Topic, type Verdict } from '../../src/model/finding.ts';
+import { index } from '../data/scripts.ts';
 import { loadLines } from '../data/sources.ts';
+import { ToggleGroup } from '../ui/controls.tsx';
 import { FunctionName } from '../ui/function-name.tsx';
 import { useAsync } from '../ui/hooks.ts';
-import { Badge, SourceLink, type Tone } from '../ui/parts.tsx';
+import { Badge, type Tone } from '../ui/parts.tsx';
+import { SourceLink } from '../ui/places.tsx';
+import { Prose } from '../ui/text.tsx';
 
 export interface FindingProps {
   set: RemarkSet;
@@ -40,9 +44,24 @@ export const VerdictBadge = ({ topic, verdict }: Pick<Finding, 'topic' | 'verdic
   <Badge tone={VERDICT_TONES[verdict]}>{verdict === 'missed' ? topic : verdictLabel(verdict)}</Badge>
 );
 
-/** Text in which code stands between backticks. */
-export const Prose = ({ text }: { text: string }): VNode => (
-  <>{text.split(/`([^`]+)`/).map((piece, i) => (i % 2 === 1 ? <code key={i}>{piece}</code> : piece))}</>
+const hasTopic = (topic: Topic): boolean => Object.keys(index.findings.tally[topic]).length > 0;
+
+export const TopicToggles = ({ topics = TOPICS.filter(hasTopic) }: { topics?: Topic[] }): VNode => (
+  <ToggleGroup param="topic" options={topics.map((value) => ({ value }))} />
+);
+
+/** A headline, and in grey the reason for it. */
+export const Summary = ({ headline, reason }: { headline: string; reason?: Reason | null }): VNode => (
+  <>
+    <span class="headline">
+      <Prose text={headline} />
+    </span>
+    {reason && (
+      <span class="muted">
+        <Prose text={` — ${reason.message}`} />
+      </span>
+    )}
+  </>
 );
 
 /** Advice leaves out what the source has already, so it is made once the sources that it asks for have loaded. */

@@ -5,19 +5,20 @@ import { describeFinding } from '../../src/analysis/findings/describe.ts';
 import type { FindingRecord } from '../../src/analysis/findings/record.ts';
 import { formatCount, plural } from '../../src/analysis/words.ts';
 import { TOPICS, VERDICTS } from '../../src/model/finding.ts';
-import { memo, memoPerObject } from '../../src/model/memo.ts';
+import { memoPerObject } from '../../src/model/memo.ts';
 import { type FindingSet, loadAllFindings } from '../data/findings.ts';
 import { hasProfile, index } from '../data/scripts.ts';
-import { attempt } from '../remarks/filters.tsx';
-import { go, href, sourceHref, useRoute } from '../route.ts';
-import { Choice, SearchBox, Switch, setFilter, Toggle, ToggleGroup } from '../ui/controls.tsx';
+import { attempt, PlaceFilters } from '../remarks/filters.tsx';
+import { useRoute } from '../route.ts';
+import { functionColumn, locationColumn } from '../ui/columns.tsx';
+import { Choice, SearchBox, Switch, setFilter, Toggle } from '../ui/controls.tsx';
 import { type Column, DataTable, useSelectedRow, useSorted } from '../ui/data-table.tsx';
-import { FunctionName } from '../ui/function-name.tsx';
 import { inBackground } from '../ui/hooks.ts';
-import { Hotness, Load, SourceLink, Split, Toolbar } from '../ui/parts.tsx';
-import { filterFindings, mainReason, paramsShowing, wordsOfFindings } from './filters.ts';
+import { Hotness, Load, Split, Status, Toolbar } from '../ui/parts.tsx';
+import { openSource, SourceLink } from '../ui/places.tsx';
+import { FINDING_FILTERS, filterFindings, mainReason, paramsShowing, wordsOfFindings } from './filters.ts';
 import { FindingDetail } from './finding-detail.tsx';
-import { Prose, VerdictBadge } from './finding-parts.tsx';
+import { Summary, TopicToggles, VerdictBadge } from './finding-parts.tsx';
 
 const { tally, ranking, rollUps } = index.findings;
 
@@ -25,11 +26,6 @@ const columnsOf = memoPerObject(({ set, records }: FindingSet): Column<FindingRe
   const { pools } = set.remarks;
   const ranks = new Map(records.slice(0, ranking).map((record, i) => [record, i + 1]));
   const described = memoPerObject((record: FindingRecord) => describeFinding(set, record));
-  const functionOf = ({ symbol }: FindingRecord): string => set.demangle(pools.text(symbol));
-  const placeOf = memo(
-    (location: FindingRecord['location']) =>
-      `${pools.text(pools.pathAt(location))}\0${String(pools.lineAt(location)).padStart(10)}`,
-  );
   const columns: Column<FindingRecord>[] = [
     {
       id: 'rank',
@@ -50,34 +46,19 @@ const columnsOf = memoPerObject(({ set, records }: FindingSet): Column<FindingRe
       id: 'verdict',
       title: 'Verdict',
       width: '132px',
+      shownFrom: 700,
       cell: (record) => <VerdictBadge {...record} />,
       sortBy: ({ topic, verdict }) => TOPICS.indexOf(topic) * VERDICTS.length + VERDICTS.indexOf(verdict),
     },
-    {
-      id: 'location',
-      title: 'Location',
-      width: 'minmax(140px, 1fr)',
-      cell: (record) => <SourceLink at={described(record)} short params={paramsShowing(record)} />,
-      sortBy: ({ location }) => placeOf(location),
-    },
-    {
-      id: 'function',
-      title: 'Function',
-      width: 'minmax(100px, 1.4fr)',
-      cell: (record) => <FunctionName name={functionOf(record)} />,
-      sortBy: functionOf,
-    },
+    locationColumn(
+      ({ location }) => positionOf(set, location),
+      (record) => <SourceLink at={described(record)} short params={paramsShowing(record)} />,
+    ),
+    functionColumn(({ symbol }) => set.demangle(pools.text(symbol))),
     {
       title: 'Finding',
-      width: 'minmax(200px, 4fr)',
-      cell: (record) => (
-        <>
-          <Prose text={described(record).headline} />
-          <span class="muted">
-            <Prose text={described(record).reasons.length > 0 ? ` — ${described(record).reasons[0].message}` : ''} />
-          </span>
-        </>
-      ),
+      width: 'minmax(200px, 5fr)',
+      cell: (record) => <Summary headline={described(record).headline} reason={described(record).reasons[0]} />,
     },
   ];
   return columns.filter(({ id }) => id !== 'hotness' || hasProfile);
@@ -85,13 +66,6 @@ const columnsOf = memoPerObject(({ set, records }: FindingSet): Column<FindingRe
 
 const reasonsIn = memoPerObject(({ set, records }: FindingSet) =>
   [...new Set(records.map((record) => mainReason(set, record)))].filter(Boolean).sort(),
-);
-
-export const TopicToggles = (): VNode => (
-  <ToggleGroup
-    param="topic"
-    options={TOPICS.filter((topic) => Object.keys(tally[topic]).length > 0).map((value) => ({ value }))}
-  />
 );
 
 function FindingTable({ all }: { all: FindingSet }): VNode {
@@ -102,13 +76,9 @@ function FindingTable({ all }: { all: FindingSet }): VNode {
     () => attempt(() => filterFindings(all, filters), []),
     [all, JSON.stringify(filters)],
   );
-  useEffect(() => inBackground(found.length, (i) => wordsOfFindings(set)(found[i])), [found]);
+  useEffect(() => inBackground(all.records.length, (i) => wordsOfFindings(set)(all.records[i])), [all]);
   const sorted = useSorted(found, columnsOf(all), 'rank');
   const selected: FindingRecord | undefined = sorted.items[selection.selected];
-  const open = (record: FindingRecord): void => {
-    const at = positionOf(set, record.location);
-    if (at) go(sourceHref(at.file, at.line, paramsShowing(record)));
-  };
   return (
     <>
       <Toolbar>
@@ -128,8 +98,7 @@ function FindingTable({ all }: { all: FindingSet }): VNode {
         <Switch param="all" title="Also show successes, and misses that nobody can act on">
           all
         </Switch>
-        <SearchBox param="file" placeholder="File" hotkey={null} />
-        {hasProfile && <SearchBox param="hotness" placeholder="Least hotness" hotkey={null} size="narrow" />}
+        <PlaceFilters />
       </Toolbar>
       <Split
         detail={selected && <FindingDetail set={set} record={selected} />}
@@ -138,18 +107,18 @@ function FindingTable({ all }: { all: FindingSet }): VNode {
         <DataTable
           label="Findings"
           columns={columnsOf(all)}
-          empty={problem ?? 'No finding matches. “all” adds successes, and misses that do not rank.'}
-          onOpen={open}
+          empty={
+            problem ??
+            `No finding matches.${filters.all ? '' : ' “all” adds successes, and misses that nobody can act on.'}`
+          }
+          onOpen={(record) => openSource(positionOf(set, record.location), paramsShowing(record))}
           {...sorted}
           {...selection}
         />
       </Split>
-      <footer class="status">
-        <output>
-          {formatCount(found.length)} of {plural(all.records.length, 'finding')}
-        </output>
-        {Object.keys(filters).length > 0 && <a href={href('findings')}>Clear filters</a>}
-      </footer>
+      <Status filters={FINDING_FILTERS}>
+        {formatCount(found.length)} of {plural(all.records.length, 'finding')}
+      </Status>
     </>
   );
 }

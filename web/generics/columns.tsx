@@ -1,13 +1,25 @@
 import type { Measure, Totals } from '../../src/analysis/generics/measures.ts';
 import { formatCount, formatShare } from '../../src/analysis/words.ts';
 import type { GenericRow } from '../../src/model/generics.ts';
+import { currentRoute, href } from '../route.ts';
+import { locationColumn } from '../ui/columns.tsx';
 import type { Column } from '../ui/data-table.tsx';
-import { SourceLink } from '../ui/parts.tsx';
+import { briefName } from '../ui/function-name.tsx';
+import { clipped } from '../ui/text.tsx';
+
+/** Widths of the table at which further columns fit. */
+const [MEDIUM, WIDE] = [750, 1200];
+const NAME_LENGTH = 56;
+
+/** A link from a crate or module to the items in it. */
+export const zoomedTo = (path: string): string =>
+  href('generics', { ...currentRoute().params, zoom: path, by: null, row: null });
 
 type Figure = Measure | 'copies' | 'estimate' | 'repeats';
 
-const figure = (id: Figure, title: string, width: number): Column<GenericRow> => ({
+const figure = (id: Figure, title: string, width: number, shownFrom = 0): Column<GenericRow> => ({
   id,
+  shownFrom,
   title,
   width: `${width}px`,
   right: true,
@@ -21,13 +33,11 @@ interface Shape {
   totals: Totals;
   measure: Measure;
   hasCrates: boolean;
-  /** Leaves room for the panel of details. */
-  isNarrow: boolean;
   /** The cost of a row and of those above it. */
   runningCost(row: GenericRow): number;
 }
 
-export function genericColumns({ title, totals, measure, hasCrates, isNarrow, runningCost }: Shape) {
+export function genericColumns({ title, totals, measure, hasCrates, runningCost }: Shape) {
   const whole = totals[measure] ?? 0;
   const isItem = title === 'Item';
   const columns: (Column<GenericRow> | false)[] = [
@@ -35,17 +45,21 @@ export function genericColumns({ title, totals, measure, hasCrates, isNarrow, ru
       id: 'name',
       title,
       width: 'minmax(180px, 4fr)',
-      cell: ({ name }) => (
-        <span class="function" title={name}>
-          {name}
-        </span>
-      ),
+      cell: ({ name }) => {
+        const text = (
+          <span class="function" title={clipped(name)}>
+            {isItem ? briefName(clipped(name), NAME_LENGTH) : name}
+          </span>
+        );
+        return isItem ? text : <a href={zoomedTo(name)}>{text}</a>;
+      },
       sortBy: ({ name }) => name,
     },
     figure('copies', 'Copies', 72),
-    totals.totalEstimate !== null && isItem && !isNarrow && figure('estimate', 'Estimate', 82),
-    totals.totalEstimate !== null && figure('totalEstimate', 'Total est.', 86),
-    totals.irLines !== null && figure('irLines', 'IR lines', 80),
+    totals.totalEstimate !== null && isItem && figure('estimate', 'Estimate', 82, WIDE),
+    totals.totalEstimate !== null &&
+      figure('totalEstimate', 'Total est.', 86, measure === 'totalEstimate' ? 0 : MEDIUM),
+    totals.irLines !== null && figure('irLines', 'IR lines', 80, measure === 'irLines' ? 0 : MEDIUM),
     totals.instructions !== null && figure('instructions', 'Instructions', 104),
     {
       title: 'Share',
@@ -53,30 +67,30 @@ export function genericColumns({ title, totals, measure, hasCrates, isNarrow, ru
       right: true,
       cell: (row) => (row[measure] === null ? '' : formatShare(row[measure], whole)),
     },
-    { title: 'Cumul.', width: '64px', right: true, cell: (row) => formatShare(runningCost(row), whole) },
-    !isNarrow && figure('repeats', 'Repeats', 80),
+    {
+      title: 'Cumul.',
+      width: '64px',
+      shownFrom: MEDIUM,
+      right: true,
+      cell: (row) => formatShare(runningCost(row), whole),
+    },
+    figure('repeats', 'Repeats', 80, WIDE),
     hasCrates &&
-      isItem &&
-      !isNarrow && {
+      isItem && {
         id: 'crate',
+        shownFrom: WIDE,
         title: 'Crate',
         width: 'minmax(70px, 0.8fr)',
         cell: ({ crate }) => crate,
         sortBy: ({ crate }) => crate ?? '',
       },
-    hasCrates &&
-      !isNarrow && {
-        title: 'Instantiated in',
-        width: 'minmax(104px, 1fr)',
-        cell: (row) => row.instantiatedIn.join(', '),
-      },
-    isItem && {
-      id: 'source',
-      title: 'Source',
-      width: 'minmax(110px, 1.2fr)',
-      cell: ({ file, line }) => file && <SourceLink at={{ file, line }} short />,
-      sortBy: ({ file, line }) => `${file ?? '\uffff'}\0${String(line).padStart(9)}`,
+    hasCrates && {
+      shownFrom: WIDE,
+      title: 'Instantiated in',
+      width: 'minmax(104px, 1fr)',
+      cell: (row) => row.instantiatedIn.join(', '),
     },
+    isItem && { ...locationColumn<GenericRow>(({ file, line }) => ({ file, line })), shownFrom: MEDIUM },
   ];
   return columns.filter((column) => column !== false);
 }

@@ -17,43 +17,24 @@ import {
 import { formatCount, formatShare, plural } from '../../src/analysis/words.ts';
 import type { GenericRow } from '../../src/model/generics.ts';
 import type { GenericsSection, ReportedItem } from '../../src/model/report/generics-section.ts';
-import { fileNamed } from '../data/scripts.ts';
-import { go, href, setParams, sourceHref, useRoute } from '../route.ts';
-import { SearchBox, Switch, Toggle } from '../ui/controls.tsx';
-import { DataTable, useSorted } from '../ui/data-table.tsx';
-import { Split, Toolbar } from '../ui/parts.tsx';
-import { genericColumns } from './columns.tsx';
+import { go, setParams, useRoute } from '../route.ts';
+import { OneOf, SearchBox, Switch } from '../ui/controls.tsx';
+import { DataTable, useSelectedRow, useSorted } from '../ui/data-table.tsx';
+import { Split, Status, Toolbar } from '../ui/parts.tsx';
+import { openSource } from '../ui/places.tsx';
+import { capitalized, search } from '../ui/text.tsx';
+import { genericColumns, zoomedTo } from './columns.tsx';
 import { ItemDetail } from './item-detail.tsx';
 import { buildTree, isWithin } from './tree.ts';
 import { Treemap } from './treemap.tsx';
 
 const CPP_GROUPINGS = { item: 'item', crate: 'namespace', module: 'scope' };
 
-const capitalized = (text: string): string => text[0].toUpperCase() + text.slice(1);
+const FILTERS = ['q', 'own', 'repeated', 'zoom'];
+/** What a new grouping or measure makes meaningless. */
+const RESETS = ['sort', 'item', 'row'];
 
-/** One of several buttons, of which the first is the default and leaves no parameter. */
-function OneOf<Value extends string>(props: {
-  param: string;
-  values: readonly Value[];
-  chosen: Value;
-  label(value: Value): string;
-}): VNode {
-  return (
-    <span class="group">
-      {props.values.map((value, i) => (
-        <Toggle
-          key={value}
-          isOn={value === props.chosen}
-          onToggle={() => setParams({ [props.param]: i > 0 ? value : null, sort: null, item: null })}
-        >
-          {capitalized(props.label(value))}
-        </Toggle>
-      ))}
-    </span>
-  );
-}
-
-const zoomTo = (path: string): void => setParams({ zoom: path || null, item: null });
+const zoomTo = (path: string): void => setParams({ zoom: path || null, item: null, row: null });
 
 const Breadcrumbs = ({ segments }: { segments: string[] }): VNode => (
   <nav class="zoom-path" aria-label="Zoom">
@@ -73,14 +54,9 @@ const Breadcrumbs = ({ segments }: { segments: string[] }): VNode => (
 );
 
 function filterItems(data: GenericsSection, { q, own, repeated, zoom }: Record<string, string | undefined>) {
-  const words = q?.toLowerCase().split(/\s+/) ?? [];
-  const matches = (item: ReportedItem): boolean => {
-    const text = `${item.name} ${item.module} ${item.file ?? ''}`.toLowerCase();
-    return words.every((word) => text.includes(word));
-  };
-  return selectItems(data.items, { own: Boolean(own), repeated: Boolean(repeated) }).filter(
-    (item) => (!zoom || isWithin(item, zoom)) && (!q || matches(item)),
-  );
+  const selected = selectItems(data.items, { own: own !== undefined, repeated: repeated !== undefined });
+  const inView = zoom ? selected.filter((item) => isWithin(item, zoom)) : selected;
+  return search(inView, q, ({ name, module, file }) => [name, module, file]);
 }
 
 function runningCosts(rows: readonly GenericRow[], measure: Measure): Map<GenericRow, number> {
@@ -102,8 +78,8 @@ export function GenericsView({ data }: { data: GenericsSection }): VNode {
   const by = GENERIC_GROUPINGS.find((known) => known === params.by) ?? 'item';
   const hasCrates = useMemo(() => data.items.some(({ language }) => language === 'rust'), [data]);
   const groupingWord = (grouping: GenericGrouping): string => (hasCrates ? grouping : CPP_GROUPINGS[grouping]);
-  const isFiltered = Boolean(q || own || repeated || zoom);
-  const segments = zoom?.split('::') ?? [];
+  const isFiltered = FILTERS.some((name) => name in params);
+  const segments = zoom ? zoom.split('::') : [];
   const total = totals[measure] ?? 0;
   const remainder = isFiltered ? 0 : (sum(data.remainder, (cost: Partial<GenericRow>) => cost[measure]) ?? 0);
 
@@ -119,7 +95,6 @@ export function GenericsView({ data }: { data: GenericsSection }): VNode {
     totals,
     measure,
     hasCrates,
-    isNarrow: item !== undefined,
     runningCost: (row) => running.get(row) ?? 0,
   });
   const sorted = useSorted(rows, columns, `-${measure}`);
@@ -127,47 +102,54 @@ export function GenericsView({ data }: { data: GenericsSection }): VNode {
 
   const select = (chosen: GenericRow | null): void =>
     setParams({ item: chosen && data.items.indexOf(chosen as ReportedItem) }, 'replace');
-  const choose = (row: GenericRow): void =>
-    by === 'item' ? select(row) : setParams({ zoom: row.name, by: null, item: null });
+  const groupSelection = useSelectedRow();
+  const selection =
+    by === 'item'
+      ? {
+          selected: item ? sorted.items.indexOf(item) : -1,
+          onSelect: (index: number) => select(sorted.items[index]),
+          onOpen: (row: GenericRow) => openSource(row),
+        }
+      : { ...groupSelection, onOpen: ({ name }: GenericRow) => go(zoomedTo(name)) };
   const shownCost = sum(items, (shown) => shown[measure]) ?? 0;
   return (
     <>
       <Toolbar>
         <SearchBox placeholder="Search items" size="wide" />
         <Switch param="own" title="The generics that you wrote">
-          Your generics
+          your generics
         </Switch>
         <Switch param="repeated" title="What several crates or translation units instantiate">
-          Repeated
+          repeated
         </Switch>
-        <OneOf param="by" values={GENERIC_GROUPINGS} chosen={by} label={(value) => `${groupingWord(value)}s`} />
+        <OneOf
+          resets={RESETS}
+          param="by"
+          values={GENERIC_GROUPINGS}
+          chosen={by}
+          label={(value) => `${groupingWord(value)}s`}
+        />
         {measures.length > 1 && (
-          <OneOf param="size" values={measures} chosen={measure} label={(value) => MEASURE_WORDS[value]} />
+          <OneOf
+            resets={RESETS}
+            param="size"
+            values={measures}
+            chosen={measure}
+            label={(value) => MEASURE_WORDS[value]}
+          />
         )}
       </Toolbar>
       <Split detail={item && <ItemDetail item={item} />} onClose={() => select(null)}>
         <div class="generics">
           <Breadcrumbs segments={segments} />
           <Treemap root={root} measure={measure} total={total} selected={item} onSelect={select} onZoom={zoomTo} />
-          <DataTable
-            label="Generics"
-            columns={columns}
-            {...sorted}
-            selected={item ? sorted.items.indexOf(item) : -1}
-            onSelect={(index) => choose(sorted.items[index])}
-            onOpen={({ file, line }) => file && fileNamed(file) && go(sourceHref(file, line))}
-            passive={by !== 'item'}
-            empty="No item matches."
-          />
+          <DataTable label="Generics" columns={columns} {...sorted} {...selection} empty="No item matches." />
         </div>
       </Split>
-      <footer class="status">
-        <output>
-          {plural(items.length, 'item')}, {formatCount(shownCost)} of {formatCount(total)} {MEASURE_WORDS[measure]} (
-          {formatShare(shownCost, total)}){remainder > 0 && `; ${formatCount(remainder)} in no item`}
-        </output>
-        {isFiltered && <a href={href('generics')}>Clear filters</a>}
-      </footer>
+      <Status filters={FILTERS}>
+        {plural(items.length, 'item')}, {formatCount(shownCost)} of {formatCount(total)} {MEASURE_WORDS[measure]} (
+        {formatShare(shownCost, total)}){remainder > 0 && `; ${formatCount(remainder)} in no item`}
+      </Status>
     </>
   );
 }

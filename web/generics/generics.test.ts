@@ -18,11 +18,13 @@ test('the table ranks, filters and groups as the terminal does', async () => {
   const topOf = (...args) => mono('--top', '3', ...args).map(({ name }) => name);
   const top = async () => (await names(page)).slice(0, 3);
   await eventually(top).toEqual(topOf());
-  await page.getByRole('button', { name: 'Your generics' }).click();
+  await page.getByRole('button', { name: 'your generics' }).click();
   await eventually(top).toEqual(topOf('--own'));
   await page.getByRole('link', { name: 'Clear filters' }).click();
   await page.getByRole('button', { name: 'Crates' }).click();
   await eventually(top).toEqual(topOf('--by', 'crate'));
+  for (const key of ['j', 'Enter']) await page.keyboard.press(key);
+  await eventually(() => new URL(page.url()).hash).toBe(`#generics?zoom=${topOf('--by', 'crate')[0]}`);
 });
 
 test('the treemap zooms into a crate, selects an item, and zooms out', async () => {

@@ -3,6 +3,7 @@ import type { GenericsSection } from '../../src/model/report/generics-section.ts
 import type { Extension, LineAnnotation } from '../extension.ts';
 import { href } from '../route.ts';
 import { Badge } from '../ui/parts.tsx';
+import { clipped } from '../ui/text.tsx';
 import './generics.css';
 import { GenericsView } from './generics-view.tsx';
 
@@ -21,8 +22,8 @@ function annotate({ items }: GenericsSection, file: string): LineAnnotation[] {
     .map(([line, id]) => ({
       line,
       badge: (
-        <a href={href('generics', { item: id })}>
-          <Badge tone="info" title={items[id].name}>
+        <a class="badge-link" href={href('generics', { item: id })}>
+          <Badge tone="info" title={clipped(items[id].name)}>
             {costInWords(items[id])}
           </Badge>
         </a>

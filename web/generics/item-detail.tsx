@@ -5,8 +5,10 @@ import type { Demangle } from '../../src/model/build.ts';
 import type { ReportedItem } from '../../src/model/report/generics-section.ts';
 import { loadDemangler } from '../data/names.ts';
 import { FixList } from '../findings/finding-parts.tsx';
-import { Load, SourceLink } from '../ui/parts.tsx';
+import { Facts, Load } from '../ui/parts.tsx';
+import { SourceLink } from '../ui/places.tsx';
 import { Snippet } from '../ui/snippet.tsx';
+import { clipped } from '../ui/text.tsx';
 
 function Instances({ item, demangle }: { item: ReportedItem; demangle: Demangle }): VNode {
   const unlisted = item.instanceCount - item.instances.length;
@@ -14,7 +16,7 @@ function Instances({ item, demangle }: { item: ReportedItem; demangle: Demangle 
     <ol class="instances" aria-label="Instances">
       {item.instances.map(({ symbol, crate, copies, instructions, irLines }) => (
         <li key={symbol}>
-          <code>{demangle(symbol)}</code>
+          <code>{clipped(demangle(symbol))}</code>
           <div class="muted">
             {[
               instructions !== null && (instructions > 0 ? plural(instructions, 'instruction') : 'inlined or merged'),
@@ -40,7 +42,7 @@ export function ItemDetail({ item }: { item: ReportedItem }): VNode {
   const { file, line, estimate, totalEstimate, irLines, repeats } = item;
   const fixes = fixesFor(item);
   const facts = {
-    Defined: file && <SourceLink at={{ file, line }} />,
+    Location: file && <SourceLink at={{ file, line }} />,
     Crate: item.crate,
     'Instantiated in': item.instantiatedIn.join(', '),
     Repeats: repeats > 0 && `${plural(repeats, 'copy', 'copies')} of an instance that another unit has, too`,
@@ -50,15 +52,11 @@ export function ItemDetail({ item }: { item: ReportedItem }): VNode {
   return (
     <>
       <h2>
-        <code>{item.name}</code>
+        <code>{clipped(item.name)}</code>
       </h2>
       <p>{costInWords(item)}</p>
       <Snippet at={{ file, line, column: null }} before={0} after={4} />
-      <dl class="facts">
-        {Object.entries(facts).flatMap(([term, value]) =>
-          value ? [<dt key={term}>{term}</dt>, <dd key={`${term} value`}>{value}</dd>] : [],
-        )}
-      </dl>
+      <Facts of={facts} />
       {fixes.length > 0 && (
         <dl class="facts explanation">
           <FixList advice={fixes} />

@@ -1,4 +1,5 @@
 import { formatCount } from '../../src/analysis/words.ts';
+import { clipped } from '../ui/text.tsx';
 import { HEADER_HEIGHT, isOpen, type Tile } from './tree.ts';
 
 const HUES = [215, 150, 32, 280, 185, 350, 80, 250, 10, 315];
@@ -14,7 +15,8 @@ function colourOf(tile: Tile, hue: number): string {
 }
 
 /** Ever shorter names: first without the modules that the boxes around it spell out, then just the function. */
-function labelsOf({ data: { item, label } }: Tile): string[] {
+function labelsOf({ data: { item, label: whole } }: Tile): string[] {
+  const label = clipped(whole);
   const last = /[^:]*(::\{[^}]*\})*$/.exec(label)?.[0] ?? label;
   return [item ? label.replace(/\b(?:[a-z_]\w*::)+(?=\w)/g, '') : label, last];
 }

@@ -4,7 +4,7 @@ import type { Measure } from '../../src/analysis/generics/measures.ts';
 import { crateLabel } from '../../src/analysis/generics/ranking.ts';
 import type { ReportedItem } from '../../src/model/report/generics-section.ts';
 
-export interface Part {
+interface Part {
   label: string;
   /** A group's path, to zoom to. */
   path: string;
@@ -23,7 +23,7 @@ const PADDING = 2;
 const MIN_GROUP_SIDE = 34;
 const MIN_AREA = 12;
 
-export const placeOf = (item: ReportedItem): string[] => [crateLabel(item), ...item.module.split('::').slice(1)];
+const placeOf = (item: ReportedItem): string[] => [crateLabel(item), ...item.module.split('::').slice(1)];
 
 export const isWithin = (item: ReportedItem, path: string): boolean =>
   `${placeOf(item).join('::')}::`.startsWith(`${path}::`);

@@ -4,6 +4,7 @@ import { costInWords } from '../../src/analysis/generics/fixes.ts';
 import { MEASURE_WORDS, type Measure } from '../../src/analysis/generics/measures.ts';
 import { formatCount, formatShare } from '../../src/analysis/words.ts';
 import type { ReportedItem } from '../../src/model/report/generics-section.ts';
+import { clipped } from '../ui/text.tsx';
 import { paintTiles } from './paint.ts';
 import { layOut, type Tile, tileAt } from './tree.ts';
 
@@ -79,7 +80,7 @@ export function Treemap({ root, measure, total, selected, onSelect, onZoom }: Pr
                 : { bottom: `${height - pointer[1] + 8}px` }),
             }}
           >
-            <code>{hovered.children ? hovered.data.path : hovered.data.label}</code>
+            <code>{clipped(hovered.children ? hovered.data.path : hovered.data.label)}</code>
             <div class="muted">
               {hovered.data.item
                 ? costInWords(hovered.data.item, measure)

@@ -8,13 +8,14 @@ import { LoopsView } from './loops-view.tsx';
 import './loops.css';
 
 function CyclesBadge({ region, index }: { region: Region; index: number }): VNode {
-  const cycles = trusted(region, 'cyclesPerIteration');
-  const elements = (region.elementsPerIteration ?? 1) > 1 ? ` per ${region.elementsPerIteration}` : '';
-  const text =
-    cycles === null ? 'assembly' : `${formatFigure(cycles)} cycles${elements}${region.sumsPaths ? ', all paths' : ''}`;
+  const perElement =
+    (region.elementsPerIteration ?? 1) > 1 && !region.sumsPaths ? trusted(region, 'cyclesPerElement') : null;
+  const cycles = perElement ?? trusted(region, 'cyclesPerIteration');
+  const unit = region.sumsPaths ? ', all paths' : perElement === null ? ' per iteration' : ' per element';
+  const text = cycles === null ? 'assembly' : `${formatFigure(cycles)} cycles${unit}`;
   const title = [`${partOf(region)} on ${region.cpu}`, region.bottleneck, ...region.warnings];
   return (
-    <a class="cycles" href={href('loops', { region: index })}>
+    <a class="badge-link" href={href('loops', { region: index })}>
       <Badge tone={cycles === null ? 'neutral' : 'info'} title={title.filter(Boolean).join('\n')}>
         {text}
       </Badge>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { formatFigure } from '../../src/analysis/throughput/words.ts';
-import { SourceLink } from '../ui/parts.tsx';
+import { SourceLink } from '../ui/places.tsx';
 import { isSameLine, type LinkedProps } from './linked-source.tsx';
 
 /** Without the start that all the names share, such as `SKL`. */

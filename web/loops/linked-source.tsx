@@ -1,10 +1,7 @@
 import type { VNode } from 'preact';
 import type { Region } from '../../src/model/throughput.ts';
-import { fileNamed } from '../data/scripts.ts';
-import { loadLines } from '../data/sources.ts';
 import { sourceHref } from '../route.ts';
-import { highlightLines } from '../source/languages.ts';
-import { useAsync } from '../ui/hooks.ts';
+import { CodeLine, useExcerpt } from '../ui/snippet.tsx';
 
 /** The source line that the pointer or the keyboard is on, in either pane. */
 export type Focus = Region['sourceLines'][number];
@@ -18,7 +15,6 @@ export interface LinkedProps {
 export const isSameLine = (a: Focus, b: Focus): boolean => a !== null && a.line === b?.line && a.file === b.file;
 
 const CONTEXT = 2;
-const MAX_LINE_LENGTH = 400;
 
 interface Passage {
   file: string;
@@ -44,32 +40,19 @@ function passagesOf({ sourceLines, file, line }: Region): Passage[] {
 }
 
 function PassageLines({ file, first, last, region, focus, onFocus }: Passage & LinkedProps): VNode | null {
-  const lines = useAsync(() => loadLines(file), [file]).value;
-  if (!lines) return null;
-  const texts = lines.slice(first - 1, last).map((text) => text.slice(0, MAX_LINE_LENGTH));
-  const indent = Math.min(...texts.map((text) => (text.trim() ? text.search(/\S/) : MAX_LINE_LENGTH)));
-  const tokens = highlightLines(
-    texts.map((text) => text.slice(indent)),
-    fileNamed(file)?.language ?? 'other',
-  );
+  const lines = useExcerpt(file, first, last);
+  if (lines.length === 0) return null;
   return (
     <div class="passage">
       <h3>{file}</h3>
-      {tokens.map((pieces, i) => {
-        const place = { file, line: first + i };
+      {lines.map((line) => {
+        const place = { file, line: line.number };
         const hasCode = region.sourceLines.some((other) => isSameLine(place, other));
         const enter = (): void => onFocus(place);
         const classes = `${hasCode ? 'has-code' : ''} ${isSameLine(place, focus) ? 'linked' : ''}`;
         return (
           <a key={place.line} class={classes} href={sourceHref(file, place.line)} onMouseEnter={enter} onFocus={enter}>
-            <span class="number">{place.line}</span>
-            <code>
-              {pieces.map(({ text, classes }, n) => (
-                <span key={n} class={classes || undefined}>
-                  {text}
-                </span>
-              ))}
-            </code>
+            <CodeLine line={line} />
           </a>
         );
       })}

@@ -1,16 +1,16 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { describeCpus, formatFigure, partOf, trusted } from '../../src/analysis/throughput/words.ts';
-import { plural } from '../../src/analysis/words.ts';
+import { formatCount, plural } from '../../src/analysis/words.ts';
 import type { Region, StoredThroughput } from '../../src/model/throughput.ts';
 import { setParams, useRoute } from '../route.ts';
+import { functionColumn, locationColumn } from '../ui/columns.tsx';
 import { SearchBox } from '../ui/controls.tsx';
 import { type Column, DataTable, useSorted } from '../ui/data-table.tsx';
-import { useKeys } from '../ui/hooks.ts';
-import { Badge, baseName, Empty, Toolbar } from '../ui/parts.tsx';
+import { Badge, Empty, Split, Status, Toolbar } from '../ui/parts.tsx';
+import { openSource } from '../ui/places.tsx';
+import { Prose, search } from '../ui/text.tsx';
 import { RegionDetail } from './region-detail.tsx';
-
-const placeOf = ({ file, line, name }: Region): string => (file === null ? name : `${baseName(file)}:${line ?? ''}`);
 
 const figure = (id: string, title: string, name: Parameters<typeof trusted>[1]): Column<Region> => ({
   id,
@@ -22,28 +22,13 @@ const figure = (id: string, title: string, name: Parameters<typeof trusted>[1]):
 });
 
 const COLUMNS: Column<Region>[] = [
-  {
-    id: 'location',
-    title: 'Location',
-    width: 'minmax(130px, 1fr)',
-    cell: (region) => <span title={region.file ?? undefined}>{placeOf(region)}</span>,
-    sortBy: ({ file, line }) => `${file}:${String(line).padStart(9)}`,
-  },
-  {
-    id: 'function',
-    title: 'Function',
-    width: 'minmax(100px, 1.8fr)',
-    cell: (region) => (
-      <span class="function" title={region.function}>
-        {region.shortFunction}
-      </span>
-    ),
-    sortBy: (region) => region.function,
-  },
+  locationColumn(({ file, line }) => ({ file, line })),
+  functionColumn((region) => region.function),
   {
     id: 'part',
     title: 'Part',
-    width: '160px',
+    width: '150px',
+    shownFrom: 500,
     cell: (region) => (
       <Badge tone={region.role === 'vector' ? 'good' : region.role === 'marked' ? 'info' : 'neutral'}>
         {partOf(region)}
@@ -52,12 +37,13 @@ const COLUMNS: Column<Region>[] = [
     sortBy: ({ role }) => role,
   },
   figure('cycles', 'Cycles', 'cyclesPerIteration'),
-  figure('element', 'Per element', 'cyclesPerElement'),
-  { ...figure('ipc', 'IPC', 'ipc'), width: '60px' },
+  { ...figure('element', 'Per element', 'cyclesPerElement'), width: '104px' },
+  { ...figure('ipc', 'IPC', 'ipc'), width: '60px', shownFrom: 1000 },
   {
     id: 'uops',
     title: 'µops',
     width: '66px',
+    shownFrom: 1000,
     right: true,
     cell: ({ uops }) => uops ?? '–',
     sortBy: ({ uops }) => uops ?? -1,
@@ -65,7 +51,8 @@ const COLUMNS: Column<Region>[] = [
   {
     id: 'bottleneck',
     title: 'Bottleneck',
-    width: 'minmax(160px, 3fr)',
+    width: 'minmax(160px, 4fr)',
+    shownFrom: 800,
     cell: ({ bottleneck, modelApplies, sumsPaths }) => (
       <span class={modelApplies ? undefined : 'muted'} title={bottleneck ?? undefined}>
         {modelApplies && sumsPaths && <Badge tone="warn">all paths summed</Badge>} {bottleneck ?? 'not simulated'}
@@ -76,44 +63,55 @@ const COLUMNS: Column<Region>[] = [
 ];
 
 export function LoopsView({ data: { regions, unsimulated, problem } }: { data: StoredThroughput }): VNode {
-  const { q = '', region: chosen = '0' } = useRoute().params;
-  const matching = useMemo(() => {
-    const textOf = (region: Region): string =>
-      `${region.file}:${region.line} ${region.function} ${partOf(region)} ${region.bottleneck}`;
-    return regions.filter((region) => textOf(region).toLowerCase().includes(q.toLowerCase()));
-  }, [regions, q]);
+  const { q, region: chosen } = useRoute().params;
+  const matching = useMemo(
+    () =>
+      search(regions, q, (region) => [
+        `${region.file}:${region.line}`,
+        region.function,
+        partOf(region),
+        region.bottleneck,
+      ]),
+    [regions, q],
+  );
   const sorted = useSorted(matching, COLUMNS);
-  const region: Region | undefined = matching.includes(regions[Number(chosen)]) ? regions[Number(chosen)] : undefined;
-  const close = (): void => setParams({ region: 'none' }, 'replace');
-  useKeys({ Escape: close });
-  if (problem) return <Empty>No loop was simulated. {problem}</Empty>;
+  // Until the reader picks a loop or closes the details, they show the first.
+  const selected = chosen === undefined ? 0 : sorted.items.indexOf(regions[Number(chosen)]);
+  const region: Region | undefined = sorted.items[selected];
+  const select = (id: number | 'none'): void => setParams({ region: id }, 'replace');
+  if (problem)
+    return (
+      <Empty>
+        <Prose text={`No loop was simulated. ${problem}`} />
+      </Empty>
+    );
   return (
     <>
       <Toolbar>
-        <SearchBox placeholder="Search loops by file, function or bottleneck" size="wide" />
+        <SearchBox placeholder="Search loops" size="wide" />
       </Toolbar>
-      <div class={region ? 'loops open' : 'loops'}>
+      <Split
+        isStacked
+        detail={region && <RegionDetail key={regions.indexOf(region)} region={region} />}
+        onClose={() => select('none')}
+      >
         <DataTable
           label="Loops"
           columns={COLUMNS}
           {...sorted}
-          empty="No loop matches."
-          selected={region ? sorted.items.indexOf(region) : -1}
-          onSelect={(row) => setParams({ region: regions.indexOf(sorted.items[row]) }, 'replace')}
+          empty={regions.length > 0 ? 'No loop matches.' : 'No loop was simulated.'}
+          selected={selected}
+          onSelect={(row) => select(regions.indexOf(sorted.items[row]))}
+          onOpen={openSource}
         />
-        {region && <RegionDetail key={chosen} region={region} onClose={close} />}
-      </div>
-      <footer class="status">
-        <output>
-          {plural(matching.length, 'machine loop')} on {describeCpus(regions)}, as llvm-mca models it, with all data in
-          the L1 cache
-        </output>
-        {unsimulated > 0 && (
-          <span>
-            {plural(unsimulated, 'more loop')} not simulated: <code>optlens build --all-loops</code>
-          </span>
-        )}
-      </footer>
+      </Split>
+      <Status
+        filters={['q']}
+        notes={unsimulated > 0 ? [`\`optlens build --all-loops\` adds ${formatCount(unsimulated)} more`] : []}
+      >
+        {plural(matching.length, 'machine loop')}
+        {regions.length > 0 && ` on ${describeCpus(regions)}, as llvm-mca models it, with all data in the L1 cache`}
+      </Status>
     </>
   );
 }

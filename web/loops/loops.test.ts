@@ -21,9 +21,9 @@ beforeAll(() => {
 test("a line's badge opens its loop, with the terminal's figures and with lines linked both ways", async () => {
   const region = optlensJson(['mca', 'out.s', 'out.opt.yaml', '--at', 'k.c:14'], { cwd }).regions[0];
   const page = await openReport(report('web'), '#source?file=k.c');
-  await page.getByText(`${region.cyclesPerIteration.toFixed(2)} cycles`, { exact: true }).click();
+  await page.getByText(`${region.cyclesPerIteration.toFixed(2)} cycles per iteration`, { exact: true }).click();
 
-  const details = page.getByLabel('Loop details');
+  const details = page.getByLabel('Details');
   await eventually(() => details.textContent()).toContain('on skylake. Bottleneck: a dependency chain through addss');
   expect((await tableRows(page, 'Loops')).map((cells) => cells[1])).toContain('<img src=x onerror=fail>');
   const rows = await tableRows(page, 'Instructions');
@@ -36,6 +36,14 @@ test("a line's badge opens its loop, with the terminal's figures and with lines 
   await eventually(() => details.locator('tr.linked .text').allTextContents()).toEqual([region.assembly[0]]);
   await details.locator('tr', { hasText: 'jne' }).hover();
   await eventually(() => details.locator('a.linked').textContent()).toContain('for (long i');
+});
+
+test('a search selects its first loop, and Enter leads to the source', async () => {
+  const page = await openReport(report('web'), '#loops');
+  await page.getByLabel('Search loops').fill('K.C:14 dependency');
+  await eventually(() => page.getByLabel('Details').locator('h2').textContent()).toContain('k.c:14');
+  for (const key of ['Escape', 'Enter']) await page.keyboard.press(key);
+  await eventually(() => page.locator('.current-line').textContent()).toContain('for (long i');
 });
 
 test('without llvm-mca the report works, and says what to install', async () => {

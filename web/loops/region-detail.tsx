@@ -2,7 +2,9 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatFigure, partOf } from '../../src/analysis/throughput/words.ts';
 import type { Region } from '../../src/model/throughput.ts';
-import { Badge, SourceLink } from '../ui/parts.tsx';
+import { VerdictBadge } from '../findings/finding-parts.tsx';
+import { SourceLink } from '../ui/places.tsx';
+import { Prose } from '../ui/text.tsx';
 import { InstructionTable } from './instruction-table.tsx';
 import { type Focus, LinkedSource } from './linked-source.tsx';
 import { Timeline } from './timeline.tsx';
@@ -32,28 +34,19 @@ function Figures({ region }: { region: Region }): VNode {
 }
 
 /** One loop or marked region: its source beside its assembly, and below them its way through the pipeline. */
-export function RegionDetail({ region, onClose }: { region: Region; onClose(): void }): VNode {
+export function RegionDetail({ region }: { region: Region }): VNode {
   const [focus, setFocus] = useState<Focus>(null);
   const { finding, simulation } = region;
   return (
-    <section class="region" aria-label="Loop details">
-      <button type="button" class="icon-button close" aria-label="Close" title="Close (Esc)" onClick={onClose}>
-        ×
-      </button>
+    <div class="region">
       <h2>
-        <SourceLink at={region} /> {partOf(region)}{' '}
-        {finding && (
-          <Badge
-            tone={finding.verdict === 'vectorized' ? 'good' : finding.verdict === 'not-vectorized' ? 'bad' : 'warn'}
-          >
-            {finding.verdict.replace('-', ' ')}
-          </Badge>
-        )}
+        {partOf(region)} at <SourceLink at={region} />{' '}
+        {finding && <VerdictBadge topic="loop" verdict={finding.verdict} />}
       </h2>
       {region.modelApplies && <Figures region={region} />}
       {region.warnings.map((warning) => (
         <p key={warning} class="caveat warn">
-          {warning}
+          <Prose text={warning} />{' '}
         </p>
       ))}
       <div class="beside">
@@ -63,6 +56,6 @@ export function RegionDetail({ region, onClose }: { region: Region; onClose(): v
       {region.modelApplies && simulation && simulation.timeline.length > 0 && (
         <Timeline region={region} timeline={simulation.timeline} />
       )}
-    </section>
+    </div>
   );
 }

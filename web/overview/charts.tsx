@@ -11,11 +11,12 @@ import {
 } from '../../src/model/report/report-index.ts';
 import { loadDemangler } from '../data/names.ts';
 import { index } from '../data/scripts.ts';
-import { literal, OUTCOME_TONES } from '../remarks/filters.tsx';
+import { KIND_LABELS, OUTCOME_TONES, remarksOfFunction } from '../remarks/filters.tsx';
 import { href, sourceHref } from '../route.ts';
 import { FunctionName } from '../ui/function-name.tsx';
 import { useAsync } from '../ui/hooks.ts';
 import { Bar, type BarPart, Card } from '../ui/parts.tsx';
+import { FileName } from '../ui/places.tsx';
 
 const ROWS = 10;
 
@@ -74,7 +75,7 @@ export function RemarkCharts(): VNode {
   const { topFunctions, files } = index;
   const demangle = useAsync(() => loadDemangler(topFunctions.some(({ symbol }) => isMangled(symbol))), []).value;
   const byKind = KINDS.map((kind) => ({
-    label: kind,
+    label: KIND_LABELS[kind],
     link: href('remarks', { kind }),
     counts: countsOf(types.filter((type) => type.kind === kind)),
   }));
@@ -89,7 +90,7 @@ export function RemarkCharts(): VNode {
     .map(({ name, counts }) => ({ label: <FileName name={name} />, link: sourceHref(name), counts }));
   const byFunction = topFunctions.map(({ symbol, counts }) => ({
     label: demangle && <FunctionName name={demangle(symbol)} />,
-    link: href('remarks', { function: `^${literal(symbol)}$` }),
+    link: remarksOfFunction(symbol),
     counts,
   }));
   return (
@@ -99,15 +100,5 @@ export function RemarkCharts(): VNode {
       <Chart title="Top files" isWide rows={byFile} more={href('source')} />
       <Chart title="Top functions" isWide rows={byFunction} />
     </>
-  );
-}
-
-/** The base name first, since a narrow column cuts off the end. */
-export function FileName({ name }: { name: string }): VNode {
-  const slash = name.lastIndexOf('/');
-  return (
-    <span title={name}>
-      {name.slice(slash + 1)} <span class="muted">{name.slice(0, Math.max(slash, 0))}</span>
-    </span>
   );
 }

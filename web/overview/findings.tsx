@@ -1,21 +1,25 @@
 import type { VNode } from 'preact';
+import { useRef } from 'preact/hooks';
 import { describeFinding } from '../../src/analysis/findings/describe.ts';
 import { formatCount } from '../../src/analysis/words.ts';
-import { TOPICS, type Topic, VERDICTS } from '../../src/model/finding.ts';
-import { loadTopFindings } from '../data/findings.ts';
+import { type Finding, TOPICS, type Topic, VERDICTS } from '../../src/model/finding.ts';
+import { type FindingSet, loadTopFindings } from '../data/findings.ts';
 import { hasProfile, index } from '../data/scripts.ts';
+import { sourceBytesOf } from '../data/sources.ts';
 import {
   Explanation,
   type FindingProps,
-  Prose,
   TOPIC_TITLES,
   VERDICT_TONES,
   verdictLabel,
 } from '../findings/finding-parts.tsx';
 import { href } from '../route.ts';
 import { FunctionName } from '../ui/function-name.tsx';
-import { Bar, Card, Empty, Hotness, Load, SourceLink } from '../ui/parts.tsx';
+import { useIsSeen } from '../ui/hooks.ts';
+import { Bar, Card, Empty, Hotness, Load } from '../ui/parts.tsx';
+import { SourceLink } from '../ui/places.tsx';
 import { Snippet } from '../ui/snippet.tsx';
+import { Prose } from '../ui/text.tsx';
 
 const { tally, ranking, rollUps } = index.findings;
 
@@ -38,7 +42,7 @@ function TopicTile({ topic }: { topic: Topic }): VNode {
         <h2>{TOPIC_TITLES[topic]}</h2>
         <strong>{formatCount(total)}</strong>
       </a>
-      {hasVerdicts && <Bar parts={parts} max={total} />}
+      {hasVerdicts && total > 0 && <Bar parts={parts} max={total} />}
       <p>
         {hasVerdicts
           ? parts.map(({ verdict, value, label, tone }) => (
@@ -71,10 +75,23 @@ export const RollUps = (): VNode | null =>
     </Card>
   );
 
-function TopFinding({ set, record, place }: FindingProps & { place: number }): VNode {
+/** Past this many bytes of source, a finding's code and fix load only once it is scrolled to. */
+const EAGER_BYTES = 16 << 20;
+const MAX_LINES_AFTER = 3;
+
+/** A snippet reaches to the line of the main reason, if that is near. */
+function linesToReason({ file, line, reasons }: Finding): number {
+  const at = reasons[0]?.at;
+  const distance = at && line && at.file === file ? at.line - line : 0;
+  return distance > 0 && distance <= MAX_LINES_AFTER ? distance : 0;
+}
+
+function TopFinding({ set, record, place, isEager }: FindingProps & { place: number; isEager: boolean }): VNode {
   const finding = describeFinding(set, record);
+  const element = useRef<HTMLLIElement>(null);
+  const isWanted = useIsSeen(element) || isEager;
   return (
-    <li class={`finding ${VERDICT_TONES[finding.verdict]}`}>
+    <li ref={element} class={`finding ${VERDICT_TONES[finding.verdict]}`}>
       <span class="rank">{place + 1}</span>
       <h3>
         <a class="plain" href={href('findings', { row: place })}>
@@ -85,9 +102,31 @@ function TopFinding({ set, record, place }: FindingProps & { place: number }): V
       <p class="muted">
         <SourceLink at={finding} /> in <FunctionName name={finding.function} />
       </p>
-      <Snippet at={finding} before={0} after={0} />
-      <Explanation set={set} record={record} finding={finding} limit={1} />
+      {isWanted && (
+        <>
+          <Snippet at={finding} before={0} after={linesToReason(finding)} />
+          <Explanation set={set} record={record} finding={finding} limit={1} />
+        </>
+      )}
     </li>
+  );
+}
+
+function TopList({ set, records }: FindingSet): VNode {
+  const { pools } = set.remarks;
+  const files = records.map(({ location }) => pools.text(pools.pathAt(location)));
+  return (
+    <ol class="findings">
+      {records.map((record, place) => (
+        <TopFinding
+          key={place}
+          set={set}
+          record={record}
+          place={place}
+          isEager={sourceBytesOf(files.slice(0, place + 1)) <= EAGER_BYTES}
+        />
+      ))}
+    </ol>
   );
 }
 
@@ -107,13 +146,7 @@ export const TopFindings = (): VNode => (
       <Empty>No missed optimization here is one that you could act on.</Empty>
     ) : (
       <Load load={loadTopFindings} keys={[]}>
-        {({ set, records }) => (
-          <ol class="findings">
-            {records.map((record, place) => (
-              <TopFinding key={place} set={set} record={record} place={place} />
-            ))}
-          </ol>
-        )}
+        {(top) => <TopList {...top} />}
       </Load>
     )}
   </Card>

@@ -1,24 +1,28 @@
 import type { VNode } from 'preact';
 import { describeDamage } from '../../src/analysis/damage.ts';
 import { describeLeftOut } from '../../src/analysis/select.ts';
-import { plural } from '../../src/analysis/words.ts';
+import { formatCount, plural } from '../../src/analysis/words.ts';
 import { index } from '../data/scripts.ts';
-import { Prose } from '../findings/finding-parts.tsx';
+import { extensions, WithSection } from '../extensions.tsx';
 import type { Tone } from '../ui/parts.tsx';
+import { Prose } from '../ui/text.tsx';
 
 const MAX_OPEN_ITEMS = 4;
+const MAX_ITEMS = 1000;
 
+/** A fault shows its items at once, unless they are many. */
 function Notice({ tone, title, items }: { tone: Tone; title: string; items: string[] }): VNode | null {
   if (items.length === 0) return null;
   return (
-    <details class={`notice ${tone}`} open={items.length <= MAX_OPEN_ITEMS}>
+    <details class={`notice ${tone}`} open={tone !== 'info' && items.length <= MAX_OPEN_ITEMS}>
       <summary>{title}</summary>
       <ul>
-        {items.map((item) => (
+        {items.slice(0, MAX_ITEMS).map((item) => (
           <li key={item}>
             <Prose text={item} />
           </li>
         ))}
+        {items.length > MAX_ITEMS && <li>and {formatCount(items.length - MAX_ITEMS)} more</li>}
       </ul>
     </details>
   );
@@ -31,6 +35,9 @@ export function Notices(): VNode {
   const leftOut = describeLeftOut(index.leftOut);
   return (
     <>
+      {extensions.map(
+        ({ name, extension }) => extension.Notice && <WithSection key={name} name={name} View={extension.Notice} />,
+      )}
       <Notice
         tone="bad"
         title={`${plural(skipped.length, 'damaged part')} of the input could not be read`}

@@ -1,17 +1,19 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { formatCount, plural } from '../../src/analysis/words.ts';
 import { loadHottestRemarks } from '../data/remarks.ts';
 import { index } from '../data/scripts.ts';
 import { remarkColumns } from '../remarks/remarks-view.tsx';
 import { href } from '../route.ts';
 import { DataTable } from '../ui/data-table.tsx';
-import { Card, Load } from '../ui/parts.tsx';
+import { Card, Empty, Load } from '../ui/parts.tsx';
 import { chartedTotal, RemarkCharts } from './charts.tsx';
 import { RollUps, TopFindings, VerdictTiles } from './findings.tsx';
 import { Notices } from './notices.tsx';
 
+const total = index.types.reduce((sum, type) => sum + type.total, 0);
+
 function Headline(): VNode {
-  const total = index.types.reduce((sum, type) => sum + type.total, 0);
   const bookkeeping =
     total > chartedTotal ? ` (charts leave out ${formatCount(total - chartedTotal)} of bookkeeping)` : '';
   const facts = [
@@ -19,7 +21,7 @@ function Headline(): VNode {
     ...index.compilers,
   ];
   return (
-    <header class="headline">
+    <header>
       <h1>{index.title}</h1>
       <p class="muted">{facts.join(' · ')}</p>
     </header>
@@ -40,11 +42,42 @@ const Hottest = (): VNode => (
   </Card>
 );
 
+let lastScrollTop = 0;
+
+/** A page that the keyboard scrolls, and that opens where it was left, once its content has grown that far. */
+function Page({ children }: { children: ComponentChildren }): VNode {
+  const page = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const element = page.current as HTMLElement;
+    const top = lastScrollTop;
+    const observer = new ResizeObserver(() => {
+      element.scrollTop = top;
+      if (element.scrollTop >= top - 1) observer.disconnect();
+    });
+    observer.observe(element.firstElementChild as Element);
+    element.focus();
+    return () => {
+      lastScrollTop = element.scrollTop;
+      observer.disconnect();
+    };
+  }, []);
+  return (
+    <div class="page" ref={page} tabIndex={-1}>
+      {children}
+    </div>
+  );
+}
+
 export const Overview = (): VNode => (
-  <div class="page">
+  <Page>
     <div class="overview">
       <Headline />
       <Notices />
+      {total === 0 && (
+        <Empty>
+          This report has no remarks.{index.leftOut.length === 0 && ' Was the code compiled with optimization?'}
+        </Empty>
+      )}
       {index.findings.total > 0 ? (
         <>
           <VerdictTiles />
@@ -65,5 +98,5 @@ export const Overview = (): VNode => (
       )}
       {index.hottestRows > 0 && <Hottest />}
     </div>
-  </div>
+  </Page>
 );

@@ -8,9 +8,9 @@ import { memoById } from '../../src/model/memo.ts';
 import { KINDS, type Kind } from '../../src/model/remark.ts';
 import { BOOKKEEPING_PASSES, type Outcome, outcomeOf } from '../../src/model/report/report-index.ts';
 import { UserError } from '../../src/model/user-error.ts';
-import { fileNamed, index } from '../data/scripts.ts';
-import { type Route, useRoute } from '../route.ts';
-import { Choice, listIn, Switch, ToggleGroup } from '../ui/controls.tsx';
+import { fileNamed, hasProfile, index } from '../data/scripts.ts';
+import { href, type Route, useRoute } from '../route.ts';
+import { Choice, listIn, SearchBox, Switch, ToggleGroup } from '../ui/controls.tsx';
 import type { Tone } from '../ui/parts.tsx';
 import { searchableTexts, searchRemarks } from './search.ts';
 
@@ -26,8 +26,10 @@ export const KIND_LABELS: Record<Kind, string> = {
   failure: 'failure',
 };
 
-export const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-const exactly = (text?: string): string | undefined => (text === undefined ? undefined : `^${literal(text)}$`);
+const exactly = (text?: string): string | undefined =>
+  text === undefined ? undefined : `^${text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`;
+
+export const remarksOfFunction = (symbol: string): string => href('remarks', { function: exactly(symbol) });
 
 /** A glob or a file's whole name selects as `--file` does. Other text is looked for anywhere in the path. */
 const isGlob = (text: string): boolean => fileNamed(text) !== undefined || /[*?]/.test(text);
@@ -66,6 +68,8 @@ export function attempt<T>(select: () => T, nothing: T): { found: T; problem?: s
   }
 }
 
+export const REMARK_FILTERS = ['q', 'kind', 'pass', 'name', 'bookkeeping', 'function', 'file', 'hotness'];
+
 export function filterRemarks(set: RemarkSet, params: Route['params']): Ids<Row> {
   const { rows } = selectRows(set, selectionIn(params));
   const isInFile = pathTest(set, params.file);
@@ -96,3 +100,12 @@ export function TypeFilters(): VNode {
     </>
   );
 }
+
+/** The filters on where a remark or finding is, and how hot. */
+export const PlaceFilters = (): VNode => (
+  <>
+    <SearchBox param="function" placeholder="Function (regex)" hotkey={null} />
+    <SearchBox param="file" placeholder="File" hotkey={null} />
+    {hasProfile && <SearchBox param="hotness" placeholder="Least hotness" hotkey={null} size="narrow" />}
+  </>
+);

@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
 import { describeRemark } from '../../src/analysis/describe.ts';
-import { formatCount, plural } from '../../src/analysis/words.ts';
-import { href } from '../route.ts';
-import { Hotness, SourceLink } from '../ui/parts.tsx';
+import { plural } from '../../src/analysis/words.ts';
+import { FullName } from '../ui/function-name.tsx';
+import { Facts, Hotness } from '../ui/parts.tsx';
+import { SourceLink } from '../ui/places.tsx';
 import { Snippet } from '../ui/snippet.tsx';
-import { literal } from './filters.tsx';
+import { remarksOfFunction } from './filters.tsx';
 import {
   InliningChain,
   KindBadge,
@@ -29,34 +30,19 @@ export function RemarkDetail(props: RemarkProps): VNode {
         <Message set={set} list={set.remarks.arguments(row)} />
       </p>
       {at && <Snippet at={at} />}
-      <dl class="facts">
-        <dt>Location</dt>
-        <dd>
-          <SourceLink at={at ?? {}} params={paramsShowing(props)} />
-        </dd>
-        <dt>Function</dt>
-        <dd>
-          <a class="function" href={href('remarks', { function: `^${literal(symbol)}$` })} title="All its remarks">
-            {demangled}
-          </a>
-        </dd>
-        {symbol !== demangled && (
-          <>
-            <dt>Symbol</dt>
-            <dd class="function muted">{symbol}</dd>
-          </>
-        )}
-        {hotness !== null && (
-          <>
-            <dt>Hotness</dt>
-            <dd>
-              <Hotness value={hotness} /> {formatCount(hotness)}
-            </dd>
-          </>
-        )}
-        <dt>Reported</dt>
-        <dd>{plural(count, 'time')}</dd>
-      </dl>
+      <Facts
+        of={{
+          Location: <SourceLink at={at} params={paramsShowing(props)} />,
+          Function: (
+            <a href={remarksOfFunction(symbol)} title="All its remarks">
+              <FullName name={demangled} />
+            </a>
+          ),
+          Symbol: symbol !== demangled && <FullName name={symbol} />,
+          Hotness: hotness !== null && <Hotness value={hotness} isExact />,
+          Reported: plural(count, 'time'),
+        }}
+      />
       {inlining && <h3>Inlined through</h3>}
       <InliningChain {...props} />
       {named.length > 0 && <h3>Arguments</h3>}
@@ -65,7 +51,7 @@ export function RemarkDetail(props: RemarkProps): VNode {
           <>
             <dt>{argument.key}</dt>
             <dd>
-              <span class="function">{set.demangle(argument.value)}</span>{' '}
+              <FullName name={set.demangle(argument.value)} />{' '}
               {argument.file !== null && <SourceLink at={argument} short params={RAW_LAYER} />}
             </dd>
           </>

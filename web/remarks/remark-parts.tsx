@@ -8,7 +8,9 @@ import { BOOKKEEPING_PASSES } from '../../src/model/report/report-index.ts';
 import type { Position } from '../../src/model/source-file.ts';
 import type { Params } from '../route.ts';
 import { FunctionName } from '../ui/function-name.tsx';
-import { Badge, SourceLink } from '../ui/parts.tsx';
+import { Badge } from '../ui/parts.tsx';
+import { SourceLink } from '../ui/places.tsx';
+import { clipped } from '../ui/text.tsx';
 import { KIND_LABELS, toneOfKind } from './filters.tsx';
 
 export interface RemarkProps {
@@ -37,7 +39,7 @@ export function KindBadge({ pools, type, label }: { pools: Pools; type: TypeId; 
   return (
     <>
       {change && (
-        <span class={`change ${change}`} title={change}>
+        <span class="change" title={change}>
           {change === 'added' ? '+' : '−'}
         </span>
       )}
@@ -51,15 +53,22 @@ export function KindBadge({ pools, type, label }: { pools: Pools; type: TypeId; 
   );
 }
 
-/** The compiler's message with demangled names. Each argument that has a location links to it. */
-export function Message({ set, list }: { set: RemarkSet; list: ArgumentListId }): VNode {
+/**
+ * The compiler's message with demangled names. Each argument that has a location links to it.
+ * `isBrief` drops the inliner's list of call sites, which can be longer than all the rest.
+ */
+export function Message({ set, list, isBrief }: { set: RemarkSet; list: ArgumentListId; isBrief?: boolean }): VNode {
   const { pools } = set.remarks;
+  const all = Array.from(pools.argumentsIn(list), (id) => ({
+    argument: id,
+    value: pools.text(pools.argumentValue(id)),
+  }));
+  const end = isBrief ? all.findIndex(({ value }) => value === ' at callsite ') : -1;
   return (
-    <span class="message">
-      {Array.from(pools.argumentsIn(list), (argument) => {
-        const value = pools.text(pools.argumentValue(argument));
+    <span>
+      {(end < 0 ? all : all.slice(0, end)).map(({ argument, value }) => {
         const name = set.demangle(value);
-        const text = name === value ? value : <FunctionName name={name} />;
+        const text = name === value ? clipped(value) : <FunctionName name={name} />;
         const at = positionOf(set, pools.argumentLocation(argument));
         return at ? (
           <SourceLink at={at} params={RAW_LAYER}>
@@ -85,7 +94,7 @@ export function InliningChain({ set, row }: RemarkProps): VNode | null {
         Inlined at one of{' '}
         {possible.map((location, i) => [
           i > 0 && ', ',
-          <SourceLink key={location} at={positionOf(set, location) ?? {}} short params={RAW_LAYER} />,
+          <SourceLink key={location} at={positionOf(set, location)} short params={RAW_LAYER} />,
         ])}
       </p>
     );
@@ -98,8 +107,7 @@ export function InliningChain({ set, row }: RemarkProps): VNode | null {
     <ol class="chain" aria-label="Inlining chain">
       {[...steps, { name: '', location: remarks.location(row) }].map(({ name, location }, i) => (
         <li key={i}>
-          <SourceLink at={positionOf(set, location) ?? {}} short params={RAW_LAYER} />{' '}
-          {name && <FunctionName name={name} />}
+          <SourceLink at={positionOf(set, location)} short params={RAW_LAYER} /> {name && <FunctionName name={name} />}
         </li>
       ))}
     </ol>

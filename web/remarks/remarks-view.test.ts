@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { eventually, openReport, tableRows } from '../../test/support/browser.ts';
+import { eventually, goTo, openReport, tableRows } from '../../test/support/browser.ts';
 import { fixture, scratch } from '../../test/support/files.ts';
 import { compiledProject, remarkYaml, reportOf } from '../../test/support/reports.ts';
 import { optlensJson } from '../../test/support/run.ts';
@@ -28,7 +28,7 @@ test('each filter gives the numbers of the command line', async () => {
   ]) {
     const { total, distinct } = optlensJson(['stats', '.', ...flags], { cwd: project });
     expect(total).toBeGreaterThan(0);
-    await page.goto(`${page.url().split('#')[0]}#remarks?${query}`);
+    await goTo(page, `#remarks?${query}`);
     await statusOf(page).toMatch(new RegExp(`^${total} remarks?, ${distinct} distinct$`));
   }
 });

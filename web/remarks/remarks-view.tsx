@@ -5,13 +5,14 @@ import type { RemarkSet } from '../../src/model/build.ts';
 import { asIds, type Row, type StringId } from '../../src/model/ids.ts';
 import { loadAllRemarks } from '../data/remarks.ts';
 import { hasProfile } from '../data/scripts.ts';
-import { go, href, sourceHref, useRoute } from '../route.ts';
+import { useRoute } from '../route.ts';
+import { functionColumn, locationColumn } from '../ui/columns.tsx';
 import { SearchBox } from '../ui/controls.tsx';
 import { type Column, DataTable, useSelectedRow } from '../ui/data-table.tsx';
-import { FunctionName } from '../ui/function-name.tsx';
 import { inBackground } from '../ui/hooks.ts';
-import { Hotness, Load, SourceLink, Split, Toolbar } from '../ui/parts.tsx';
-import { attempt, filterRemarks, TypeFilters } from './filters.tsx';
+import { Hotness, Load, Split, Status, Toolbar } from '../ui/parts.tsx';
+import { openSource, SourceLink } from '../ui/places.tsx';
+import { attempt, filterRemarks, PlaceFilters, REMARK_FILTERS, TypeFilters } from './filters.tsx';
 import { sortRemarks } from './order.ts';
 import { RemarkDetail } from './remark-detail.tsx';
 import { functionName, KindBadge, Message, paramsShowing, shownPosition } from './remark-parts.tsx';
@@ -32,41 +33,38 @@ export function remarkColumns(set: RemarkSet): Column<Row>[] {
     {
       id: 'pass',
       title: 'Pass',
-      width: 'minmax(60px, 0.9fr)',
+      width: 'minmax(104px, 0.9fr)',
+      shownFrom: 800,
       cell: (row) => pools.text(pools.passOf(remarks.type(row))),
     },
     {
       id: 'name',
       title: 'Name',
-      width: 'minmax(70px, 1.1fr)',
+      width: 'minmax(110px, 1.3fr)',
+      shownFrom: 1100,
       cell: (row) => pools.text(pools.nameOf(remarks.type(row))),
     },
-    {
-      id: 'location',
-      title: 'Location',
-      width: 'minmax(130px, 1.2fr)',
-      cell: (row) => <SourceLink at={shownPosition({ set, row }) ?? {}} short params={paramsShowing({ set, row })} />,
-    },
-    {
-      id: 'function',
-      title: 'Function',
-      width: 'minmax(90px, 1.8fr)',
-      cell: (row) => <FunctionName name={functionName({ set, row })} />,
-    },
+    locationColumn(
+      (row) => shownPosition({ set, row }),
+      (row) => <SourceLink at={shownPosition({ set, row })} short params={paramsShowing({ set, row })} />,
+    ),
+    functionColumn((row) => functionName({ set, row })),
     {
       id: 'message',
       title: 'Message',
-      width: 'minmax(160px, 4fr)',
-      cell: (row) => <Message set={set} list={remarks.arguments(row)} />,
+      width: 'minmax(160px, 5fr)',
+      cell: (row) => <Message set={set} list={remarks.arguments(row)} isBrief />,
     },
-    { id: 'count', title: 'Count', width: '68px', right: true, cell: (row) => formatCount(remarks.count(row)) },
+    {
+      id: 'count',
+      title: 'Count',
+      width: '68px',
+      shownFrom: 700,
+      right: true,
+      cell: (row) => formatCount(remarks.count(row)),
+    },
   ];
   return columns.slice(hasProfile ? 0 : 1);
-}
-
-function openInSource(set: RemarkSet, row: Row): void {
-  const at = shownPosition({ set, row });
-  if (at) go(sourceHref(at.file, at.line, paramsShowing({ set, row })));
 }
 
 function RemarkTable({ set }: { set: RemarkSet }): VNode {
@@ -85,9 +83,7 @@ function RemarkTable({ set }: { set: RemarkSet }): VNode {
       <Toolbar>
         <SearchBox placeholder="Search remarks" size="wide" />
         <TypeFilters />
-        <SearchBox param="function" placeholder="Function (regex)" hotkey={null} />
-        <SearchBox param="file" placeholder="File" hotkey={null} />
-        {hasProfile && <SearchBox param="hotness" placeholder="Least hotness" hotkey={null} size="narrow" />}
+        <PlaceFilters />
       </Toolbar>
       <Split
         detail={selected !== undefined && <RemarkDetail set={set} row={selected} />}
@@ -98,17 +94,14 @@ function RemarkTable({ set }: { set: RemarkSet }): VNode {
           items={rows}
           columns={remarkColumns(set)}
           sort={sort}
-          empty={problem ?? 'No remark matches.'}
-          onOpen={(row) => openInSource(set, row)}
+          empty={problem ?? (set.remarks.length > 0 ? 'No remark matches.' : 'This report has no remarks.')}
+          onOpen={(row) => openSource(shownPosition({ set, row }), paramsShowing({ set, row }))}
           {...selection}
         />
       </Split>
-      <footer class="status">
-        <output>
-          {plural(total, 'remark')}, {formatCount(rows.length)} distinct
-        </output>
-        {Object.keys(filters).length > 0 && <a href={href('remarks')}>Clear filters</a>}
-      </footer>
+      <Status filters={REMARK_FILTERS}>
+        {plural(total, 'remark')}, {formatCount(rows.length)} distinct
+      </Status>
     </>
   );
 }

@@ -2,6 +2,7 @@ import { ownershipOf } from '../../src/analysis/ownership.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
 import type { ArgumentId, ArgumentListId, Ids, Row, StringId, TypeId } from '../../src/model/ids.ts';
 import { memoById, memoPerObject } from '../../src/model/memo.ts';
+import { wordsIn } from '../ui/text.tsx';
 
 /** Each string as it is shown, in lower case. */
 export const searchableTexts = memoPerObject(({ remarks: { pools }, demangle }: RemarkSet) => {
@@ -11,8 +12,6 @@ export const searchableTexts = memoPerObject(({ remarks: { pools }, demangle }: 
     return texts[id];
   };
 });
-
-export const wordsIn = (query: string): string[] => query.toLowerCase().split(/\s+/).filter(Boolean);
 
 /** The rows that have each word of `query` in their message, function, pass, name or file. */
 export function searchRemarks(set: RemarkSet, rows: Ids<Row>, query: string): Ids<Row> {

@@ -45,7 +45,7 @@ class PreactWidget extends WidgetType {
   }
 }
 
-export interface EditorOptions {
+interface EditorOptions {
   lines: string[];
   language: Language;
   numberOf(line: number): string;

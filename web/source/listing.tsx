@@ -4,7 +4,7 @@ import type { LineDecoration } from './editor.ts';
 import { graver, type Layer, NOTES_SHOWN, NoteList } from './notes.tsx';
 
 /** What the editor shows: a file's text or, without it, one empty line for each line that has notes. */
-export interface Listing {
+interface Listing {
   lines: string[];
   /** The editor's line for a line of the source. Line 0 and lines past the end go to the nearest. */
   placeOf(sourceLine: number): number;
@@ -55,12 +55,9 @@ export function decorationsFor(listing: Listing, layer: Layer, annotations: Line
       </>
     ));
   }
-  for (const { line, badge, note } of annotations) {
+  for (const { line, badge } of annotations) {
     const decoration = at(line);
-    if (badge) decoration.badges = [...(decoration.badges ?? []), <span key={decoration.badges?.length}>{badge}</span>];
-    if (!note) continue;
-    decoration.rows++;
-    decoration.parts.push(() => <div class="note annotation">{note}</div>);
+    decoration.badges = [...(decoration.badges ?? []), <span key={decoration.badges?.length}>{badge}</span>];
   }
   return [...byPlace.values()].sort((a, b) => a.line - b.line);
 }

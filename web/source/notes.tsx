@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatCount } from '../../src/analysis/words.ts';
+import { append } from '../../src/model/multimap.ts';
 import { textBefore } from '../data/sources.ts';
 import type { Tone } from '../ui/parts.tsx';
 
@@ -9,7 +10,7 @@ export const NOTES_SHOWN = 6;
 const NOTES_PER_CLICK = 200;
 
 /** The notes of one source line, in a layer of the source view. */
-export interface LineNotes {
+interface LineNotes {
   tone: Tone;
   /** About how many notes there are. */
   count: number;
@@ -34,6 +35,12 @@ export const Note = (props: { text: string; column: number; tone: Tone; children
   </div>
 );
 
+export const Disclosure = (props: { isOpen: boolean; onToggle(): void; children: ComponentChildren }): VNode => (
+  <button type="button" class="link disclosure" aria-expanded={props.isOpen} onClick={props.onToggle}>
+    {props.children}
+  </button>
+);
+
 export function NoteList({ notes, shown = NOTES_SHOWN }: { notes: VNode[]; shown?: number }): VNode {
   const [limit, setLimit] = useState(notes.length === shown + 1 ? notes.length : shown);
   return (
@@ -50,9 +57,6 @@ export function NoteList({ notes, shown = NOTES_SHOWN }: { notes: VNode[]; shown
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
+  for (const item of items) append(groups, keyOf(item), item);
   return groups;
 }

@@ -1,14 +1,24 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { positionOf } from '../../src/analysis/describe.ts';
 import { ownershipOf } from '../../src/analysis/ownership.ts';
 import { formatCount, plural } from '../../src/analysis/words.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
-import type { Ids, Row } from '../../src/model/ids.ts';
+import type { Ids, Row, TypeId } from '../../src/model/ids.ts';
+import { memo } from '../../src/model/memo.ts';
 import { toneOfKind } from '../remarks/filters.tsx';
-import { functionName, InliningChain, KindBadge, Message, type RemarkProps } from '../remarks/remark-parts.tsx';
-import { FunctionName } from '../ui/function-name.tsx';
-import { Hotness } from '../ui/parts.tsx';
-import { graver, groupBy, type Layer, Note, NoteList } from './notes.tsx';
+import {
+  functionName,
+  InliningChain,
+  KindBadge,
+  Message,
+  RAW_LAYER,
+  type RemarkProps,
+} from '../remarks/remark-parts.tsx';
+import { FullName, FunctionName } from '../ui/function-name.tsx';
+import { Hotness, type Tone } from '../ui/parts.tsx';
+import { SourceLink } from '../ui/places.tsx';
+import { Disclosure, graver, groupBy, type Layer, Note, NoteList } from './notes.tsx';
 
 const COPIES_SHOWN = 20;
 
@@ -20,11 +30,12 @@ export function remarkLayer(set: RemarkSet, rows: Ids<Row>): Layer {
   const columnOf = (row: Row): number => pools.columnAt(userLocation(row));
   const heatOf = (row: Row): number => pools.roughHotness(remarks.hotness(row));
   const identityOf = (row: Row): string => `${columnOf(row)} ${remarks.type(row)} ${remarks.location(row)}`;
+  const toneOf = memo((type: TypeId) => toneOfKind(pools.kindOf(type)));
   const layer: Layer = new Map();
   for (const [line, onLine] of groupBy(rows, (row) => pools.lineAt(userLocation(row)))) {
     layer.set(line, {
-      tone: onLine.map((row) => toneOfKind(pools.kindOf(remarks.type(row)))).reduce(graver),
-      count: new Set(onLine.map((row) => remarks.type(row) * 1024 + columnOf(row))).size,
+      tone: onLine.reduce((tone: Tone, row) => graver(tone, toneOf(remarks.type(row))), 'neutral'),
+      count: onLine.length,
       render: (text) =>
         Array.from(
           groupBy(
@@ -57,13 +68,19 @@ function RemarkNote({ set, rows, text, column }: { set: RemarkSet; rows: Row[]; 
   const isNamed = [...pools.argumentsIn(remarks.arguments(first))].some(
     (argument) => pools.argumentValue(argument) === remarks.function(first),
   );
+  const isMoved = ownershipOf(set).userLocation(first) !== remarks.location(first);
   return (
     <Note text={text} column={column} tone={toneOfKind(pools.kindOf(type))}>
       <RowHotness set={set} row={first} />
       <KindBadge pools={pools} type={type} label={pools.text(pools.passOf(type))} />{' '}
-      <Message set={set} list={remarks.arguments(first)} />
+      <Message set={set} list={remarks.arguments(first)} isBrief={!isOpen} />
       <Times count={same.reduce((sum, row) => sum + remarks.count(row), 0)} />{' '}
-      <button type="button" class="link context" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+      {isMoved && (
+        <span class="muted">
+          from <SourceLink at={positionOf(set, remarks.location(first))} short params={RAW_LAYER} />{' '}
+        </span>
+      )}
+      <Disclosure isOpen={isOpen} onToggle={() => setOpen(!isOpen)}>
         {functions > 1 ? (
           `in ${plural(functions, 'function')}`
         ) : !isNamed ? (
@@ -74,8 +91,7 @@ function RemarkNote({ set, rows, text, column }: { set: RemarkSet; rows: Row[]; 
           others === 0 && 'details'
         )}
         {others > 0 && ` and ${formatCount(others)} like it`}
-      </button>
-      {!isOpen && !ownershipOf(set).isUserLocation(remarks.location(first)) && <InliningChain set={set} row={first} />}
+      </Disclosure>
       {isOpen && (
         <div class="contexts">
           <p class="muted">
@@ -96,7 +112,7 @@ const Copy = ({ set, row, hasMessage }: RemarkProps & { hasMessage: boolean }): 
     <RowHotness set={set} row={row} />
     {hasMessage && <Message set={set} list={set.remarks.arguments(row)} />}{' '}
     <span class="muted">
-      in <span class="function">{functionName({ set, row })}</span>
+      in <FullName name={functionName({ set, row })} />
     </span>
     <Times count={set.remarks.count(row)} />
     <InliningChain set={set} row={row} />

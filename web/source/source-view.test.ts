@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { eventually, openReport } from '../../test/support/browser.ts';
+import { eventually, openReport, tableRows } from '../../test/support/browser.ts';
 import { fixture, scratch } from '../../test/support/files.ts';
 import { compiledProject, remarkYaml, reportOf } from '../../test/support/reports.ts';
-import { optlensOutput } from '../../test/support/run.ts';
+import { optlensJson, optlensOutput } from '../../test/support/run.ts';
 
 const basic = readFileSync(fixture('src/basic.c'), 'utf8');
 const project = compiledProject({ 'basic.c': basic });
@@ -39,6 +39,34 @@ test('findings come first, n and p step through them, and raw remarks are one cl
   await currentNotes(page).toContain('vectorized loop (vectorization width: 4');
   await page.goBack();
   await currentNotes(page).toContain('loop vectorized (width 4');
+});
+
+test('the marked line unfolds its finding, and inlined calls wait for "all"', async () => {
+  const { advice } = optlensJson(['findings', '.', '--at', 'basic.c:13'], { cwd: project }).findings.find(
+    ({ topic }) => topic === 'call',
+  );
+  const page = await openReport(report, '#source?file=basic.c&line=13&topic=call');
+  await currentNotes(page).toContain(advice[0].fix.replaceAll('`', ''));
+  await page.getByRole('button', { name: 'details' }).click();
+  await eventually(() => page.locator('.explanation').count()).toBe(0);
+  const headlines = () => eventually(() => page.locator('.note .headline').allTextContents());
+  await headlines().toEqual([expect.stringContaining('not inlined')]);
+  await page.getByRole('button', { name: 'all', exact: true }).click();
+  await headlines().toEqual([expect.stringMatching(/square.* inlined/), expect.stringContaining('not inlined')]);
+});
+
+test('the list of files is searched by keyboard, and the search is in the URL', async () => {
+  const files = { 'a.c': 'int a;', 'lib/b.c': 'int b;', 'lib/c.c': 'int c;' };
+  const yaml = Object.keys(files).map((file) => remarkYaml({ file }));
+  const page = await openReport(reportOf(scratch({ ...files, 'a.opt.yaml': yaml.join('') })), '#source');
+  await page.locator('.cm-line').waitFor();
+  await page.keyboard.press('f');
+  await page.keyboard.type('LIB');
+  await eventually(() => tableRows(page, 'Files')).toHaveLength(2);
+  await page.keyboard.press('ArrowDown');
+  await eventually(() => page.locator('.cm-line').allTextContents()).toEqual(['int b;']);
+  await page.reload();
+  await eventually(async () => (await tableRows(page, 'Files')).map(([name]) => name)).toEqual(['b.c lib', 'c.c lib']);
 });
 
 test('a remark links to its callee', async () => {
@@ -113,5 +141,7 @@ test("a library's remark stands at the user's line, with the chain that leads to
     '#source?file=twice.cpp&line=3&layer=remarks&name=Vectorized',
   );
   await currentNotes(page).toContain('vectorized loop');
+  await currentNotes(page).toMatch(/from stl_algo\.h:\d+/);
+  await page.locator('.current-line + .notes').getByRole('button').click();
   expect(await page.getByLabel('Inlining chain').textContent()).toMatch(/^twice\.cpp:3:3 twice.*stl_algo\.h:\d+/);
 });

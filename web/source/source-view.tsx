@@ -5,14 +5,14 @@ import { loadFindingsIn } from '../data/findings.ts';
 import { loadRemarksIn } from '../data/remarks.ts';
 import { fileNamed, index } from '../data/scripts.ts';
 import { loadLines } from '../data/sources.ts';
-import { loadAnnotations } from '../extensions.ts';
-import { TopicToggles } from '../findings/findings-view.tsx';
-import { FileName } from '../overview/charts.tsx';
+import { loadAnnotations } from '../extensions.tsx';
+import { TopicToggles } from '../findings/finding-parts.tsx';
 import { filterRemarks, TypeFilters } from '../remarks/filters.tsx';
 import { type Route, setParams, useRoute } from '../route.ts';
-import { Switch, Toggle } from '../ui/controls.tsx';
+import { OneOf, Switch } from '../ui/controls.tsx';
 import { useAsync, useKeys } from '../ui/hooks.ts';
 import { Empty, Load, Toolbar } from '../ui/parts.tsx';
+import { FileName } from '../ui/places.tsx';
 import { FileList, listedFiles } from './file-list.tsx';
 import { findingLayer } from './finding-layer.tsx';
 import type { Layer } from './notes.tsx';
@@ -41,14 +41,13 @@ async function loadFindingLayer(file: ReportFile): Promise<LayerMaker> {
 const hasFindings = index.findings.total > 0;
 
 function FileView({ file }: { file: ReportFile }): VNode {
-  const { file: _, line: __, ...params } = useRoute().params;
+  const { file: _, files: __, line: ___, ...params } = useRoute().params;
   const isRaw = params.layer === 'remarks' || !hasFindings;
-  const setRaw = (raw: boolean): void => setParams({ layer: raw ? 'remarks' : null });
-  useKeys({ r: () => setRaw(!isRaw) });
+  useKeys({ r: () => hasFindings && setParams({ layer: isRaw ? null : 'remarks' }) });
   const { value: layerFor, error } = useAsync(() => (isRaw ? loadRemarkLayer : loadFindingLayer)(file), [file, isRaw]);
   const layer = useMemo(() => layerFor?.(params) ?? null, [layerFor, JSON.stringify(params)]);
   return (
-    <section class="file-view">
+    <section class="file-view" aria-busy={layer === null}>
       <Toolbar>
         <h1>
           <FileName name={file.name} />
@@ -64,14 +63,12 @@ function FileView({ file }: { file: ReportFile }): VNode {
           </>
         )}
         {hasFindings && (
-          <span class="group layers">
-            <Toggle isOn={!isRaw} onToggle={() => setRaw(false)}>
-              Findings
-            </Toggle>
-            <Toggle isOn={isRaw} onToggle={() => setRaw(true)} title="Raw remarks (r)">
-              Remarks
-            </Toggle>
-          </span>
+          <OneOf
+            param="layer"
+            values={['findings', 'remarks']}
+            chosen={isRaw ? 'remarks' : 'findings'}
+            label={String}
+          />
         )}
       </Toolbar>
       {error && <p class="banner">{error.message}</p>}
@@ -87,7 +84,7 @@ export function SourceView(): VNode {
   const name = useRoute().params.file;
   const file: ReportFile | undefined = name === undefined ? listedFiles[0] : fileNamed(name);
   return (
-    <div class="split">
+    <div class="split source">
       {listedFiles.length > 1 || file !== listedFiles[0] ? <FileList current={file} /> : null}
       {file ? (
         <FileView key={file.name} file={file} />
@@ -95,7 +92,7 @@ export function SourceView(): VNode {
         <Empty>
           {name === undefined
             ? 'No remark has a location. Compile with -g or -gline-tables-only.'
-            : `This report has no file ${name}.`}
+            : `This report has no file called “${name}”.`}
         </Empty>
       )}
     </div>

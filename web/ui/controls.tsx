@@ -3,6 +3,7 @@ import { useRef } from 'preact/hooks';
 import { setParams, useRoute } from '../route.ts';
 import { useKeys } from './hooks.ts';
 import type { Tone } from './parts.tsx';
+import { capitalized } from './text.tsx';
 
 /** Sets a filter in the URL. The selected row goes, since it is a place in the old list. */
 export const setFilter = (param: string, value: string | null, step?: 'push' | 'replace'): void =>
@@ -15,10 +16,12 @@ interface SearchProps {
   /** The key that focuses it. */
   hotkey?: string | null;
   size?: 'wide' | 'narrow';
+  /** Takes the place of leaving the box on the down arrow. */
+  onKey?(key: string): void;
 }
 
 /** A text filter. One run of typing is one step for Back. */
-export function SearchBox({ param = 'q', placeholder, hotkey = '/', size }: SearchProps): VNode {
+export function SearchBox({ param = 'q', placeholder, hotkey = '/', size, onKey }: SearchProps): VNode {
   const { params } = useRoute();
   const input = useRef<HTMLInputElement>(null);
   const typedHash = useRef('');
@@ -36,7 +39,10 @@ export function SearchBox({ param = 'q', placeholder, hotkey = '/', size }: Sear
           setFilter(param, currentTarget.value || null, typedHash.current === location.hash ? 'replace' : 'push');
           typedHash.current = location.hash;
         }}
-        onKeyDown={({ key, currentTarget }) => ['Escape', 'Enter', 'ArrowDown'].includes(key) && currentTarget.blur()}
+        onKeyDown={({ key, currentTarget }) => {
+          onKey?.(key);
+          if (key === 'Escape' || key === 'Enter' || (key === 'ArrowDown' && !onKey)) currentTarget.blur();
+        }}
       />
       {hotkey && <kbd>{hotkey}</kbd>}
     </label>
@@ -53,6 +59,7 @@ export function Choice({ param, label, options }: { param: string; label: string
       class={chosen === undefined ? '' : 'set'}
       value={chosen === undefined ? -1 : all.indexOf(chosen)}
       onChange={({ currentTarget }) => setFilter(param, all[Number(currentTarget.value)] ?? null)}
+      onKeyDown={({ key, currentTarget }) => key === 'Escape' && currentTarget.blur()}
     >
       <option value={-1}>{label}: any</option>
       {all.map((option, i) => (
@@ -90,7 +97,38 @@ export function Switch({ param, ...rest }: { param: string } & Pick<ToggleProps,
   return <Toggle isOn={isOn} onToggle={() => setFilter(param, isOn ? null : '1')} {...rest} />;
 }
 
+/** Buttons for a URL parameter, of which one is pressed. The first stands for its absence. `resets` go on a change. */
+export function OneOf<Value extends string>(props: {
+  param: string;
+  values: readonly Value[];
+  chosen: Value;
+  label(value: Value): string;
+  resets?: string[];
+}): VNode {
+  const { param, values, chosen, label, resets = [] } = props;
+  const choose = (value: Value): void =>
+    setParams({
+      ...Object.fromEntries(resets.map((name) => [name, null])),
+      [param]: value === values[0] ? null : value,
+    });
+  return (
+    <span class="group one-of">
+      {values.map((value) => (
+        <Toggle key={value} isOn={value === chosen} onToggle={() => choose(value)}>
+          {capitalized(label(value))}
+        </Toggle>
+      ))}
+    </span>
+  );
+}
+
 export const listIn = (param: string | undefined): string[] => param?.split(',').filter(Boolean) ?? [];
+
+/** Whether a parameter of a `ToggleGroup` lets a value through. */
+export function toggledIn(param: string | undefined): (value: string) => boolean {
+  const chosen = listIn(param);
+  return (value) => chosen.length === 0 || chosen.includes(value);
+}
 
 /** Toggles for a URL parameter that is a comma list. With none pressed, nothing is filtered. */
 export function ToggleGroup(props: {

@@ -3,6 +3,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { compareText } from '../../src/analysis/words.ts';
 import { setParams, useRoute } from '../route.ts';
 import { useKeys } from './hooks.ts';
+import { Empty } from './parts.tsx';
 
 const ROW_HEIGHT = 26;
 const HEADER_HEIGHT = 28;
@@ -17,13 +18,15 @@ export interface Column<Item> {
   cell(item: Item): ComponentChildren;
   /** Numbers go on the right, and sort largest first. */
   right?: boolean;
+  /** The least width of the table, in pixels, at which it has room for this column. */
+  shownFrom?: number;
   /** Its name in the URL's `sort`, if the table sorts by it. */
   id?: string;
   /** What `useSorted` sorts by. */
   sortBy?(item: Item): number | string;
 }
 
-export interface TableProps<Item> {
+interface TableProps<Item> {
   label: string;
   items: ArrayLike<Item>;
   columns: Column<Item>[];
@@ -41,12 +44,18 @@ export interface TableProps<Item> {
 
 /** A table of any length, which draws only the rows in view. A click on a title sets `sort` in the URL. */
 export function DataTable<Item>(props: TableProps<Item>): VNode {
-  const { items, columns, selected = -1, onSelect, onOpen } = props;
-  const { scroller, top, shift, height, pageRows, measure } = useScrolling(items, selected);
-  const move = (to: number) => () => items.length > 0 && onSelect?.(Math.max(0, Math.min(to, items.length - 1)));
+  const { items, selected = -1, onSelect, onOpen } = props;
+  const { scroller, top, shift, height, width, pageRows, measure } = useScrolling(items, selected);
+  const columns = props.columns.filter(({ shownFrom = 0 }) => width >= shownFrom);
+  const hasKeys = !props.passive && onSelect !== undefined;
+  const move = (to: number) => (): void => {
+    // Enter is for the row from now on, and no longer for the last button that was pressed.
+    scroller.current?.focus();
+    if (items.length > 0) onSelect?.(Math.max(0, Math.min(to, items.length - 1)));
+  };
   const [next, previous] = [move(selected + 1), move(selected - 1)];
   useKeys(
-    props.passive || !onSelect
+    !hasKeys
       ? {}
       : {
           ...{ j: next, ArrowDown: next, k: previous, ArrowUp: previous, Home: move(0), End: move(items.length) },
@@ -54,12 +63,17 @@ export function DataTable<Item>(props: TableProps<Item>): VNode {
           Enter: () => selected >= 0 && selected < items.length && onOpen?.(items[selected]),
         },
   );
+  // Where keys move through the rows, Tab leads on to the details rather than through each row's links.
+  useLayoutEffect(() => {
+    if (hasKeys) for (const link of scroller.current?.querySelectorAll('a') ?? []) link.tabIndex = -1;
+  });
   const first = Math.max(0, Math.floor(top / ROW_HEIGHT) - OVERSCAN);
   const shown = Array.from({ length: Math.min(pageRows + 2 * OVERSCAN, items.length - first) }, (_, i) => first + i);
   return (
     <div
       class="table"
       ref={scroller}
+      tabIndex={hasKeys ? 0 : undefined}
       onScroll={measure}
       style={{ '--columns': columns.map(({ width }) => width).join(' ') }}
     >
@@ -78,7 +92,8 @@ export function DataTable<Item>(props: TableProps<Item>): VNode {
               aria-rowindex={at + 2}
               aria-selected={at === selected}
               style={{ top: `${at * ROW_HEIGHT - shift}px` }}
-              onClick={({ target }) => (target as Element).closest('a') || onSelect?.(at)}
+              // A click on a link selects its row too, so that Back returns to it.
+              onClick={({ target }) => (hasKeys || !(target as Element).closest('a')) && onSelect?.(at)}
               onDblClick={() => onOpen?.(items[at])}
             >
               {columns.map(({ title, cell, right }) => (
@@ -90,7 +105,7 @@ export function DataTable<Item>(props: TableProps<Item>): VNode {
           ))}
         </tbody>
       </table>
-      {items.length === 0 && <p class="empty">{props.empty ?? 'Nothing matches.'}</p>}
+      {items.length === 0 && <Empty>{props.empty ?? 'Nothing matches.'}</Empty>}
     </div>
   );
 }
@@ -114,13 +129,18 @@ function Title<Item>({ column: { id, title, right }, sort }: { column: Column<It
 /** Follows the scroll position, and keeps the selected row in view. `top` is in pixels of the whole list. */
 function useScrolling(items: ArrayLike<unknown>, selected: number) {
   const scroller = useRef<HTMLDivElement>(null);
-  const [{ scrollTop, viewHeight }, setView] = useState({ scrollTop: 0, viewHeight: 0 });
+  const [{ scrollTop, viewHeight, width }, setView] = useState({ scrollTop: 0, viewHeight: 0, width: 0 });
   const fullHeight = items.length * ROW_HEIGHT;
   const height = Math.min(fullHeight, MAX_HEIGHT);
   const scale = (view: number): number => (fullHeight > height ? (fullHeight - view) / (height - view) : 1);
   const measure = (): void => {
     const element = scroller.current;
-    if (element) setView({ scrollTop: element.scrollTop, viewHeight: element.clientHeight - HEADER_HEIGHT });
+    if (element)
+      setView({
+        scrollTop: element.scrollTop,
+        viewHeight: element.clientHeight - HEADER_HEIGHT,
+        width: element.offsetWidth,
+      });
   };
   useLayoutEffect(() => {
     const observer = new ResizeObserver(measure);
@@ -138,9 +158,17 @@ function useScrolling(items: ArrayLike<unknown>, selected: number) {
     if (selected >= 0 && wanted !== now)
       element.scrollTop = (wanted > now ? Math.ceil : Math.floor)(wanted / scale(view));
     measure();
-  }, [items, selected]);
+  }, [items, selected, viewHeight]);
   const top = scrollTop * scale(viewHeight);
-  return { scroller, top, shift: top - scrollTop, height, pageRows: Math.ceil(viewHeight / ROW_HEIGHT), measure };
+  return {
+    scroller,
+    top,
+    shift: top - scrollTop,
+    height,
+    width,
+    pageRows: Math.ceil(viewHeight / ROW_HEIGHT),
+    measure,
+  };
 }
 
 /** The selected row, kept in the URL as `row`. Spread it into a table's props. */
@@ -161,7 +189,12 @@ export function useSorted<Item>(
     const sign = sort?.startsWith('-') ? -1 : 1;
     const compare = (a: number | string, b: number | string): number =>
       typeof a === 'string' ? compareText(a, String(b)) : a - Number(b);
-    return sortBy ? items.toSorted((a, b) => sign * compare(sortBy(a), sortBy(b))) : items;
+    if (!sortBy) return items;
+    const keys = items.map((item) => sortBy(item));
+    return keys
+      .map((_, i) => i)
+      .sort((a, b) => sign * compare(keys[a], keys[b]))
+      .map((i) => items[i]);
   }, [items, sort]);
   return { items: sorted, sort };
 }

@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
+import { clipped } from './text.tsx';
 
 const MAX_LENGTH = 36;
 
 /** A long C++ or Rust name without its type arguments and parameters, and then without its outer scopes. */
-export function briefName(name: string): string {
-  if (name.length <= MAX_LENGTH) return name;
+export function briefName(name: string, length = MAX_LENGTH): string {
+  if (name.length <= length) return name;
   const scopes = [''];
   let depth = 0;
   const tokens = name
@@ -23,12 +24,14 @@ export function briefName(name: string): string {
     else if (depth === 0) scopes[scopes.length - 1] += token;
     if ((token === '(' || token === '<') && depth++ === 0) scopes[scopes.length - 1] += '…';
   }
-  while (scopes.length > 2 && scopes.join('::').length > MAX_LENGTH) scopes.shift();
+  while (scopes.length > 2 && scopes.join('::').length > length) scopes.shift();
   return scopes.join('::');
 }
 
 export const FunctionName = ({ name }: { name: string }): VNode => (
-  <span class="function" title={name}>
-    {briefName(name)}
+  <span class="function" title={clipped(name)}>
+    {briefName(clipped(name))}
   </span>
 );
+
+export const FullName = ({ name }: { name: string }): VNode => <span class="function">{clipped(name)}</span>;

@@ -1,6 +1,7 @@
+import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
-export interface Loaded<T> {
+interface Loaded<T> {
   value?: T;
   error?: Error;
 }
@@ -21,19 +22,22 @@ export function useAsync<T>(load: () => Promise<T>, keys: unknown[]): Loaded<T> 
   return state.keys?.every((key, i) => key === keys[i]) ? state : {};
 }
 
-/** Binds keys, by `KeyboardEvent.key`, for as long as the component is shown. Text boxes keep their own keys. */
+/** The elements that have their own use for a key while they have the focus. */
+function keepersOf(key: string): string {
+  const always = 'input:not([type=checkbox]), select, dialog';
+  if (key === 'Enter') return `${always}, input, a, button, summary`;
+  return /^(Arrow|Page|Home|End)/.test(key) ? `${always}, .detail` : always;
+}
+
+/** Binds keys, by `KeyboardEvent.key`, for as long as the component is shown. */
 export function useKeys(actions: Record<string, (() => void) | undefined>): void {
   const latest = useRef(actions);
   latest.current = actions;
   useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => {
       const action = latest.current[event.key];
-      const keepers =
-        event.key === 'Enter'
-          ? 'input, select, dialog, a, button, summary'
-          : 'input:not([type=checkbox]), select, dialog';
       if (!action || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-      if ((event.target as Element).closest(keepers)) return;
+      if ((event.target as Element).closest(keepersOf(event.key))) return;
       event.preventDefault();
       action();
     };
@@ -54,4 +58,17 @@ export function inBackground(count: number, step: (index: number) => unknown): (
     if (next < last) timer = setTimeout(work);
   }, 100);
   return () => clearTimeout(timer);
+}
+
+/** Whether an element has been in the window. */
+export function useIsSeen(element: RefObject<Element | null>): boolean {
+  const [isSeen, setSeen] = useState(false);
+  useLayoutEffect(() => {
+    const observer = new IntersectionObserver(
+      (entries) => entries.some((entry) => entry.isIntersecting) && setSeen(true),
+    );
+    observer.observe(element.current as Element);
+    return () => observer.disconnect();
+  }, []);
+  return isSeen;
 }

@@ -1,10 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { formatPosition } from '../../src/analysis/describe.ts';
 import { formatCount } from '../../src/analysis/words.ts';
-import type { RecordedPosition } from '../../src/model/remark.ts';
-import { fileNamed, index } from '../data/scripts.ts';
-import { type Params, sourceHref } from '../route.ts';
+import { index } from '../data/scripts.ts';
+import { href, useRoute } from '../route.ts';
 import { useAsync, useKeys } from './hooks.ts';
+import { Prose } from './text.tsx';
 
 interface Parent {
   children?: ComponentChildren;
@@ -41,14 +40,17 @@ export const Bar = ({ parts, max }: { parts: BarPart[]; max: number }): VNode =>
   </span>
 );
 
-/** Hotness as a share of the report's hottest remark. */
-export function Hotness({ value }: { value: bigint | null }): VNode | null {
+/** Hotness as a share of the report's hottest remark. `isExact` adds the count itself. */
+export function Hotness({ value, isExact }: { value: bigint | null; isExact?: boolean }): VNode | null {
   if (value === null) return null;
   const share = Math.min(100, (100 * Number(value)) / Math.max(index.maxHotness, 1));
   return (
-    <span class="hotness" style={{ '--share': `${share}%` }} title={`Hotness ${formatCount(value)}`}>
-      {share > 0 && share < 0.1 ? '<0.1' : share.toFixed(share < 10 ? 1 : 0)}%
-    </span>
+    <>
+      <span class="hotness" style={{ '--share': `${share}%` }} title={`Hotness ${formatCount(value)}`}>
+        {share > 0 && share < 0.1 ? '<0.1' : share.toFixed(share < 10 ? 1 : 0)}%
+      </span>
+      {isExact && ` ${formatCount(value)}`}
+    </>
   );
 }
 
@@ -66,23 +68,50 @@ export const Empty = ({ children }: Parent): VNode => <p class="empty">{children
 
 export const Toolbar = ({ children }: Parent): VNode => <div class="toolbar">{children}</div>;
 
+/** The line under a view. It offers to clear the URL's parameters `filters`, if any is set. */
+export function Status({ children, filters, notes = [] }: Parent & { filters: string[]; notes?: string[] }): VNode {
+  const { view, params } = useRoute();
+  const cleared = Object.fromEntries([...filters, 'row'].map((name) => [name, null]));
+  return (
+    <footer class="status">
+      <output>{children}</output>
+      {notes.map((note) => (
+        <span key={note}>
+          <Prose text={note} />
+        </span>
+      ))}
+      {filters.some((name) => name in params) && <a href={href(view, { ...params, ...cleared })}>Clear filters</a>}
+    </footer>
+  );
+}
+
+/** Terms and their values. One whose value is null, false or empty is left out. */
+export const Facts = ({ of }: { of: Record<string, ComponentChildren> }): VNode => (
+  <dl class="facts">
+    {Object.entries(of).flatMap(([term, value]) =>
+      value ? [<dt key={term}>{term}</dt>, <dd key={`${term} value`}>{value}</dd>] : [],
+    )}
+  </dl>
+);
+
+interface SplitProps extends Parent {
+  detail?: ComponentChildren;
+  onClose?(): void;
+  /** For details that need the window's whole width. */
+  isStacked?: boolean;
+}
+
 /** A view's main part, with a panel of details beside it while `detail` is given. */
-export function Split({
-  children,
-  detail,
-  onClose,
-}: Parent & { detail?: ComponentChildren; onClose?: () => void }): VNode {
+export function Split({ children, detail, onClose, isStacked }: SplitProps): VNode {
   useKeys({ Escape: detail ? onClose : undefined });
   return (
-    <div class="split">
+    <div class={isStacked ? 'split stacked' : 'split'}>
       {children}
       {detail && (
         <aside class="detail" aria-label="Details">
-          {onClose && (
-            <button type="button" class="icon-button close" aria-label="Close" title="Close (Esc)" onClick={onClose}>
-              ×
-            </button>
-          )}
+          <button type="button" class="icon-button close" aria-label="Close" title="Close (Esc)" onClick={onClose}>
+            ×
+          </button>
           {detail}
         </aside>
       )}
@@ -105,29 +134,4 @@ export function Load<T>(props: {
     );
   }
   return 'value' in loaded ? props.children(loaded.value as T) : <p class="empty loading">Loading…</p>;
-}
-
-export const baseName = (file: string): string => file.slice(file.lastIndexOf('/') + 1);
-
-/** In a narrow cell the name gives way, and the line number stays. */
-const ShortPlace = ({ file, place }: { file: string; place: string }): VNode => (
-  <span class="place">
-    <span>{baseName(file)}</span>
-    {place.slice(file.length)}
-  </span>
-);
-
-/** A link to a place in the source view, or plain text if the report lacks that file. `short` drops the folders. */
-export function SourceLink(props: Parent & { at: Partial<RecordedPosition>; short?: boolean; params?: Params }): VNode {
-  const { file = null, line = null, column = null } = props.at;
-  const place = formatPosition({ file, line, column });
-  const text =
-    props.children ?? (file === null ? 'no location' : props.short ? <ShortPlace file={file} place={place} /> : place);
-  return file !== null && fileNamed(file) ? (
-    <a href={sourceHref(file, line, props.params)} title={place}>
-      {text}
-    </a>
-  ) : (
-    <span title={file === null ? undefined : place}>{text}</span>
-  );
 }

@@ -3,46 +3,64 @@ import type { RecordedPosition } from '../../src/model/remark.ts';
 import { fileNamed } from '../data/scripts.ts';
 import { loadLines, textBefore } from '../data/sources.ts';
 import { sourceHref } from '../route.ts';
-import { highlightLines } from '../source/languages.ts';
+import { highlightLines, type Token } from '../source/languages.ts';
 import { useAsync } from './hooks.ts';
 
 const MAX_LINE_LENGTH = 400;
 
-/** A few highlighted lines of source around a position, with its column marked. Nothing if the text is missing. */
-export function Snippet({
-  at,
-  before = 2,
-  after = 3,
-}: {
-  at: RecordedPosition;
-  before?: number;
-  after?: number;
-}): VNode | null {
-  const { file, line, column } = at;
-  const lines = useAsync(() => loadLines(file ?? ''), [file]).value;
-  if (!lines || !file || !line || line > lines.length) return null;
-  const first = Math.max(1, line - before);
-  const texts = lines.slice(first - 1, line + after).map((text) => text.slice(0, MAX_LINE_LENGTH));
-  const indent = Math.min(...texts.map((text) => (text.trim() ? text.search(/\S/) : Infinity)), MAX_LINE_LENGTH);
-  const pieces = highlightLines(
+interface ExcerptLine {
+  number: number;
+  text: string;
+  /** How much of `text` the tokens leave out: the indentation that all the lines share. */
+  indent: number;
+  tokens: Token[];
+}
+
+async function loadExcerpt(file: string, first: number, last: number): Promise<ExcerptLine[]> {
+  const lines = (await loadLines(file))?.slice(first - 1, last) ?? [];
+  // A slice of a string would keep the whole file's text in memory.
+  const texts = structuredClone(lines.map((text) => text.slice(0, MAX_LINE_LENGTH)));
+  const indent = Math.min(...texts.map((text) => (text.trim() ? text.search(/\S/) : MAX_LINE_LENGTH)));
+  const tokens = highlightLines(
     texts.map((text) => text.slice(indent)),
     fileNamed(file)?.language ?? 'other',
   );
+  return texts.map((text, i) => ({ number: first + i, text, indent, tokens: tokens[i] }));
+}
+
+/** Some highlighted lines of a file: none while it loads, or if the report lacks its text. */
+export const useExcerpt = (file: string, first: number, last: number): ExcerptLine[] =>
+  useAsync(() => loadExcerpt(file, first, last), [file, first, last]).value ?? [];
+
+export const CodeLine = ({ line, column }: { line: ExcerptLine; column?: number | null }): VNode => (
+  <>
+    <span class="line-number">{line.number}</span>
+    <code>
+      {!!column && (
+        <span class="column-mark" aria-hidden="true">
+          {textBefore(line.text, column).slice(line.indent)}
+        </span>
+      )}
+      {line.tokens.map(({ text, classes }, i) => (
+        <span key={i} class={classes || undefined}>
+          {text}
+        </span>
+      ))}
+    </code>
+  </>
+);
+
+/** A few lines of source around a position, with its column marked. Nothing if the text is missing. */
+export function Snippet(props: { at: RecordedPosition; before?: number; after?: number }): VNode | null {
+  const { at, before = 2, after = 3 } = props;
+  const [file, current] = [at.file ?? '', at.line ?? 0];
+  const lines = useExcerpt(file, Math.max(1, current - before), current + after);
+  if (!lines.some(({ number }) => number === current)) return null;
   return (
-    <a class="snippet" href={sourceHref(file, line)} tabIndex={-1}>
-      {pieces.map((tokens, i) => (
-        <div key={first + i} class={first + i === line ? 'current' : undefined}>
-          <span class="number">{first + i}</span>
-          <code>
-            {first + i === line && !!column && (
-              <span class="column-mark">{textBefore(texts[i], column).slice(indent)}</span>
-            )}
-            {tokens.map(({ text, classes }, n) => (
-              <span key={n} class={classes || undefined}>
-                {text}
-              </span>
-            ))}
-          </code>
+    <a class="snippet" href={sourceHref(file, current)} tabIndex={-1}>
+      {lines.map((line) => (
+        <div key={line.number} class={line.number === current ? 'current' : undefined}>
+          <CodeLine line={line} column={line.number === current ? at.column : null} />
         </div>
       ))}
     </a>

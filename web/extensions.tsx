@@ -1,8 +1,10 @@
+import type { VNode } from 'preact';
 import { index, loadJson } from './data/scripts.ts';
 import { diff } from './diff/index.tsx';
 import type { Extension, LineAnnotation } from './extension.ts';
 import { generics } from './generics/index.tsx';
 import { loops } from './loops/index.tsx';
+import { Load } from './ui/parts.tsx';
 
 const ALL = [
   { name: 'loops', title: 'Loops', extension: loops as Extension<unknown> },
@@ -14,6 +16,13 @@ const ALL = [
 export const extensions = ALL.filter(({ name }) => name in index.sections);
 
 export async function loadAnnotations(file: string): Promise<LineAnnotation[]> {
-  const lists = extensions.map(async ({ name, extension }) => extension.annotate?.(await loadJson(name), file) ?? []);
+  const lists = extensions.map(async ({ name, extension }) => extension.annotate(await loadJson(name), file));
   return (await Promise.all(lists)).flat();
 }
+
+/** Shows `View` once the section `name` has loaded. */
+export const WithSection = ({ name, View }: { name: string; View: Extension<unknown>['View'] }): VNode => (
+  <Load load={() => loadJson(name)} keys={[name]}>
+    {(data) => <View data={data} />}
+  </Load>
+);

@@ -1,0 +1,27 @@
+// The columns that the tables of several views have.
+import type { Column } from './data-table.tsx';
+import { FunctionName } from './function-name.tsx';
+import { type Place, SourceLink } from './places.tsx';
+
+export const locationColumn = <Item,>(
+  placeOf: (item: Item) => Place | null,
+  cell: Column<Item>['cell'] = (item) => <SourceLink at={placeOf(item)} short />,
+): Column<Item> => ({
+  id: 'location',
+  title: 'Location',
+  width: 'minmax(140px, 1.2fr)',
+  cell,
+  sortBy: (item) => {
+    const at = placeOf(item);
+    return `${at?.file ?? '\uffff'}\0${String(at?.line ?? 0).padStart(10)}`;
+  },
+});
+
+export const functionColumn = <Item,>(nameOf: (item: Item) => string): Column<Item> => ({
+  id: 'function',
+  title: 'Function',
+  width: 'minmax(110px, 1.6fr)',
+  shownFrom: 600,
+  cell: (item) => <FunctionName name={nameOf(item)} />,
+  sortBy: nameOf,
+});
