@@ -1,99 +1,153 @@
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
-import which from 'which';
-import { sqlite, sqliteCopies } from '../inputs.mjs';
+import { fileURLToPath } from 'node:url';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { reportUrl, withChromium } from '../../scripts/chromium.mjs';
+import { googletest, sqlite, sqliteClang19, sqliteCopies } from '../inputs.mjs';
 import { median, optlens, runOnce, scratch } from '../measure.mjs';
-import { atMost, megabytes, note, seconds } from '../results.mjs';
+import { atMost, megabytes, note, seconds, times } from '../results.mjs';
 
 const RUNS = 3;
+const PHOTO = fileURLToPath(new URL('../../examples/photo', import.meta.url));
+const SOURCE = '[aria-busy=false] .current-line';
 
-function reportOf(cwd) {
-  const folder = scratch('viewer');
-  runOnce(optlens(['report', '.', '-s', '.', '-o', folder], { cwd }));
-  return pathToFileURL(join(folder, 'index.html')).href;
+/** Each view's place in the URL, and the last thing that it shows. */
+const VIEWS = {
+  overview: ['#overview', '.finding .snippet'],
+  findings: ['#findings', 'tbody tr'],
+  remarks: ['#remarks', 'tbody tr'],
+  source: ['#source', SOURCE],
+  loops: ['#loops', '.passage'],
+  generics: ['#generics', 'tbody tr'],
+  diff: ['#diff', 'tbody tr'],
+};
+
+function reportOf(name, cwd, args = ['report', '.', '-s', '.']) {
+  const folder = scratch(`viewer-${name}`);
+  runOnce(optlens([...args, '-o', folder], { cwd, statuses: [0, 1] }));
+  return folder;
+}
+
+/** A copy of a report in which `resize` has changed each list of one view's data. */
+function resized(report, view, name, resize) {
+  const folder = scratch(`viewer-${name}`);
+  cpSync(report, folder, { recursive: true });
+  const { scripts } = JSON.parse(
+    /id="index">(.*?)<\/script>/s.exec(readFileSync(join(folder, 'index.html'), 'utf8'))[1],
+  );
+  const pieces = readFileSync(join(folder, scripts[view]), 'utf8').split('"');
+  const data = JSON.parse(gunzipSync(Buffer.from(pieces[3], 'base64')));
+  for (const [key, value] of Object.entries(data)) if (Array.isArray(value)) data[key] = resize(value);
+  pieces[3] = gzipSync(JSON.stringify(data)).toString('base64');
+  writeFileSync(join(folder, scripts[view]), pieces.join('"'));
+  return folder;
 }
 
 /** Runs in the page: waits for `selector`, and gives the page's clock once that has been painted. */
 async function whenPainted(selector) {
-  while (!document.querySelector(selector)) await new Promise(requestAnimationFrame);
+  while (!document.querySelector(selector)) {
+    if (performance.now() > 120_000) throw new Error(`${location.hash} never showed ${selector}`);
+    await new Promise(requestAnimationFrame);
+  }
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   return performance.now() / 1000;
 }
 
-/** Opens `url` in a fresh tab. Gives the time until `selector` shows, and the memory of objects and arrays by then. */
-async function open(browser, url, selector) {
+/** Opens a report in a fresh tab. Gives the time until `selector` shows, and the memory of objects and arrays by then. */
+async function open(browser, report, [hash, selector]) {
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
-  await page.goto(url, { waitUntil: 'domcontentloaded' });
+  await page.goto(reportUrl(report, hash), { waitUntil: 'domcontentloaded' });
   const time = await page.evaluate(whenPainted, selector);
   const heap = await (await page.context().newCDPSession(page)).send('Runtime.getHeapUsage');
   return { page, time, bytes: heap.usedSize + heap.backingStorageSize };
 }
 
-async function timeToShow(browser, url, selector) {
+async function timeToShow(browser, report, view) {
   const runs = [];
   for (let run = 0; run < RUNS; run++) {
-    const { page, ...result } = await open(browser, url, selector);
+    const { page, ...result } = await open(browser, report, view);
     await page.close();
     runs.push(result);
   }
   return { time: median(runs.map(({ time }) => time)), bytes: median(runs.map(({ bytes }) => bytes)) };
 }
 
-/** The slowest of `queries`, each used for the first time, from the change of URL to the painted result. */
-async function slowestFilter(browser, url, view, queries) {
-  const { page } = await open(browser, `${url}#${view}`, 'tbody tr');
+/** Runs in the page: the time from a change of URL until the new count has been painted. */
+async function timeFilter(hash) {
+  const status = () => document.querySelector('output').textContent;
+  const [before, start] = [status(), performance.now()];
+  location.hash = hash;
+  while (status() === before) await new Promise(requestAnimationFrame);
+  await new Promise((resolve) => setTimeout(resolve));
+  return (performance.now() - start) / 1000;
+}
+
+/** Each is used for the first time, and gives another count than the one before it. */
+const FILTERS = {
+  remarks: ['kind=passed', 'pass=gvn', 'function=Btree', 'q=cost%3D35', 'q=load store', 'bookkeeping=1'],
+  findings: ['topic=loop', 'all=1', 'reason=TooCostly', 'function=Btree', 'q=stack', 'all=1&q=inlined'],
+};
+
+async function slowestFilter(browser, report, view) {
+  const { page } = await open(browser, report, VIEWS[view]);
   // About as long as it takes to reach a filter.
   await page.waitForTimeout(1000);
-  const times = [];
-  for (const query of queries) {
-    const apply = async (hash) => {
-      const status = () => document.querySelector('output').textContent;
-      const [before, start] = [status(), performance.now()];
-      location.hash = hash;
-      while (status() === before) await new Promise(requestAnimationFrame);
-      await new Promise((resolve) => setTimeout(resolve));
-      return (performance.now() - start) / 1000;
-    };
-    times.push(await page.evaluate(apply, `${view}?${query}`));
-  }
+  let slowest = 0;
+  for (const query of FILTERS[view]) slowest = Math.max(slowest, await page.evaluate(timeFilter, `${view}?${query}`));
   await page.close();
-  return Math.max(...times);
+  return slowest;
 }
 
-const OVERVIEW = '.finding .snippet';
-const SOURCE = '.editor:has(.current-line):has(.note)';
-
-async function onSqlite(browser) {
-  const url = reportOf(sqlite());
-  atMost('SQLite, overview with its source lines', (await timeToShow(browser, url, OVERVIEW)).time, 1);
+async function targetsOnSqlite(browser, report) {
+  atMost('SQLite, overview with its source lines', (await timeToShow(browser, report, VIEWS.overview)).time, 1);
   for (const layer of ['findings', 'remarks']) {
-    const { time } = await timeToShow(browser, `${url}#source?file=sqlite3.c&line=250000&layer=${layer}`, SOURCE);
-    atMost(`SQLite, line 250,000 with its ${layer}`, time, 2);
+    const { time } = await timeToShow(browser, report, [`#source?file=sqlite3.c&line=200000&layer=${layer}`, SOURCE]);
+    atMost(`SQLite, line 200,000 with its ${layer}`, time, 2);
   }
-  const remarkFilters = ['kind=passed', 'pass=gvn', 'function=Btree', 'q=cost%3D35', 'q=load store', 'bookkeeping=1'];
-  atMost('SQLite, slowest remark filter', await slowestFilter(browser, url, 'remarks', remarkFilters), 0.2);
-  const findingFilters = ['topic=loop', 'all=1', 'reason=TooCostly', 'q=stack'];
-  atMost('SQLite, slowest finding filter', await slowestFilter(browser, url, 'findings', findingFilters), 0.2);
+  for (const view of Object.keys(FILTERS))
+    atMost(`SQLite, slowest filter of ${view}`, await slowestFilter(browser, report, view), 0.2);
 }
 
-async function onFiveGigabytes(browser) {
-  const url = reportOf(sqliteCopies(24));
-  const overview = await timeToShow(browser, url, OVERVIEW);
-  atMost('5 GB, overview', overview.time, 2);
-  atMost('5 GB, overview, heap', overview.bytes, 500e6, megabytes);
-  for (const [view, selector] of Object.entries({ source: SOURCE, findings: 'tbody tr', remarks: 'tbody tr' })) {
-    const { time, bytes } = await timeToShow(browser, `${url}#${view}`, selector);
-    note(`5 GB, ${view} view`, `${seconds(time)}, ${megabytes(bytes)} of heap`);
+/** `reports` are of a small input, a large one and ten times that. */
+async function growth(browser, view, reports) {
+  const runs = [];
+  for (const report of reports) runs.push(await timeToShow(browser, report, VIEWS[view]));
+  const [small, large, tenfold] = runs.map(({ time, bytes }) => `${seconds(time)}, ${megabytes(bytes)}`);
+  note(`${view} view`, `small ${small}; large ${large}; ten times that ${tenfold}`);
+  atMost(`${view} view, growth over a tenfold input`, runs[2].time / runs[1].time, 10, times);
+}
+
+/** Ten copies of an input would merge in these views, so their lists are cut and repeated instead. */
+async function growthOfFurtherViews(browser, sqliteReport) {
+  const reports = {
+    loops: sqliteReport,
+    generics: reportOf('googletest', googletest()),
+    diff: reportOf('diff', sqlite(), ['diff', sqliteClang19(), '.']),
+  };
+  for (const [view, large] of Object.entries(reports)) {
+    const small = resized(large, view, 'cut', (list) => list.slice(0, 20));
+    const tenfold = resized(large, view, 'repeated', (list) => Array(10).fill(list).flat());
+    await growth(browser, view, [small, large, tenfold]);
   }
 }
 
-export default async function run() {
-  const browser = await chromium.launch({ executablePath: which.sync('chromium') });
-  try {
-    await onSqlite(browser);
-    await onFiveGigabytes(browser);
-  } finally {
-    await browser.close();
+async function targetsOnFiveGigabytes(browser) {
+  const report = reportOf('huge', sqliteCopies(24));
+  const { time, bytes } = await timeToShow(browser, report, VIEWS.overview);
+  atMost('5 GB, overview', time, 2);
+  atMost('5 GB, overview, heap', bytes, 500e6, megabytes);
+  for (const view of ['source', 'findings', 'remarks']) {
+    const { time, bytes } = await timeToShow(browser, report, VIEWS[view]);
+    note(`5 GB, ${view} view`, `${seconds(time)}, ${megabytes(bytes)}`);
   }
 }
+
+export default () =>
+  withChromium(async (browser) => {
+    const large = reportOf('sqlite', sqlite());
+    await targetsOnSqlite(browser, large);
+    const reports = [reportOf('photo', PHOTO), large, reportOf('tenfold', sqliteCopies(10))];
+    for (const view of ['overview', 'findings', 'remarks', 'source']) await growth(browser, view, reports);
+    await growthOfFurtherViews(browser, large);
+    await targetsOnFiveGigabytes(browser);
+  });
