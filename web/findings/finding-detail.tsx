@@ -17,7 +17,11 @@ const EVIDENCE_SHOWN = 8;
 export function FindingDetail({ set, record }: FindingProps): VNode {
   const { remarks } = set;
   const finding = describeFinding(set, record);
-  const evidence = [...new Set([...record.reasons, ...record.outcomes])];
+  // Copies of a loop or call often draw the same words.
+  const byWords = new Map(
+    [...record.reasons, ...record.outcomes].map((row) => [`${remarks.type(row)} ${remarks.arguments(row)}`, row]),
+  );
+  const evidence = [...byWords.values()];
   const annotations = useAsync(() => loadAnnotations(finding.file ?? ''), [finding.file]).value ?? [];
   const badges = annotations.filter(({ line }) => line === finding.line);
   return (
@@ -41,7 +45,7 @@ export function FindingDetail({ set, record }: FindingProps): VNode {
       {evidence.slice(0, EVIDENCE_SHOWN).map((row) => (
         <p key={row}>
           <KindBadge pools={remarks.pools} type={remarks.type(row)} />{' '}
-          <Message set={set} list={remarks.arguments(row)} />
+          <Message set={set} list={remarks.arguments(row)} isBrief />
         </p>
       ))}
       {evidence.length > EVIDENCE_SHOWN && (

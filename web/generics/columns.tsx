@@ -4,12 +4,10 @@ import type { GenericRow } from '../../src/model/generics.ts';
 import { currentRoute, href } from '../route.ts';
 import { locationColumn } from '../ui/columns.tsx';
 import type { Column } from '../ui/data-table.tsx';
-import { briefName } from '../ui/function-name.tsx';
-import { clipped } from '../ui/text.tsx';
+import { ScopedName } from '../ui/function-name.tsx';
 
 /** Widths of the table at which further columns fit. */
 const [MEDIUM, WIDE] = [750, 1200];
-const NAME_LENGTH = 56;
 
 /** A link from a crate or module to the items in it. */
 export const zoomedTo = (path: string): string =>
@@ -45,14 +43,14 @@ export function genericColumns({ title, totals, measure, hasCrates, runningCost 
       id: 'name',
       title,
       width: 'minmax(180px, 4fr)',
-      cell: ({ name }) => {
-        const text = (
-          <span class="function" title={clipped(name)}>
-            {isItem ? briefName(clipped(name), NAME_LENGTH) : name}
-          </span>
-        );
-        return isItem ? text : <a href={zoomedTo(name)}>{text}</a>;
-      },
+      cell: ({ name }) =>
+        isItem ? (
+          <ScopedName name={name} />
+        ) : (
+          <a class="function" href={zoomedTo(name)}>
+            {name}
+          </a>
+        ),
       sortBy: ({ name }) => name,
     },
     figure('copies', 'Copies', 72),
@@ -80,7 +78,7 @@ export function genericColumns({ title, totals, measure, hasCrates, runningCost 
         id: 'crate',
         shownFrom: WIDE,
         title: 'Crate',
-        width: 'minmax(70px, 0.8fr)',
+        width: 'minmax(110px, 0.8fr)',
         cell: ({ crate }) => crate,
         sortBy: ({ crate }) => crate ?? '',
       },

@@ -10,7 +10,7 @@ const MIN_LABEL_WIDTH = 30;
 function colourOf(tile: Tile, hue: number): string {
   const { item, children, genericCost } = tile.data;
   if (!item && !children) return 'hsl(0 0% 50% / 0.3)';
-  const strength = isOpen(tile) ? 0.11 : 0.14 + (0.3 * genericCost) / (tile.value ?? 1);
+  const strength = isOpen(tile) ? 0.11 : 0.19 + (0.27 * genericCost) / (tile.value ?? 1);
   return `hsl(${hue} 70% 55% / ${strength})`;
 }
 

@@ -23,7 +23,7 @@ const figure = (id: string, title: string, name: Parameters<typeof trusted>[1]):
 
 const COLUMNS: Column<Region>[] = [
   locationColumn(({ file, line }) => ({ file, line })),
-  functionColumn((region) => region.function),
+  { ...functionColumn<Region>((region) => region.function), width: 'minmax(110px, 2.4fr)' },
   {
     id: 'part',
     title: 'Part',

@@ -4,8 +4,8 @@ import { clipped } from './text.tsx';
 const MAX_LENGTH = 36;
 
 /** A long C++ or Rust name without its type arguments and parameters, and then without its outer scopes. */
-export function briefName(name: string, length = MAX_LENGTH): string {
-  if (name.length <= length) return name;
+export function briefName(name: string): string {
+  if (name.length <= MAX_LENGTH) return name;
   const scopes = [''];
   let depth = 0;
   const tokens = name
@@ -24,14 +24,24 @@ export function briefName(name: string, length = MAX_LENGTH): string {
     else if (depth === 0) scopes[scopes.length - 1] += token;
     if ((token === '(' || token === '<') && depth++ === 0) scopes[scopes.length - 1] += '…';
   }
-  while (scopes.length > 2 && scopes.join('::').length > length) scopes.shift();
+  while (scopes.length > 2 && scopes.join('::').length > MAX_LENGTH) scopes.shift();
   return scopes.join('::');
 }
 
+/** A name of which, in a narrow cell, the scopes give way first. */
+export function ScopedName({ name, title = name }: { name: string; title?: string }): VNode {
+  const text = clipped(name);
+  const scopes = /^[^(]*::(?![<{])/.exec(text)?.[0] ?? '';
+  return (
+    <span class="function" title={clipped(title)}>
+      {scopes && <span class="scopes">{scopes}</span>}
+      <span>{text.slice(scopes.length)}</span>
+    </span>
+  );
+}
+
 export const FunctionName = ({ name }: { name: string }): VNode => (
-  <span class="function" title={clipped(name)}>
-    {briefName(clipped(name))}
-  </span>
+  <ScopedName name={briefName(clipped(name))} title={name} />
 );
 
 export const FullName = ({ name }: { name: string }): VNode => <span class="function">{clipped(name)}</span>;
