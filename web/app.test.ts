@@ -65,7 +65,7 @@ test('Back returns to the place where the overview was left', async () => {
   const page = await openReport(report, '', { viewport: { width: 900, height: 400 } });
   const scrollTop = () => page.locator('.page').evaluate((element) => element.scrollTop);
   const link = page.locator('.finding:last-child h3 a');
-  await eventually(() => page.locator('.finding:last-child :is(.snippet, .fix)').count()).toBeGreaterThan(1);
+  await page.locator('.finding:last-child .snippet').waitFor();
   await link.scrollIntoViewIfNeeded();
   const before = await scrollTop();
   expect(before).toBeGreaterThan(400);

@@ -5,10 +5,10 @@ import type { Demangle } from '../../src/model/build.ts';
 import type { ReportedItem } from '../../src/model/report/generics-section.ts';
 import { loadDemangler } from '../data/names.ts';
 import { FixList } from '../findings/finding-parts.tsx';
+import { FullName } from '../ui/function-name.tsx';
 import { Facts, Load } from '../ui/parts.tsx';
 import { SourceLink } from '../ui/places.tsx';
 import { Snippet } from '../ui/snippet.tsx';
-import { clipped } from '../ui/text.tsx';
 
 function Instances({ item, demangle }: { item: ReportedItem; demangle: Demangle }): VNode {
   const unlisted = item.instanceCount - item.instances.length;
@@ -16,7 +16,7 @@ function Instances({ item, demangle }: { item: ReportedItem; demangle: Demangle 
     <ol class="instances" aria-label="Instances">
       {item.instances.map(({ symbol, crate, copies, instructions, irLines }) => (
         <li key={symbol}>
-          <code>{clipped(demangle(symbol))}</code>
+          <FullName name={demangle(symbol)} />
           <div class="muted">
             {[
               instructions !== null && (instructions > 0 ? plural(instructions, 'instruction') : 'inlined or merged'),
@@ -52,7 +52,7 @@ export function ItemDetail({ item }: { item: ReportedItem }): VNode {
   return (
     <>
       <h2>
-        <code>{clipped(item.name)}</code>
+        <FullName name={item.name} />
       </h2>
       <p>{costInWords(item)}</p>
       <Snippet at={{ file, line, column: null }} before={0} after={4} />

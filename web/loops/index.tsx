@@ -8,8 +8,7 @@ import { LoopsView } from './loops-view.tsx';
 import './loops.css';
 
 function CyclesBadge({ region, index }: { region: Region; index: number }): VNode {
-  const perElement =
-    (region.elementsPerIteration ?? 1) > 1 && !region.sumsPaths ? trusted(region, 'cyclesPerElement') : null;
+  const perElement = region.sumsPaths ? null : trusted(region, 'cyclesPerElement');
   const cycles = perElement ?? trusted(region, 'cyclesPerIteration');
   const unit = region.sumsPaths ? ', all paths' : perElement === null ? ' per iteration' : ' per element';
   const text = cycles === null ? 'assembly' : `${formatFigure(cycles)} cycles${unit}`;

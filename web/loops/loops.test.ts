@@ -21,7 +21,7 @@ beforeAll(() => {
 test("a line's badge opens its loop, with the terminal's figures and with lines linked both ways", async () => {
   const region = optlensJson(['mca', 'out.s', 'out.opt.yaml', '--at', 'k.c:14'], { cwd }).regions[0];
   const page = await openReport(report('web'), '#source?file=k.c');
-  await page.getByText(`${region.cyclesPerIteration.toFixed(2)} cycles per iteration`, { exact: true }).click();
+  await page.getByText(`${region.cyclesPerElement.toFixed(2)} cycles per element`, { exact: true }).click();
 
   const details = page.getByLabel('Details');
   await eventually(() => details.textContent()).toContain('on skylake. Bottleneck: a dependency chain through addss');

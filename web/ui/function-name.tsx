@@ -44,4 +44,11 @@ export const FunctionName = ({ name }: { name: string }): VNode => (
   <ScopedName name={briefName(clipped(name))} title={name} />
 );
 
-export const FullName = ({ name }: { name: string }): VNode => <span class="function">{clipped(name)}</span>;
+/** A whole name, which wraps after its scopes. */
+export const FullName = ({ name }: { name: string }): VNode => (
+  <span class="function">
+    {clipped(name)
+      .split(/(?<=::)/)
+      .flatMap((part, i) => [part, <wbr key={i} />])}
+  </span>
+);
