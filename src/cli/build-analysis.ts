@@ -12,8 +12,8 @@ import { findingsText, unlisted } from './top-findings.ts';
 const TOP_FINDINGS = 5;
 const TOP_CHANGES = 3;
 
-/** Of the time that compiling took. */
-const SIMULATION_SHARE = 0.1;
+/** Of the time that compiling took. All the work that follows a compile should fit in a tenth of it. */
+const SIMULATION_SHARE = 0.03;
 
 /** All that follows a compile: the simulation, the comparison with the build before, the report, and the text that ends the build. */
 export async function analyseCapture(
