@@ -3,6 +3,7 @@ import { cycleChange, type LoopCode, type LoopPair } from '../analysis/diff/loop
 import { largestFirst } from '../analysis/diff/measures.ts';
 import { describeRegion } from '../analysis/throughput/region.ts';
 import { selectSubjects } from '../analysis/throughput/select.ts';
+import { holds } from '../analysis/throughput/subject.ts';
 import { plural } from '../analysis/words.ts';
 import type { Build } from '../model/build.ts';
 import type { Comparison } from '../model/comparison.ts';
@@ -20,9 +21,11 @@ export function loopCodeOf(build: Build, external: boolean): LoopCode[] {
   const { marked, loops } = selectSubjects(build, { external });
   const main = loops.flat().filter(({ role, finding }) => finding && !role.endsWith('remainder'));
   return [...marked, ...main].flatMap((subject): LoopCode | [] => {
-    const { dialect, path } = subject.function.file;
-    const statements = dialect === 'other' ? [] : readStatements(subject);
-    if (statements.length === 0 || statements.some(({ flow }) => flow === 'call')) return [];
+    const { calls, file } = subject.function;
+    const { dialect, path } = file;
+    if (dialect === 'other' || calls.some(({ instruction }) => holds(subject.ranges, instruction))) return [];
+    const statements = readStatements(subject);
+    if (statements.length === 0) return [];
     const region = describeRegion(build, subject, statements, { cpu: '', cpuSource: 'host', outcome: null });
     const isMarked = region.role === 'marked';
     return {

@@ -67,10 +67,17 @@ export function functionMeasures(build: Build): Measured[] {
       numberArgument(remarks, row, argument),
     );
   }
-  // GCC has no such remark.
+  // GCC has no such remark. A function's first instruction is at its head.
   for (const file of code?.files.filter(({ unit }) => unit?.compiler.family === 'gcc') ?? []) {
-    for (const { symbol, start, end } of file.functions)
-      note('instructions', symbol, positionOf(build, definitionOf(symbol)), end - start);
+    for (const { symbol, start, end } of file.functions) {
+      const head = code?.frames.chain(file.frames[start]).at(-1);
+      note(
+        'instructions',
+        symbol,
+        positionOf(build, head && code ? code.frames.location(head) : definitionOf(symbol)),
+        end - start,
+      );
+    }
   }
   return [...figures.values()];
 }

@@ -40,7 +40,8 @@ interface Context {
 }
 
 export const COMPARISON_WRITERS = {
-  text: (comparison, { linesOf, top = DEFAULT_TOPS.text }) => comparisonText(comparison, linesOf, top ?? Infinity),
+  text: (comparison, { linesOf, top }) =>
+    comparisonText(comparison, linesOf, top ?? DEFAULT_TOPS.text ?? Infinity, top === undefined),
   json: (comparison, { skipped }) => {
     const { counts, measures, notes } = comparison;
     const lists = Object.fromEntries(CHANGE_KINDS.map((kind) => [kind, comparison[kind]]));

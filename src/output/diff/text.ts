@@ -47,7 +47,9 @@ const more = (count: number): string => (count > 0 ? `  ${style.dim(moreText(cou
 
 function changeLine(change: FindingChange): string {
   const [reason] = newestFirst(change).reasons;
-  const why = reason && change.after ? `: ${reason.message}` : '';
+  // Other findings have their reason in the headline.
+  const why =
+    reason && change.after && (change.topic === 'loop' || change.topic === 'call') ? `: ${reason.message}` : '';
   const where = style.dim(`in ${printable(shorten(change.function, NAME_WIDTH))}`);
   return `${printable(formatPosition(change))} ${where}: ${printable(changeTitle(change) + why)}\n`;
 }
@@ -68,14 +70,28 @@ export const MEASURE_COLUMNS: Column<MeasureChange>[] = [
   },
 ];
 
-/** Regressions in full, then a line for each other change, then the `top` largest changes of each measure. */
-export function* comparisonText(comparison: Comparison, linesOf: LinesOf, top: number): Generator<string> {
+/** Any new line of code brings inlined calls, and cold ones such as panics. */
+const isNotable = ({ topic, ranks, before, after }: FindingChange): boolean =>
+  topic === 'loop' || ranks || Boolean(before && after);
+
+/**
+ * Regressions in full, then a line for each other change, then the `top` largest changes of each measure.
+ * If `isBrief`, added and removed findings that need no action are only counted.
+ */
+export function* comparisonText(
+  comparison: Comparison,
+  linesOf: LinesOf,
+  top: number,
+  isBrief: boolean,
+): Generator<string> {
   const width = proseWidth();
   for (const kind of CHANGE_KINDS) {
-    const changes = comparison[kind];
+    const changes = isBrief ? comparison[kind].filter(isNotable) : comparison[kind];
     const rest = comparison.counts[kind] - changes.length;
-    if (changes.length === 0) continue;
-    if (kind === 'regressed') {
+    if (changes.length === 0) {
+      if (rest > 0)
+        yield `${style.bold(PAINTS[kind](`${kind}:`))} ${style.dim(`${formatCount(rest)}, of which none needs action (--top 0 lists all)`)}\n\n`;
+    } else if (kind === 'regressed') {
       for (const change of changes) {
         const diagnostic = findingDiagnostic(newestFirst(change));
         yield diagnosticText({ ...diagnostic, level: kind, tone: 'error', title: changeTitle(change) }, linesOf, width);
