@@ -25,6 +25,11 @@ export class CargoCommand {
     return /^(build|b|rustc)$/.test(this.name);
   }
 
+  /** Whether nothing that it builds is run or handed out. */
+  get onlyBuilds(): boolean {
+    return /^(build|b)$/.test(this.name) && this.values('--artifact-dir').length === 0;
+  }
+
   get profile(): string[] {
     return this.values('--profile').map((name) => `--profile=${name}`);
   }

@@ -183,6 +183,54 @@ describe('profiles', () => {
   });
 });
 
+test('a dependency gets machine code once something runs it, and a library its object once something uses it', () => {
+  const project = library(`${RUST_LOOP}pub fn digits(n: u64) -> usize { itoa::Buffer::new().format(n).len() }`);
+  const toml = (rest) => cargoToml('kern', `[dependencies]\nitoa = "=1.0.11"\n${rest}`);
+  writeFiles(project, {
+    'Cargo.toml': toml(''),
+    'examples/demo.rs': 'fn main() { println!("{}", kern::digits(1234)); }',
+    // GNU ld cannot link the bitcode that stands in for machine code.
+    '.cargo/config.toml': '[build]\nrustflags = ["-Clink-arg=-fuse-ld=bfd"]\n',
+  });
+  const assembly = () => {
+    const unit = manifestOf(project).units.find(({ name }) => name === 'kern');
+    return readFileSync(join(project, 'target/remarks', unit.assembly), 'utf8');
+  };
+  cargoRemark(project, ['build', '--profile=dev']);
+  cargoRemark(project, ['build']);
+  const withShortcuts = assembly();
+  expect(cargoRemark(project, ['build']).stderr).not.toContain('Compiling');
+  cargoRemark(project, ['build', '--examples']);
+  expect(unitNames(project)).toEqual(['demo', 'kern']);
+  expect(cargoRemark(project, ['build', '--examples']).stderr).not.toContain('Compiling');
+
+  expect(cargoRemark(project, ['wrap', '--', 'run', '--example=demo']).stdout).toMatch(/^4$/m);
+  expect(assembly()).toBe(withShortcuts);
+
+  // In the dev profile, the build script shares the library's copy of the dependency.
+  writeFiles(project, {
+    'Cargo.toml': toml('[build-dependencies]\nitoa = "=1.0.11"\n'),
+    'build.rs': 'fn main() { println!("cargo::warning={}", itoa::Buffer::new().format(567u64)); }',
+  });
+  expect(cargoRemark(project, ['build', '--profile=dev']).stderr).toContain(': 567');
+});
+
+test.each(['["cdylib"]', '["cdylib", "rlib"]', '["staticlib", "rlib"]'])(
+  'records a library of the types %s',
+  (types) => {
+    const project = library(
+      '#[no_mangle] pub extern "C" fn digits(n: u64) -> usize { itoa::Buffer::new().format(n).len() }',
+      `[lib]\ncrate-type = ${types}\n[dependencies]\nitoa = "=1.0.11"\n`,
+    );
+    writeFiles(project, { 'src/main.rs': 'fn main() {}', 'tests/it.rs': '#[test] fn it() {}' });
+    for (const args of [['--lib'], ['--all-targets']]) {
+      cargoRemark(project, ['build', ...args]);
+      expect(compiledFunctions(project)).toContain('digits');
+      expect(cargoRemark(project, ['build', ...args]).stderr).not.toContain('Compiling');
+    }
+  },
+);
+
 test('is never stale', () => {
   const project = library(rustFunction('one') + rustFunction('three'));
   const capture = join(project, 'target/remarks');

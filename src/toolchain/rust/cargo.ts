@@ -1,4 +1,14 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import type { StdioOptions } from 'node:child_process';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { version } from '../../../package.json';
@@ -7,7 +17,7 @@ import type { ShippedBuild } from '../../model/manifest.ts';
 import { UserError } from '../../model/user-error.ts';
 import { packagePath } from '../../system/package-root.ts';
 import { pathWithin } from '../../system/paths.ts';
-import { runProgram, ToolError } from '../../system/process.ts';
+import { type Finished, runProgram, ToolError } from '../../system/process.ts';
 import { remove, UnitCache } from '../capture/unit-cache.ts';
 import type { Compiled, CompileOptions, Project } from '../project.ts';
 import { CargoCommand } from './cargo-command.ts';
@@ -15,6 +25,7 @@ import { readWorkspace, type Workspace } from './cargo-workspace.ts';
 import { type Crate, listedCrates, shippedCrates } from './crate-graph.ts';
 import type { CrateDetails, RecorderSettings } from './recorder.ts';
 import { rustNotes } from './rust-notes.ts';
+import { ltoOf, needsNoLink, type PlannedUnit, type Shortcuts, shortcutsOf } from './unit-graph.ts';
 import { WRAPPER_SCRIPT } from './wrapper-script.ts';
 
 const ADVICE = {
@@ -33,8 +44,11 @@ export async function cargoProject(
   return {
     kind: 'cargo',
     captureFolder: join(workspace.targetFolder, 'remarks'),
-    // Dependencies that cargo holds to be fresh have no record, so recording them takes a folder of its own.
-    workFolder: join(workspace.targetFolder, options.external ? 'optlens-external' : 'optlens'),
+    // cargo would take a dependency to be fresh that has no record, or no machine code, so each way has its own folder.
+    workFolder: join(
+      workspace.targetFolder,
+      options.external ? 'optlens-external' : command.onlyBuilds ? 'optlens' : 'optlens-wrap',
+    ),
     compile: (workFolder) => new CargoBuild(command, directory, workspace, workFolder, options).compile(),
   };
 }
@@ -44,6 +58,9 @@ class CargoBuild {
   private readonly target: string;
   private readonly wrapper: string;
   private readonly cacheFolder: string;
+  /** Has a file for each dependency that was compiled without machine code. */
+  private readonly codeless: string;
+  private shortcuts: Shortcuts | null = null;
 
   constructor(
     private readonly command: CargoCommand,
@@ -55,10 +72,17 @@ class CargoBuild {
     this.target = join(workFolder, 'target');
     this.wrapper = join(this.target, 'rustc-wrapper');
     this.cacheFolder = join(this.target, 'recorded');
+    this.codeless = join(this.target, 'codeless');
   }
 
   async compile(): Promise<Compiled> {
     this.prepareTarget();
+    const plan = this.command.onlyBuilds && !this.options.external ? await this.plan() : null;
+    this.shortcuts = plan && shortcutsOf(plan);
+    if (readdirSync(this.codeless).some((crate) => this.shortcuts?.running.includes(crate) ?? true)) {
+      remove(this.target);
+      this.prepareTarget();
+    }
     const cache = new UnitCache<CrateDetails>(this.cacheFolder);
     this.forgetStaleCrates(cache);
     const messages = await this.runCargo();
@@ -72,23 +96,24 @@ class CargoBuild {
         `cargo ${this.command.name} compiled no library or program to machine code. Build scripts and procedural macros are not recorded.`,
       );
     }
-    const lto = crates.some(({ details }) => details.awaitsLto) ? await this.linkTimeOptimization(crates) : null;
+    const lto = crates.some(({ details }) => details.awaitsLto) ? await this.linkTimeOptimization(crates, plan) : null;
     for (const { unit, details } of crates) if (lto && details.awaitsLto) unit.shipped.lto = lto;
     const own = crates.filter(({ details }) => !details.isDependency);
-    return {
-      units: crates,
-      sourceRoots: this.sourceRoots(own),
-      ...(await rustNotes(own, this.workspace.root, this.target, ADVICE)),
-    };
+    const notes = await rustNotes(own, this.workspace.root, this.target, ADVICE);
+    if (this.shortcuts) notes.differences.push('Nothing was linked, so link errors do not show.');
+    return { units: crates, sourceRoots: this.sourceRoots(own), ...notes };
   }
 
   /** Starts afresh if the folder was filled by another version of optlens, or in another place. */
   private prepareTarget(): void {
     const script = `${WRAPPER_SCRIPT}# ${JSON.stringify([version, this.target, this.workspace.root])}\n`;
-    if (existsSync(this.cacheFolder) && existsSync(this.wrapper) && readFileSync(this.wrapper, 'utf8') === script)
+    if (
+      [this.cacheFolder, this.codeless, this.wrapper].every(existsSync) &&
+      readFileSync(this.wrapper, 'utf8') === script
+    )
       return;
     remove(this.target);
-    mkdirSync(this.target, { recursive: true });
+    for (const folder of [this.cacheFolder, this.codeless]) mkdirSync(folder, { recursive: true });
     // cargo-pgo looks for the workload's profiles in whichever target folder is in use.
     symlinkSync(join(this.workspace.targetFolder, 'pgo-profiles'), join(this.target, 'pgo-profiles'));
     writeFileSync(this.wrapper, script, { mode: 0o755 });
@@ -102,7 +127,10 @@ class CargoBuild {
     for (const key of cache.keys()) {
       const crate = cache.get(key);
       const isCurrent =
-        crate && cache.isFresh(crate) && isDeepStrictEqual(crate.details.recording, this.options.recording);
+        crate &&
+        cache.isFresh(crate) &&
+        isDeepStrictEqual(crate.details.recording, this.options.recording) &&
+        (!crate.details.isUnlinked || needsNoLink(crate.unit.name, crate.details.isProgram, this.shortcuts));
       if (isCurrent && this.command.listsCrates) continue;
       for (const output of crate?.details.outputs ?? []) {
         if (pathWithin(this.target, output) !== null) rmSync(output, { force: true });
@@ -112,7 +140,8 @@ class CargoBuild {
   }
 
   private get environment(): NodeJS.ProcessEnv {
-    const settings: RecorderSettings = { cacheFolder: this.cacheFolder, recording: this.options.recording };
+    const { cacheFolder, shortcuts } = this;
+    const settings: RecorderSettings = { cacheFolder, shortcuts, recording: this.options.recording };
     return {
       CARGO_TARGET_DIR: this.target,
       CARGO_BUILD_BUILD_DIR: this.target,
@@ -123,6 +152,10 @@ class CargoBuild {
       OPTLENS_RECORDER: packagePath('dist/node/rustc-recorder.cjs'),
       OPTLENS_RECORDING: JSON.stringify(settings),
       OPTLENS_EXTERNAL: this.options.external ? '1' : '',
+      OPTLENS_CODELESS: shortcuts ? this.codeless : '',
+      OPTLENS_RUNNING: ` ${shortcuts?.running.join(' ')} `,
+      // The wrapper knows a build script's processes by this.
+      NUM_JOBS: undefined,
     };
   }
 
@@ -140,18 +173,35 @@ class CargoBuild {
     return stdout;
   }
 
-  /** The kind of LTO shows in the flags of what is linked. With only libraries, cargo is asked for the profile. */
-  private async linkTimeOptimization(crates: Crate[]): Promise<ShippedBuild['lto'] | null> {
-    const linked = crates.map(({ unit }) => unit.shipped.lto).find((lto) => lto === 'thin' || lto === 'fat');
-    if (linked) return linked;
-    const plan = this.command.listsCrates ? this.command : new CargoCommand(['build', ...this.command.profile]);
-    const { status, stdout } = await runProgram(plan.line(['-Zunstable-options', '--unit-graph']), {
+  private askForPlan(command: CargoCommand, flags: string[], stdio?: StdioOptions): Promise<Finished> {
+    return runProgram(command.line([...flags, '-Zunstable-options', '--unit-graph']), {
       cwd: this.directory,
-      env: { ...this.environment, RUSTC_BOOTSTRAP: '1' },
+      // cargo must not keep what rustc says of itself under RUSTC_BOOTSTRAP, since build scripts would see it.
+      env: { ...this.environment, RUSTC_BOOTSTRAP: '1', CARGO_CACHE_RUSTC_INFO: '0' },
+      stdio,
+      signal: this.options.signal,
     });
-    const units: { profile: { lto: string } }[] = status === 0 ? JSON.parse(stdout).units : [];
-    const lto = units.map(({ profile }) => profile.lto).find((lto) => lto !== 'false' && lto !== 'off');
-    return lto === undefined ? null : lto === 'thin' ? 'thin' : 'fat';
+  }
+
+  /** cargo is heard here only if it has to download something, or fails. */
+  private async plan(): Promise<PlannedUnit[]> {
+    const { command, options } = this;
+    const offline = await this.askForPlan(command, ['--frozen']);
+    const { status, stdout, stderr } =
+      offline.status === 0
+        ? offline
+        : await this.askForPlan(command, [], ['ignore', 'pipe', options.showCargoOutput ? 'inherit' : 'pipe']);
+    if (status !== 0 || !stdout.startsWith('{')) throw new ToolError(`cargo ${command.name} failed.`, stderr || stdout);
+    return JSON.parse(stdout).units;
+  }
+
+  /** The kind of LTO shows in the flags of what is linked. With only libraries, it takes cargo's plan. */
+  private async linkTimeOptimization(crates: Crate[], plan: PlannedUnit[] | null): Promise<ShippedBuild['lto'] | null> {
+    const linked = crates.map(({ unit }) => unit.shipped.lto).find((lto) => lto === 'thin' || lto === 'fat');
+    if (linked || plan) return linked ?? ltoOf(plan ?? []);
+    const command = this.command.listsCrates ? this.command : new CargoCommand(['build', ...this.command.profile]);
+    const { status, stdout } = await this.askForPlan(command, []);
+    return status === 0 ? ltoOf(JSON.parse(stdout).units) : null;
   }
 
   /** The workspace, and each path dependency outside it. */
