@@ -17,7 +17,7 @@ import { scratch, writeFiles } from '../../../test/support/files.ts';
 import { optlens } from '../../../test/support/run.ts';
 import { buildCapture } from '../../api/building.ts';
 
-const published = (capture) => treeState(capture, (name) => !name.startsWith('optlens-work'));
+const published = (capture) => treeState(capture, (name) => !/^optlens(-work|\.lock)/.test(name));
 
 /** A project whose `tool` runs the real one, and then waits for as long as the file `hold` is there. */
 function holdable(files, command) {

@@ -1,0 +1,37 @@
+// Users keep captures and commit baselines, so each released format has to open in every later release.
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { build } from './support/capture.ts';
+import { repository, scratch } from './support/files.ts';
+import { optlens, optlensJson, optlensOutput } from './support/run.ts';
+
+const stored = (name) => join(repository, 'test/fixtures/stored-v1', name);
+const verdictsOf = (capture) =>
+  optlensJson(['findings', '--all', capture]).findings.map(({ file, line, verdict }) => `${file}:${line} ${verdict}`);
+
+test.each([
+  ['c', ['mix.c:4 vectorized', 'mix.c:4 inlined', 'mix.c:9 not-vectorized'], 'scale'],
+  ['rust', ['sum.rs:3 vectorized'], 'sum::sum'],
+])('a %s capture of version 1 opens without its project', (name, verdicts, vectorized) => {
+  const capture = stored(name);
+  expect(verdictsOf(capture)).toEqual(expect.arrayContaining(verdicts));
+  expect(optlensJson(['mca', capture]).regions.map((region) => region.function)).toContain(vectorized);
+  expect(optlensOutput(['report', capture, '-o', scratch()])).toContain('index.html');
+});
+
+test('a capture and a baseline of version 1 judge a new build', () => {
+  const cwd = scratch({
+    'mix.c': `void opaque(void);\nvoid scale(int *a, int n) {\n  for (int i = 0; i < n; i++) opaque();\n}\n`,
+  });
+  build(cwd, ['mix.c'], { CC: 'clang-22' });
+  expect(optlens(['check', stored('c'), '--baseline', stored('baseline.json')]).status).toBe(0);
+  for (const args of [
+    ['check', '--baseline', stored('baseline.json')],
+    ['diff', stored('c'), '.optlens'],
+  ]) {
+    expect(optlens([...args, '--format', 'gnu'], { cwd })).toMatchObject({
+      status: 1,
+      stdout: expect.stringMatching(/^mix.c:3:3: .*not vectorized/),
+    });
+  }
+});
