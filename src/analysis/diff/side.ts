@@ -54,7 +54,8 @@ function siteMaker({ set, records }: Pick<Side, 'set' | 'records'>): (index: num
       column: isUnplaced ? VERDICTS.indexOf(verdict) : isInLibrary ? line * LIBRARY_LINE_WIDTH + column : column,
       scope: scopeOf(symbol),
       scopeLine: (home === file && pools.lineAt(definition)) || null,
-      subject: topic === 'loop' ? '' : topic === 'call' ? calleeName(calleeOf(callee), file?.name ?? '') : cause,
+      // Which of several writes LLVM blames for a reload differs from run to run, so a cause tells nothing apart.
+      subject: topic === 'call' ? calleeName(calleeOf(callee), file?.name ?? '') : '',
       cause,
     };
   };
