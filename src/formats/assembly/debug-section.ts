@@ -1,6 +1,6 @@
 import { grown, IntList } from '../../model/int-list.ts';
 import type { Labels } from './labels.ts';
-import { isDigit, numberAt, tokenEnd, unquoted } from './tokens.ts';
+import { copyUnquoted, isDigit, numberAt, tokenEnd } from './tokens.ts';
 
 /** One DWARF section, assembled from its data directives so that it can be read as in an object file. */
 export class DebugSection {
@@ -37,9 +37,9 @@ export class DebugSection {
   }
 
   addText(operand: number, isTerminated: boolean): void {
-    const text = unquoted(this.bytes.toString('latin1', operand, tokenEnd(this.bytes, operand)));
-    const offset = this.reserve(text.length + Number(isTerminated));
-    for (let i = 0; i < text.length; i++) this.data[offset + i] = text.charCodeAt(i);
+    const end = tokenEnd(this.bytes, operand);
+    const offset = this.reserve(end - operand + 1);
+    this.length = copyUnquoted(this.bytes, operand, end, this.data, offset) + Number(isTerminated);
   }
 
   finish(): Uint8Array {

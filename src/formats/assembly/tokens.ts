@@ -45,14 +45,31 @@ export function numberAt(bytes: Buffer, from: number): number {
   return value;
 }
 
-const ESCAPES: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
+/** By the letter after a backslash: b, f, n, r and t. */
+const ESCAPES: Record<number, number> = { 98: 8, 102: 12, 110: 10, 114: 13, 116: 9 };
+
+const isOctal = (byte: number): boolean => byte >= 48 && byte <= 55;
+
+/** Writes the bytes that a quoted token stands for to `target` at `offset`, and returns where they end. */
+export function copyUnquoted(bytes: Buffer, start: number, end: number, target: Uint8Array, offset: number): number {
+  let written = offset;
+  for (let at = start + 1; at < end - 1; ) {
+    let byte = bytes[at++];
+    if (byte === BACKSLASH && isOctal(bytes[at])) {
+      byte = 0;
+      for (const last = at + 3; at < last && isOctal(bytes[at]); at++) byte = byte * 8 + bytes[at] - 48;
+    } else if (byte === BACKSLASH) {
+      const letter = bytes[at++];
+      byte = ESCAPES[letter] ?? letter;
+    }
+    target[written++] = byte;
+  }
+  return written;
+}
 
 /** The bytes that a token stands for, one to a character: without its quotes and escapes, if it has any. */
 export function unquoted(token: string): string {
   if (token[0] !== '"') return token;
-  return token
-    .slice(1, -1)
-    .replace(/\\(?:([0-7]{1,3})|(.))/g, (_, octal, other) =>
-      octal ? String.fromCharCode(Number.parseInt(octal, 8)) : (ESCAPES[other] ?? other),
-    );
+  const bytes = Buffer.from(token, 'latin1');
+  return bytes.toString('latin1', 0, copyUnquoted(bytes, 0, bytes.length, bytes, 0));
 }
