@@ -9,7 +9,7 @@ import { isMangled } from '../demangle.ts';
 import { sourceAt } from '../describe.ts';
 import { parseCppName } from './cpp-name.ts';
 import type { CompiledFunctions } from './functions.ts';
-import { templateSkeleton } from './itanium-symbol.ts';
+import { enclosingSkeleton, templateSkeleton } from './itanium-symbol.ts';
 import { itemStart, outline, parseRustName, type RustName } from './rust-name.ts';
 import { readV0Symbol, type V0Symbol } from './v0-symbol.ts';
 
@@ -54,8 +54,11 @@ export function* sampleNames(
 /** The name of a v0 definition that has no row in rustc's statistics. */
 export function nameFromInstances(set: RemarkSet, definition: Definition): string {
   if (definition.mangling !== 'v0' || !definition.name.includes('{I')) return definition.name;
-  const [{ self, trait, path }, ...others] = sampleNames(set, definition, definition.instances);
+  const samples = sampleNames(set, definition, definition.instances);
+  const { self, trait, path }: RustName = samples.next().value;
   if (!self) return definition.name;
+  // Only a trait can be implemented for several types at once.
+  const others = trait ? [...samples] : [];
   const type = others.every((other) => other.self && outline(other.self) === outline(self)) ? outline(self) : '_';
   const owner = trait ? `<${type} as ${outline(trait)}>` : self.head === 'path' ? type : `<${type}>`;
   return [owner, ...path].join('::');
@@ -125,9 +128,15 @@ export function groupByDefinition(
     return definition;
   }
 
+  function readable(symbol: string): string {
+    const text = set.demangle(symbol);
+    const around = text === symbol ? enclosingSkeleton(symbol) : null;
+    return around ? `${set.demangle(around)}::{local}` : text;
+  }
+
   /** Other manglings do not identify a definition, but its name and its line together do. */
   function named(symbol: string, location: LocationId): Definition {
-    const text = set.demangle(symbol);
+    const text = readable(symbol);
     const description = LEGACY_RUST.test(symbol) ? describeLegacy(text) : describeOther(set, text, location);
     const key = `${pools.pathAt(location)}:${pools.lineAt(location)} ${description.generic ? description.name : text}`;
     return definitions.get(key) ?? create(key, description);
@@ -143,7 +152,7 @@ export function groupByDefinition(
     const templates = templatesAt(location);
     const known = templates.get(skeleton);
     if (known) return known;
-    const definition = named(symbol, location);
+    const definition = named(skeleton, location);
     templates.set(skeleton, definition);
     return definition;
   }

@@ -1,6 +1,6 @@
 // Gathers every function that the compiler is known to have made, with what it cost.
 import type { Build } from '../../model/build.ts';
-import type { GenericInstance, IrLines } from '../../model/generics.ts';
+import type { GenericInstance, GenericsEvidence } from '../../model/generics.ts';
 import {
   type ArgumentId,
   type LocationId,
@@ -99,15 +99,14 @@ function addInlinedRust(functions: CompiledFunctions, build: Build): void {
   }
 }
 
-export function compiledFunctions(build: Build, irLines: readonly IrLines[]): CompiledFunctions {
+export function compiledFunctions(build: Build, { irLines, estimates }: GenericsEvidence): CompiledFunctions {
   const { pools } = build.remarks;
   const lines = irLines.flat().map(([name, count]): [StringId, number] => [pools.strings.intern(name), count]);
   const functions = new CompiledFunctions(pools);
   addInstructionCounts(functions, build);
   const hasCounts = functions.instances.length > 0;
   if (lines.length > 0) addIrLines(functions, build, lines);
-  const hasRust = [...build.sources.values()].some(({ language }) => language === 'rust');
-  if (hasCounts && hasRust) addInlinedRust(functions, build);
+  if (hasCounts && estimates.length > 0) addInlinedRust(functions, build);
   for (const instance of functions.instances) {
     if (hasCounts) instance.instructions ??= 0;
     if (lines.length > 0) instance.irLines ??= 0;

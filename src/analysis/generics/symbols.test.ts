@@ -70,15 +70,23 @@ describe('C++ names', () => {
     expect(parseCppName(text)).toEqual({ path: name.split('::'), isTemplate });
   });
 
-  test("LLVM's symbols share a skeleton only if they share a name", () => {
+  test.each([
+    ['a local type', '_ZN3BoxIZN4Test4bodyEvE5LocalE3getEv'],
+    ['the second local type of its name', '_ZN3BoxIZ4mainE5Local_0E3getEv'],
+    ['a lambda', '_ZN3BoxIZ4mainEUlRKiE0_E3getEv'],
+    ['an enumerator', '_ZN3BoxILN2ns4ModeE2EE3getEv'],
+  ])('an argument that is %s needs no demangler', (_, symbol) => {
+    expect(parseCppName(demangle(symbol)).path).toEqual(['Box', 'get']);
+    expect(templateSkeleton(symbol)).toBe(templateSkeleton('_ZN3BoxIiE3getEv'));
+  });
+
+  test("LLVM's symbols have the name of their skeleton", () => {
     const [library] = /\/\S*libLLVM\S*/.exec(output('ldd', [which.sync('llvm-mca-22')]));
-    const names = new Map();
-    for (const symbol of exportsOf(library)) {
-      const skeleton = templateSkeleton(symbol);
-      if (skeleton === null || demangle(symbol) === symbol) continue;
-      names.set(skeleton, (names.get(skeleton) ?? new Set()).add(parseCppName(demangle(symbol)).path.join('::')));
-    }
-    expect(names.size).toBeGreaterThan(500);
-    expect([...names].filter(([, different]) => different.size > 1)).toEqual([]);
+    const nameOf = (symbol) => parseCppName(demangle(symbol)).path.join('::');
+    const pairs = exportsOf(library)
+      .filter((symbol) => templateSkeleton(symbol)?.includes('cv1T') === false && demangle(symbol) !== symbol)
+      .map((symbol) => [nameOf(symbol), nameOf(templateSkeleton(symbol)), symbol]);
+    expect(pairs.length).toBeGreaterThan(2000);
+    expect(pairs.filter(([full, short]) => full !== short)).toEqual([]);
   });
 });

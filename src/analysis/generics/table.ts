@@ -168,7 +168,7 @@ function findOwnCrates(set: RemarkSet, definitions: readonly Definition[], evide
 }
 
 export function tabulateGenerics(set: Build, evidence: GenericsEvidence): Omit<GenericsTable, 'skipped'> {
-  const { definitions, remainder } = groupByDefinition(set, compiledFunctions(set, evidence.irLines));
+  const { definitions, remainder } = groupByDefinition(set, compiledFunctions(set, evidence));
   const attachments = attachEstimates(set, definitions, evidence.estimates);
   const own = findOwnCrates(set, definitions, evidence);
   const items = collectEntries(definitions, evidence, attachments).map((entry) =>

@@ -208,6 +208,24 @@ test.each(['clang++-22', 'g++'])('C++ templates under %s', (CXX) => {
   if (CXX !== 'g++') expect(table.totals.instructions).toBe(emitted(cwd));
 });
 
+test('instances that the demangler refuses share a row with a readable name', () => {
+  const cwd = scratch({
+    'a.cpp': `#include <type_traits>
+template <class T> struct Box {
+  template <class U, typename std::enable_if<std::is_convertible<U, T>::value && !std::is_void<U>::value, int>::type = 0>
+  __attribute__((noinline)) T put(U value) { return value * 3; }
+  template <class U, typename std::enable_if<std::is_scalar<U>::value, int>::type = 0>
+  __attribute__((noinline)) operator U() const { return sizeof(T); }
+};
+long use(Box<long> a, Box<int> b, int n) { return a.put(n) + b.put(char(n)) + int(a) + short(b); }`,
+  });
+  build(cwd, ['a.cpp'], { CXX: 'clang++-22' });
+  expect(mono(cwd, '--own', '--sort', 'name').items).toMatchObject([
+    { name: 'Box::operator T', copies: 2 },
+    { name: 'Box::put', copies: 2 },
+  ]);
+});
+
 test.each([
   ['strsim', '0.11.1'],
   ['regex-lite', '0.1.9'],
