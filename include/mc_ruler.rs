@@ -11,12 +11,15 @@
 //! The markers are live only under `--cfg mc_ruler`, which `optlens build` sets for a compile of its own.
 #![allow(unknown_lints, unexpected_cfgs, unused_macros, unused_imports, dead_code)]
 
+// Collapsed debug information puts a region at the macro's use, not in this file.
+#[collapse_debuginfo(yes)]
 macro_rules! mc_measure_begin {
     ($name:literal $(, $value:expr)* $(,)?) => {
         mc_ruler_fence!(concat!("# LLVM-MCA-BEGIN ", $name) $(, $value)*)
     };
 }
 
+#[collapse_debuginfo(yes)]
 macro_rules! mc_measure_end {
     ($($value:expr),* $(,)?) => {
         mc_ruler_fence!("# LLVM-MCA-END" $(, $value)*)
@@ -25,6 +28,7 @@ macro_rules! mc_measure_end {
 
 // Borrows the variables in dead code, so that their `mut` draws no warning.
 #[cfg(not(mc_ruler))]
+#[collapse_debuginfo(yes)]
 macro_rules! mc_ruler_fence {
     ($marker:expr $(, $value:expr)*) => {
         if false {
@@ -36,6 +40,7 @@ macro_rules! mc_ruler_fence {
 // A tie is an empty statement that claims to change a value. Such statements keep their order, so the ties before the
 // marker hold back what computes the values, and those after it hold back what uses them.
 #[cfg(mc_ruler)]
+#[collapse_debuginfo(yes)]
 macro_rules! mc_ruler_fence {
     ($marker:expr $(, $value:expr)*) => {{
         #[allow(unused_imports)]

@@ -1,8 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
-import which from 'which';
+import { reportUrl, withChromium } from '../../scripts/chromium.mjs';
 import { cached } from '../inputs.mjs';
 import { measure, optlens, runOnce, scratch } from '../measure.mjs';
 import { atMost, note } from '../results.mjs';
@@ -51,36 +49,31 @@ const cpp = () =>
   instances('cpp', (module, type, method, argument) => `_ZN${module}${type}ISt6vectorI${argument}SaIS2_EEE${method}Ev`);
 
 /** The time from an action in the Generics view to the next frame. */
-async function treemapDelays(report) {
-  const browser = await chromium.launch({ executablePath: which.sync('chromium') });
-  try {
-    const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
-    const start = performance.now();
-    await page.goto(`${pathToFileURL(join(report, 'index.html'))}#generics`);
-    await page.waitForSelector('.treemap canvas');
-    const opening = (performance.now() - start) / 1000;
-    const delays = await page.evaluate(async () => {
-      const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-      const canvas = document.querySelector('.treemap canvas');
-      async function slowest(count, act) {
-        const times = [];
-        for (let i = 0; i < count; i++) {
-          await frame();
-          const before = performance.now();
-          act(i);
-          await frame();
-          times.push((performance.now() - before) / 1000);
-        }
-        return times.sort((a, b) => a - b)[Math.floor(count * 0.9)];
+async function treemapDelays(browser, report) {
+  const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
+  const start = performance.now();
+  await page.goto(reportUrl(report, '#generics'));
+  await page.waitForSelector('.treemap canvas');
+  const opening = (performance.now() - start) / 1000;
+  const delays = await page.evaluate(async () => {
+    const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    const canvas = document.querySelector('.treemap canvas');
+    async function slowest(count, act) {
+      const times = [];
+      for (let i = 0; i < count; i++) {
+        await frame();
+        const before = performance.now();
+        act(i);
+        await frame();
+        times.push((performance.now() - before) / 1000);
       }
-      const move = (i) => canvas.dispatchEvent(new PointerEvent('pointermove', { clientX: 30 * i, clientY: 300 }));
-      const zoom = (i) => location.assign(i % 2 ? '#generics' : `#generics?zoom=app::module_${i}`);
-      return { hover: await slowest(40, move), zoom: await slowest(20, zoom) };
-    });
-    return { opening, ...delays };
-  } finally {
-    await browser.close();
-  }
+      return times.sort((a, b) => a - b)[Math.floor(count * 0.9)];
+    }
+    const move = (i) => canvas.dispatchEvent(new PointerEvent('pointermove', { clientX: 30 * i, clientY: 300 }));
+    const zoom = (i) => location.assign(i % 2 ? '#generics' : `#generics?zoom=app::module_${i}`);
+    return { hover: await slowest(40, move), zoom: await slowest(20, zoom) };
+  });
+  return { opening, ...delays };
 }
 
 export default async function run() {
@@ -90,7 +83,7 @@ export default async function run() {
 
   const report = scratch('generics-report');
   runOnce(optlens(['report', '.', '-o', report], { cwd: rust() }));
-  const { opening, hover, zoom } = await treemapDelays(report);
+  const { opening, hover, zoom } = await withChromium((browser) => treemapDelays(browser, report));
   note('their treemap, opened', `${opening.toFixed(2)} s`);
   atMost('their treemap, a frame while hovering (90th percentile)', hover, 0.034);
   atMost('their treemap, a zoom (90th percentile)', zoom, 0.1);

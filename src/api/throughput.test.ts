@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { build } from '../../test/support/capture.ts';
@@ -41,6 +41,23 @@ void scale(float *a, int n) {
     cpu: 'haswell',
     cpuSource: 'build',
   });
+});
+
+test('a Rust region stands at its marker, not in the file of the macros', async () => {
+  const folder = scratch({
+    'Cargo.toml': '[package]\nname = "curves"\nversion = "0.1.0"\nedition = "2021"\n',
+    'src/mc_ruler.rs': readFileSync(join(repository, 'include/mc_ruler.rs')),
+    'src/lib.rs': `#[macro_use] mod mc_ruler;
+#[inline(never)] pub fn square(mut x: f32) -> f32 {
+    mc_measure_begin!("square", x);
+    x *= x;
+    mc_measure_end!(x);
+    x
+}`,
+  });
+  build(folder);
+  const { regions } = await throughput(await load([join(folder, 'target/remarks')]));
+  expect(regions).toMatchObject([{ name: 'square', file: 'src/lib.rs', line: 3, warnings: [] }]);
 });
 
 test('a budget takes the first loops, and each later build adds to what is stored', async () => {
