@@ -7,15 +7,15 @@ import type { Build, RemarkSet } from '../model/build.ts';
 import { memoPerObject } from '../model/memo.ts';
 import { UserError } from '../model/user-error.ts';
 import { compareCycles } from './loop-cycles.ts';
-import { sideOf } from './sides.ts';
+import { sideOf, sidesOfPair } from './sides.ts';
 
 export type { Comparison, FindingChange, MeasureChange, Outcome } from '../model/comparison.ts';
 export { type Checked, type CheckOptions, check, type Failure, writeBaseline } from './checking.ts';
 export type { Compared, CompareOptions };
 
-async function compareAndSimulate(old: Side, now: Build, options: CompareOptions): Promise<Compared> {
-  const { loops, ...compared } = compareSides(old, sideOf(now, options.external), options);
-  const { measures, notes } = await compareCycles(now, loops);
+async function compareAndSimulate([old, now]: Side[], build: Build, options: CompareOptions): Promise<Compared> {
+  const { loops, ...compared } = compareSides(old, now, options);
+  const { measures, notes } = await compareCycles(build, loops);
   return { ...compared, measures: [...measures, ...compared.measures], notes: [...compared.notes, ...notes] };
 }
 
@@ -26,7 +26,7 @@ export async function compare(old: Build, now: Build, options: CompareOptions = 
     if (options.external || owners.has('user') || !owners.has('other')) continue;
     throw new UserError(`the ${name} build's sources lie outside the source folders. Name their folder with -s too.`);
   }
-  return compareAndSimulate(sideOf(old, options.external), now, options);
+  return compareAndSimulate(sidesOfPair(old, now, options.external), now, options);
 }
 
 const earlierSide = memoPerObject(({ captures }: Build) => (captures.length === 1 ? previousSide(captures[0]) : null));
@@ -36,7 +36,7 @@ export async function compareWithPrevious(build: Build, options: CompareOptions 
   const old = earlierSide(build);
   if (!old) return null;
   const external = options.external && old.hasExternal;
-  const compared = await compareAndSimulate(old, build, { ...options, external });
+  const compared = await compareAndSimulate([old, sideOf(build, external)], build, { ...options, external });
   if (options.external && !external)
     compared.notes.push('Only your code is compared, since the previous build had no --external.');
   return compared;

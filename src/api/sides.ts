@@ -1,4 +1,5 @@
 import { functionMeasures, genericMeasures, type Measured } from '../analysis/diff/measures.ts';
+import { pairFiles } from '../analysis/diff/pairing.ts';
 import type { Side } from '../analysis/diff/side.ts';
 import { findingRecords } from '../analysis/findings/findings.ts';
 import type { Build } from '../model/build.ts';
@@ -25,13 +26,16 @@ const textReader = memoPerObject((build: Build) => {
   });
 });
 
+const isCapture = ({ captures, files }: Build): boolean =>
+  captures.length > 0 && files.every(({ unit }) => unit !== null);
+
 const sidesOf = memoPerObject((build: Build) =>
   memo(
     (external: boolean): Side => ({
       set: build,
       records: findingRecords(build, external),
       hasExternal: external,
-      isCapture: build.captures.length > 0 && build.files.every(({ unit }) => unit !== null),
+      isCapture: isCapture(build),
       textOf: textReader(build),
       compilers: compilersOf(build.captures),
       get measured() {
@@ -45,3 +49,31 @@ const sidesOf = memoPerObject((build: Build) =>
 );
 
 export const sideOf = (build: Build, external = false): Side => sidesOf(build)(external);
+
+/**
+ * Findings draw on the source text, and only a capture keeps the text that was compiled. Where both builds of a file
+ * lead to one text, it may have been edited in between, and where one has none, the other would be judged on more
+ * evidence. Either would show changes that are none, so both are judged without that file's text.
+ */
+function onEqualTerms(old: Build, now: Build): Build[] {
+  if (isCapture(old) && isCapture(now)) return [old, now];
+  const ownFiles = ({ sources }: Build): string[] =>
+    [...sources.values()].filter(({ owner }) => owner === 'user').map(({ name }) => name);
+  const doubtful = [...pairFiles(ownFiles(old), ownFiles(now))].filter(([before, after]) => {
+    const texts = [textReader(old)(before), textReader(now)(after)];
+    return texts[0] === texts[1] || texts.includes(null);
+  });
+  const without = (build: Build, names: Set<string>): Build =>
+    names.size === 0
+      ? build
+      : { ...build, readSource: (source) => (names.has(source.name) ? null : build.readSource(source)) };
+  return [
+    without(old, new Set(doubtful.map(([name]) => name))),
+    without(now, new Set(doubtful.map(([, name]) => name))),
+  ];
+}
+
+export function sidesOfPair(old: Build, now: Build, external = false): Side[] {
+  const judged = onEqualTerms(old, now);
+  return [old, now].map((build, i) => ({ ...sideOf(judged[i], external), textOf: textReader(build) }));
+}

@@ -216,6 +216,16 @@ describe('in C', () => {
     expect((await compare(before, await captured(c, source))).regressed).toEqual([]);
   });
 
+  test('remarks whose source has been edited since are judged as the new ones are', async () => {
+    // The copy of the outer loop for m <= 0 is deleted, and only the text shows that it holds another loop.
+    const source = `void rows(int *a, int n, int m) {\n  for (int j = 0; j < n; j++) {\n    for (int i = 0; i < m; i++)\n      a[j * m + i] *= 3;\n  }\n}\n`;
+    const folder = scratch();
+    const sides = [];
+    for (const remarks of [source, '\n'.repeat(20) + source].map((text) => compiled(c, text, { folder })))
+      sides.push(await load([remarks], { sourceDirs: [folder] }));
+    expect(await compare(sides[0], sides[1])).toMatchObject(NOTHING);
+  });
+
   test('GCC records and bitstream are compared too', async () => {
     const source = shuffled(c, loopsWithCall(c, 1));
     const gcc = { compiler: 'gcc' };

@@ -79,6 +79,13 @@ test('a function whose lines have not moved is matched by position, whatever fin
   ]);
 });
 
+test('without code, a loop is the same when another compiler names another of its lines', () => {
+  const before = [site(), site({ scope: 'g', scopeLine: 30, line: 31 })];
+  const drifted = (verdict) => [site(), site({ line: 33, column: 9, scope: 'caller', scopeLine: null, verdict })];
+  expect(matchSites(before, drifted('vectorized')).before).toEqual([]);
+  expect(matchSites(before, drifted('not-vectorized')).before).toEqual([before[1]]);
+});
+
 test('a function with very many alike calls is matched through an insertion', () => {
   const calls = (count) =>
     Array.from({ length: count }, (_, i) =>

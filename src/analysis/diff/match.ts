@@ -17,6 +17,9 @@ const SAME_COLUMN = 0.15;
 const SAME_VERDICT = 0.1;
 const SAME_CAUSE = 0.1;
 
+/** In lines. */
+const MAX_DRIFT = 10;
+
 const isLoop = (site: Site): boolean => site.topic === 'loop';
 const shiftOf = (before?: Scope | null, after?: Scope | null): number | null =>
   before?.line && after?.line ? after.line - before.line : null;
@@ -97,7 +100,30 @@ export function matchSites(before: Site[], after: Site[], codeOf: CodeOf = () =>
     hasCode(site) || site.line === null
       ? null
       : [baseName(site.file), kindOf(site), site.column, site.verdict, site.cause].join();
-  return pairing.byKey(look, areSingle);
+  pairing.byKey(look, areSingle);
+  pairDriftedLoops(pairing, newPlaceOf, hasCode);
+  return pairing;
+}
+
+/** Without its text, a loop is placed at whichever of its lines the compiler names, and versions differ in that. */
+function pairDriftedLoops(
+  pairing: Pairing<Site>,
+  newPlaceOf: ReturnType<typeof lineMap>,
+  hasCode: (site: Site) => boolean,
+): void {
+  const isAdrift = (site: Site): boolean => isLoop(site) && !hasCode(site) && !pairing.has(site);
+  const later = groupBy(pairing.after.filter(isAdrift), ({ file, line, verdict }) => `${file}:${line} ${verdict}`);
+  for (let distance = 0; distance <= MAX_DRIFT; distance++) {
+    for (const site of pairing.before.filter(isAdrift)) {
+      const place = newPlaceOf(site);
+      const partner =
+        place &&
+        [distance, -distance]
+          .flatMap((offset) => later.get(`${place.file}:${place.line + offset} ${site.verdict}`) ?? [])
+          .find(isAdrift);
+      if (partner) pairing.join(site, partner);
+    }
+  }
 }
 
 /** A function that has lost loops, and now calls a new function that has loops, has handed them to it. */

@@ -85,6 +85,8 @@ export function* comparisonText(
   isBrief: boolean,
 ): Generator<string> {
   const width = proseWidth();
+  // A new compiler can regress dozens of calls for one reason, and the advice is worth reading once.
+  const advised = new Set<string>();
   for (const kind of CHANGE_KINDS) {
     const changes = isBrief ? comparison[kind].filter(isNotable) : comparison[kind];
     const rest = comparison.counts[kind] - changes.length;
@@ -93,7 +95,9 @@ export function* comparisonText(
         yield `${style.bold(PAINTS[kind](`${kind}:`))} ${style.dim(`${formatCount(rest)}, of which none needs action (--top 0 lists all)`)}\n\n`;
     } else if (kind === 'regressed') {
       for (const change of changes) {
-        const diagnostic = findingDiagnostic(newestFirst(change));
+        const advice = change.advice.filter(({ fix }) => !advised.has(fix));
+        for (const { fix } of advice) advised.add(fix);
+        const diagnostic = findingDiagnostic({ ...newestFirst(change), advice });
         yield diagnosticText({ ...diagnostic, level: kind, tone: 'error', title: changeTitle(change) }, linesOf, width);
       }
       if (rest > 0) yield `${style.bold(style.red(kind))} ${style.dim(moreText(rest))}\n\n`;
