@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { runProgram, runTool } from '../../system/process.ts';
 import type { CargoCommand } from './cargo-command.ts';
-import { INSTALL_RUST } from './rustc-version.ts';
+import { INSTALL_RUST, supportedMinor } from './rustc-version.ts';
 
 export interface Workspace {
   root: string;
@@ -12,6 +12,9 @@ export interface Workspace {
 }
 
 export async function readWorkspace(command: CargoCommand, cwd: string): Promise<Workspace> {
+  // Otherwise an old toolchain would show only after the dependencies, among cargo's own errors.
+  const { stdout: about } = await runProgram(command.query('--version'), { cwd, ifMissing: INSTALL_RUST });
+  supportedMinor('cargo', about.split(' ')[1] ?? '');
   const manifest = command.values('--manifest-path').map((path) => `--manifest-path=${path}`);
   const [{ stdout }, rustcWrapper] = await Promise.all([
     runTool(

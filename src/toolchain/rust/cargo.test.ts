@@ -344,6 +344,15 @@ test('without cargo, says what to install', () => {
   expect([status, stderr]).toEqual([2, 'error: cannot find cargo. Install Rust from https://rustup.rs.\n']);
 });
 
+test('a toolchain that is too old gets one line', () => {
+  const tools = scratch({ cargo: '#!/bin/sh\necho "cargo 1.65.0 (4bc8f24d3 2022-10-20)"\n' });
+  chmodSync(join(tools, 'cargo'), 0o755);
+  expect(tryCargoRemark(library(), ['build'], { PATH: tools })).toMatchObject({
+    status: 2,
+    stderr: 'error: cargo 1.65.0 is too old. Install Rust 1.81 or later: rustup update.\n',
+  });
+});
+
 test('a lone file has code even for its small functions', () => {
   const project = scratch({ 'my-loop.rs': `pub fn add(a: u8, b: u8) -> u8 { a + b }\n${RUST_LOOP}` });
   build(project, ['my-loop.rs']);

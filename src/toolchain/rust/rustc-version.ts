@@ -15,13 +15,21 @@ export interface Rustc {
   llvm: number;
 }
 
+/** The 95 of 1.95.0. Throws if that is too old. */
+export function supportedMinor(tool: 'cargo' | 'rustc', release: string): number {
+  const minor = Number(release.split('.')[1]);
+  if (minor < OLDEST_MINOR_VERSION) {
+    throw new UserError(
+      `${tool} ${release} is too old. Install Rust 1.${OLDEST_MINOR_VERSION} or later: rustup update.`,
+    );
+  }
+  return minor;
+}
+
 export async function identifyRustc(program: string): Promise<Rustc> {
   const { stdout } = await runTool([program, '-vV'], `${program} does not run.`, { ifMissing: INSTALL_RUST });
   const field = (name: string): string => new RegExp(`^${name}: (.*)`, 'm').exec(stdout)?.[1] ?? '';
   const release = field('release');
-  const minor = Number(release.split('.')[1]);
-  if (minor < OLDEST_MINOR_VERSION) {
-    throw new UserError(`rustc ${release} is too old. Install Rust 1.${OLDEST_MINOR_VERSION} or later: rustup update.`);
-  }
+  const minor = supportedMinor('rustc', release);
   return { program, release, minor, host: field('host'), llvm: Number.parseInt(field('LLVM version'), 10) };
 }
