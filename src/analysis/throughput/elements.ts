@@ -18,10 +18,10 @@ export function elementsOf(
   operations: Operation[],
   hasOnePath: boolean,
 ): number | null {
-  // Had the loop been unrolled after it was vectorized, its counter would take larger steps.
+  // Had the loop been unrolled after it was vectorized, or were the remark another's, its counter would take other steps.
   const stepsBy = (count: number): boolean =>
     [...registerSteps(operations).values()].some((step) => Math.abs(step) === count);
-  if (elements && (!elements.mayBeUnrolled || stepsBy(elements.count))) return elements.count;
+  if (elements && (!elements.needsProof || stepsBy(elements.count))) return elements.count;
   if (role === 'scalar' || role === 'remainder') return hasBodyOnce(operations) ? 1 : null;
   return vectorBits > 0 && hasOnePath ? elementsByStride(operations, vectorBits) : null;
 }

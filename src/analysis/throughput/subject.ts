@@ -14,8 +14,8 @@ export interface Subject {
   location: LocationId;
   isUser: boolean;
   finding: FindingRecord | null;
-  /** The source iterations in one of its own, if the remarks tell. */
-  elements: { count: number; mayBeUnrolled: boolean } | null;
+  /** The source iterations in one of its own, if the remarks tell. The proof is a counter with that step. */
+  elements: { count: number; needsProof: boolean } | null;
   /** The width of its registers if it is a vector loop, or 0. */
   vectorBits: number;
   /** Its conditional branches that leave it: they add no path. */

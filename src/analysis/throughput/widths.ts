@@ -7,10 +7,13 @@ import { numberArgument } from '../findings/arguments.ts';
 import { ownershipOf } from '../ownership.ts';
 import type { Subject } from './subject.ts';
 
-/** What LLVM's remarks say of one source loop in one function. NaN stands for a change that may be another loop's. */
+/** What LLVM's remarks say of one source loop in one function. */
 export interface Widths {
   /** Lanes times interleaving, for each copy that the vectorizer changed. */
   vectorized: number[];
+  /** Whether one of those may be another loop's, as where a library's loop was inlined twice. */
+  isShared: boolean;
+  /** NaN stands for a factor that may be another loop's. */
   unrolled: number[];
   /** How many copies the vectorizer saw. */
   copies: number;
@@ -46,15 +49,16 @@ export function loopWidths(build: Build): (loop: Whereabouts) => Widths {
     const own = outcomes.filter((row) => remarks.function(row) === symbol && isUserLocation(userLocation(row)));
     const places = [...own.map((row) => remarks.location(row)), ...branches];
     const sites = [site, ...own.map((row) => userLocation(row))].map((location) => keyOf(symbol, location));
-    const widths: Widths = { vectorized: [], unrolled: [], copies: 0 };
+    const widths: Widths = { vectorized: [], isShared: false, unrolled: [], copies: 0 };
     for (const row of places.map((place) => byPlace.get(keyOf(symbol, place))).find(Boolean) ?? []) {
       const isHere = sites.includes(keyOf(symbol, userLocation(row)));
       if (!isHere && isUserLocation(userLocation(row))) continue;
       const name = nameOf(remarks.type(row));
-      const times = (count: number): number[] => Array(remarks.count(row)).fill(isHere ? count : Number.NaN);
+      const times = (count: number): number[] => Array(remarks.count(row)).fill(count);
       const argument = (key: string): number => numberArgument(remarks, row, key);
-      if (name === 'PartialUnrolled') widths.unrolled.push(...times(argument('UnrollCount')));
+      if (name === 'PartialUnrolled') widths.unrolled.push(...times(isHere ? argument('UnrollCount') : Number.NaN));
       else widths.copies += remarks.count(row);
+      if (!isHere && (name === 'Interleaved' || name === 'Vectorized')) widths.isShared = true;
       if (name === 'Interleaved') widths.vectorized.push(...times(argument('InterleaveCount')));
       if (name === 'Vectorized')
         widths.vectorized.push(...times(argument('VectorizationFactor') * argument('InterleaveCount')));
@@ -73,12 +77,12 @@ export function elementsByRemarks(
   loops: MachineLoop[],
   roles: Role[],
   index: number,
-  { vectorized, unrolled, copies }: Widths,
+  { vectorized, isShared, unrolled, copies }: Widths,
 ): Subject['elements'] {
   const [loop, role] = [loops[index], roles[index]];
   const isNamed = (pattern: RegExp, which = loop): boolean => which.blockNames.some((name) => pattern.test(name));
   const isLargest = loops.every((other) => other === loop || other.instructionCount < loop.instructionCount);
-  const sure = (count: number | null): Subject['elements'] => (count === null ? null : { count, mayBeUnrolled: false });
+  const sure = (count: number | null): Subject['elements'] => (count === null ? null : { count, needsProof: false });
   if (copies === 0 || role === 'vector-remainder' || role === 'simd') return null;
   // A loop that was unrolled before its function was inlined has no such remark here, but its remainder shows it.
   const hasOwnRemainder = loops.some((other, i) => roles[i] === 'remainder' && isNamed(LEFT_BY_UNROLLING, other));
@@ -92,5 +96,5 @@ export function elementsByRemarks(
   // A remark does not say whether the vector body or its remainder was unrolled.
   const count = only(vectorized);
   const isBody = isNamed(/^vector\.body/) || (role === 'vector' && loop.blockNames.length === 0 && isLargest);
-  return isBody && count && !unrolled.includes(count) ? { count, mayBeUnrolled: unrolled.length > 0 } : null;
+  return isBody && count && !unrolled.includes(count) ? { count, needsProof: isShared || unrolled.length > 0 } : null;
 }

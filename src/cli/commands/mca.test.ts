@@ -178,6 +178,20 @@ test('an unrolled loop does not pass for one element when its remark is missing'
   ]);
 });
 
+test("twin uses of a library's loop have a width where their remarks agree", () => {
+  const source = `#[no_mangle]
+pub fn brightest(a: &[(u8, u64)], b: &[(u8, u64)]) -> (Option<u8>, Option<u8>) {
+    let first = a.iter().map(|pair| pair.0).max();
+    (first, b.iter().map(|pair| pair.0).max())
+}`;
+  const cwd = scratch({ 'k.rs': source });
+  build(cwd, ['k.rs', '--', '--crate-type=lib']);
+  const remarks = optlensOutput(['remarks', '--name', '^Vectorized$'], { cwd });
+  const [, lanes, times] = /width: (\d+), interleaved count: (\d+).* or k\.rs/.exec(remarks);
+  const bodies = regionsOf(cwd).filter(({ role }) => role === 'vector');
+  expect(bodies.map((body) => body.elementsPerIteration)).toEqual([lanes * times, lanes * times]);
+});
+
 test('text lists the like copies of an inlined loop once, and JSON all of them', () => {
   const source = `static inline float sum(const float *a, long n) {
   float s = 0;
