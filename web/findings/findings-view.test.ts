@@ -49,6 +49,9 @@ test('after a click on a filter, the keys lead to the details and on to the unfo
   await places(page).toHaveLength(2);
   await page.keyboard.press('j');
   await eventually(() => page.getByLabel('Details').textContent()).toContain(fix);
+  await page.keyboard.press('Tab');
+  expect(await page.locator('.detail:focus-within').count()).toBe(1);
+  await page.keyboard.press('Shift+Tab');
   await page.keyboard.press('Enter');
   await eventually(() => page.locator('.current-line + .notes').textContent()).toContain(fix);
 });

@@ -2,15 +2,17 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { describeCpus, formatFigure, partOf, trusted } from '../../src/analysis/throughput/words.ts';
 import { formatCount, plural } from '../../src/analysis/words.ts';
-import type { Region, StoredThroughput } from '../../src/model/throughput.ts';
+import type { Region, Role, StoredThroughput } from '../../src/model/throughput.ts';
 import { setParams, useRoute } from '../route.ts';
 import { functionColumn, locationColumn } from '../ui/columns.tsx';
 import { SearchBox } from '../ui/controls.tsx';
 import { type Column, DataTable, useSorted } from '../ui/data-table.tsx';
-import { Badge, Empty, Split, Status, Toolbar } from '../ui/parts.tsx';
+import { Badge, Empty, Split, Status, type Tone, Toolbar } from '../ui/parts.tsx';
 import { openSource } from '../ui/places.tsx';
 import { Prose, search } from '../ui/text.tsx';
 import { RegionDetail } from './region-detail.tsx';
+
+const ROLE_TONES: Partial<Record<Role, Tone>> = { vector: 'good', simd: 'good', marked: 'info' };
 
 const figure = (id: string, title: string, name: Parameters<typeof trusted>[1]): Column<Region> => ({
   id,
@@ -29,11 +31,7 @@ const COLUMNS: Column<Region>[] = [
     title: 'Part',
     width: '150px',
     shownFrom: 500,
-    cell: (region) => (
-      <Badge tone={region.role === 'vector' ? 'good' : region.role === 'marked' ? 'info' : 'neutral'}>
-        {partOf(region)}
-      </Badge>
-    ),
+    cell: (region) => <Badge tone={ROLE_TONES[region.role] ?? 'neutral'}>{partOf(region)}</Badge>,
     sortBy: ({ role }) => role,
   },
   figure('cycles', 'Cycles', 'cyclesPerIteration'),

@@ -22,30 +22,31 @@ export const listedFiles = index.files
       sumOf(b.counts) - sumOf(a.counts),
   );
 
-const COLUMNS: Column<ReportFile>[] = [
-  {
-    title: 'File',
-    width: 'minmax(0, 1fr)',
-    cell: ({ name, bytes }) => (
-      <a
-        class={bytes ? 'plain' : 'plain textless'}
-        href={href('source', { ...currentRoute().params, file: name, line: null })}
-      >
-        <FileName name={name} />
-      </a>
-    ),
-  },
-  { title: 'Findings', width: '72px', right: true, cell: ({ ranking }) => (ranking > 0 ? formatCount(ranking) : '') },
-  {
-    title: 'Remarks',
-    width: '74px',
-    shownFrom: 280,
-    right: true,
-    cell: ({ counts }) => <span class="muted">{formatCount(sumOf(counts))}</span>,
-  },
-];
+const NAME_COLUMN: Column<ReportFile> = {
+  title: 'File',
+  width: 'minmax(0, 1fr)',
+  cell: ({ name, bytes }) => (
+    <a
+      class={bytes ? 'plain' : 'plain textless'}
+      href={href('source', { ...currentRoute().params, file: name, line: null })}
+    >
+      <FileName name={name} />
+    </a>
+  ),
+};
 
-export function FileList({ current }: { current?: ReportFile }): VNode {
+/** Counts what the layer in view shows. */
+const countColumn = (isRaw: boolean): Column<ReportFile> => ({
+  title: isRaw ? 'Remarks' : 'Findings',
+  width: '74px',
+  right: true,
+  cell: ({ counts, ranking }) => {
+    const count = isRaw ? sumOf(counts) : ranking;
+    return count > 0 && formatCount(count);
+  },
+});
+
+export function FileList({ current, isRaw }: { current?: ReportFile; isRaw: boolean }): VNode {
   const query = useRoute().params.files;
   const files = useMemo(() => search(listedFiles, query, ({ name }) => [name]), [query]);
   const selected = current ? files.indexOf(current) : -1;
@@ -62,7 +63,7 @@ export function FileList({ current }: { current?: ReportFile }): VNode {
       <DataTable
         label="Files"
         items={files}
-        columns={COLUMNS}
+        columns={[NAME_COLUMN, countColumn(isRaw)]}
         selected={selected}
         onSelect={open}
         empty="No file matches."

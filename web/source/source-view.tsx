@@ -40,12 +40,14 @@ async function loadFindingLayer(file: ReportFile): Promise<LayerMaker> {
 
 const hasFindings = index.findings.total > 0;
 
-function FileView({ file }: { file: ReportFile }): VNode {
+function FileView({ file, isRaw }: { file: ReportFile; isRaw: boolean }): VNode {
   const { file: _, files: __, line: ___, ...params } = useRoute().params;
-  const isRaw = params.layer === 'remarks' || !hasFindings;
   useKeys({ r: () => hasFindings && setParams({ layer: isRaw ? null : 'remarks' }) });
   const { value: layerFor, error } = useAsync(() => (isRaw ? loadRemarkLayer : loadFindingLayer)(file), [file, isRaw]);
-  const layer = useMemo(() => layerFor?.(params) ?? null, [layerFor, JSON.stringify(params)]);
+  const layer = useMemo(
+    () => layerFor?.(params) ?? (error ? new Map() : null),
+    [layerFor, error, JSON.stringify(params)],
+  );
   return (
     <section class="file-view" aria-busy={layer === null}>
       <Toolbar>
@@ -71,7 +73,11 @@ function FileView({ file }: { file: ReportFile }): VNode {
           />
         )}
       </Toolbar>
-      {error && <p class="banner">{error.message}</p>}
+      {error && (
+        <p class="banner" role="alert">
+          {error.message}
+        </p>
+      )}
       {!file.bytes && <p class="banner quiet">{whyNoText(file)}</p>}
       <Load load={() => Promise.all([loadLines(file.name), loadAnnotations(file.name)])} keys={[file]}>
         {([lines, annotations]) => <SourcePane file={file} lines={lines} layer={layer} annotations={annotations} />}
@@ -81,13 +87,14 @@ function FileView({ file }: { file: ReportFile }): VNode {
 }
 
 export function SourceView(): VNode {
-  const name = useRoute().params.file;
+  const { file: name, layer } = useRoute().params;
+  const isRaw = layer === 'remarks' || !hasFindings;
   const file: ReportFile | undefined = name === undefined ? listedFiles[0] : fileNamed(name);
   return (
-    <div class="split source">
-      {listedFiles.length > 1 || file !== listedFiles[0] ? <FileList current={file} /> : null}
+    <div class="split">
+      {listedFiles.length > 1 || file !== listedFiles[0] ? <FileList isRaw={isRaw} current={file} /> : null}
       {file ? (
-        <FileView key={file.name} file={file} />
+        <FileView isRaw={isRaw} key={file.name} file={file} />
       ) : (
         <Empty>
           {name === undefined

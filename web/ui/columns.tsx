@@ -9,7 +9,7 @@ export const locationColumn = <Item,>(
 ): Column<Item> => ({
   id: 'location',
   title: 'Location',
-  width: 'minmax(140px, 1.2fr)',
+  width: 'minmax(160px, 1.5fr)',
   cell,
   sortBy: (item) => {
     const at = placeOf(item);

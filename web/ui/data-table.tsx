@@ -50,7 +50,7 @@ export function DataTable<Item>(props: TableProps<Item>): VNode {
   const hasKeys = !props.passive && onSelect !== undefined;
   const move = (to: number) => (): void => {
     // Enter is for the row from now on, and no longer for the last button that was pressed.
-    scroller.current?.focus();
+    scroller.current?.querySelector('tbody')?.focus({ preventScroll: true });
     if (items.length > 0) onSelect?.(Math.max(0, Math.min(to, items.length - 1)));
   };
   const [next, previous] = [move(selected + 1), move(selected - 1)];
@@ -73,7 +73,6 @@ export function DataTable<Item>(props: TableProps<Item>): VNode {
     <div
       class="table"
       ref={scroller}
-      tabIndex={hasKeys ? 0 : undefined}
       onScroll={measure}
       style={{ '--columns': columns.map(({ width }) => width).join(' ') }}
     >
@@ -85,7 +84,7 @@ export function DataTable<Item>(props: TableProps<Item>): VNode {
             ))}
           </tr>
         </thead>
-        <tbody style={{ height: `${height}px` }}>
+        <tbody tabIndex={hasKeys ? 0 : undefined} style={{ height: `${height}px` }}>
           {shown.map((at) => (
             <tr
               key={at}
