@@ -118,9 +118,9 @@ async function growth(browser, view, reports) {
 }
 
 /** Ten copies of an input would merge in these views, so their lists are cut and repeated instead. */
-async function growthOfFurtherViews(browser, sqliteReport) {
+async function growthOfFurtherViews(browser) {
   const reports = {
-    loops: sqliteReport,
+    loops: reportOf('loops', sqlite(), ['report', 'sqlite3.opt.yaml', 'sqlite3.s', '-s', '.']),
     generics: reportOf('googletest', googletest()),
     diff: reportOf('diff', sqlite(), ['diff', sqliteClang19(), '.']),
   };
@@ -148,6 +148,6 @@ export default () =>
     await targetsOnSqlite(browser, large);
     const reports = [reportOf('photo', PHOTO), large, reportOf('tenfold', sqliteCopies(10))];
     for (const view of ['overview', 'findings', 'remarks', 'source']) await growth(browser, view, reports);
-    await growthOfFurtherViews(browser, large);
+    await growthOfFurtherViews(browser);
     await targetsOnFiveGigabytes(browser);
   });

@@ -37,7 +37,11 @@ function runScript(name: string): Promise<string> {
 
 /** The content of a data script. */
 export async function loadBytes(name: string): Promise<Uint8Array<ArrayBuffer>> {
-  const { body } = await fetch(`data:;base64,${await runScript(name)}`);
+  // Fetching a `data:` URL takes four times as long.
+  const text = atob(await runScript(name));
+  const gzipped = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) gzipped[i] = text.charCodeAt(i);
+  const { body } = new Response(gzipped);
   return new Uint8Array(await new Response(body?.pipeThrough(new DecompressionStream('gzip'))).arrayBuffer());
 }
 
