@@ -42,7 +42,11 @@ export function sourceLines(build: Build): (file: string) => string[] | null {
 
 /** A verdict on each loop and call of a build, with reasons and advice, and its memory and register problems. */
 export function findings(build: Build, options: FindingOptions = {}): Findings {
-  const { records, leftOut } = selectFindings(build, findingRecords(build, options.external ?? false), options);
+  const { records, leftOut } = selectFindings(
+    build,
+    findingRecords(build, Boolean(options.external || options.at)),
+    options,
+  );
   const ranking = records.filter(({ score }) => score > 0);
   const listed = options.all || options.at ? records : ranking;
   const linesOf = sourceLines(build);

@@ -6,6 +6,7 @@ import { print, printNote, printWarning } from './console.ts';
 import { type SharedFlags, selectionOf } from './options.ts';
 import { withProgress } from './progress.ts';
 import { noteLeftOut, readInputs } from './reading.ts';
+import { tuneForShortRun } from './short-run.ts';
 
 export interface ReportFlags extends SharedFlags, Pick<ReportOptions, 'highlight' | 'hottest' | 'demangler'> {
   outputDir: string;
@@ -17,6 +18,7 @@ export async function reportOn(paths: string[], flags: ReportFlags): Promise<voi
   const { outputDir, external, jobs, highlight, hottest, demangler } = flags;
   checkReportFolder(outputDir);
   const build = await readInputs(paths, flags);
+  await tuneForShortRun(build);
   const { index, total, leftOut } = await withProgress(flags, (progress) =>
     writeReport(build, outputDir, {
       selection: selectionOf(flags),

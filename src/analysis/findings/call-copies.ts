@@ -28,19 +28,22 @@ export class CallCopies {
   }
 
   /** The misses of one call site that were not followed by a success, in functions that still exist. */
-  standing(misses: Row[], inlined: Row[], stages: number): Row[] {
+  standing(misses: readonly Row[], inlined: readonly Row[], stages: number): readonly Row[] {
     const { remarks, roles, functions } = this.context;
-    // The linker looks at every remaining call again, so its word is the last.
-    const isCurrent = (row: Row): boolean => (stages & LINK_TIME) === 0 || (remarks.stages(row) & LINK_TIME) !== 0;
-    const standing = misses.filter(
-      (row) => isCurrent(row) && (this.isFromGcc(row) ? this.standsInGcc(row, inlined) : this.stands(row, inlined)),
-    );
+    const standing: Row[] = [];
+    for (let i = 0; i < misses.length; i++) {
+      const row = misses[i];
+      // The linker looks at every remaining call again, so its word is the last.
+      if (stages & LINK_TIME && !(remarks.stages(row) & LINK_TIME)) continue;
+      if (this.isFromGcc(row) ? this.standsInGcc(row, inlined) : this.stands(row, inlined)) standing.push(row);
+    }
+    if (standing.length === misses.length) return misses;
     if (standing.length > 0 || inlined.length > 0) return standing;
     // A missing definition is reported once, and not again in the functions that the caller was inlined into.
     return misses.filter((row) => roles.of(row) === Role.NoDefinition && functions.wasInlined(remarks.function(row)));
   }
 
-  private stands(miss: Row, inlined: Row[]): boolean {
+  private stands(miss: Row, inlined: readonly Row[]): boolean {
     const { context } = this;
     const { remarks, pools, functions } = context;
     const caller = remarks.function(miss);
@@ -52,19 +55,21 @@ export class CallCopies {
     if (inlined.length === 0 && (!context.build.code || context.roles.of(miss) === Role.NoDefinition)) return true;
 
     const callee = pools.argumentValue(this.calleeOf(miss));
-    const here = inlined.filter(
-      (row) => remarks.function(row) === caller && pools.argumentValue(this.calleeOf(row)) === callee,
-    );
-    const code = this.callsIn(caller);
+    let inlinedHere = 0;
+    for (let i = 0; i < inlined.length; i++) {
+      if (remarks.function(inlined[i]) === caller && pools.argumentValue(this.calleeOf(inlined[i])) === callee)
+        inlinedHere++;
+    }
+    const code = context.build.code && this.callsIn(caller);
     const site = context.siteOf(miss);
-    if (here.length === 0) return !code || code.targets.has(callee) || code.sites.has(site) || code.hasUnplacedCall;
+    if (inlinedHere === 0) return !code || code.targets.has(callee) || code.sites.has(site) || code.hasUnplacedCall;
     if (code && code.sites.has(site) === code.targets.has(callee)) return code.sites.has(site);
     // The caller may hold several copies of the call, one for each time that it took in the function around it.
     const holder = functions.holding(site, caller);
-    return here.length < functions.callersThatInlined(holder).filter((symbol) => symbol === caller).length;
+    return inlinedHere < functions.timesInlined(holder, caller);
   }
 
-  private standsInGcc(miss: Row, inlined: Row[]): boolean {
+  private standsInGcc(miss: Row, inlined: readonly Row[]): boolean {
     const { remarks } = this.context;
     const isSameCopy = (row: Row): boolean =>
       remarks.function(row) === remarks.function(miss) && remarks.inlining(row) === remarks.inlining(miss);

@@ -1,9 +1,11 @@
-import type { LocationId, Row, StringId } from '../../model/ids.ts';
+import { EMPTY_STRING, type Ids, type LocationId, NO_LOCATION, type Row, type StringId } from '../../model/ids.ts';
+import type { Unit } from '../../model/manifest.ts';
 import { TupleTable } from '../../model/tuple-table.ts';
 import { CallCopies } from './call-copies.ts';
+import { CallGroups } from './call-groups.ts';
 import type { Context } from './context.ts';
-import { Chains, END } from './groups.ts';
-import { type FindingRecord, newRecord } from './record.ts';
+import { type Chains, END } from './groups.ts';
+import { type FindingRecord, NO_ROWS, newRecord } from './record.ts';
 import { Role } from './roles.ts';
 import { ShippedCalls } from './shipped.ts';
 import { hashText } from './symbol-path.ts';
@@ -12,6 +14,20 @@ import { earlyInlinings, settleOnlyCalls } from './unrecorded-inlining.ts';
 /** A few copies name the callers; the rest are counted. */
 const MAX_OUTCOMES = 8;
 const BOUNDS_CHECK = hashText('panic_bounds_check');
+
+/** Stands for each call outside the user's code that is only counted. */
+const COUNTED_ONLY: FindingRecord = Object.assign(newRecord('call', 'inlined', NO_LOCATION, EMPTY_STRING), {
+  isUser: false,
+});
+
+const isSplit = ({ shipped }: Unit): boolean => shipped.codegenUnits > 1;
+
+/** Most lists stay at one row, and an array that is pushed to from empty takes room for 17. */
+function withRow(rows: readonly Row[], row: Row): readonly Row[] {
+  if (rows === NO_ROWS) return [row];
+  (rows as Row[]).push(row);
+  return rows;
+}
 
 /** One finding for each call site, from the inliner's remarks on all its copies at all stages. */
 export class CallSites {
@@ -34,15 +50,15 @@ export class CallSites {
     this.shipped = new ShippedCalls(context, this.copies);
     this.seen = new Int32Array(context.pools.strings.length);
     const rows = context.roles.all(Role.Inlined, Role.NoDefinition);
-    const sites = new Chains(rows.length);
-    for (let i = 0; i < rows.length; i++) this.addToSite(sites, rows[i], i);
+    const sites = new CallGroups(context, rows).chains;
+    // With one codegen unit or no capture, a call that was inlined within a library bears on none of the user's findings.
+    const judgesAll = context.external || context.build.captures.some(({ manifest }) => manifest.units.some(isSplit));
     for (let site = 0; site < sites.count; site++) {
-      const inlined: Row[] = [];
-      const misses: Row[] = [];
-      for (let i = sites.firsts[site]; i !== END; i = sites.next[i]) {
-        (context.roles.of(rows[i]) === Role.Inlined ? inlined : misses).push(rows[i]);
-      }
-      this.records.push(this.judge(inlined, misses));
+      const first = rows[sites.firsts[site]];
+      const isAlwaysInlined = context.roles.of(rows[sites.lasts[site]]) === Role.Inlined;
+      const isIdle =
+        isAlwaysInlined && !judgesAll && !context.isUsers(context.userSiteOf(first), context.remarks.function(first));
+      this.records.push(isIdle ? COUNTED_ONLY : this.judgeGroup(rows, sites, site));
     }
     settleOnlyCalls(context, this.tooBigForGcc);
     this.records = this.records.concat(earlyInlinings(context, this.records));
@@ -69,30 +85,20 @@ export class CallSites {
     return id;
   }
 
-  private addToSite(sites: Chains, row: Row, item: number): void {
-    const { context } = this;
-    const { pools, functions } = context;
-    const site = context.siteOf(row);
-    const callee = this.copies.calleeOf(row);
-    // The instantiations of a generic caller call those of one callee, which share their name and their definition.
-    if (context.isUserLine(site)) {
-      sites.add(site, functions.paths.hash(pools.argumentValue(callee)), 0, item);
-      return;
+  private judgeGroup(rows: Ids<Row>, sites: Chains, site: number): FindingRecord {
+    let inlined: readonly Row[] = NO_ROWS;
+    let misses: readonly Row[] = NO_ROWS;
+    for (let i = sites.firsts[site]; i !== END; i = sites.next[i]) {
+      if (this.context.roles.of(rows[i]) === Role.Inlined) inlined = withRow(inlined, rows[i]);
+      else misses = withRow(misses, rows[i]);
     }
-    const definition = functions.definitions.of(pools.argumentValue(callee));
-    const scope = context.scopeOf(site, context.remarks.function(row));
-    const userSite = scope === 0 ? site : context.userSiteOf(row);
-    const family = context.site(definition) || -pools.argumentValue(callee);
-    // GCC gives no line to the call of what is left of a partly inlined function.
-    if (pools.lineAt(site) === 0 && userSite !== site)
-      sites.add(userSite, functions.paths.hash(pools.argumentValue(callee)), 0, item);
-    else sites.add(userSite, family, userSite === site ? scope : -site, item);
+    return this.judge(inlined, misses);
   }
 
-  private judge(inlined: Row[], misses: Row[]): FindingRecord {
+  private judge(inlined: readonly Row[], misses: readonly Row[]): FindingRecord {
     const { context, copies } = this;
     const { remarks, pools } = context;
-    const first = misses.length === 0 || inlined[0] < misses[0] ? inlined[0] : misses[0];
+    const first = misses.length === 0 || (inlined.length > 0 && inlined[0] < misses[0]) ? inlined[0] : misses[0];
     const record = newRecord('call', 'inlined', context.userSiteOf(first), remarks.function(first));
     context.settle(record, record.symbol);
     const stages = this.survey(record, inlined) | this.survey(record, misses);
@@ -107,7 +113,7 @@ export class CallSites {
     record.optimized = yes.length;
     if (no.length > 0) {
       record.verdict = yes.length > 0 ? 'partly-inlined' : 'not-inlined';
-      record.reasons = [no[0]];
+      record.reasons = no.length === 1 ? no : [no[0]];
       record.outcomes = yes.length > 0 ? yes.slice(0, MAX_OUTCOMES).concat(no.slice(0, MAX_OUTCOMES)) : record.reasons;
       if (context.functions.sizeOf(record.callee) > 1) record.calleeSize = context.functions.sizeOf(record.callee);
       this.noteRemaining(record, no[0]);
@@ -123,7 +129,7 @@ export class CallSites {
       record.note = 'Recursive';
       record.count++;
       record.outcomes = yes.slice(0, MAX_OUTCOMES);
-    } else record.outcomes = [yes[0]];
+    } else record.outcomes = yes.length === 1 ? yes : [yes[0]];
 
     this.shipped.qualify(record, inlined, standing);
     if (record.note === 'SingleUnit' && yes.length > 0) this.singleUnitInlinings.add(context.siteOf(first));
@@ -131,7 +137,7 @@ export class CallSites {
   }
 
   /** Takes over the rows' hotness, and returns their stages. */
-  private survey(record: FindingRecord, rows: Row[]): number {
+  private survey(record: FindingRecord, rows: readonly Row[]): number {
     let stages = 0;
     for (let i = 0; i < rows.length; i++) {
       this.context.warm(record, rows[i]);
@@ -140,15 +146,16 @@ export class CallSites {
     return stages;
   }
 
-  private onePerCaller(rows: Row[]): Row[] {
+  private onePerCaller(rows: readonly Row[]): readonly Row[] {
     if (rows.length < 2) return rows;
     const list = ++this.lists;
-    return rows.filter((row) => {
-      const caller = this.context.remarks.function(row);
-      const isNew = this.seen[caller] !== list;
+    let distinct = NO_ROWS;
+    for (let i = 0; i < rows.length; i++) {
+      const caller = this.context.remarks.function(rows[i]);
+      if (this.seen[caller] !== list) distinct = withRow(distinct, rows[i]);
       this.seen[caller] = list;
-      return isNew;
-    });
+    }
+    return distinct;
   }
 
   private noteRemaining(record: FindingRecord, miss: Row): void {

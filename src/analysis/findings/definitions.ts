@@ -1,7 +1,6 @@
 import type { Build } from '../../model/build.ts';
 import { type LocationId, NO_LOCATION, type StringId } from '../../model/ids.ts';
 import { memo } from '../../model/memo.ts';
-import { sourceAt } from '../describe.ts';
 import { countUpTo, type Functions } from './functions.ts';
 import { type RustFunction, rustFunctions } from './rust-functions.ts';
 import { sourceTexts } from './source-text.ts';
@@ -13,8 +12,18 @@ export interface Definition {
   symbols: StringId[];
   /** Whether all of them are closures; null until that is needed. */
   isLocal: boolean | null;
-  /** The one before it in its file. */
-  previous: Definition | null;
+}
+
+/** A file's functions in the order of their lines: those that remarks tell of, and those that its Rust text has. */
+interface FileFunctions {
+  isRust: boolean;
+  /** C has no code outside its functions, and says where each starts. A header may be C++. */
+  isC: boolean;
+  lines: number[];
+  definitions: Definition[];
+  writtenLines: number[];
+  written: RustFunction[];
+  ofWritten: Definition[];
 }
 
 /** How many closures and unrelated functions may lie between a line and the start of its function. */
@@ -24,7 +33,6 @@ const MAX_STEPS_BACK = 100;
 export class Definitions {
   private readonly byLocation = new Map<LocationId, Definition>();
   private readonly byFile = new Map<StringId, { lines: number[]; definitions: Definition[] }>();
-  private readonly byWritten = new Map<RustFunction, Definition>();
   private readonly lastAdded: Int32Array;
 
   constructor(
@@ -49,10 +57,9 @@ export class Definitions {
       const path = pools.pathAt(definition.location);
       const file = this.byFile.get(path) ?? { lines: [], definitions: [] };
       this.byFile.set(path, file);
-      const previous = file.definitions.at(-1) ?? null;
+      const previous = file.definitions.at(-1);
       if (previous?.line === definition.line) previous.symbols = previous.symbols.concat(definition.symbols);
       else {
-        definition.previous = previous;
         file.lines.push(definition.line);
         file.definitions.push(definition);
       }
@@ -70,24 +77,37 @@ export class Definitions {
    */
   holding(location: LocationId, inFunction: StringId): Definition | null {
     const { pools } = this.build.remarks;
-    const { paths } = this.functions;
-    const [path, line] = [pools.pathAt(location), pools.lineAt(location)];
-    const written = this.writtenIn(path);
-    for (let at = countUpTo(written.lines, line) - 1; at >= 0; at--) {
-      if (written.functions[at].lastLine >= line) return this.definitionOf(written.functions[at], location);
+    const line = pools.lineAt(location);
+    const file = this.fileOf(pools.pathAt(location));
+    for (let at = countUpTo(file.writtenLines, line) - 1; at >= 0; at--) {
+      if (file.written[at].lastLine >= line) return this.definitionOf(file, at, location);
     }
-    const file = this.byFile.get(path);
-    let definition: Definition | null = file?.definitions[countUpTo(file.lines, line) - 1] ?? null;
+    const place = countUpTo(file.lines, line);
     let isInClosure = false;
-    for (let steps = 0; definition && steps < MAX_STEPS_BACK; steps++, definition = definition.previous) {
-      const isOwn = this.defines(definition, inFunction);
-      definition.isLocal ??= definition.symbols.every((symbol) => paths.isLocal(symbol));
-      if (definition.isLocal) isInClosure ||= isOwn;
-      else if (isOwn || isInClosure || this.reaching(definition, inFunction) !== undefined) return definition;
-      // Only Rust has functions within functions. Elsewhere this is code outside any, such as a global's initializer.
-      else if (sourceAt(this.build, location)?.language !== 'rust') break;
+    for (let at = place - 1; at >= 0 && at >= place - MAX_STEPS_BACK; at--) {
+      const definition = file.definitions[at];
+      if (this.isLocal(definition)) isInClosure ||= this.defines(definition, inFunction);
+      else if (isInClosure || file.isC || this.mayHold(definition, inFunction)) return definition;
+      // Only Rust has functions within functions.
+      else if (!file.isRust) break;
     }
-    return null;
+    // A constructor is said to start at its body, which comes after its initializers.
+    const next = file.definitions[place];
+    return next && !file.isRust && this.isConstructor(next) && this.mayHold(next, inFunction) ? next : null;
+  }
+
+  private isLocal(definition: Definition): boolean {
+    definition.isLocal ??= definition.symbols.every((symbol) => this.functions.paths.isLocal(symbol));
+    return definition.isLocal;
+  }
+
+  private isConstructor({ symbols }: Definition): boolean {
+    const path = this.functions.paths.of(symbols[0]);
+    return path.length > 1 && path.at(-1) === 'C';
+  }
+
+  private mayHold(definition: Definition, inFunction: StringId): boolean {
+    return this.defines(definition, inFunction) || this.reaching(definition, inFunction) !== undefined;
   }
 
   /** Which of a definition's functions to name for a location that turned up in `inFunction`. */
@@ -109,28 +129,28 @@ export class Definitions {
     return symbols.find((symbol) => !functions.paths.isLocal(symbol) && functions.mayHaveReached(symbol, caller));
   }
 
-  private readonly writtenIn = memo((path: StringId) => {
+  private readonly fileOf = memo((path: StringId): FileFunctions => {
     const isRust = this.build.sources.get(path)?.language === 'rust';
-    const functions = isRust ? rustFunctions(sourceTexts(this.build)(path).whole()) : [];
-    return { functions, lines: functions.map(({ line }) => line) };
+    const written = isRust ? rustFunctions(sourceTexts(this.build)(path).whole()) : [];
+    const { lines = [], definitions = [] } = this.byFile.get(path) ?? {};
+    const isC = this.build.sources.get(path)?.name.endsWith('.c') === true;
+    return { isRust, isC, lines, definitions, written, writtenLines: written.map(({ line }) => line), ofWritten: [] };
   });
 
   /** A function that only the source tells of goes by its plain name. */
-  private definitionOf(written: RustFunction, near: LocationId): Definition {
+  private definitionOf(file: FileFunctions, place: number, near: LocationId): Definition {
+    if (file.ofWritten[place]) return file.ofWritten[place];
     const { pools } = this.build.remarks;
-    const { line, name } = written;
-    let definition = this.byWritten.get(written);
-    if (definition) return definition;
-    const file = this.byFile.get(pools.pathAt(near));
-    definition = file?.definitions[countUpTo(file.lines, line) - 1];
-    if (definition?.line !== line || definition.symbols.every((symbol) => this.functions.paths.isLocal(symbol))) {
-      definition = newDefinition(pools.internLocation(pools.fileAt(near), line, 0), line, pools.strings.intern(name));
-    }
-    this.byWritten.set(written, definition);
-    return definition;
+    const { line, name } = file.written[place];
+    const known = file.definitions[countUpTo(file.lines, line) - 1];
+    file.ofWritten[place] =
+      known?.line === line && !this.isLocal(known)
+        ? known
+        : newDefinition(pools.internLocation(pools.fileAt(near), line, 0), line, pools.strings.intern(name));
+    return file.ofWritten[place];
   }
 }
 
 function newDefinition(location: LocationId, line: number, symbol: StringId): Definition {
-  return { location, line, symbols: [symbol], isLocal: null, previous: null };
+  return { location, line, symbols: [symbol], isLocal: null };
 }

@@ -74,7 +74,7 @@ export class Fixability {
 
   /** Whether a loop's bound or one of its pointers is read again after each store, which a local variable mends. */
   isBlockedByReload(loop: FindingRecord): boolean {
-    const [main] = loop.reasons;
+    const main = loop.reasons[0];
     if (main === undefined || !OF_RELOADS.test(this.causeOf(main)?.id ?? '')) return false;
     const { remarks, sourceLoops } = this.context;
     if (!this.reloads.has(this.lineKey(remarks.function(main), remarks.location(main)))) return false;
@@ -127,14 +127,15 @@ export class Fixability {
   ofCall(call: FindingRecord): number {
     const { context } = this;
     const { args, functions, build } = context;
-    const [miss] = call.reasons;
+    const miss = call.reasons[0];
     const fixability = miss === undefined ? 0 : (this.causeOf(miss)?.fixability ?? UNKNOWN_CAUSE);
-    if (fixability < 0.1 || this.isOutOfReach(call)) return 0;
+    if (fixability < 0.1) return 0;
+    const threshold = args.number(miss, args.Threshold);
+    if (threshold < COLD_THRESHOLD || this.isOutOfReach(call)) return 0;
     // A call that a library makes on the user's behalf has no line on which to change it.
     const directness = context.isUserLine(context.remarks.location(miss)) || !call.isUser ? 1 : 0.05;
     if (!this.calls.copies.lacksDefinition(miss)) {
-      const [cost, threshold] = [args.number(miss, args.Cost), args.number(miss, args.Threshold)];
-      if (threshold < COLD_THRESHOLD) return 0;
+      const cost = args.number(miss, args.Cost);
       // clang stops counting once the cost reaches the threshold, so the callee's machine code tells more.
       const bySize = functions.sizeOf(call.callee) > 1 ? (2 * SMALL_FUNCTION) / functions.workOf(call.callee) : 0.5;
       return directness * fixability * Math.min(1, bySize, cost > threshold ? (threshold / cost) ** 2 : 1);

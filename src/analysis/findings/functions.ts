@@ -125,25 +125,29 @@ export class Functions {
     return this.lastInlining[symbol] > 0;
   }
 
-  /** A caller for each time that it was inlined. */
-  callersThatInlined(symbol: StringId): StringId[] {
-    const callers: StringId[] = [];
+  timesInlined(symbol: StringId, caller: StringId): number {
+    let times = 0;
     for (let at = this.lastInlining[symbol]; at > 0; at = this.earlierInlining[at]) {
-      callers.push(this.build.remarks.function(this.inlinings[at - 1]));
+      if (this.build.remarks.function(this.inlinings[at - 1]) === caller) times++;
     }
-    return callers;
+    return times;
   }
 
   /** Whether a function's code may be in `caller`: inlined, or because that is a clone or a piece of it. */
   mayHaveReached(symbol: StringId, caller: StringId): boolean {
-    if (this.paths.hash(symbol) === this.paths.hash(caller)) return true;
-    return this.recordsAllInlining ? this.allThatInlined(symbol).has(caller) : this.wasInlined(symbol);
+    const isInlined = this.recordsAllInlining ? this.allThatInlined(symbol).has(caller) : this.wasInlined(symbol);
+    return isInlined || this.paths.hash(symbol) === this.paths.hash(caller);
   }
 
-  /** The functions that took it in, directly or by way of others. */
+  /** A function, and those that took it in, directly or by way of others. */
   private readonly allThatInlined = memo((callee: StringId): Set<StringId> => {
-    const found = new Set(this.callersThatInlined(callee));
-    for (const symbol of found) for (const caller of this.callersThatInlined(symbol)) found.add(caller);
+    const { remarks } = this.build;
+    const found = new Set([callee]);
+    for (const symbol of found) {
+      for (let at = this.lastInlining[symbol]; at > 0; at = this.earlierInlining[at]) {
+        found.add(remarks.function(this.inlinings[at - 1]));
+      }
+    }
     return found;
   });
 

@@ -20,12 +20,15 @@ export class Chains {
   count = 0;
   /** By group. */
   readonly firsts: Int32Array;
-  private readonly lasts: Int32Array;
+  readonly lasts: Int32Array;
   /** By item: the next one of its group, or END. */
   readonly next: Int32Array;
   private readonly keys = new TupleTable<number>();
+  /** Holds each key's group plus one. */
+  private readonly byKey: Int32Array;
 
   constructor(size: number) {
+    this.byKey = new Int32Array(size + 1);
     this.firsts = new Int32Array(size);
     this.lasts = new Int32Array(size);
     this.next = new Int32Array(size);
@@ -33,14 +36,18 @@ export class Chains {
 
   /** Returns the group, to which `append` adds without looking up the key. */
   add(a: number, b: number, c: number, item: number): number {
-    const group = this.keys.intern(a, b, ~c) - 1;
-    if (group < this.count) this.append(group, item);
-    else {
-      this.firsts[this.count++] = item;
-      this.lasts[group] = item;
-      this.next[item] = END;
-    }
-    return group;
+    const key = this.keys.intern(a, b, ~c);
+    if (this.byKey[key] === 0) this.byKey[key] = this.open(item) + 1;
+    else this.append(this.byKey[key] - 1, item);
+    return this.byKey[key] - 1;
+  }
+
+  /** Starts a group that has no key, for a caller that keeps track of it more cheaply. */
+  open(item: number): number {
+    this.firsts[this.count] = item;
+    this.lasts[this.count] = item;
+    this.next[item] = END;
+    return this.count++;
   }
 
   append(group: number, item: number): void {

@@ -48,7 +48,7 @@ export function memoryFindings(context: Context, calls: CallSites): FindingRecor
   function addToCause(row: Row, item: number): void {
     const clobber = clobberIn(remarks.arguments(row));
     if (causeAt[clobber] > 0) causes.append(causeAt[clobber] - 1, item);
-    else if (context.isUserLine(clobber)) causeAt[clobber] = causes.add(clobber, 0, 0, item) + 1;
+    else if (context.isUserLine(clobber)) causeAt[clobber] = causes.open(item) + 1;
     else {
       // Stores that have lost their lines are not one cause.
       const site = pools.lineAt(clobber) === 0 ? context.siteOf(row) : clobber;
@@ -59,6 +59,7 @@ export function memoryFindings(context: Context, calls: CallSites): FindingRecor
     if (loads[remarks.location(clobbered[i])] !== WAS_OPTIMIZED) addToCause(clobbered[i], i);
   }
 
+  const store = pools.strings.intern('store');
   const lastSeenIn = new Int32Array(pools.locations.length);
   function recordOf(first: number, cause: number): FindingRecord {
     const clobber = clobberIn(remarks.arguments(clobbered[first]));
@@ -83,11 +84,11 @@ export function memoryFindings(context: Context, calls: CallSites): FindingRecor
       lastSeenIn[load] = mark;
       if (record.count++ < MAX_LOADS_SHOWN) shown.push(row);
     }
-    const [main] = shown;
+    const main = shown[0];
     record.reasons = hoisting === undefined ? [main] : [hoisting, main];
     record.outcomes = shown;
     record.depth = hoisting === undefined ? 0 : 1;
-    const isCall = args.text(main, args.ClobberedBy) !== 'store';
+    const isCall = pools.argumentValue(args.find(main, args.ClobberedBy)) !== store;
     const call = isCall ? calls.remainingAt(clobber, remarks.function(main)) : null;
     if (call) {
       record.callee = call.callee;

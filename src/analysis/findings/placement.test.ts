@@ -1,23 +1,5 @@
-import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
-import { scratch } from '../../../test/support/files.ts';
-import { output } from '../../../test/support/run.ts';
-import { buildCapture } from '../../api/building.ts';
-import { findings } from '../../api/findings.ts';
-import { load } from '../../load/load.ts';
-
-async function fromRemarks(compiler, files, ...flags) {
-  const cwd = scratch(files);
-  output(compiler, ['-O3', '-c', '-fsave-optimization-record', ...flags, ...Object.keys(files)], { cwd });
-  return findings(await load([cwd], { sourceDirs: [cwd] }), { all: true }).findings;
-}
-
-async function fromCapture(compiler, files, path = Object.keys(files)[0], args = ['-O3']) {
-  vi.stubEnv('CC', compiler);
-  const { folder } = await buildCapture({ path: join(scratch(files), path), output: join(scratch(), 'capture'), args });
-  vi.unstubAllEnvs();
-  return findings(await load([folder]), { all: true }).findings;
-}
+import { describe, expect, test } from 'vitest';
+import { fromCapture, fromRemarks } from '../../../test/support/findings.ts';
 
 const loopsIn = (all) =>
   all
@@ -62,6 +44,19 @@ void exact(int *a) { for (int i = 0; i < 1024; i++) a[i]++; }
   ]);
 });
 
+test("GCC's own loops over the lanes of an OpenMP reduction are no findings", async () => {
+  const source = `double peak(const double *a, int n) {
+  double most = 0;
+#pragma omp simd reduction(+ : most)
+  for (int i = 0; i < n; i++) most += a[i];
+  return most;
+}
+`;
+  expect(loopsIn(await fromRemarks('gcc', { 'a.c': source }, '-fopenmp-simd'))).toEqual([
+    '4 loop vectorized (16-byte vectors)',
+  ]);
+});
+
 describe('the function of a finding', () => {
   const named = (all, topic) => all.filter((found) => found.topic === topic).map((f) => `${f.line} ${f.function}`);
 
@@ -82,6 +77,23 @@ void plain(int *a, int n) {
     const source = 'int outside(int);\nint before(int x) { return x + 1; }\nint global = outside(3);\n';
     const [call] = named(await fromRemarks('clang++-22', { 'a.cpp': source }), 'call');
     expect(call).toMatch(/^3 (__cxx_global_var_init|.*GLOBAL__sub_I)/);
+  });
+
+  test("is the constructor, for a call among its members' initializers", async () => {
+    const source = `int outside(int);
+int before(int x) { return x + 1; }
+struct Box {
+  int a, b;
+  Box()
+    : a(outside(1)),
+      b(2) {}
+};
+int user() { return Box().a; }
+`;
+    expect(named(await fromRemarks('clang++-22', { 'a.cpp': source }), 'call').sort()).toEqual([
+      '6 Box::Box()',
+      '9 user()',
+    ]);
   });
 
   test('is a Rust function that rustc inlined before LLVM saw it', async () => {

@@ -72,6 +72,7 @@ function discountRepeats({ remarks }: Context, ranking: FindingRecord[]): void {
 
 class Estimator {
   private readonly nesting: Nesting | null;
+  private readonly store: StringId;
   /** By function: its loops, in the order of their lines. */
   private readonly loopsIn = new Map<StringId, { lines: number[]; records: FindingRecord[] }>();
   /** By the position of a call in an innermost loop: how many calls that loop has. */
@@ -83,6 +84,7 @@ class Estimator {
     private readonly fixability: Fixability,
   ) {
     const { pools, build } = context;
+    this.store = pools.strings.intern('store');
     this.nesting = build.code && new Nesting(context, build.code);
     for (const loop of sortedBy(loops.records, ({ location }) => pools.lineAt(location))) {
       const own = this.loopsIn.get(loop.symbol) ?? { lines: [], records: [] };
@@ -163,7 +165,7 @@ class Estimator {
     if (record.depth === 0 && !isHot && context.languageAt(record.location) === 'rust') return 0;
     const main = record.reasons[record.reasons.length - 1];
     const clobber = args.find(main, args.ClobberedBy);
-    const isStore = pools.text(pools.argumentValue(clobber)) === 'store';
+    const isStore = pools.argumentValue(clobber) === this.store;
     const isUsers =
       context.isUserLine(remarks.location(main)) || (isStore && context.isUserLine(pools.argumentLocation(clobber)));
     if (record.isUser && !isUsers && record.location !== 0) return 0;

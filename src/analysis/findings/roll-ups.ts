@@ -97,6 +97,14 @@ export function rollUps(set: RemarkSet, records: readonly FindingRecord[]): Roll
   }
   return RULES.flatMap(({ id, cause, members, text }) => {
     const found = members(byCause.get(cause) ?? [], set);
-    return found.length > 1 ? [{ id, text: text(found, set), findings: found.map(idOf) }] : [];
+    if (found.length < 2) return [];
+    return {
+      id,
+      text: text(found, set),
+      // There can be thousands, and a report's front page needs none.
+      get findings() {
+        return found.map(idOf);
+      },
+    };
   });
 }

@@ -31,10 +31,11 @@ export function selectFindings(
   const records: FindingRecord[] = [];
   let external = 0;
   let filtered = 0;
-  for (const record of all) {
+  for (let i = 0; i < all.length; i++) {
+    const record = all[i];
     if (isAt && !isAt(record)) continue;
     if (!record.isUser && !selection.external) external++;
-    else if (!keeps(record)) filtered++;
+    else if (keeps && !keeps(record)) filtered++;
     else records.push(record);
   }
   const leftOut = [
@@ -44,7 +45,8 @@ export function selectFindings(
   return { records, leftOut: leftOut.filter(({ count }) => count > 0) };
 }
 
-function findingTest(set: RemarkSet, selection: Selection): (record: FindingRecord) => boolean {
+/** Null if the selection keeps everything. */
+function findingTest(set: RemarkSet, selection: Selection): ((record: FindingRecord) => boolean) | null {
   const { remarks } = set;
   const { kinds, pass, name, excludeName, omit, file, minHotness } = selection;
   const anyType = remarks.length > 0 ? remarks.type(0 as Row) : (0 as never);
@@ -55,6 +57,7 @@ function findingTest(set: RemarkSet, selection: Selection): (record: FindingReco
   const allowed = matchersOf({ excludeName, omit }, set.demangle).type;
   const isAllowed = remarkTest(set, { excludeName, omit });
 
+  if (!wanted && !allowed && !selection.function && file === undefined && minHotness === undefined) return null;
   return (record) => {
     const { symbol, location, hotness, reasons, outcomes, note } = record;
     if (!keepsPlace(anyType, symbol, location, hotness)) return false;

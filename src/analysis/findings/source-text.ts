@@ -8,23 +8,44 @@ const NEWLINE = 10;
 const decoder = new TextDecoder('latin1');
 const STRING_OR_COMMENT = /"(\\.|[^"\\])*"|'(\\.|[^'\\])'|\/\*.*?\*\/|\/\/.*/g;
 
+/** Where the next line starts. It tests four bytes at a time, since a file can have hundreds of thousands of lines. */
+function endOfLine(words: DataView, start: number): number {
+  const end = words.byteLength;
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    const differences = words.getInt32(at, true) ^ 0x0a0a0a0a;
+    const newlines = (differences - 0x01010101) & ~differences & 0x80808080;
+    if (newlines !== 0) return at + ((32 - Math.clz32(newlines & -newlines)) >> 3);
+  }
+  while (at < end && words.getUint8(at++) !== NEWLINE);
+  return at;
+}
+
 /** A source file's lines. Few of them are ever looked at, so they are found and decoded on demand. */
 export class SourceText {
   private readonly starts = new IntList();
+  private readonly words: DataView;
 
   constructor(
     private readonly bytes: Uint8Array,
     readonly isRust: boolean,
   ) {
     this.starts.push(0);
+    this.words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 
   has(line: number): boolean {
-    const { starts, bytes } = this;
-    for (let at = starts.values[starts.length - 1]; starts.length <= line && at < bytes.length; starts.push(at)) {
-      while (at < bytes.length && bytes[at++] !== NEWLINE);
+    if (this.starts.length <= line) this.findLines(line);
+    return line > 0 && line < this.starts.length;
+  }
+
+  private findLines(last: number): void {
+    const { starts, words } = this;
+    let at = starts.values[starts.length - 1];
+    while (starts.length <= last && at < words.byteLength) {
+      at = endOfLine(words, at);
+      starts.push(at);
     }
-    return line > 0 && line < starts.length;
   }
 
   /** A line with its strings and comments blanked, so that columns stay. Empty if there is no such line. */

@@ -45,7 +45,12 @@ export class SurvivingLoops {
       const isInside = (location: LocationId): boolean => sourceLoops.holds(copy.site, location);
       // A macro hides its loop's keyword.
       if (this.neighbours(copy).some(({ site }) => isInside(site))) return true;
-      return roles.all(Role.Inlined).filter((row) => isInside(remarks.location(row))).length > 0;
+      const holder = context.functions.holding(copy.site, copy.function);
+      const inlinings = roles.all(Role.Inlined);
+      for (let i = 0; i < inlinings.length; i++) {
+        if (remarks.function(inlinings[i]) === holder && isInside(remarks.location(inlinings[i]))) return true;
+      }
+      return false;
     });
   }
 

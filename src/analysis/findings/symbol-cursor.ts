@@ -38,8 +38,11 @@ export class SymbolCursor {
   }
 
   number(): number {
+    const { bytes, end } = this;
     let value = 0;
-    while (isDigit(this.peek())) value = value * 10 + this.bytes[this.at++] - 48;
+    let { at } = this;
+    for (; at < end && bytes[at] >= 48 && bytes[at] <= 57; at++) value = value * 10 + bytes[at] - 48;
+    this.at = at;
     return value;
   }
 
@@ -51,6 +54,9 @@ export class SymbolCursor {
   }
 
   skipPast(byte = UNDERSCORE): void {
-    while (this.at < this.end && this.bytes[this.at++] !== byte);
+    const { bytes, end } = this;
+    let { at } = this;
+    while (at < end && bytes[at++] !== byte);
+    this.at = at;
   }
 }

@@ -51,7 +51,11 @@ function readablePath(name: string): string[] {
  */
 export function symbolPath(symbol: string): string[] {
   const bytes = encoder.encode(symbol);
-  return partsOf(bytes, 0, bytes.length).map((part) =>
+  return pathIn(bytes, 0, bytes.length);
+}
+
+function pathIn(bytes: Uint8Array, start: number, end: number): string[] {
+  return partsOf(bytes, start, end).map((part) =>
     typeof part === 'string' ? part : decoder.decode(bytes.subarray(part.start, part.end)),
   );
 }
@@ -89,7 +93,9 @@ export class SymbolPaths {
     this.facts = new Int32Array(3 * strings.length + 3);
   }
 
-  readonly of = memo((symbol: StringId) => symbolPath(this.strings.text(symbol)));
+  readonly of = memo((symbol: StringId) =>
+    pathIn(this.strings.items, this.strings.offsets[symbol], this.strings.offsets[symbol + 1]),
+  );
 
   /** Equal for the instantiations of one function. */
   hash(symbol: StringId): number {
@@ -116,8 +122,10 @@ export class SymbolPaths {
     const parts = partsOf(items, offsets[symbol], offsets[symbol + 1]);
     const place = 3 * this.used++;
     if (place + 3 > this.facts.length) this.facts = grown(this.facts, place + 3);
-    let [whole, last] = [1, 1];
-    for (const part of parts) {
+    let whole = 1;
+    let last = 1;
+    for (let i = 0; i < parts.length; i++) {
+      const part = parts[i];
       last = typeof part === 'string' ? hashText(part) : hashBytes(items, part.start, part.end);
       whole = mix(whole, last);
     }

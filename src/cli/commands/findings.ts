@@ -16,6 +16,7 @@ import {
   withSharedFlags,
 } from '../options.ts';
 import { noteLeftOut, readInputs } from '../reading.ts';
+import { tuneForShortRun } from '../short-run.ts';
 import { type Site, siteIn, siteText } from '../site.ts';
 import { findingsText, unlisted } from '../top-findings.ts';
 
@@ -65,6 +66,7 @@ export function command(): Command {
 async function printFindings(paths: string[], flags: Flags): Promise<void> {
   const { all, external, format } = flags;
   const build = await readInputs(paths, flags);
+  await tuneForShortRun(build);
   const at = flags.at && siteIn(build, flags.at);
   const top = flags.top ?? (all || at ? Infinity : DEFAULT_TOP);
   const result = findings(build, { ...selectionOf(flags), external, all, top, at });

@@ -16,7 +16,7 @@ const FRONT_PAGE_FINDINGS = 20;
 export function reportedFindings(build: Build, selection: FindingSelection): FindingRecord[] {
   const { pools } = build.remarks;
   for (let type = 1 as TypeId; type < pools.types.length; type++) if (pools.changeOf(type)) return [];
-  return selectFindings(build, findingRecords(build), selection).records;
+  return selectFindings(build, findingRecords(build, selection.external ?? false), selection).records;
 }
 
 export interface PlacedFindings {
