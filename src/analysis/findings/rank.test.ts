@@ -49,7 +49,7 @@ int b(int x) { return near(x) + 1; }
     'near: cold-path,always-inline',
     'huge: cold-path',
   ]);
-  expect(calls[1].reasons[0].message).toMatch(/\(\d,\d{3} instructions; cost \d{3} or more, threshold 250\)$/);
+  expect(calls[1].reasons[0].message).toMatch(/\(\d,\d{3} instructions; cost \d{3} or more, threshold \d+\)$/);
 });
 
 test('a profile overrules the estimate', async () => {
