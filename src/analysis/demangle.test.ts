@@ -6,6 +6,8 @@ test.each([
   ['__ZN4demo3runEv', 'demo::run()'],
   ['_ZN4kern3dot17h0123456789abcdefE', 'kern::dot'],
   ['_RINvCs1234_4kern7generichEB2_', 'kern::generic::<u8>'],
+  ['_ZN4demo3BoxIcE3setITnNSt9enable_ifILb1EiE4typeELi0EEEvc', 'demo::Box<…>::set<…>(…)'],
+  ['_ZZ3runITnNSt9enable_ifILb1EiE4typeELi0EEvvENKUlvE_clEv', 'run<…>(…)::{local}'],
   ['?add@Span@@QEAAXH@Z', expect.stringContaining('Span::add(int)')],
 ])('%s is demangled', (symbol, name) => {
   expect(demangle(symbol)).toEqual(name);

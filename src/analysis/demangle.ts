@@ -1,8 +1,10 @@
 import * as library from 'gecko-profiler-demangle/index_bg.js';
 import type { Demangle } from '../model/build.ts';
 import { memo } from '../model/memo.ts';
+import { enclosingSkeleton, templateSkeleton } from './generics/itanium-symbol.ts';
 
 const MAX_SYMBOL_LENGTH = 1 << 16;
+const PARAMETERS = /\([^()]*\)(?=[^()]*$)/;
 
 /** The library reads anything, and would turn a C function `f` into `float`. */
 export const isMangled = (name: string): boolean => /^(__?Z|__?R[\dA-Z]|\?[\w?$@])/.test(name);
@@ -11,7 +13,8 @@ export const isMangled = (name: string): boolean => /^(__?Z|__?R[\dA-Z]|\?[\w?$@
 export function createDemangler(loadCode: () => Uint8Array<ArrayBuffer>): Demangle {
   let module: WebAssembly.Module | undefined;
   let isRunning = false;
-  const demangleNew = memo((symbol: string): string => {
+
+  function read(symbol: string): string | null {
     if (!isRunning) {
       module ??= new WebAssembly.Module(loadCode());
       const { exports } = new WebAssembly.Instance(module, { './index_bg.js': library });
@@ -22,12 +25,22 @@ export function createDemangler(loadCode: () => Uint8Array<ArrayBuffer>): Demang
     try {
       const name = library.demangle_any(symbol);
       // It signals failure by returning the symbol without its first underscore.
-      return symbol.endsWith(name) && name.length >= symbol.length - 1 ? symbol : name;
+      return symbol.endsWith(name) && name.length >= symbol.length - 1 ? null : name;
     } catch {
       // A deeply nested name overflows the instance's stack, so the next name gets a fresh one.
       isRunning = false;
-      return symbol;
+      return null;
     }
-  });
+  }
+
+  /** The library cannot read what clang 18 and later write for enable_if. Such a name is shown without its arguments. */
+  function outline(symbol: string): string | null {
+    const around = enclosingSkeleton(symbol);
+    const skeleton = around ?? templateSkeleton(symbol);
+    const name = skeleton && read(skeleton);
+    return name && name.replaceAll('<int>', '<…>').replace(PARAMETERS, '(…)') + (around ? '::{local}' : '');
+  }
+
+  const demangleNew = memo((symbol: string) => read(symbol) ?? outline(symbol) ?? symbol);
   return (symbol) => (isMangled(symbol) && symbol.length <= MAX_SYMBOL_LENGTH ? demangleNew(symbol) : symbol);
 }

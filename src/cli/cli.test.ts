@@ -78,17 +78,18 @@ describe('remarks', () => {
     expect(shown('markdown')).toContain('\\<img\\>\\| x');
   });
 
-  test('a closed pipe ends it quietly', () => {
-    const many = Array.from({ length: 200 }, (_, i) => readFileSync(kinds, 'utf8').replaceAll('kinds.c', `k${i}.c`));
-    const script = 'set -o pipefail; "$0" "$1" remarks "$2" | head -1';
-    const result = run('bash', [
-      '-c',
-      script,
-      process.execPath,
-      bin('optlens'),
-      scratch({ 'x.opt.yaml': many.join('') }),
-    ]);
-    expect(result).toMatchObject({ status: 0, stderr: '' });
+  test.each([
+    ['a small input', 200, []],
+    ['an input that threads share', 2000, ['-j', '2']],
+    ['the help', 1, ['--help']],
+  ])('a closed pipe ends it quietly, with %s', (_, copies, flags) => {
+    const text = readFileSync(kinds, 'utf8');
+    const many = Array.from({ length: copies }, (_, i) => text.replaceAll('kinds.c', `k${i}.c`));
+    const command = [process.execPath, bin('optlens'), 'remarks', scratch({ 'x.opt.yaml': many.join('') }), ...flags];
+    expect(run('bash', ['-c', 'set -o pipefail; "$@" | true', 'bash', ...command])).toMatchObject({
+      status: 0,
+      stderr: '',
+    });
   });
 });
 

@@ -7,7 +7,7 @@ const BATCH_LENGTH = 1 << 16;
 /** Writes results to stdout, no faster than they are taken. A reader that leaves early, like `head`, is no error. */
 export async function print(text: string | Iterable<string>): Promise<void> {
   const { stdout } = process;
-  if (stdout.listenerCount('error') === 0) stdout.on('error', leaveIfPipeClosed);
+  if (!stdout.listeners('error').includes(leaveIfPipeClosed)) stdout.on('error', leaveIfPipeClosed);
   let batch = '';
   for (const piece of typeof text === 'string' ? [text] : text) {
     batch += piece;

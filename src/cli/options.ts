@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Selection } from '../analysis/selection.ts';
 import { KINDS, type Kind } from '../model/remark.ts';
+import { print } from './console.ts';
 
 /** The flags that say how inputs are read. */
 export interface ReadFlags {
@@ -57,6 +58,7 @@ export const topOption = (description: string): Option =>
 export function newCommand(name: string, description: string, examples: readonly string[]): Command {
   return new Command(name)
     .description(description)
+    .configureOutput({ writeOut: (text) => void print(text) })
     .exitOverride()
     .addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
 }

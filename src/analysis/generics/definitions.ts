@@ -9,7 +9,7 @@ import { isMangled } from '../demangle.ts';
 import { sourceAt } from '../describe.ts';
 import { parseCppName } from './cpp-name.ts';
 import type { CompiledFunctions } from './functions.ts';
-import { enclosingSkeleton, templateSkeleton } from './itanium-symbol.ts';
+import { templateSkeleton } from './itanium-symbol.ts';
 import { itemStart, outline, parseRustName, type RustName } from './rust-name.ts';
 import { readV0Symbol, type V0Symbol } from './v0-symbol.ts';
 
@@ -128,15 +128,9 @@ export function groupByDefinition(
     return definition;
   }
 
-  function readable(symbol: string): string {
-    const text = set.demangle(symbol);
-    const around = text === symbol ? enclosingSkeleton(symbol) : null;
-    return around ? `${set.demangle(around)}::{local}` : text;
-  }
-
   /** Other manglings do not identify a definition, but its name and its line together do. */
   function named(symbol: string, location: LocationId): Definition {
-    const text = readable(symbol);
+    const text = set.demangle(symbol);
     const description = LEGACY_RUST.test(symbol) ? describeLegacy(text) : describeOther(set, text, location);
     const key = `${pools.pathAt(location)}:${pools.lineAt(location)} ${description.generic ? description.name : text}`;
     return definitions.get(key) ?? create(key, description);
