@@ -39,16 +39,18 @@ export function innerLoops(build: Build, code: MachineCode, external: boolean): 
 
   function describe(loops: MachineLoop[]): { subjects: Subject[]; rank: number[] } {
     const machine = loops[0].function;
-    const [controls, others] = [controlling(loops), loops.flatMap((loop) => instructionsOf(loop.blocks).reverse())].map(
-      (instructions) =>
-        [...new Set(instructions.map((instruction) => machine.file.frames[instruction]))].flatMap(placesOf),
+    const body = loops.flatMap((loop) => instructionsOf(loop.blocks).reverse());
+    const [branches, neighbours, others] = [branchesOf(loops), neighboursOf(loops), body].map((instructions) =>
+      [...new Set(instructions.map((instruction) => machine.file.frames[instruction]))].flatMap(placesOf),
     );
-    const findingBy = (key: typeof lineKey, locations: LocationId[]): FindingRecord | undefined =>
-      locations.map((location) => findings.get(key(location))).find(Boolean);
+    const controls = [...branches, ...neighbours];
     const own = [...controls, ...others].find(isUserLocation);
-    const candidates = own ? controls.filter(isUserLocation) : controls;
-    const finding =
-      findingBy(placeKey, candidates) ?? findingBy(lineKey, candidates) ?? findingAround(controls[0]) ?? null;
+    function findingAt(places: LocationId[]): FindingRecord | undefined {
+      const candidates = own ? places.filter(isUserLocation) : places;
+      return [...candidates.map(placeKey), ...candidates.map(lineKey)].map((key) => findings.get(key)).find(Boolean);
+    }
+    // A neighbour may belong to the loop before, so it is the last resort.
+    const finding = findingAt(branches) ?? findingAround(branches[0]) ?? findingAt(neighbours) ?? null;
     const location = finding?.location ?? own ?? controls[0] ?? others[0] ?? NO_LOCATION;
     const roles = rolesOf(loops, finding?.verdict === 'not-vectorized');
     const widths = widthsAt({
@@ -144,18 +146,20 @@ function rolesOf(loops: MachineLoop[], wasLeftScalar: boolean): Role[] {
   });
 }
 
-/** The branches that carry the loop statement's position. Before clang 22, those of a vector body do not. */
-function controlling(loops: MachineLoop[]): number[] {
-  const entries = loops
+/** They carry the loop statement's position, but not in a vector body from GCC or from clang before 22. */
+const branchesOf = (loops: MachineLoop[]): number[] =>
+  [...loops.filter((loop) => !isVector(loop)), ...loops.filter(isVector)].flatMap(({ latches, exits }) => [
+    ...latches,
+    ...exits,
+  ]);
+
+/** The instructions on either side of a vector body often have the position that its branches lack. */
+const neighboursOf = (loops: MachineLoop[]): number[] =>
+  loops
     .filter(isVector)
     .flatMap(({ blocks: [{ start, end }], function: machine }) =>
       [start - 1, end].filter((instruction) => holds([machine], instruction)),
     );
-  const [scalar, vector] = [false, true].map((wanted) =>
-    loops.filter((loop) => isVector(loop) === wanted).flatMap(({ latches, exits }) => [...latches, ...exits]),
-  );
-  return [...scalar, ...vector, ...entries];
-}
 
 /** The file can place a loop's last blocks before its header. */
 function fromHeader({ blocks, header }: MachineLoop): Subject['ranges'] {

@@ -151,6 +151,22 @@ long total(const long *a, long from) {
   expect(hashOf(regionsOf(captured('gcc', source, '-funroll-loops'))).elementsPerIteration).toBeNull();
 });
 
+test("GCC's vector body is not taken for the loop before it", () => {
+  const source = `void opaque(void);
+void both(int *a, int *b, int n) {
+  for (int i = 0; i < n; i++) {
+    a[i] += 3; opaque();
+  }
+  for (int i = 0; i < n; i++) {
+    b[i] ^= b[i] >> 2;
+  }
+}`;
+  expect(regionsOf(captured('gcc', source)).map(({ line, role }) => `${line} ${role}`)).toEqual([
+    '6 vector',
+    '3 scalar',
+  ]);
+});
+
 test('a Rust loop has its width although its remarks stand on a line of its body', () => {
   const source = `#[no_mangle]
 pub fn widen(from: &[u8], to: &mut [u16], n: usize) {
