@@ -15,7 +15,7 @@ export async function fromRemarks(compiler, files, ...flags) {
 
 /** The same from a capture, which has the assembly too. */
 export async function fromCapture(compiler, files, path = Object.keys(files)[0], args = ['-O3']) {
-  vi.stubEnv('CC', compiler);
+  vi.stubEnv(compiler.includes('++') ? 'CXX' : 'CC', compiler);
   const { folder } = await buildCapture({ path: join(scratch(files), path), output: join(scratch(), 'capture'), args });
   vi.unstubAllEnvs();
   return findings(await load([folder]), { all: true }).findings;

@@ -3,7 +3,11 @@ import type { MachineCode } from '../../model/machine-code.ts';
 import { memo, memoPerObject } from '../../model/memo.ts';
 import { LINK_TIME } from '../../model/remark-table.ts';
 import type { Context } from './context.ts';
+import { COLD_THRESHOLD } from './library-calls.ts';
 import { Role } from './roles.ts';
+import { hashText } from './symbol-path.ts';
+
+const DESTRUCTORS = ['D', 'drop_in_place', 'drop_glue'].map(hashText);
 
 /** Reads the inliner's remarks, and tells which of its misses still stand when the compiler is done. */
 export class CallCopies {
@@ -56,17 +60,30 @@ export class CallCopies {
 
     const callee = pools.argumentValue(this.calleeOf(miss));
     let inlinedHere = 0;
+    let isRetried = false;
     for (let i = 0; i < inlined.length; i++) {
-      if (remarks.function(inlined[i]) === caller && pools.argumentValue(this.calleeOf(inlined[i])) === callee)
-        inlinedHere++;
+      const row = inlined[i];
+      if (remarks.function(row) !== caller || pools.argumentValue(this.calleeOf(row)) !== callee) continue;
+      inlinedHere++;
+      isRetried ||= row > miss && (this.isCold(row) === this.isCold(miss) || !this.isDestructor(callee));
     }
     const code = context.build.code && this.callsIn(caller);
     const site = context.siteOf(miss);
     if (inlinedHere === 0) return !code || code.targets.has(callee) || code.sites.has(site) || code.hasUnplacedCall;
     if (code && code.sites.has(site) === code.targets.has(callee)) return code.sites.has(site);
+    // One position can stand for several calls, as for a destructor on the normal path and on that of an exception.
+    if (!isRetried && !code) return true;
     // The caller may hold several copies of the call, one for each time that it took in the function around it.
     const holder = functions.holding(site, caller);
     return inlinedHere < functions.timesInlined(holder, caller);
+  }
+
+  private isDestructor(symbol: StringId): boolean {
+    return DESTRUCTORS.includes(this.context.functions.paths.lastNameHash(symbol));
+  }
+
+  private isCold(row: Row): boolean {
+    return this.context.args.number(row, this.context.args.Threshold) < COLD_THRESHOLD;
   }
 
   private standsInGcc(miss: Row, inlined: readonly Row[]): boolean {

@@ -140,7 +140,7 @@ export class Functions {
   }
 
   /** A function, and those that took it in, directly or by way of others. */
-  private readonly allThatInlined = memo((callee: StringId): Set<StringId> => {
+  readonly allThatInlined = memo((callee: StringId): Set<StringId> => {
     const { remarks } = this.build;
     const found = new Set([callee]);
     for (const symbol of found) {

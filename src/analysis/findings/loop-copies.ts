@@ -100,6 +100,8 @@ export function loopCopies(context: Context): LoopCopy[] {
     const earlier = seenByVectorizer(row).filter(({ outcomes }) => outcomes[0] < row);
     if (earlier.length === 0) copies.push(copyAt(row, 'unrolled'));
     else if (earlier.length <= remarks.count(row) && !earlier.some(hasRemainder(context))) {
+      // A `continue` can split a loop into two nested ones at one position, of which only the outer is unrolled.
+      if (/\bcontinue\b/.test(context.sourceLoops.textOf(context.siteOf(row), Infinity))) continue;
       for (const copy of earlier) Object.assign(copy, copyAt(row, 'unrolled'));
     }
   }

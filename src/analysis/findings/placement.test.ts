@@ -34,6 +34,32 @@ void rows(int **a, int n, int m) {
   });
 });
 
+test('a deleted clone says nothing of a loop whose function was then inlined', async () => {
+  const source = `void emit(int);
+static void row(int *a, int m) { for (int k = 0; k < m; k++) emit(a[k]); }
+static void rows(int **a, int n, int m) {
+  for (int r = 0; r < n; r++) row(a[r], m);
+}
+void all(int **a, int n, int m) { rows(a, n, m); emit(0); }
+`;
+  expect(loopsIn(await fromRemarks('clang-22', { 'a.c': source }))).not.toContain('4 loop removed');
+});
+
+test.each([fromRemarks, fromCapture])(
+  "a destructor that stays a call on an exception's path is partly inlined",
+  async (found) => {
+    const source = `void emit(int);
+struct Guard { int a, b; ~Guard() { emit(a); emit(b); emit(a + b); emit(a * b); } };
+void work(int x) {
+  Guard guard{x, x + 1};
+  emit(x);
+}
+`;
+    const all = await found('clang++-22', { 'a.cpp': source });
+    expect(all.filter(({ callee }) => callee?.includes('~Guard'))).toMatchObject([{ verdict: 'partly-inlined' }]);
+  },
+);
+
 test("a vector loop is not given its remainder's unroll factor", async () => {
   const source = `void overlapping(int *a, const int *b, int n) { for (int i = 0; i < n; i++) a[i] += b[i]; }
 void exact(int *a) { for (int i = 0; i < 1024; i++) a[i]++; }

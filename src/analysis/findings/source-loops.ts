@@ -104,11 +104,11 @@ export class SourceLoops {
     return line > pools.lineAt(outer) ? line <= lastLine : column >= pools.columnAt(outer) && column <= lastColumn;
   }
 
-  /** The code of the statement that starts at a location, cut after its first few lines. */
-  textOf(location: LocationId): string {
+  /** The code of the statement that starts at a location, by default cut after a few lines. */
+  textOf(location: LocationId, moreLines = 8): string {
     const first = this.pools.lineAt(location);
     let code = '';
-    for (let line = first, last = Math.min(this.endOf(location)[0], first + 8); line <= last; line++) {
+    for (let line = first, last = Math.min(this.endOf(location)[0], first + moreLines); line <= last; line++) {
       code += `${this.textAt(location).code(line)}\n`;
     }
     return code;

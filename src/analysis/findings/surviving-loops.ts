@@ -29,7 +29,7 @@ export class SurvivingLoops {
     if (copies.some(isLeft)) return copies.every((copy) => copy.isFromGcc && this.holdsAnother(copy));
     if (copies.some(({ fate }) => fate === 'unknown')) return false;
     if (!context.isUserLine(site)) return copies.every((copy) => this.isDeletedBesideOthers(copy));
-    if (context.sourceLoops.within(site).length > 0) return true;
+    if (this.lateSites(context).has(site) || context.sourceLoops.within(site).length > 0) return true;
     const latches = context.build.code && this.latchesByPath(context.build.code).get(context.pools.pathAt(site));
     return latches?.some((latch) => context.sourceLoops.holds(site, latch)) ?? false;
   }
@@ -54,9 +54,16 @@ export class SurvivingLoops {
     });
   }
 
+  /** The loops that are left in a copy's function, and in those that took it in. */
   private neighbours(copy: LoopCopy): LoopCopy[] {
-    return this.byFunction.get(copy.function)?.filter(isLeft) ?? [];
+    const holders = [...this.context.functions.allThatInlined(copy.function)];
+    return holders.flatMap((symbol) => this.byFunction.get(symbol) ?? []).filter(isLeft);
   }
+
+  /** Where the register allocator met a loop. */
+  private readonly lateSites = memoPerObject(
+    (context: Context) => new Set(Array.from(context.roles.all(Role.LoopSpills), (row) => context.siteOf(row))),
+  );
 
   private holdsAnother(copy: LoopCopy): boolean {
     const { context } = this;
