@@ -123,7 +123,7 @@ test('a name of megabytes is cut short', async () => {
 
 test('an empty input gives a report whose every view opens', async () => {
   const page = await openReport(reportOf(scratch({ 'a.opt.yaml': '' })));
-  await textOf(page, '.headline').toContain('0 remarks');
+  await textOf(page, '.overview').toMatch(/0 remarks.*This report has no remarks/);
   await page.keyboard.press('2');
   await textOf(page, 'output').toBe('0 remarks, 0 distinct');
   await page.keyboard.press('3');
