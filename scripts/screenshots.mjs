@@ -50,7 +50,7 @@ async function takePictures(browser) {
     scale: 1.5,
   });
   await take('overview', photo, '#overview', { shows: '.finding:has(.snippet) .fix', height: 720 });
-  await take('loops', photo, '#loops?q=filters.c:14', { shows: '.passage', height: 800 });
+  await take('loops', photo, '#loops?q=filters.c:14', { shows: '.passage', width: 1480, height: 820 });
   await take('diff', build('photo', EDITS), '#diff?row=0', { shows: '.snippet', height: 600 });
   await take('generics', build('ledger'), '#generics', { click: 'tbody td', shows: '.instances', height: 720 });
 }
