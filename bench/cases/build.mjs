@@ -7,12 +7,15 @@ import { atMost, fasterThan, note, seconds, times } from '../results.mjs';
 
 const percent = (share) => `${(share * 100).toFixed(0)}%`;
 
-/** A copy of a published crate for each tool, with the command that builds it. cargo's messages go to `log`. */
+/**
+ * A copy of a published crate for each tool, with the command that builds it. cargo's messages go to a file beside the
+ * copy, since any change inside it runs its build script again.
+ */
 function contenders(name, version) {
   const command = (folder, words, env) => {
     const cwd = scratch(folder);
     cpSync(crate(name, version), cwd, { recursive: true, filter: (path) => !path.endsWith('/target') });
-    const args = ['-c', '"$@" 2> log || { cat log >&2; exit 1; }', 'sh', ...words, 'remark', 'build'];
+    const args = ['-c', '"$@" 2> "$0" || { cat "$0" >&2; exit 1; }', `${cwd}.log`, ...words, 'remark', 'build'];
     return { program: 'sh', args, cwd, env: { CARGO_TARGET_DIR: undefined, CARGO_NET_OFFLINE: 'true', ...env } };
   };
   return [
@@ -24,7 +27,7 @@ function contenders(name, version) {
 
 /** How long cargo says that its last run took. */
 function compileSeconds({ cwd }) {
-  const [, minutes = 0, rest] = /Finished .* in (?:(\d+)m )?([\d.]+)s/.exec(readFileSync(join(cwd, 'log'), 'utf8'));
+  const [, minutes = 0, rest] = /Finished .* in (?:(\d+)m )?([\d.]+)s/.exec(readFileSync(`${cwd}.log`, 'utf8'));
   return 60 * Number(minutes) + Number(rest);
 }
 
