@@ -7,6 +7,7 @@ import type { Capture } from '../model/manifest.ts';
 import { editSummary } from '../output/diff/text.ts';
 import type { Progress } from '../system/progress.ts';
 import type { Summary, SummaryFlags } from './build-summary.ts';
+import { tuneForShortRun } from './short-run.ts';
 import { findingsText, unlisted } from './top-findings.ts';
 
 const TOP_FINDINGS = 5;
@@ -24,6 +25,7 @@ export async function analyseCapture(
   progress?: Progress,
 ): Promise<Summary> {
   const build = await load([folder], { external, jobs, progress });
+  await tuneForShortRun(build);
   const budgetMs = allLoops ? Infinity : compileMs * SIMULATION_SHARE;
   const { problem } = await simulateCapture(build, folder, { budgetMs, external, jobs, progress });
   const change = await recordBuild(build, { external, top: TOP_CHANGES });
