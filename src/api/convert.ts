@@ -19,7 +19,7 @@ import { LLVM_FORMATS, type LlvmFormat, metadataPath, writeLlvmFile } from '../o
 import { isStream, STDOUT, writeOutput } from '../output/output-file.ts';
 import { writeParquet } from '../output/parquet.ts';
 import { remarkList } from '../output/remark-list.ts';
-import { writeDatabase } from '../output/sqlite/store.ts';
+import { isForeignDatabase, writeDatabase } from '../output/sqlite/store.ts';
 import { pathWithin, realFile } from '../system/paths.ts';
 import { contentsOf } from './database-contents.ts';
 
@@ -77,8 +77,9 @@ export async function convert(
   options: ConvertOptions = {},
 ): Promise<Conversion> {
   const format = options.to ?? FORMAT_OF_EXTENSION[extname(output).toLowerCase()];
-  if (!format)
-    throw new UserError(`cannot tell a format from the name ${output}. Add --to ${CONVERT_FORMATS.join('|')}`);
+  const choices = CONVERT_FORMATS.join('|');
+  if (!format) throw new UserError(`cannot tell a format from the name ${output}. Add --to ${choices}`);
+  if (!CONVERT_FORMATS.includes(format)) throw new UserError(`there is no format ${format}. Choose from ${choices}`);
   const inputs = survey(paths, options);
   checkOutput(output, inputs);
   if (format === 'bitstream-v0-separate') checkMetadataOutput(output, inputs);
@@ -130,7 +131,8 @@ async function tabulate(
 
 function checkOutput(output: string, { files, captures, realPaths }: Survey): void {
   const stats = output === STDOUT ? undefined : statSync(output, { throwIfNoEntry: false });
-  if (stats?.isDirectory()) throw new UserError(`${output} is a folder. Give -o the name of a file.`);
+  if (stats?.isDirectory() || /(^|[\\/])$/.test(output))
+    throw new UserError(`${output || '.'} is a folder. Give -o the name of a file.`);
   const real = stats && realFile(output);
   if (!real) return;
   const stdin = files.some(({ path }) => path === STDIN) ? fstatSync(0) : null;
@@ -140,6 +142,11 @@ function checkOutput(output: string, { files, captures, realPaths }: Survey): vo
     captures.some(({ folder }) => pathWithin(folder, real) !== null) ||
     pointersIn(real).some(({ target }) => target !== null && realPaths.has(target));
   if (isInput) throw new UserError(`${output} is one of the inputs, and is never overwritten. Give -o another name.`);
+  // Many tools add their tables to a database that exists. Replacing it would lose its own.
+  if (isForeignDatabase(real))
+    throw new UserError(
+      `${output} is a database that optlens did not write, and is never overwritten. Give -o another name.`,
+    );
 }
 
 function checkMetadataOutput(output: string, inputs: Survey): void {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { fixture, scratch } from '../../../test/support/files.ts';
 import { asYaml, converted, fileWith } from '../../../test/support/remarks.ts';
-import { optlens, optlensOutput } from '../../../test/support/run.ts';
+import { optlens, optlensOutput, output } from '../../../test/support/run.ts';
 import { CONVERT_FORMATS, convert, query } from '../../api/exporting.ts';
 
 const bytesOf = (name) => readFileSync(fixture('bitstream', name));
@@ -24,6 +24,13 @@ describe('convert', () => {
       status: 2,
       stderr: expect.stringContaining('--to yaml|'),
     });
+  });
+
+  test('refuses an unknown format, and the name of a folder', async () => {
+    const folder = scratch();
+    await expect(convert([BASIC], join(folder, 'x'), { to: 'json' })).rejects.toThrow(/no format json/);
+    await expect(convert([BASIC], `${folder}/new/`, { to: 'yaml' })).rejects.toThrow(/is a folder/);
+    expect(contents(folder)).toEqual([]);
   });
 
   test('merges inputs of any formats in order, with their repeats', async () => {
@@ -113,6 +120,15 @@ describe('convert never overwrites', () => {
       /one of the inputs|in the way/,
     );
     expect(contents(folder)).toEqual(before);
+  });
+
+  test("another program's database, though it replaces its own", async () => {
+    const path = join(scratch(), 'my.db');
+    output('sqlite3', [path, 'CREATE TABLE mine(a)']);
+    await expect(convert([BASIC], path)).rejects.toThrow(/database that optlens did not write/);
+    expect(output('sqlite3', [path, '.tables']).trim()).toBe('mine');
+    await convert([BASIC], `${path}.db`);
+    expect((await convert([BASIC], `${path}.db`)).total).toBe(28);
   });
 
   test('the file on its standard input', () => {

@@ -1,5 +1,6 @@
-import { copyFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { closeSync, copyFileSync, openSync, readSync, symlinkSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isDatabase } from '../../formats/readers.ts';
 import { UserError } from '../../model/user-error.ts';
 import { withScratchFile } from '../output-file.ts';
 import { FINDINGS, MONO } from './analysis-parts.ts';
@@ -9,6 +10,7 @@ import { ARGUMENTS, INLINING, REMARKS, SKIPPED } from './remark-parts.ts';
 
 /** "OPTL", in the header field that SQLite keeps for telling one program's files from another's. */
 const APPLICATION_ID = 0x4f50544c;
+const APPLICATION_ID_OFFSET = 68;
 export const DATABASE_VERSION = 1;
 
 const LIMIT_HINT =
@@ -56,6 +58,17 @@ export function writeDatabase(path: string, contents: Contents): void {
     for (const { indexes } of PARTS) database.exec(indexes);
     database.exec(`ANALYZE; PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${DATABASE_VERSION}`);
   });
+}
+
+export function isForeignDatabase(path: string): boolean {
+  const header = Buffer.alloc(APPLICATION_ID_OFFSET + 4);
+  const descriptor = openSync(path, 'r');
+  try {
+    readSync(descriptor, header);
+  } finally {
+    closeSync(descriptor);
+  }
+  return isDatabase(header) && header.readUInt32BE(APPLICATION_ID_OFFSET) !== APPLICATION_ID;
 }
 
 /** Opens a database that `writeDatabase` made, and leaves it and its folder as they are. */
