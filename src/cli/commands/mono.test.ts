@@ -185,6 +185,15 @@ describe("the user's own statistics", () => {
   });
 });
 
+test('remarks that count no instructions do not pass for a build without functions', () => {
+  const cwd = scratch({ 'a.opt.yaml': '--- !Passed\nPass: p\nName: n\nFunction: f\n...\n' });
+  expect(optlens(['mono', '.'], { cwd })).toEqual({
+    status: 0,
+    stdout: '',
+    stderr: expect.stringContaining('no instruction counts'),
+  });
+});
+
 test.each(['clang++-22', 'g++'])('C++ templates under %s', (CXX) => {
   const cwd = scratch(TEMPLATES);
   build(cwd, ['--ir-lines'], { CXX });

@@ -59,7 +59,8 @@ async function printGenerics(paths: string[], flags: Flags): Promise<void> {
     throw new UserError(`nothing readable: ${describeDamage(table.skipped[0])}`);
   }
   warnOfDamage(table.skipped);
-  if (table.items.length === 0 && build.monoFiles.length + build.captures.length === 0) printWarning(NOTHING_TO_COUNT);
+  const isUnknown = table.items.length + build.monoFiles.length + build.captures.length === 0;
+  if (isUnknown) printWarning(NOTHING_TO_COUNT);
 
   const ranking = rankGenerics(table, { ...flags, top: flags.top ?? (format === 'text' ? DEFAULT_TOP : Infinity) });
   const listing = { ranking, demangle: build.demangle, expand: flags.instances ?? false };
@@ -68,6 +69,7 @@ async function printGenerics(paths: string[], flags: Flags): Promise<void> {
   if (format === 'csv') return print(genericsCsv(listing));
   const { fixesText, genericsMarkdown, genericsText } = await import('../../output/generics/tables.ts');
   if (format === 'markdown') return print(genericsMarkdown(listing, by));
+  if (isUnknown) return;
   if (table.items.length === 0) return print('No functions were instantiated.\n');
   await print(genericsText(listing, by, process.stdout.columns ?? Infinity));
   if (ranking.worst.length > 0) await print(`\n${fixesText(ranking, sourceLines(build)).trimEnd()}\n`);
