@@ -26,6 +26,12 @@ export function command(): Command {
     .option('--no-highlight', 'leave source code uncoloured')
     .option('--demangler <command>', 'demangle with this command, a name a line (default: built in)');
   return withSharedFlags(withInputs(report)).action((paths: string[], flags: Flags) =>
-    reportOn(paths, { ...flags, pass: flags.filter ?? flags.pass, hottest: flags.maxHottestRemarksOnIndex }),
+    reportOn(paths, {
+      ...flags,
+      // opt-viewer's default is the empty text, for the working directory.
+      sourceDir: flags.sourceDir?.map((folder) => folder || '.'),
+      pass: flags.filter ?? flags.pass,
+      hottest: flags.maxHottestRemarksOnIndex,
+    }),
   );
 }
