@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 
-export type Cell = string | number | bigint | null | undefined;
+export type Cell = string | number | bigint | boolean | null | undefined;
 
 /** One CSV line. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
 export const csvLine = (cells: readonly Cell[]): string =>
@@ -8,6 +8,7 @@ export const csvLine = (cells: readonly Cell[]): string =>
     [cells.map((cell) => (typeof cell === 'string' && /^[=+\-@\t\r＝＋－＠]/.test(cell) ? `'${cell}` : cell))],
     {
       quoted_match: /\r/,
+      cast: { boolean: String },
     },
   );
 

@@ -148,6 +148,7 @@ describe('from an installed optlens', () => {
     const { build, path } = configured(project(`${library}mc_ruler(k SOURCES k.c)`), args(), { CC });
     expect(build()).toMatchObject({ status: 0, log: expect.stringMatching(/warning: .* unoptimized/) });
     expect(existsSync(path('mc_ruler/k/k.mcr'))).toBe(true);
+    expect(optlensOutput(['mca', path('.')])).toContain('This is unoptimized code.');
   });
 
   test("measures another folder's target with that folder's settings", () => {

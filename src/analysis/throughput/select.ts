@@ -2,13 +2,15 @@ import type { Build } from '../../model/build.ts';
 import type { LocationId } from '../../model/ids.ts';
 import { memo } from '../../model/memo.ts';
 import { sourceAt } from '../describe.ts';
+import { selectFindings } from '../findings/select.ts';
 import { type LeftOut, NOT_SELECTED, OUTSIDE_USER_CODE } from '../select.ts';
 import { matchersOf, type Selection } from '../selection.ts';
 import { markedRegions } from './marked-regions.ts';
 import { innerLoops } from './source-loops.ts';
 import { instructionsOf, type Subject } from './subject.ts';
 
-export interface RegionSelection extends Pick<Selection, 'function' | 'file'> {
+/** Tests of a remark's kind, pass, name or hotness apply to a loop's finding. */
+export interface RegionSelection extends Selection {
   /** Only what starts on this line, or has instructions from it. `file` is a name within the project, or the end of one. */
   at?: { file?: string; line: number };
   /** Also loops in toolchain and dependency code. */
@@ -36,7 +38,9 @@ export function selectSubjects(build: Build, selection: RegionSelection = {}): S
   const touches = ({ frames, function: { file }, ranges, location }: Subject): boolean =>
     isHere(location) ||
     instructionsOf(ranges).some((i) => frames.chain(file.frames[i]).some((frame) => isHere(frames.location(frame))));
+  const keepsFinding = findingTest(build, selection);
   const keeps = (subject: Subject): boolean =>
+    keepsFinding(subject) &&
     (!matchers.function ||
       [subject.function.symbol, subject.finding?.symbol].some(
         (symbol) => symbol && matchers.function?.(pools.text(symbol)),
@@ -55,4 +59,12 @@ export function selectSubjects(build: Build, selection: RegionSelection = {}): S
     { count: count(all) - count(kept) + allMarked.length - keptMarked.length, reason: NOT_SELECTED },
   ];
   return { marked: keptMarked, loops, leftOut };
+}
+
+function findingTest(build: Build, selection: Selection): (subject: Subject) => boolean {
+  const { kinds, pass, name, excludeName, omit, minHotness } = selection;
+  const ofRemarks = { kinds, pass, name, excludeName, omit, minHotness, external: true };
+  const needsFinding = Boolean(kinds || pass || name || minHotness);
+  if (!needsFinding && !excludeName && !omit) return () => true;
+  return ({ finding }) => (finding ? selectFindings(build, [finding], ofRemarks).records.length > 0 : !needsFinding);
 }

@@ -133,14 +133,16 @@ function rolesOf(loops: MachineLoop[], wasLeftScalar: boolean): Role[] {
   // Where LLVM names a vector body, a sibling without that name is its remainder, whatever registers it uses.
   const hasNames = loops.some((loop) => isNamed(loop, /vector\.body/) && isVector(loop));
   const vectors = loops.filter((loop) => isVector(loop) && (!hasNames || isNamed(loop, /vector\.body/)));
-  const widest = Math.max(...vectors.map(({ vectorBits }) => vectorBits));
+  // A scalable register is at least as wide as any other.
+  const bitsOf = ({ vectorBits }: MachineLoop): number => vectorBits || Infinity;
+  const widest = Math.max(...vectors.map(bitsOf));
   // Without names, a vector epilogue shows by its place: right after a larger vector loop.
   const followsLarger = (loop: MachineLoop, before = loops[loops.indexOf(loop) - 1]): boolean =>
     !hasNames && vectors.includes(before) && before.instructionCount > loop.instructionCount;
   return loops.map((loop) => {
     if (!vectors.includes(loop)) return vectors.length > 0 || isNamed(loop, LEFT_BY_UNROLLING) ? 'remainder' : 'scalar';
     if (wasLeftScalar && !hasNames) return isNamed(loop, LEFT_BY_UNROLLING) ? 'vector-remainder' : 'simd';
-    return isNamed(loop, /vec\.epilog|\.(epil|prol)\b/) || loop.vectorBits < widest || followsLarger(loop)
+    return isNamed(loop, /vec\.epilog|\.(epil|prol)\b/) || bitsOf(loop) < widest || followsLarger(loop)
       ? 'vector-remainder'
       : 'vector';
   });

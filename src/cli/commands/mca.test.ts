@@ -74,6 +74,21 @@ describe('with remarks', () => {
     expect(select('--file', 'other.c')).toEqual([]);
   });
 
+  test("the shared selection flags test a loop's finding", () => {
+    const functions = (...args) => [...new Set(select(...args).map((region) => region.function))];
+    expect(functions('--kind', 'passed', '--pass', 'loop-vectorize')).toEqual(['scale']);
+    expect(functions('--name', 'CantReorderFPOps')).toEqual(['sum']);
+    expect(functions('--exclude-name', 'CantReorderFPOps').sort()).toEqual(['nest', 'scale']);
+    expect(functions('--min-hotness', '1')).toEqual([]);
+  });
+
+  test('CSV says in words where the model does not apply', () => {
+    const csv = optlensOutput(['mca', 'out.s', '--cpu', 'skylake', '--format', 'csv'], { cwd: folder });
+    expect(csv).toMatch(/,modelApplies,sumsPaths,warnings\n/);
+    expect(csv).toMatch(/,scale,.*,true,false,\n/);
+    expect(csv).toMatch(/,nest,.*,false,true,"?The model does not apply/);
+  });
+
   test('several CPUs stand side by side, and a cut is announced', () => {
     const { stdout, stderr } = optlens(['mca', 'out.s', '--cpu', 'skylake', '--cpu', 'znver4', '--top', '1'], {
       cwd: folder,
@@ -246,6 +261,14 @@ test("Mach-O's local symbols need no definition", () => {
   expect(fromText(text)).toMatchObject([{ function: 'f', modelApplies: true }]);
 });
 
+test('an SVE loop is the vector body beside its NEON remainder, on a CPU that has SVE', () => {
+  const source = 'void add(float *restrict a, float *b, int n) {\n  for (int i = 0; i < n; i++) a[i] += 2 * b[i];\n}\n';
+  const { folder } = compileToAssembly('clang-22', 'k.c', source, ['--target=aarch64-linux-gnu', '-mcpu=neoverse-v1']);
+  const regions = regionsOf(folder, 'out.s', ...(process.arch === 'arm64' ? ['--cpu', 'neoverse-v1'] : []));
+  expect(regions.map(({ role }) => role)).toEqual(['vector', 'vector-remainder', 'remainder']);
+  expect(regions[0]).toMatchObject({ cpu: 'neoverse-v1', modelApplies: true, elementsPerIteration: null });
+});
+
 test('gives no width where lanes widen or arrays have gaps', () => {
   const text =
     loop('plain', 'movups (%rsi,%rax,4), %xmm0', 'addps %xmm0, %xmm1', 'addq $4, %rax') +
@@ -320,6 +343,11 @@ void around(float *a, int n) { MARK("BEGIN around"); for (int i = 0; i < n; i++)
       around: expect.stringMatching(/^The region holds a loop/),
     });
     expect(regions[0]).toMatchObject({ file: 'm.c', line: 2, function: 'copies', modelApplies: true });
+  });
+
+  test('a region needs no function around it', () => {
+    const cwd = scratch({ 'x.s': '# LLVM-MCA-BEGIN x\naddq %rax, %rbx\n# LLVM-MCA-END\n' });
+    expect(optlensOutput(['mca', 'x.s'], { cwd })).toMatch(/^outside any function\n +region x +\d/m);
   });
 
   test('an MC Ruler folder gives its regions, on the CPU of its flags', () => {

@@ -6,7 +6,15 @@ import { UserError } from '../../model/user-error.ts';
 import { jsonLine, jsonList } from '../../output/json.ts';
 import { throughputMarkdown, throughputText } from '../../output/terminal/throughput.ts';
 import { print, printNote } from '../console.ts';
-import { commaList, formatOption, newCommand, type ReadFlags, topOption, withReadFlags } from '../options.ts';
+import {
+  commaList,
+  formatOption,
+  newCommand,
+  type SharedFlags,
+  selectionOf,
+  topOption,
+  withSharedFlags,
+} from '../options.ts';
 import { withProgress } from '../progress.ts';
 import { noteLeftOut, readInputs } from '../reading.ts';
 
@@ -26,9 +34,10 @@ const CSV_FIELDS = [
   'bottleneck',
   'modelApplies',
   'sumsPaths',
+  'warnings',
 ] as const;
 
-interface Flags extends ReadFlags, RegionSelection {
+interface Flags extends SharedFlags, Pick<RegionSelection, 'at'> {
   all?: boolean;
   top?: number;
   cpu?: string[];
@@ -60,12 +69,9 @@ export function command(): Command {
     ])
     .option('--details', 'list the instructions of each region; in JSON, add the timeline')
     .option('--llvm-mca <program>', 'the llvm-mca to run (default: $LLVM_MCA, else the newest on the PATH)')
-    .addOption(formatOption(FORMATS))
-    .optionsGroup('Selection:')
-    .option('--function <regex>', 'keep these functions, by demangled or mangled name')
-    .option('--file <glob>', 'keep these source files')
-    .option('--at <file:line>', 'keep what has code from this line, and list its instructions', place);
-  return withReadFlags(mca).action(printThroughput);
+    .option('--at <file:line>', 'keep what has code from this line, and list its instructions', place)
+    .addOption(formatOption(FORMATS));
+  return withSharedFlags(mca).action(printThroughput);
 }
 
 async function printThroughput(operands: string[], flags: Flags): Promise<void> {
@@ -76,15 +82,21 @@ async function printThroughput(operands: string[], flags: Flags): Promise<void> 
   if (!build.code) throw new UserError('the inputs hold no assembly. Run `optlens build`, or name .s files.');
 
   const { format, details } = flags;
-  const top = flags.top ?? (flags.all || flags.function || flags.file || flags.at ? Infinity : DEFAULT_TOP);
-  const options = { ...flags, top, mcaArgs, cpus: flags.cpu, timeline: details && format.startsWith('json') };
+  const selection = selectionOf(flags);
+  const isSelected = flags.at || Object.values(selection).some(Boolean);
+  const top = flags.top ?? (flags.all || isSelected ? Infinity : DEFAULT_TOP);
+  const timeline = details && format.startsWith('json');
+  const options = { ...flags, ...selection, top, mcaArgs, cpus: flags.cpu, timeline };
   const { regions, unsimulated, leftOut } = await withProgress(flags, (progress) =>
     throughput(build, { ...options, progress }),
   );
   if (format === 'json') await print(jsonList('regions', regions, { unsimulated, skipped: build.skipped }));
   else if (format === 'jsonl') await print(regions.map(jsonLine));
-  else if (format === 'csv') await print((await import('../../output/csv.ts')).csvLines(CSV_FIELDS, regions));
-  else if (regions.length === 0) await print('No inner loop or marked region was found.\n');
+  else if (format === 'csv') {
+    const { csvLines } = await import('../../output/csv.ts');
+    const rows = regions.map((region) => ({ ...region, warnings: region.warnings.join(' ') }));
+    await print(csvLines(CSV_FIELDS, rows));
+  } else if (regions.length === 0) await print('No inner loop or marked region was found.\n');
   else
     await print(
       format === 'markdown' ? throughputMarkdown(regions) : throughputText(regions, Boolean(details || flags.at)),

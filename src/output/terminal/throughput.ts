@@ -103,7 +103,8 @@ function groupedTable(groups: Group[], columns: Column<Row>[]): string {
     const [[first]] = rows;
     const place = placeOf(first) && `${style.cyan(printable(placeOf(first)))} `;
     const others = copies > 0 ? style.dim(`, and the same in ${plural(copies, 'other function')}`) : '';
-    return [`${place}in ${printable(functionOf(first))}${others}`, ...rows.map(() => `  ${lines[shown++]}`)];
+    const within = first.function ? `in ${printable(functionOf(first))}` : 'outside any function';
+    return [`${place}${within}${others}`, ...rows.map(() => `  ${lines[shown++]}`)];
   });
   return `${[`  ${header}`, ...body].join('\n')}\n`;
 }

@@ -16,9 +16,15 @@ export function splitArguments(given: readonly string[]): { cpus: string[]; args
   };
 }
 
+const flagsPath = (assembly: string): string => assembly.replace(/\.\w+$/, '.flags');
+
+/** MC Ruler's measured compile leaves this comment, through the prelude in MeasuredCompile.cmake. */
+export const isSavedUnoptimized = (assembly: string): boolean =>
+  existsSync(flagsPath(assembly)) && readFileSync(assembly).includes('mc_ruler: not optimized');
+
 /** Of the `LLVM_MCA_FLAGS` that MC Ruler saved beside an assembly file, those that change the figures. */
 export function savedArguments(assembly: string): { cpus: string[]; args: string[] } {
-  const path = assembly.replace(/\.\w+$/, '.flags');
+  const path = flagsPath(assembly);
   const { cpus, args } = splitArguments(existsSync(path) ? readFileSync(path, 'utf8').split(/\r?\n/) : []);
   return { cpus, args: args.filter((arg) => MODEL_OPTION.test(arg)) };
 }

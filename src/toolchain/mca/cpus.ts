@@ -15,12 +15,21 @@ interface Target {
   dialect: Dialect;
   triple: string;
   builtFor: string | null;
+  assumed: string;
   savedArgs: string[];
 }
 
 function tripleOf({ dialect, isMachO, unit }: AssemblyFile): string {
   const architecture = dialect === 'aarch64' ? 'aarch64' : (/^i\d86/.exec(unit?.target ?? '')?.[0] ?? 'x86_64');
   return `${architecture}-${isMachO ? 'apple-macos' : 'unknown-linux-gnu'}`;
+}
+
+/** For code that the host cannot run: a common CPU that can. */
+function assumedCpu({ dialect, isMachO, functions }: AssemblyFile): string {
+  if (dialect !== 'aarch64') return 'skylake';
+  if (isMachO) return 'apple-a14';
+  const usesSve = functions.some(({ loops }) => loops.some((loop) => loop.vectorUse !== 'none' && !loop.vectorBits));
+  return usesSve ? 'neoverse-v1' : 'neoverse-n1';
 }
 
 /** Gives the CPUs on which to simulate a file: those requested, else the build's, else the host's. */
@@ -38,7 +47,7 @@ export function cpuChooser(
   }
 
   async function choose(target: Target): Promise<Cpu[]> {
-    const { triple, builtFor } = target;
+    const { triple, builtFor, assumed } = target;
     const unknown = (name: string): never => {
       throw new UserError(
         `${program} has no model of ${name} for ${triple.split('-')[0]}. Pick a --cpu from \`${program} -mtriple=${triple} -mcpu=help\`.`,
@@ -46,9 +55,7 @@ export function cpuChooser(
     };
     if (requested.length > 0)
       return Promise.all(requested.map(async (name) => (await tryCpu(target, name, 'requested')) ?? unknown(name)));
-    const isArm = triple.startsWith('aarch64');
-    const isForHost = process.arch === (isArm ? 'arm64' : 'x64');
-    const assumed = isArm ? (triple.includes('apple') ? 'apple-m1' : 'neoverse-n1') : 'skylake';
+    const isForHost = process.arch === (triple.startsWith('aarch64') ? 'arm64' : 'x64');
     const cpu =
       (builtFor && (await tryCpu(target, builtFor, 'build'))) ||
       (await (isForHost ? tryCpu(target, 'native', 'host') : tryCpu(target, assumed, 'assumed')));
@@ -59,6 +66,13 @@ export function cpuChooser(
   return memo((file: AssemblyFile) => {
     const saved = savedArguments(file.path);
     const builtFor = saved.cpus.at(-1) ?? file.unit?.cpu ?? null;
-    return byTarget(JSON.stringify({ dialect: file.dialect, triple: tripleOf(file), builtFor, savedArgs: saved.args }));
+    const target: Target = {
+      dialect: file.dialect,
+      triple: tripleOf(file),
+      builtFor,
+      assumed: assumedCpu(file),
+      savedArgs: saved.args,
+    };
+    return byTarget(JSON.stringify(target));
   });
 }

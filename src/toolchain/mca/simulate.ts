@@ -4,10 +4,11 @@ import { describeRegion } from '../../analysis/throughput/region.ts';
 import { instructionsOf, type Subject } from '../../analysis/throughput/subject.ts';
 import { statementsOf } from '../../formats/assembly/excerpt.ts';
 import type { Build } from '../../model/build.ts';
+import { memo } from '../../model/memo.ts';
 import type { Region, Statement } from '../../model/throughput.ts';
 import { UserError } from '../../model/user-error.ts';
 import type { Progress } from '../../system/progress.ts';
-import { splitArguments } from './arguments.ts';
+import { isSavedUnoptimized, splitArguments } from './arguments.ts';
 import { type Cpu, cpuChooser } from './cpus.ts';
 import { findLlvmMca, type Outcome, type Request, simulateAll } from './llvm-mca.ts';
 
@@ -30,6 +31,7 @@ export interface Thrift {
   earlier: readonly Region[];
 }
 
+const UNOPTIMIZED = 'This is unoptimized code. Configure with -DCMAKE_BUILD_TYPE=Release.';
 const MAX_INSTRUCTIONS = 5000;
 const MAX_LINE_BYTES = 4096;
 /** A process starts in the time that it takes to simulate about a hundred instructions. */
@@ -79,11 +81,13 @@ export async function simulate(
     deadline: thrift?.deadline,
     onProgress: (done) => options.progress?.('Simulating', done, requests.size),
   });
+  const isUnoptimized = memo(isSavedUnoptimized);
   return runs.flatMap(({ subject, statements, cpu, source }) => {
     const outcome = source !== null && typeof source === 'object' && 'block' in source ? outcomes.get(source) : source;
-    return outcome === undefined
-      ? []
-      : describeRegion(build, subject, statements, { cpu: cpu.name, cpuSource: cpu.source, outcome });
+    if (outcome === undefined) return [];
+    const region = describeRegion(build, subject, statements, { cpu: cpu.name, cpuSource: cpu.source, outcome });
+    if (isUnoptimized(subject.function.file.path)) region.warnings.push(UNOPTIMIZED);
+    return region;
   });
 }
 
