@@ -96,7 +96,10 @@ describe('remarks', () => {
 test('damage is named on stderr and in JSON, and the rest is used', () => {
   const cwd = scratch({ 'x.opt.yaml': `--- !Missed\nPass:            cut\n${readFileSync(chain)}` });
   const { status, stdout, stderr } = optlens(['stats', 'x.opt.yaml', '--format', 'json'], { cwd });
-  expect([status, stderr]).toEqual([0, 'warning: skipped x.opt.yaml:1: the record is cut short\n']);
+  expect([status, stderr]).toEqual([
+    0,
+    'warning: skipped x.opt.yaml:1: the record is cut short: no `...` line ends it\n',
+  ]);
   expect(JSON.parse(stdout)).toMatchObject({
     total: optlensJson(['stats', chain]).total,
     skipped: [{ file: 'x.opt.yaml', line: 1 }],

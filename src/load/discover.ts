@@ -15,7 +15,9 @@ const REMARK_FILE = /[.-]opt(\.ld)?\.(yaml|bitstream)|\.thin\.\d+\.(yaml|bitstre
 const DSYM_REMARKS = /\.dSYM[\\/]Contents[\\/]Resources[\\/]Remarks$/;
 const LINK_TIME_FILE = /opt\.ld\.|\.thin\.\d+\.|\.lto\.opt\.|\.ltrans\d*\./;
 const MONO_FILE = /\.mono[_-]items\.(json|md)$/;
-const SKIPPED_FOLDERS = new Set(['.git', 'node_modules']);
+/** Sources that were fetched, by git, npm or CMake, hold only other people's test files. */
+const SKIPPED_FOLDER = /(^|[\\/])(\.git|node_modules|_deps[\\/][^\\/]+-src)$/;
+const BACKUP_FILE = /(~|\.(bak|orig|old|swp|tmp))$/;
 
 export interface InputFile {
   path: string;
@@ -110,7 +112,7 @@ export function discover(paths: readonly string[]): Inputs {
         MONO_FILE.test(entry.name) ||
         METADATA_FILE.test(entry.name) ||
         names.has(`${entry.name}.thin.1.`);
-      if (isFolder ? !SKIPPED_FOLDERS.has(entry.name) : isWanted) visit(path, null, false);
+      if (isFolder ? !SKIPPED_FOLDER.test(path) : isWanted && !BACKUP_FILE.test(path)) visit(path, null, false);
     }
   }
 

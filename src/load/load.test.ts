@@ -27,6 +27,13 @@ describe('finding inputs', () => {
     expect(await total(scratch({ [name]: kinds, 'config.yaml': 'a: b\n' }))).toBe(perFile);
   });
 
+  test.each(['a.opt.yaml~', 'a.opt.yaml.bak', 'node_modules/b.opt.yaml', 'build/_deps/lib-src/test/b.opt.yaml'])(
+    'a search passes over %s',
+    async (name) => {
+      expect(await total(scratch({ [name]: kinds, 'build/_deps/lib-build/a.opt.yaml': kinds }))).toBe(perFile);
+    },
+  );
+
   test.each(['\r\n', '\r'])('lines may end in %j', async (lineEnd) => {
     const remarksIn = async (text) => {
       const build = await load([scratch({ 'a.opt.yaml': text })]);

@@ -203,7 +203,7 @@ pub fn widen(from: &[u8], to: &mut [u16], n: usize) {
 test('an unrolled loop does not pass for one element when its remark is missing', () => {
   const source = 'void **last(void **p, long n) { while (n--) p = *p; return p; }';
   const { folder } = compileToAssembly('clang-22', 'k.c', source, ['-foptimization-record-passes=loop-vectorize']);
-  expect(regionsOf(folder, 'out.s', 'out.opt.yaml')).toMatchObject([
+  expect(regionsOf(folder, '.')).toMatchObject([
     { role: 'scalar', elementsPerIteration: null },
     { role: 'remainder', elementsPerIteration: 1 },
   ]);

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { plural } from '../../analysis/words.ts';
 import { type RegionSelection, throughput } from '../../api/throughput.ts';
-import { withMcRulerAssembly } from '../../load/assembly-inputs.ts';
+import { withAssemblyInFolders } from '../../load/assembly-inputs.ts';
 import { UserError } from '../../model/user-error.ts';
 import { jsonLine, jsonList } from '../../output/json.ts';
 import { throughputMarkdown, throughputText } from '../../output/terminal/throughput.ts';
@@ -78,7 +78,7 @@ async function printThroughput(operands: string[], flags: Flags): Promise<void> 
   // Commander drops the `--`, and does not tell the operands before it from those after it.
   const separator = process.argv.indexOf('--');
   const mcaArgs = separator < 0 ? [] : process.argv.slice(separator + 1);
-  const build = await readInputs(withMcRulerAssembly(operands.slice(0, operands.length - mcaArgs.length)), flags);
+  const build = await readInputs(withAssemblyInFolders(operands.slice(0, operands.length - mcaArgs.length)), flags);
   if (!build.code) throw new UserError('the inputs hold no assembly. Run `optlens build`, or name .s files.');
 
   const { format, details } = flags;

@@ -141,7 +141,7 @@ export class YamlReader implements ChunkReader {
     const end = this.endOfDocument(start, limit);
     const document = this.bytes.toString('utf8', start, end);
     const isCut = LLVM_LAYOUT.test(document) && !CLOSED.test(document);
-    const problem = isCut ? 'the record is cut short' : readGeneralDocument(document, this.sink);
+    const problem = isCut ? 'the record is cut short: no `...` line ends it' : readGeneralDocument(document, this.sink);
     if (problem) this.sink.damage({ line: this.lines + 1, offset: null, reason: problem });
     this.countLines(start, end);
     return end;

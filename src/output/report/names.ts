@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { isAbsolute } from 'node:path';
+import { basename, isAbsolute } from 'node:path';
 import { pathWithin } from '../../system/paths.ts';
 
 /** A file's name as a report shows it. Reports get published, so no name spells out the user's home folder. */
@@ -8,6 +8,6 @@ export function publishedName(name: string): string {
   return inHome === null ? name : `~/${inHome}`;
 }
 
-/** The same for an input, which is best known by its path from the working directory. */
+/** The same for an input: its path from the working directory, or its name alone if it lies elsewhere. */
 export const publishedInputName = (path: string): string =>
-  (isAbsolute(path) ? pathWithin(process.cwd(), path) : null) ?? publishedName(path);
+  isAbsolute(path) ? (pathWithin(process.cwd(), path) ?? basename(path)) : path;

@@ -101,6 +101,13 @@ describe('what is published', () => {
     expect(text).not.toContain(home);
     expect(indexOf(join(app, 'html')).skipped).toMatchObject([{ file: 'a.opt.yaml' }]);
   });
+
+  test('does not say where a damaged input lies', () => {
+    const inputs = scratch({ 'a.opt.yaml': `${remarkYaml({})}--- !Missed\nPass` });
+    const folder = reportOf(project, [inputs]);
+    expect(indexOf(folder).skipped).toMatchObject([{ file: 'a.opt.yaml' }]);
+    expect(publishedText(folder)).not.toContain(inputs);
+  });
 });
 
 describe('the flags', () => {
