@@ -32,12 +32,15 @@ export type Arguments = ArgumentReader & Keys;
 
 class ArgumentReader {
   private readonly pools: Pools;
+  /** By row. Each is asked for several times, and finding it is three cache misses. */
+  private readonly callees: Int32Array;
 
   constructor(
     private readonly remarks: RemarkTable,
     private readonly keys: Keys,
   ) {
     this.pools = remarks.pools;
+    this.callees = new Int32Array(remarks.length);
   }
 
   /** The argument with this key, after `skip` others with it. NO_ARGUMENT, which is empty, if there is none. */
@@ -69,7 +72,8 @@ class ArgumentReader {
 
   /** GCC writes "callee into caller" for a success, but "caller -> callee" for a miss. */
   callee(row: Row, isInlined: boolean): ArgumentId {
-    return this.find(row, this.keys.Callee) || this.find(row, this.keys.Symbol, isInlined ? 0 : 1);
+    this.callees[row] ||= this.find(row, this.keys.Callee) || this.find(row, this.keys.Symbol, isInlined ? 0 : 1);
+    return this.callees[row] as ArgumentId;
   }
 
   caller(row: Row, isInlined: boolean): ArgumentId {

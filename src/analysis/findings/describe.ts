@@ -7,7 +7,7 @@ import { causeOf, plainReason, type RemarkWords } from '../advice/causes.ts';
 import { positionOf, sourceAt } from '../describe.ts';
 import { plural } from '../words.ts';
 import { argumentsOf, NO_ARGUMENT, wordsOf } from './arguments.ts';
-import { headlineOf, isOptimized, readableName, shortName } from './headline.ts';
+import { headlineOf, isOptimized, shortName } from './headline.ts';
 import { type FindingRecord, idOf, type Note } from './record.ts';
 
 const NOTE_TEXTS: Record<NonNullable<Note>, string> = {
@@ -45,7 +45,7 @@ export function describeFinding(
   const { topic, verdict, unit } = record;
   const at = positionOf(set, record.location);
   const symbol = pools.text(record.symbol);
-  const callee = record.callee === EMPTY_STRING ? null : readableName(pools.text(record.callee), demangle);
+  const callee = record.callee === EMPTY_STRING ? null : demangle(pools.text(record.callee));
   const causes = causesOf(set, record);
   const language = (sourceAt(set, record.definition) ?? sourceAt(set, record.location))?.language ?? 'other';
   return {
@@ -55,7 +55,7 @@ export function describeFinding(
     file: at?.file ?? null,
     line: at?.line || null,
     column: at?.column || null,
-    function: readableName(symbol, demangle),
+    function: demangle(symbol),
     symbol,
     callee: topic === 'call' ? callee : null,
     hotness: pools.exactHotness(record.hotness),

@@ -1,29 +1,18 @@
-import type { Demangle, RemarkSet } from '../../model/build.ts';
+import type { RemarkSet } from '../../model/build.ts';
 import type { Row, StringId } from '../../model/ids.ts';
-import { isMangled } from '../demangle.ts';
 import { formatCount, plural } from '../words.ts';
 import { argumentsOf, wordsOf } from './arguments.ts';
 import type { FindingRecord } from './record.ts';
-import { stableName, symbolPath } from './symbol-path.ts';
+import { symbolPath } from './symbol-path.ts';
 
 const MAX_NAME_LENGTH = 70;
 const CUT_LENGTH = 160;
 /** What a compiler adds to the name of a function's clone, plain and as a demangler shows it. */
 const CLONE = /( \[clone [^\]]*\]|\.(isra|part|constprop|cold|llvm|specialized)(\.\d+)?)+$/;
 
-/** Where the demangler does not know a new kind of template argument, the path still tells the name. */
-export function readableName(symbol: string, demangle: Demangle): string {
-  const name = demangle(symbol);
-  return name === symbol && isMangled(symbol)
-    ? stableName(symbol)
-        .replace(/(\w+)::C$/, '$1::$1')
-        .replace(/(\w+)::D$/, '$1::~$1')
-    : name;
-}
-
 /** A function's name without its parameters, and without its type arguments if those make it long. */
 export function shortName({ remarks, demangle }: RemarkSet, symbol: StringId): string {
-  const full = readableName(remarks.pools.text(symbol), demangle)
+  const full = demangle(remarks.pools.text(symbol))
     .slice(0, 50 * CUT_LENGTH)
     .replaceAll('(anonymous namespace)::', '')
     .replace(CLONE, '');
