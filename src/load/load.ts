@@ -18,6 +18,8 @@ import { splitIntoTasks, TASK_BYTES, type Task } from './tasks.ts';
 
 /** Below this many tasks' worth of bytes for each thread, starting a worker costs more than it saves. */
 const TASKS_PER_THREAD = 6;
+/** V8 compiles each thread's code on a spare core, so a reader there pays only with this many tasks for each core. */
+const TASKS_TO_TAKE_EVERY_CORE = 32;
 const MAX_DEFAULT_JOBS = 8;
 /** A checkout or a copy writes sources and remarks in any order, within about this long. */
 const COPYING_MS = 2000;
@@ -48,8 +50,7 @@ export async function load(
           ),
           ...inputs.filter(({ path }) => ASSEMBLY_FILE.test(path)),
         ];
-  const jobs = options.jobs ?? Math.min(availableParallelism(), MAX_DEFAULT_JOBS);
-  const threads = threadCount(files, jobs, taskBytes);
+  const threads = threadCount(files, options.jobs, taskBytes);
   const tasks = splitIntoTasks(files, planOf, taskBytes);
   const { remarks, results } = await readTasks(
     tasks,
@@ -85,12 +86,15 @@ export async function load(
   return build;
 }
 
-function threadCount(files: InputFile[], jobs: number, taskBytes: number): number {
+function threadCount(files: InputFile[], jobs: number | undefined, taskBytes: number): number {
   // Only the main thread has standard input.
   if (files.some(({ size }) => size === null)) return 1;
   // Compressed and binary files hold about ten times as many remarks per byte.
   const work = files.reduce((sum, { path, size }) => sum + (size ?? 0) * (/\.(gz|bitstream)$/.test(path) ? 10 : 1), 0);
-  return Math.max(1, Math.min(jobs, Math.floor(work / (TASKS_PER_THREAD * taskBytes))));
+  const cores = availableParallelism();
+  const usableCores = work / cores < TASKS_TO_TAKE_EVERY_CORE * taskBytes ? cores - 1 : cores;
+  const limit = jobs ?? Math.min(usableCores, MAX_DEFAULT_JOBS);
+  return Math.max(1, Math.min(limit, Math.floor(work / (TASKS_PER_THREAD * taskBytes))));
 }
 
 function resultsByFile(files: InputFile[], tasks: Task[], results: TaskResult[]): TaskResult[][] {

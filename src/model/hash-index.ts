@@ -21,16 +21,18 @@ export class HashIndex {
   size = 0;
 
   first(hash: number): number {
-    this.cursor = ((hash << 1) & (this.slots.length - 2)) - 2;
-    return this.next(hash);
+    return this.probe(hash, hash << 1);
   }
 
   next(hash: number): number {
+    return this.probe(hash, this.cursor + 2);
+  }
+
+  private probe(hash: number, from: number): number {
     const slots = this.slots;
     const mask = slots.length - 2;
-    let cursor = this.cursor;
-    do cursor = (cursor + 2) & mask;
-    while (slots[cursor] !== hash && slots[cursor + 1] !== 0);
+    let cursor = from & mask;
+    while (slots[cursor + 1] !== 0 && slots[cursor] !== hash) cursor = (cursor + 2) & mask;
     this.cursor = cursor;
     return slots[cursor + 1] - 1;
   }
@@ -46,6 +48,11 @@ export class HashIndex {
   append(hash: number, id: number): void {
     for (let other = this.first(hash); other !== NOT_FOUND; ) other = this.next(hash);
     this.insert(hash, id);
+  }
+
+  clear(): void {
+    this.slots.fill(0);
+    this.size = 0;
   }
 
   private grow(): void {

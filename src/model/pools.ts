@@ -121,7 +121,11 @@ export class Pools {
 
   /** A type is a remark's kind, pass and name together. A build has a few hundred, so test each once. */
   internType(kind: Kind, pass: StringId, name: StringId, change: Change = null): TypeId {
-    return this.types.intern(KINDS.indexOf(kind) + 1 + (CHANGES.indexOf(change) << 3), pass, name);
+    return this.internNumberedType(KINDS.indexOf(kind) + 1, pass, name, CHANGES.indexOf(change));
+  }
+  /** The same for a reader's inner loop, with the kind's place in KINDS from 1, and the change's in CHANGES from 0. */
+  internNumberedType(kind: number, pass: StringId, name: StringId, change: number): TypeId {
+    return this.types.intern(kind + (change << 3), pass, name);
   }
   kindOf(type: TypeId): Kind {
     return KINDS[(this.types.get(type, 0) & 7) - 1];

@@ -7,35 +7,33 @@ import { EntryDecoder, Role } from './entry.ts';
 /** Scanning reads whole words, so this many bytes must follow the text, and must not be spaces. */
 export const SLACK = 16;
 
-// An entry's cells.
-const START = 0;
-export const LENGTH = 1;
-export const LINES = 2;
-export const ROLE = 3;
-export const VALUE = 4;
+// An entry's cells. Its text follows them, so that one cache miss brings both.
+export const LENGTH = 0;
+export const LINES = 1;
+export const ROLE = 2;
+export const VALUE = 3;
 /** Equal for entries that differ only in a value that varies, such as a callee. */
-export const SHAPE = 5;
+export const SHAPE = 4;
 /** The cache's epoch when it was decoded. */
-const EPOCH = 6;
-const CELLS = 8;
+const EPOCH = 5;
+const TEXT = 6;
 
+const FIRST_ENTRY = 8;
 const ALWAYS_CURRENT = 2 ** 30;
 const FOUR_SPACES = 0x20202020;
 const GUESSES = 1 << 13;
-const MAX_TEXT_BYTES = 8 << 20;
+const MAX_CELLS = 2 << 20;
 
 /**
  * Decodes each distinct entry once: remark files repeat a few thousand lines millions of times.
  * Most entries are not even hashed, since what followed an entry last time usually follows it again.
  */
 export class EntryCache {
-  /** An entry is named by the offset of its cells. Offset 0 is unused. */
-  cells: Int32Array = new Int32Array(1024);
-  private cellsUsed = CELLS;
-  private text: Uint8Array = new Uint8Array(1 << 14);
-  private textView = new DataView(this.text.buffer);
-  private textUsed = 0;
-  private index = new HashIndex();
+  /** An entry is named by the offset of its cells. Entry 0 is empty, and matches nothing. */
+  cells: Int32Array = new Int32Array(1 << 14);
+  private text: DataView = new DataView(this.cells.buffer);
+  private used = FIRST_ENTRY;
+  private readonly index = new HashIndex();
   private readonly guesses = new Int32Array(GUESSES);
   private readonly decoder: EntryDecoder;
   private readonly plainTextKey: StringId;
@@ -56,10 +54,9 @@ export class EntryCache {
   refresh(): void {
     if (this.resolveFile !== this.sink.resolveFile) this.epoch++;
     this.resolveFile = this.sink.resolveFile;
-    if (this.textUsed < MAX_TEXT_BYTES) return;
-    this.cellsUsed = CELLS;
-    this.textUsed = 0;
-    this.index = new HashIndex();
+    if (this.used < MAX_CELLS) return;
+    this.used = FIRST_ENTRY;
+    this.index.clear();
     this.guesses.fill(0);
   }
 
@@ -67,8 +64,13 @@ export class EntryCache {
   find(bytes: Buffer, view: DataView, at: number, end: number, context: number): number {
     const slot = context & (GUESSES - 1);
     let entry = this.guesses[slot];
-    const after = at + this.cells[entry + LENGTH];
-    if (entry === 0 || after > end || !this.isAt(entry, view, at) || view.getInt32(after, true) === FOUR_SPACES) {
+    const length = this.cells[entry + LENGTH];
+    if (
+      length === 0 ||
+      at + length > end ||
+      !areEqual(view, at, this.text, (entry + TEXT) << 2, length) ||
+      view.getInt32(at + length, true) === FOUR_SPACES
+    ) {
       entry = this.lookUp(bytes, view, at);
       this.guesses[slot] = entry;
     }
@@ -76,62 +78,43 @@ export class EntryCache {
     return entry;
   }
 
-  /** Compares eight bytes at a time, as doubles. Text makes no NaN, which could only cause a second decoding. */
-  private isAt(entry: number, view: DataView, at: number): boolean {
-    const known = this.textView;
-    const start = this.cells[entry + START];
-    const last = this.cells[entry + LENGTH] - 8;
-    if (last < 0) {
-      for (let i = 0; i < last + 8; i++) if (view.getUint8(at + i) !== known.getUint8(start + i)) return false;
-      return true;
-    }
-    if (view.getFloat64(at + last, true) !== known.getFloat64(start + last, true)) return false;
-    for (let i = 0; i < last; i += 8) {
-      if (view.getFloat64(at + i, true) !== known.getFloat64(start + i, true)) return false;
-    }
-    return true;
-  }
-
   private lookUp(bytes: Buffer, view: DataView, start: number): number {
     let hash = 0;
     let lines = 0;
     let at = start;
-    for (;;) {
-      const word = view.getInt32(at, true);
-      // The lowest set bit of `newlines` marks the word's first newline.
-      const zeroed = word ^ 0x0a0a0a0a;
-      const newlines = ((zeroed - 0x01010101) | 0) & ~zeroed & 0x80808080;
-      if (newlines === 0) {
+    do {
+      let word = view.getInt32(at, true);
+      let newlines = newlinesIn(word);
+      while (newlines === 0) {
         hash = stir(hash, word);
-        at += 4;
-        continue;
+        at = (at + 4) | 0;
+        word = view.getInt32(at, true);
+        newlines = newlinesIn(word);
       }
-      const unusedBits = Math.clz32(newlines & -newlines);
+      const unusedBits = Math.clz32(newlines & (~newlines + 1));
       hash = mix(hash, word << unusedBits);
       at += 4 - (unusedBits >> 3);
       lines++;
-      if (view.getInt32(at, true) !== FOUR_SPACES) break;
-    }
-    const index = this.index;
+    } while (view.getInt32(at, true) === FOUR_SPACES);
+
+    const { index, cells, text } = this;
+    const length = at - start;
     for (let entry = index.first(hash); entry !== NOT_FOUND; entry = index.next(hash)) {
-      if (this.cells[entry + LENGTH] === at - start && this.isAt(entry, view, start)) return entry;
+      if (cells[entry + LENGTH] === length && areEqual(view, start, text, (entry + TEXT) << 2, length)) return entry;
     }
-    index.insert(hash, this.cellsUsed);
-    return this.remember(view, start, at - start, lines, bytes);
+    index.insert(hash, this.used);
+    return this.remember(view, start, length, lines, bytes);
   }
 
   private remember(view: DataView, start: number, length: number, lines: number, bytes: Buffer): number {
-    const entry = this.cellsUsed;
-    this.cellsUsed += CELLS;
-    if (this.cellsUsed > this.cells.length) this.cells = grown(this.cells, this.cellsUsed);
-    if (this.textUsed + length + SLACK > this.text.length) {
-      this.text = grown(this.text, this.textUsed + length + SLACK);
-      this.textView = new DataView(this.text.buffer);
+    const entry = this.used;
+    this.used += TEXT + ((length + 3) >> 2);
+    if (this.used >= this.cells.length) {
+      this.cells = grown(this.cells, this.used + 1);
+      this.text = new DataView(this.cells.buffer);
     }
-    const { textView, textUsed, cells } = this;
-    for (let i = 0; i < length; i += 4) textView.setInt32(textUsed + i, view.getInt32(start + i, true), true);
-    this.textUsed += length;
-    cells[entry + START] = textUsed;
+    const { text, cells } = this;
+    for (let i = 0; i < length; i += 4) text.setInt32(((entry + TEXT) << 2) + i, view.getInt32(start + i, true), true);
     cells[entry + LENGTH] = length;
     cells[entry + LINES] = lines;
     this.decode(entry, bytes, start);
@@ -147,4 +130,25 @@ export class EntryCache {
     cells[entry + SHAPE] = mix(mix(1, role), isFixedText ? ~decoder.value : role === Role.Argument ? decoder.key : 0);
     cells[entry + EPOCH] = decoder.hasLocation ? this.epoch : ALWAYS_CURRENT;
   }
+}
+
+/** The lowest set bit marks the word's first newline. */
+function newlinesIn(word: number): number {
+  const zeroed = word ^ 0x0a0a0a0a;
+  return ((zeroed - 0x01010101) | 0) & ~zeroed & (0x80808080 | 0);
+}
+
+/** Compares eight bytes at a time, as doubles. Text makes no NaN, which could only cause a second decoding. */
+function areEqual(a: DataView, startA: number, b: DataView, startB: number, length: number): boolean {
+  const last = length - 8;
+  if (last < 0) {
+    if (length < 4) return a.getInt32(startA, true) << (32 - length * 8) === b.getInt32(startB, true) << (32 - length * 8);
+    return (
+      a.getInt32(startA, true) === b.getInt32(startB, true) &&
+      a.getInt32(startA + length - 4, true) === b.getInt32(startB + length - 4, true)
+    );
+  }
+  if (a.getFloat64(startA + last, true) !== b.getFloat64(startB + last, true)) return false;
+  for (let i = 0; i < last; i += 8) if (a.getFloat64(startA + i, true) !== b.getFloat64(startB + i, true)) return false;
+  return true;
 }

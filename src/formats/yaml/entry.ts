@@ -67,7 +67,8 @@ export class EntryDecoder {
     const textEnd = this.beforeLineEnd(end - 1);
     if (this.matches(start, ARGUMENT)) return this.argument(start + ARGUMENT.length, end);
     if (this.matches(start, LOCATION)) return this.result(Role.Location, this.location(start, textEnd));
-    for (const { key, role } of STRING_FIELDS) {
+    for (let i = 0; i < STRING_FIELDS.length; i++) {
+      const { key, role } = STRING_FIELDS[i];
       if (this.matches(start, key))
         return this.result(role, this.scalar(this.afterSpaces(start + key.length), textEnd));
     }
@@ -97,8 +98,7 @@ export class EntryDecoder {
   private argument(start: number, end: number): number {
     const { bytes } = this;
     const { pools } = this.sink;
-    let newline = start;
-    while (bytes[newline] !== NEWLINE) newline++;
+    let newline = bytes.indexOf(NEWLINE, start);
     const lineEnd = this.beforeLineEnd(newline);
     const colon = this.endOfKey(start, lineEnd);
     if (colon === lineEnd) return Role.Foreign;

@@ -8,7 +8,6 @@ import {
 } from '../../model/ids.ts';
 import { grown } from '../../model/int-list.ts';
 import { memoPerObject } from '../../model/memo.ts';
-import { CHANGES, KINDS } from '../../model/remark.ts';
 import type { ChunkReader, RemarkSink } from '../sink.ts';
 import { Role } from './entry.ts';
 import { EntryCache, LENGTH, LINES, ROLE, SHAPE, SLACK, VALUE } from './entry-cache.ts';
@@ -19,6 +18,7 @@ export const MAX_RECORD_BYTES = 128 << 20;
 /** Every line that starts like this starts a document, so a file can be split there. */
 export const DOCUMENT_START = '\n--- ';
 
+const BUFFER_BYTES = 1 << 19;
 const NEWLINE = 0x0a;
 const REQUIRED = (1 << Role.Tag) | (1 << Role.Pass) | (1 << Role.Name) | (1 << Role.Function);
 /** LLVM pads its keys and always closes a record. Other writers do neither. */
@@ -28,6 +28,8 @@ const DOCUMENT_END =
   /\n\.\.\.[ \t\r]*\n|\n(?=(?:\xEF\xBB\xBF)?---\s)|(?=--- !\w+\r?\nPass: )(?<=[^\n])(?<!^\xEF\xBB\xBF)/;
 
 const sharedCache = memoPerObject((sink: RemarkSink) => new EntryCache(sink));
+/** The buffers of readers that have ended: fresh memory is slow to touch. */
+const spareBuffers: Buffer[] = [];
 
 /** Reads remark YAML. Records in LLVM's layout take the cached path; any other document goes to a YAML parser. */
 export class YamlReader implements ChunkReader {
@@ -35,7 +37,7 @@ export class YamlReader implements ChunkReader {
   lines = 0;
   private readonly cache: EntryCache;
   /** Text that is not read yet, because its last record may go on. */
-  private bytes: Buffer = Buffer.alloc(0);
+  private bytes: Buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(BUFFER_BYTES);
   private view: DataView = new DataView(this.bytes.buffer);
   private filled = 0;
   private readonly fields = new Int32Array(Role.Argument);
@@ -58,15 +60,15 @@ export class YamlReader implements ChunkReader {
   }
 
   end(): void {
-    if (this.filled === 0) return;
-    if (this.bytes[this.filled - 1] !== NEWLINE) this.append(Uint8Array.of(NEWLINE));
+    if (this.filled > 0 && this.bytes[this.filled - 1] !== NEWLINE) this.append(Uint8Array.of(NEWLINE));
     this.consume(this.filled);
+    if (this.bytes.length === BUFFER_BYTES) spareBuffers.push(this.bytes);
   }
 
   private append(chunk: Uint8Array): void {
     const needed = this.filled + chunk.length + SLACK;
     if (needed > this.bytes.length) {
-      const larger = Buffer.allocUnsafeSlow(this.filled === 0 ? needed : needed * 2);
+      const larger = Buffer.allocUnsafeSlow(needed * 2);
       this.bytes.copy(larger, 0, 0, this.filled);
       this.bytes = larger;
       this.view = new DataView(larger.buffer);
@@ -121,14 +123,10 @@ export class YamlReader implements ChunkReader {
 
   private addRecord(seen: number, argumentCount: number): void {
     const { fields, sink } = this;
-    const change = CHANGES[seen & (1 << Role.Added) ? fields[Role.Added] : 0];
+    const kind = fields[Role.Tag] + 1;
+    const change = seen & (1 << Role.Added) ? fields[Role.Added] : 0;
     sink.add(
-      sink.pools.internType(
-        KINDS[fields[Role.Tag]],
-        fields[Role.Pass] as StringId,
-        fields[Role.Name] as StringId,
-        change,
-      ),
+      sink.pools.internNumberedType(kind, fields[Role.Pass] as StringId, fields[Role.Name] as StringId, change),
       fields[Role.Function] as StringId,
       seen & (1 << Role.Location) ? (fields[Role.Location] as LocationId) : NO_LOCATION,
       sink.pools.internArgumentList(this.args, argumentCount),
