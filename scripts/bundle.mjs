@@ -1,11 +1,13 @@
 // Bundles the commands, the worker, the library and the report's viewer into dist/.
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { build } from 'rolldown';
 import { bundleViewer } from './bundle-viewer.mjs';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
-const bundle = (input, format, extension) =>
+const bundle = (input, format, extension, prefix = '') =>
   build({
     input,
     platform: 'node',
@@ -16,17 +18,39 @@ const bundle = (input, format, extension) =>
       strict: true,
       comments: { legal: true, annotation: false, jsdoc: false },
       dynamicImportInCjs: false,
-      entryFileNames: `[name].${extension}`,
+      entryFileNames: `${prefix}[name].${extension}`,
       chunkFileNames: `part-[name].${extension}`,
     },
   });
 
-const programs = readdirSync('src/cli/bin').filter((name) => !name.includes('.test.'));
+const programs = [...readdirSync('src/cli/bin').map((name) => `src/cli/bin/${name}`), 'src/load/read-worker.ts'].filter(
+  (path) => !path.includes('.test.'),
+);
+
+function writeStarter(program) {
+  const name = basename(program, '.ts');
+  const text = `#!/usr/bin/env node\nrequire('./launcher.cjs').requireBundle('./main-${name}.cjs');\n`;
+  writeFileSync(`dist/node/${name}.cjs`, text, { mode: 0o755 });
+}
+
+/** Runs a command on the example, so that the code caches hold the functions that it calls. */
+function warmCodeCaches(...args) {
+  const save = "process.on('exit', require('./dist/node/launcher.cjs').saveCodeCaches)";
+  const script = `${save}; require('./dist/node/optlens.cjs')`;
+  execFileSync(process.execPath, ['-e', script, 'optlens', ...args], { stdio: 'pipe' });
+}
 
 rmSync('dist/node', { recursive: true, force: true });
 await Promise.all([
   // Programs are CommonJS because Node starts it sooner than an ES module.
-  bundle([...programs.map((name) => `src/cli/bin/${name}`), 'src/load/read-worker.ts'], 'cjs', 'cjs'),
+  bundle(programs, 'cjs', 'cjs', 'main-'),
+  bundle('src/cli/launcher.ts', 'cjs', 'cjs'),
   bundle('src/index.ts', 'esm', 'js'),
   bundleViewer(),
 ]);
+programs.forEach(writeStarter);
+warmCodeCaches('--help');
+for (const command of [['stats'], ['remarks'], ['findings'], ['report', '-o', 'dist/example']]) {
+  warmCodeCaches(...command, 'examples/photo/remarks');
+}
+rmSync('dist/example', { recursive: true });

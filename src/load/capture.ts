@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join, relative, resolve } from 'node:path';
 import { type Capture, MANIFEST_NAME, MANIFEST_VERSION, type Manifest } from '../model/manifest.ts';
 import { UserError } from '../model/user-error.ts';
@@ -57,6 +57,8 @@ const isUnder =
 function changedSources(folder: string, manifest: Manifest): string[] {
   const now = currentRoot(folder, manifest);
   if (now === null) return [];
+  // Loaded here, since it is slow to load and only captures need it.
+  const { createHash } = createRequire(import.meta.url)('node:crypto') as typeof import('node:crypto');
   return manifest.sources.flatMap(({ path, sha256 }) => {
     const name = pathWithin(manifest.sourceRoots[0], path);
     const file = realFile(name === null ? path : join(now, name));

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Option } from 'commander';
 import { version } from '../../../package.json';
 import { commaList, newCommand, repeatable, withWorkFlags } from '../options.ts';

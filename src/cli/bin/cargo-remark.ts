@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { type Command, Option } from 'commander';
 import { version } from '../../../package.json';
 import { UserError } from '../../model/user-error.ts';

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import type { Command } from 'commander';
 import { version } from '../../../package.json';
 import { newCommand } from '../options.ts';

@@ -142,7 +142,8 @@ function newlinesIn(word: number): number {
 function areEqual(a: DataView, startA: number, b: DataView, startB: number, length: number): boolean {
   const last = length - 8;
   if (last < 0) {
-    if (length < 4) return a.getInt32(startA, true) << (32 - length * 8) === b.getInt32(startB, true) << (32 - length * 8);
+    if (length < 4)
+      return a.getInt32(startA, true) << (32 - length * 8) === b.getInt32(startB, true) << (32 - length * 8);
     return (
       a.getInt32(startA, true) === b.getInt32(startB, true) &&
       a.getInt32(startA + length - 4, true) === b.getInt32(startB + length - 4, true)
