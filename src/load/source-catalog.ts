@@ -33,6 +33,8 @@ export class SourceCatalog {
   private readonly copies = new Map<string, () => string>();
   /** The text paths that are a capture's copies. */
   private readonly copied = new Set<string>();
+  /** The findings and the report's writer each hold every source for a while, and share one copy. */
+  private readonly textsInUse = new Map<string, WeakRef<Uint8Array>>();
   private filesSeen = 1;
 
   constructor(
@@ -68,7 +70,10 @@ export class SourceCatalog {
 
   read(source: SourceFile): Uint8Array | null {
     const path = this.textPaths.get(source);
-    return path ? readFileSync(path) : null;
+    if (!path) return null;
+    const text = this.textsInUse.get(path)?.deref() ?? readFileSync(path);
+    this.textsInUse.set(path, new WeakRef(text));
+    return text;
   }
 
   private describe(path: string): SourceFile {
