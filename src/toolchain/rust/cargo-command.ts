@@ -20,6 +20,11 @@ export class CargoCommand {
     this.name = this.own[0];
   }
 
+  /** Whether it is known to make machine code of the packages that it names, unlike `check` or `doc`. */
+  get compiles(): boolean {
+    return COMPILING.test(this.name);
+  }
+
   /** Only a command that runs nothing can list its crates on stdout. */
   get listsCrates(): boolean {
     return /^(build|b|rustc)$/.test(this.name);
@@ -52,7 +57,7 @@ export class CargoCommand {
       (word, i) => !replaced.includes(word.split('=')[0]) && !replaced.includes(this.own[i - 1]),
     );
     const hasProfile = this.name === 'bench' || own.some((word) => /^(--release$|--profile($|=)|-[vq]*r)/.test(word));
-    const profile = COMPILING.test(this.name) && !hasProfile ? ['--release'] : [];
+    const profile = this.compiles && !hasProfile ? ['--release'] : [];
     return ['cargo', ...this.toolchain, ...own, ...profile, ...extra, ...this.passedOn];
   }
 }

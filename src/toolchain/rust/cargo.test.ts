@@ -319,6 +319,43 @@ test('wraps a command that runs the program, with its arguments', () => {
   });
 });
 
+test('passes on variables whose names a shell cannot spell', () => {
+  const project = scratch({
+    'Cargo.toml': cargoToml('my-app'),
+    'src/main.rs': 'fn main() {}',
+    'tests/it.rs': '#[test] fn it() { assert!(env!("CARGO_BIN_EXE_my-app").ends_with("my-app")); }',
+  });
+  cargoRemark(project, ['build', '--tests']);
+  expect(unitNames(project)).toContain('it');
+});
+
+test.each([{}, { RUSTDOCFLAGS: '--cfg mine' }, { CARGO_ENCODED_RUSTDOCFLAGS: '--cfg\x1fmine' }])(
+  'runs doctests under LTO, with %j',
+  (env) => {
+    const project = library(
+      `/// \`\`\`\n/// kern::scale(&mut [1]);\n/// assert!(cfg!(mine));\n/// \`\`\`\n${RUST_LOOP}`,
+      '[profile.release]\nlto = "fat"\n',
+    );
+    if (Object.keys(env).length === 0)
+      writeFiles(project, { '.cargo/config.toml': '[build]\nrustdocflags = ["--cfg", "mine"]\n' });
+    expect(cargoRemark(project, ['wrap', '--', 'test', '--doc'], env).stdout).toContain('1 passed');
+  },
+);
+
+test("takes no build script's copy of a library for the one that ships", () => {
+  const project = scratch({
+    'Cargo.toml': cargoToml('app', '[workspace]\n[build-dependencies]\nkern = { path = "kern" }\n'),
+    'build.rs': 'fn main() { kern::scale(&mut [1]); }',
+    'src/main.rs': 'fn main() {}',
+    'kern/Cargo.toml': cargoToml('kern'),
+    'kern/src/lib.rs': RUST_LOOP,
+  });
+  expect(tryCargoRemark(project, ['wrap', '--', 'check', '--workspace'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('cargo check compiled no library or program'),
+  });
+});
+
 test('--filter leaves remarks out of the findings', () => {
   const project = library('#[inline(never)]\npub fn total(v: &[f32]) -> f32 {\n    v.iter().sum()\n}\n');
   expect(cargoRemark(project, ['build']).stdout).toContain('missed[float-order]');

@@ -26,12 +26,19 @@ import { type Crate, listedCrates, shippedCrates } from './crate-graph.ts';
 import type { CrateDetails, RecorderSettings } from './recorder.ts';
 import { rustNotes } from './rust-notes.ts';
 import { ltoOf, needsNoLink, type PlannedUnit, type Shortcuts, shortcutsOf } from './unit-graph.ts';
-import { WRAPPER_SCRIPT } from './wrapper-script.ts';
+import { wrapperScript } from './wrapper-script.ts';
 
 const ADVICE = {
   howToOptimize: 'For remarks, use the release profile, or another with an opt-level.',
   howToCall: 'To see them, call them from an example, bench or test, and build with --examples, --benches or --tests.',
 };
+
+/** rustdoc compiles doctests past the wrapper, and its LTO would find no bitcode. cargo reads the first of these that is set. */
+function doctestsWithoutLto(): NodeJS.ProcessEnv {
+  const name =
+    ['CARGO_ENCODED_RUSTDOCFLAGS', 'RUSTDOCFLAGS'].find((each) => each in process.env) ?? 'CARGO_BUILD_RUSTDOCFLAGS';
+  return { [name]: [process.env[name], '-Clto=off'].filter(Boolean).join(name.includes('ENCODED') ? '\x1f' : ' ') };
+}
 
 /** The Cargo project around `directory`, compiled by the cargo command `words`. */
 export async function cargoProject(
@@ -87,10 +94,9 @@ class CargoBuild {
     this.forgetStaleCrates(cache);
     const messages = await this.runCargo();
     const recorded = cache.keys().flatMap((key) => cache.get(key) ?? []);
+    const listed = this.command.listsCrates ? listedCrates(messages, recorded) : recorded;
     // cargo lists crates as they finish, and nothing in the capture may depend on that.
-    const crates = shippedCrates(this.command.listsCrates ? listedCrates(messages, recorded) : recorded).sort((a, b) =>
-      compareText(a.folder, b.folder),
-    );
+    const crates = shippedCrates(listed, this.command.compiles).sort((a, b) => compareText(a.folder, b.folder));
     if (crates.length === 0) {
       throw new UserError(
         `cargo ${this.command.name} compiled no library or program to machine code. Build scripts and procedural macros are not recorded.`,
@@ -106,7 +112,7 @@ class CargoBuild {
 
   /** Starts afresh if the folder was filled by another version of optlens, or in another place. */
   private prepareTarget(): void {
-    const script = `${WRAPPER_SCRIPT}# ${JSON.stringify([version, this.target, this.workspace.root])}\n`;
+    const script = `${wrapperScript()}# ${JSON.stringify([version, this.target, this.workspace.root])}\n`;
     if (
       [this.cacheFolder, this.codeless, this.wrapper].every(existsSync) &&
       readFileSync(this.wrapper, 'utf8') === script
@@ -154,6 +160,7 @@ class CargoBuild {
       OPTLENS_EXTERNAL: this.options.external ? '1' : '',
       OPTLENS_CODELESS: shortcuts ? this.codeless : '',
       OPTLENS_RUNNING: ` ${shortcuts?.running.join(' ')} `,
+      ...(this.command.listsCrates ? {} : doctestsWithoutLto()),
       // The wrapper knows a build script's processes by this.
       NUM_JOBS: undefined,
     };

@@ -36,7 +36,7 @@ export function listedCrates(messages: string, recorded: Crate[]): Crate[] {
 }
 
 /** Leaves out build scripts, procedural macros, and the libraries that were compiled only for them. */
-export function shippedCrates(crates: Crate[]): Crate[] {
+export function shippedCrates(crates: Crate[], compilesPrimary: boolean): Crate[] {
   const servesTheBuild: (crate: Crate) => boolean = memo(({ details }: Crate) => {
     if (details.isBuildTool) return true;
     const users = crates.filter((other) => other.details.externs.some((path) => details.outputs.includes(path)));
@@ -48,6 +48,8 @@ export function shippedCrates(crates: Crate[]): Crate[] {
       (other) => other !== crate && other.unit.name === crate.unit.name && other.details.home === crate.details.home,
     );
   return crates.filter(
-    (crate) => !servesTheBuild(crate) || (!crate.details.isBuildTool && crate.details.isPrimary && isOnlyCopy(crate)),
+    (crate) =>
+      !servesTheBuild(crate) ||
+      (compilesPrimary && !crate.details.isBuildTool && crate.details.isPrimary && isOnlyCopy(crate)),
   );
 }

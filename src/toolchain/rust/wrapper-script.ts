@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+
 /**
  * What cargo runs in place of rustc. It is a shell script because most calls are probes and dependencies, which
  * should not wait for Node. A dependency, whose lints cargo caps, is changed in two ways:
@@ -6,7 +8,7 @@
  * - Its path starts with `/..`. rustc otherwise makes the path relative to the dependency's own folder, and remarks
  *   on its inlined code then name `src/lib.rs`, just like the user's.
  */
-export const WRAPPER_SCRIPT = `#!/bin/sh
+const BODY = `
 # A build script can start a cargo of its own, and run what that makes.
 if [ -n "$NUM_JOBS" ]; then export OPTLENS_CODELESS=; fi
 builds= capped= outside= crate= previous=
@@ -39,3 +41,6 @@ if [ -n "$builds" ]; then
 fi
 exec \${OPTLENS_USER_WRAPPER:+"$OPTLENS_USER_WRAPPER"} "$@"
 `;
+
+/** dash, which is `sh` on Debian, drops variables such as `CARGO_BIN_EXE_my-app`. With `-p`, bash reads no start-up file. */
+export const wrapperScript = (): string => `#!${existsSync('/bin/bash') ? '/bin/bash -p' : '/bin/sh'}${BODY}`;
