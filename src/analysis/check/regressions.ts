@@ -3,8 +3,9 @@ import type { Finding } from '../../model/finding.ts';
 import type { Situation } from '../advice/advise.ts';
 import { groupBy, pairFiles } from '../diff/pairing.ts';
 import { bySourceOrder } from '../diff/scopes.ts';
-import { type Side, sitesOf } from '../diff/side.ts';
+import { codeReader, type Side, sitesOf } from '../diff/side.ts';
 import { type Site, standingOf } from '../diff/site.ts';
+import { LOOP_KEYWORD } from '../diff/source-code.ts';
 import { describeAfter, kindOfChange, type Match, matchAll, worstFirst } from '../diff/verdict-changes.ts';
 import type { FindingRecord } from '../findings/record.ts';
 import { plural } from '../words.ts';
@@ -35,6 +36,34 @@ export interface Surroundings {
   linesOf: Situation['linesOf'];
   /** Whether a file is in the project, and ought to be in the build. */
   isExpected(file: string): boolean;
+}
+
+const ITERATOR = /\.(iter(_mut)?|into_iter|chunks\w*|windows|bytes|chars|for_each|fold)\(/;
+const ownName = ({ scope }: Site): string => scope.match(/(?<=^|::)\w+/g)?.at(-1) ?? '';
+
+/** A public Rust function that turns generic or inline has no code in its own crate, so its loops only seem deleted. */
+function uncompiledLoops(gone: Site[], present: Site[], side: Side): Failure[] {
+  const sourceOf = codeReader(side);
+  const heard = new Set(present.map(ownName));
+  const lost = gone.filter((site) => site.topic === 'loop' && site.file.endsWith('.rs') && !heard.has(ownName(site)));
+  return [...groupBy(lost, (site) => `${site.file}\0${ownName(site)}`).values()].flatMap(([site]): Failure[] => {
+    const source = sourceOf(site.file);
+    const start = source?.code.search(new RegExp(`\\bpub\\s[^;{}]*?\\bfn\\s+${ownName(site)}\\b`)) ?? -1;
+    if (!source || start < 0) return [];
+    const { headerEnd, end } = source.statementAt(start, Infinity);
+    const body = source.code.slice(headerEnd, end);
+    if (!LOOP_KEYWORD.test(body) && !ITERATOR.test(body)) return [];
+    return [
+      {
+        kind: 'unseen',
+        message: `the baseline lists a loop in \`${site.scope}\` as ${site.verdict}, but the build has no remark on that function`,
+        ...NO_FINDING,
+        file: site.file,
+        line: source.lineAt(start),
+        help: `If it is generic or inline, build an example, bench or test that calls it. ${UPDATE}`,
+      },
+    ];
+  });
 }
 
 /** Compares a build with its baseline. */
@@ -89,6 +118,7 @@ export function judgeBaseline(
         help: `Build it too, or name it with --not-built. ${UPDATE}`,
       };
     });
+  unseen.push(...uncompiledLoops(gone, everywhere, side));
   if (unseen.length === 0 && of('removed').length === baseline.length) {
     const help = `See that this is the right build, and that it is optimized. ${UPDATE}`;
     unseen.push({

@@ -2,7 +2,7 @@ import { cpSync, existsSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { compiled, LANGUAGES, loopsWithCall, project, sourceOf } from '../../../test/diff/projects.ts';
-import { build } from '../../../test/support/capture.ts';
+import { build, cargoToml, RUST_LOOP } from '../../../test/support/capture.ts';
 import { scratch, writeFiles } from '../../../test/support/files.ts';
 import { optlens } from '../../../test/support/run.ts';
 import { validSarif } from '../../../test/support/sarif.ts';
@@ -180,6 +180,22 @@ describe('a baseline', () => {
       expect(check(folder, [remarks, '--baseline', name, '--update']).status).toBe(2);
       expect(readFileSync(join(folder, name), 'utf8')).toBe(content);
     }
+  });
+
+  test('fails a Rust function whose loop gets no code any more, but not one whose loop is gone', () => {
+    const folder = scratch({ 'Cargo.toml': cargoToml('kern') });
+    const buildWith = (triple) => {
+      writeFiles(folder, { 'src/lib.rs': RUST_LOOP + triple });
+      build(folder);
+    };
+    const head = 'pub fn triple(v: &[u32; 999], w: &mut [u32; 999])';
+    const body = ' {\n    for i in 0..999 {\n        w[i] = v[i] * 3;\n    }\n}\n';
+    buildWith(`#[inline(never)]\n${head}${body}`);
+    expect(check(folder, update).status).toBe(0);
+    buildWith(`#[inline]\n${head}${body}`);
+    expect(failures(folder, baseline)).toMatchObject([{ kind: 'unseen', file: 'src/lib.rs', line: 8 }]);
+    buildWith(`#[inline]\n${head} {\n    w[0] = v[0];\n}\n`);
+    expect(failures(folder, baseline)).toEqual([]);
   });
 
   test('has no path of the machine even if the sources are not found', () => {
