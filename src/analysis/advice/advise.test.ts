@@ -25,6 +25,13 @@ function fixes(names, source, { language = 'c', flags = null, callee = null, tex
 const loop = (body, { head = 'void f(float *a, int *k, int n)', above = '' } = {}) =>
   `${head} {\n${above}\n  for (int i = 0; i < n; i++) { // HERE\n    ${body}\n  }\n}`;
 
+test('a check on a loaded index is not mended by zip or by cutting the slices', () => {
+  const over = (body) =>
+    fixes('BoundsCheck', `fn f() {\n    for i in 0..n { // HERE\n        ${body}\n    }\n}`, { language: 'rust' });
+  expect(over('a[i] = b[i];')).toEqual(['iterate', 'slice-first']);
+  expect(over('a[i] = b[k[i]];')).toEqual([]);
+});
+
 describe('what is there already is not proposed', () => {
   test('a qualifier in a head of several lines', () => {
     const gather = (qualifier) =>

@@ -1,4 +1,13 @@
-import { COLD_CALL, COLD_OR_HUGE, either, type Fix, FOREIGN_CALLEE, LIBRARY_FUNCTION, RUST } from './catalogue.ts';
+import {
+  COLD_CALL,
+  COLD_OR_HUGE,
+  either,
+  type Fix,
+  FOREIGN_CALLEE,
+  LIBRARY_FUNCTION,
+  LOADED_INDEX,
+  RUST,
+} from './catalogue.ts';
 
 /** `for i in a..b`, and later an element at `[i]`. */
 const INDEXED_BY_COUNTER = /\bfor\s+(\w+)\s+in\s[^{]*\.\.[\s\S]*[\w\])]\[\1\]/;
@@ -19,6 +28,7 @@ const FIXES: Omit<Fix, 'languages'>[] = [
     text: 'Walk the slices with `iter`, `iter_mut` and `zip` instead of indexing them.',
     risk: '`zip` stops at the shorter slice, where indexing would have panicked.',
     needs: { site: either(INDEXED_BY_COUNTER, INDEXED_BY_ENUMERATE) },
+    unless: { site: LOADED_INDEX },
   },
   {
     id: 'windows',
@@ -32,7 +42,7 @@ const FIXES: Omit<Fix, 'languages'>[] = [
     text: "Cut each slice to the loop's length before the loop, as in `let a = &a[..n];`, so that one check covers all iterations.",
     risk: 'A slice that is too short then panics before any element is processed.',
     needs: { site: INDEXED_BY_COUNTER },
-    unless: { function: /\blet\b[^;]*\[[^\]]*\.\.[^\]]+\]/ },
+    unless: { function: /\blet\b[^;]*\[[^\]]*\.\.[^\]]+\]/, site: LOADED_INDEX },
   },
   {
     id: 'fixed-size-table',

@@ -12,7 +12,7 @@ export function placeCopies(context: Context, copies: LoopCopy[]): LoopCopy[] {
   const byFunction = new Map<StringId, LoopCopy[]>();
   for (const copy of copies) {
     if (!byFunction.get(copy.function)?.push(copy)) byFunction.set(copy.function, [copy]);
-    if (!isExact(context, copy)) placeByRemarks(context, copy);
+    if (!isExact(context, copy) || isSplitOff(context, copy)) placeByRemarks(context, copy);
   }
   if (!code) return copies;
 
@@ -38,6 +38,10 @@ export function placeCopies(context: Context, copies: LoopCopy[]): LoopCopy[] {
 function isExact(context: Context, { start, isFromGcc }: LoopCopy): boolean {
   return !isFromGcc && context.isUserLine(start) && context.languageAt(start) !== 'rust';
 }
+
+/** A `continue` can split a loop in two, and the inner one may then start at the `if` that holds it. */
+const isSplitOff = ({ sourceLoops }: Context, { start }: LoopCopy): boolean =>
+  /^[\s}]*(else\s+)?if\b[^}]*\bcontinue\b/.test(sourceLoops.textOf(start));
 
 function placeByRemarks(context: Context, copy: LoopCopy): void {
   const { sourceLoops, functions } = context;

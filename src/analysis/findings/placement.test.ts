@@ -60,6 +60,59 @@ void work(int x) {
   },
 );
 
+describe.each([fromRemarks, fromCapture])(
+  'a loop that `continue` splits in two is one loop, and still there',
+  (found) => {
+    test('when the outer part is unrolled after the vectorizer has run', async () => {
+      const source = `int exponent(const char *text) {
+  for (int at = 0, seen = 0;; at++) {
+    if (text[at] == ' ') continue;
+    if (text[at] != 'e') return at;
+    if (seen) return -1;
+    if (text[at + 1] == '+') at++;
+    if (text[at + 1] < '0') return -2;
+    seen = 1;
+  }
+}
+`;
+      expect(loopsIn(await found('clang-14', { 'a.c': source }))).toEqual(['2 loop not vectorized']);
+    });
+
+    test('when the inner part starts at the `if`', async () => {
+      const source = `void emit(int); int busy(void);
+void three(const int *a) {
+  int i = 0;
+  while (1) {
+    if (busy()) continue;
+    if (i == 2) break;
+    emit(a[i++]);
+  }
+}
+`;
+      expect(loopsIn(await found('clang-22', { 'a.c': source }))).toEqual(['4 loop not vectorized']);
+    });
+  },
+);
+
+test("a headline names a function, and not the compiler's clone of it", async () => {
+  const source = `struct pair { int a, b, rest[9]; };
+static __attribute__((noinline)) int add(struct pair *p) { return p->a + p->b; }
+static __attribute__((noinline)) int times(int a, int by) { return a * by; }
+int both(struct pair *p) { return times(add(p), 3); }
+`;
+  for (const [compiler, file] of [
+    ['gcc', 'a.c'],
+    ['g++', 'a.cpp'],
+  ]) {
+    const calls = (await fromRemarks(compiler, { [file]: source })).filter(({ topic }) => topic === 'call');
+    expect(calls.map(({ callee }) => callee).join()).toMatch(/\.isra/);
+    expect(calls.map(({ headline }) => headline).sort()).toEqual([
+      'call to `add` not inlined',
+      'call to `times` not inlined',
+    ]);
+  }
+});
+
 test("a vector loop is not given its remainder's unroll factor", async () => {
   const source = `void overlapping(int *a, const int *b, int n) { for (int i = 0; i < n; i++) a[i] += b[i]; }
 void exact(int *a) { for (int i = 0; i < 1024; i++) a[i]++; }

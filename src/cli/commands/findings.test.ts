@@ -106,6 +106,19 @@ test('every format lists the same findings', () => {
   expect(results.at(-1)).toMatchObject({ kind: 'pass', level: 'none' });
 });
 
+test.each(['text', 'gnu', 'markdown'])('a very long name is cut in %s', (format) => {
+  const [callee, caller] = ['far', 'near'].map((start) => start + '_and_so_on'.repeat(500));
+  const source = `int ${callee}(int);
+void ${caller}(int *a, int n) {
+  for (int i = 0; i < n; i++)
+    a[i] = ${callee}(i);
+}
+`;
+  const { stdout } = findings(['.', '--all', '--format', format], { cwd: compiled({ 'long.c': source }) });
+  expect(stdout).toMatch(/call to \\?`far\\?_and.*…\\?` not inlined/);
+  expect(Math.max(...stdout.split('\n').map(({ length }) => length))).toBeLessThan(callee.length / 2);
+});
+
 test('names stay text in Markdown', () => {
   const source =
     'template <class T> T sum(T *a, int n) { T t = 0; for (int i = 0; i < n; i++) t += a[i]; return t; }\n';
