@@ -2,6 +2,8 @@ import type { StringId } from './ids.ts';
 import { type ListData, ListTable } from './list-table.ts';
 
 const encoder = new TextEncoder();
+/** Saves an allocation for most texts. A UTF-16 unit takes at most three bytes. */
+const scratch = new Uint8Array(1 << 14);
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 /** Strings kept as the compiler's bytes, which need not be valid UTF-8, and decoded on first use. */
@@ -13,8 +15,8 @@ export class StringTable extends ListTable<StringId, Uint8Array> {
   }
 
   intern(text: string): StringId {
-    const bytes = encoder.encode(text);
-    return this.internRange(bytes, 0, bytes.length);
+    const bytes = text.length * 3 <= scratch.length ? scratch : new Uint8Array(text.length * 3);
+    return this.internRange(bytes, 0, encoder.encodeInto(text, bytes).written);
   }
 
   text(id: StringId): string {
