@@ -44,7 +44,8 @@ function evidenceOf(situation: Situation, causeIds: readonly string[]): (where: 
     headAndSite: () => `${evidence('function').split('{', 1)[0]}{${evidence('site')}`,
     callee: () => excerpt(callee?.at ?? null, headAt),
     calleeName: () => callee?.name ?? '',
-    calleeFile: () => callee?.at?.file ?? '',
+    // A capture has code for each of the user's functions that another crate can call.
+    calleeFile: () => callee?.at?.file ?? (unit && language === 'rust' && callee?.size === 0 ? '/' : ''),
     flags: () => (unit ? `${unit.flags.join(' ')} lto=${unit.shipped.lto} target=${unit.target} ` : ''),
     causes: () => causeIds.join(' '),
     messages: () => `${situation.reasons.map(({ text }) => text).join('\n')}\nsize=${callee?.size ?? 0}`,

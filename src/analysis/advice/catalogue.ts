@@ -37,6 +37,7 @@ export interface Evidence {
   /** The head of the function called, with its attributes, up to its `{` or `;`. */
   callee: string;
   calleeName: string;
+  /** Absolute outside the user's code, and just `/` where no more is known than that. */
   calleeFile: string;
   /** The build's flags, then `lto=…` and `target=…`. */
   flags: string;

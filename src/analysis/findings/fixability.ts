@@ -150,6 +150,8 @@ export class Fixability {
     // rustc offers small functions to other crates by itself, so those that are left are seldom small.
     // A capture has all of a C or C++ project, so the callee is in a library that comes compiled.
     const isInCrate = context.languageAt(call.location) === 'rust' && functions.paths.of(call.callee).length > 1;
-    return build.captures.length > 0 && !isInCrate ? 0 : (directness * fixability) / (isInCrate ? 20 : 5);
+    if (build.captures.length === 0) return (directness * fixability) / (isInCrate ? 20 : 5);
+    // All that helps with a dependency is LTO, which a roll-up says once.
+    return isInCrate ? (directness * fixability) / 500 : 0;
   }
 }

@@ -52,6 +52,20 @@ int b(int x) { return near(x) + 1; }
   expect(calls[1].reasons[0].message).toMatch(/\(\d,\d{3} instructions; cost \d{3} or more, threshold \d+\)$/);
 });
 
+test('a call beside a message, and a second call to one callee, rank after the others', async () => {
+  const big = (name) => `int ${name}(int x) { ${'x = (x ^ outside(x)) * 31;'.repeat(20)} return x; }`;
+  const source = `int outside(int), printf(const char *, ...);
+${['shown', 'often', 'once'].map(big).join('\n')}
+void a(int x) { printf("%d", shown(x)); }
+int b(int x) { return often(x) + 1; }
+int c(int x) { return often(x) + 2; }
+int d(int x) { return once(x) + 1; }
+`;
+  const all = await fromRemarks('clang-22', { 'a.c': source });
+  const calls = all.filter(({ callee }) => /shown|often|once/.test(callee));
+  expect(ranked(calls)).toEqual(['call b', 'call d', 'call c', 'call a']);
+});
+
 test('a profile overrules the estimate', async () => {
   const cwd = scratch({
     'a.c': `__attribute__((noinline)) float rare(float *a, int n) { float t = 0; for (int i = 0; i < n; i++) t += a[i]; return t; }

@@ -17,6 +17,12 @@ const DEPTH_WEIGHT = [1, 20, 30, 40];
 const TIGHT_LOOP = 30;
 const MIN_LOADS_OUTSIDE_LOOPS = 3;
 const MAX_REPEATS_COUNTED = 40;
+// How much each repeat of a cause adds to its discount. One change to a callee mends all calls to it.
+const SAME_FUNCTION = 2;
+const SAME_CALLEE = 20;
+/** Beside formatting a message, or on the way out with an error, a call costs next to nothing. */
+const REPORTING =
+  /\b(e?print(ln)?|writeln|format|bail|warn|error|debug|trace|\w*message)!|\bErr\(|printf\s*\(|\bc(err|out)\s*<</;
 
 const depthWeight = (depth: number): number => DEPTH_WEIGHT[Math.min(depth, DEPTH_WEIGHT.length - 1)];
 
@@ -64,7 +70,9 @@ function discountRepeats({ remarks }: Context, ranking: FindingRecord[]): void {
     const owner = record.isUser ? 1 : 2;
     const nearby = seen[keys.intern(type, record.topic === 'call' ? record.callee : record.symbol, owner)]++;
     const anywhere = keys.intern(type, -1, owner);
-    const discount = (1 + 2 * nearby) * (1 + Math.min(seen[anywhere], MAX_REPEATS_COUNTED) / 4);
+    const discount =
+      (1 + (record.topic === 'call' ? SAME_CALLEE : SAME_FUNCTION) * nearby) *
+      (1 + Math.min(seen[anywhere], MAX_REPEATS_COUNTED) / 4);
     record.score = Math.ceil(record.score / discount) | 0;
     if (nearby === 0) seen[anywhere]++;
   }
@@ -139,7 +147,8 @@ class Estimator {
     const calls = this.callsBeside.get(call.location) ?? 0;
     call.depth = Math.min(calls, 1);
     const share = (call.count - call.optimized) / call.count / (call.note === null ? 1 : 2);
-    return this.nest(call, call.location, TIGHT_LOOP * calls) * share * this.fixability.ofCall(call);
+    const weight = this.nest(call, call.location, TIGHT_LOOP * calls) * share * this.fixability.ofCall(call);
+    return weight > 0 && REPORTING.test(this.context.sourceLoops.lineAt(call.location)) ? weight / 50 : weight;
   }
 
   /** The last loop of a function that starts at or before a line: the one that it is in, if any. */

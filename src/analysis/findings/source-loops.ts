@@ -75,7 +75,7 @@ export class SourceLoops {
   /** Whether a closure starts on a location's line. One that starts further up stops `around` by itself. */
   mayBeInClosure(location: LocationId): boolean {
     const text = this.textAt(location);
-    return (text.isRust ? /\|[^|]*\|/ : /\]\s*[({]/).test(text.code(this.pools.lineAt(location)));
+    return (text.isRust ? /\|[^|]*\|/ : /\]\s*[({]/).test(this.lineAt(location));
   }
 
   /** The line and column on which the statement or function ends that starts at a location. */
@@ -114,8 +114,12 @@ export class SourceLoops {
     return code;
   }
 
+  lineAt(location: LocationId): string {
+    return this.textAt(location).code(this.pools.lineAt(location));
+  }
+
   isDirective(location: LocationId): boolean {
-    return /^\s*#/.test(this.textAt(location).code(this.pools.lineAt(location)));
+    return /^\s*#/.test(this.lineAt(location));
   }
 
   /** The loop statements within the statement or function that starts at a location. */
