@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import {
@@ -76,6 +76,20 @@ test.each(['Ninja', 'Unix Makefiles'])(
     expect(treeState(join(cwd, 'build'))).toEqual(before);
   },
 );
+
+test('follows the files that a glob finds', () => {
+  const cwd = scratch({
+    'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)\nproject(demo C)\nfile(GLOB_RECURSE ALL src/*.c)\nadd_library(demo \${ALL})\n`,
+    'src/one/a.c': cLoop('a'),
+  });
+  build(cwd);
+  writeFiles(cwd, { 'src/one/b.c': cLoop('b'), 'src/two/c.c': cLoop('c') });
+  build(cwd);
+  expect(compiledFunctions(cwd).sort()).toEqual(['a', 'b', 'c']);
+  rmSync(join(cwd, 'src/one'), { recursive: true });
+  build(cwd);
+  expect(compiledFunctions(cwd)).toEqual(['c']);
+});
 
 test('works without Ninja, and with GCC alone', () => {
   const [cwd, PATH] = [project(), scratch()];

@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { languageOf } from '../../model/source-file.ts';
 import { UserError } from '../../model/user-error.ts';
 import { pathWithin } from '../../system/paths.ts';
 import { runProgram, runTool, ToolError } from '../../system/process.ts';
@@ -8,7 +9,7 @@ import { findProgram } from '../find-tool.ts';
 import type { Compiled, CompileOptions } from '../project.ts';
 import { type BuildTree, inheritedSettings } from './cmake-cache.ts';
 import { chosenCompiler, defaultCompiler } from './compiler.ts';
-import { DATABASE_NAME, readDatabase } from './database.ts';
+import { DATABASE_NAME, readDatabase, readEntries } from './database.ts';
 import { replay } from './replay.ts';
 
 const INSTALL = { ifMissing: 'Install CMake 3.15 or later.' };
@@ -74,17 +75,39 @@ function settings(tree: BuildTree | null, folder: string, { args }: CompileOptio
   return [...inherited, ...compilers, ...buildType, ...own, '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON'];
 }
 
-/** Starts from nothing when the settings have changed, since CMake's cache would keep the old ones. */
+/** What a `file(GLOB)` may have seen: the sources and folders beside each compiled file, and further up. */
+function globbedNames(source: string, folder: string): string[] {
+  const database = join(folder, DATABASE_NAME);
+  const homes = new Set([source]);
+  for (const { file } of existsSync(database) ? readEntries(database) : []) {
+    for (let home = dirname(file); pathWithin(source, home); home = dirname(home)) homes.add(home);
+  }
+  return [...homes]
+    .filter((home) => existsSync(home) && !/(^|\/)\./.test(pathWithin(source, home) ?? ''))
+    .flatMap((home) =>
+      readdirSync(home, { withFileTypes: true })
+        .filter((entry) => !entry.name.startsWith('.') && (entry.isDirectory() || languageOf(entry.name)))
+        .map(({ name }) => join(home, name)),
+    )
+    .sort();
+}
+
+/**
+ * Starts from nothing when the settings have changed, since CMake's cache would keep the old ones.
+ * Runs again when files come or go, which CMake does not notice by itself.
+ */
 async function configure(source: string, folder: string, args: string[], { signal }: CompileOptions): Promise<void> {
   const stampFile = join(folder, 'optlens-settings');
-  const stamp = digestOf(
+  const ofSettings = digestOf(
     source,
     folder,
     args,
     ENVIRONMENT.map((name) => process.env[name]),
   );
-  if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
-  remove(folder);
+  const stamp = (): string => ofSettings + digestOf(globbedNames(source, folder));
+  const earlier = existsSync(stampFile) ? readFileSync(stampFile, 'utf8') : '';
+  if (!earlier.startsWith(ofSettings)) remove(folder);
+  else if (earlier === stamp()) return;
   mkdirSync(folder, { recursive: true });
   await runTool(
     ['cmake', '--no-warn-unused-cli', '-S', source, '-B', folder, ...args],
@@ -94,7 +117,7 @@ async function configure(source: string, folder: string, args: string[], { signa
       signal,
     },
   );
-  writeFileSync(stampFile, stamp);
+  writeFileSync(stampFile, stamp());
 }
 
 async function build(folder: string, targets: string[], { jobs, signal }: CompileOptions): Promise<void> {

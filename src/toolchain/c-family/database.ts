@@ -31,7 +31,7 @@ const isEntry = (entry: Partial<Entry> | null): entry is Entry =>
     ? entry.arguments.length > 0 && entry.arguments.every((word) => typeof word === 'string')
     : typeof entry.command === 'string' && entry.command.trim() !== '');
 
-function readEntries(path: string): Entry[] {
+export function readEntries(path: string): Entry[] {
   const invalid = (cause: string): UserError =>
     new UserError(`${path} is not a compilation database: ${cause}. Have your build system write it again.`);
   let entries: unknown;
