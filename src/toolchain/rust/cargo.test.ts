@@ -356,6 +356,23 @@ test("takes no build script's copy of a library for the one that ships", () => {
   });
 });
 
+test("leaves out a procedural macro's tests, and the unoptimized libraries under them", () => {
+  const project = library(RUST_LOOP, '[workspace]\nmembers = ["derive"]\n');
+  writeFiles(project, {
+    'derive/Cargo.toml': cargoToml('derive', '[lib]\nproc-macro = true\n[dependencies]\nkern = { path = ".." }\n'),
+    'derive/src/lib.rs': '#[test] fn it() { kern::scale(&mut [1]); }',
+  });
+  expect(cargoRemark(project, ['build', '--workspace', '--all-targets']).stderr).not.toContain('not optimized');
+  expect(new Set(unitNames(project))).toEqual(new Set(['kern']));
+});
+
+test('stays out of a build folder that --config names', () => {
+  const project = library();
+  cargoRemark(project, ['build', '--config', 'build.build-dir="mine"']);
+  expect(unitNames(project)).toEqual(['kern']);
+  expect(existsSync(join(project, 'mine'))).toBe(false);
+});
+
 test('--filter leaves remarks out of the findings', () => {
   const project = library('#[inline(never)]\npub fn total(v: &[f32]) -> f32 {\n    v.iter().sum()\n}\n');
   expect(cargoRemark(project, ['build']).stdout).toContain('missed[float-order]');

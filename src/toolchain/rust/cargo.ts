@@ -169,7 +169,11 @@ class CargoBuild {
   private async runCargo(): Promise<string> {
     const { command, options } = this;
     const shown = options.showCargoOutput ? 'inherit' : 'pipe';
-    const line = command.line(command.listsCrates ? ['--message-format=json-render-diagnostics'] : []);
+    const line = command.line([
+      ...(command.listsCrates ? ['--message-format=json-render-diagnostics'] : []),
+      // A --config outranks the environment, and could lead into the user's own cache.
+      ...(command.values('--config').length > 0 ? [`--config=build.build-dir=${JSON.stringify(this.target)}`] : []),
+    ]);
     const { status, stdout, stderr } = await runProgram(line, {
       cwd: this.directory,
       env: this.environment,

@@ -73,7 +73,8 @@ export async function recordCrate(
       home: process.env.CARGO_MANIFEST_DIR ?? process.cwd(),
       isDependency: args.last('--cap-lints') !== undefined && args.all('').some((path) => path.startsWith('/')),
       isPrimary: process.env.CARGO_PRIMARY_PACKAGE !== undefined,
-      isBuildTool,
+      // A procedural macro's own tests are compiled like it, against unoptimized copies of its libraries.
+      isBuildTool: isBuildTool || args.all('--extern').includes('proc_macro'),
       isProgram,
       isUnlinked,
       awaitsLto: args.last('-Clto') === undefined && args.last('-Cembed-bitcode') !== 'no',
