@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { formatBaseline, isBaseline, parseBaseline, refuseNewerBaseline } from '../analysis/check/baseline.ts';
 import { EXPECTATION_FORMS, MENTION, parseExpectations } from '../analysis/check/expectations.ts';
 import { type ExpectingFile, judgeExpectation } from '../analysis/check/judge.ts';
@@ -29,7 +29,10 @@ export interface CheckOptions {
   notBuilt?: readonly string[];
 }
 
-const readText = (path: string): string => new TextDecoder().decode(readFileSync(path));
+function readText(path: string): string {
+  if (statSync(path).isDirectory()) throw new UserError(`${path} is a folder. Give --baseline the name of a file.`);
+  return new TextDecoder().decode(readFileSync(path));
+}
 
 /** A verdict on part of a build, or on an old one, would be a wrong one. */
 function refuseUnsound({ skipped, captures }: Build): void {

@@ -174,6 +174,8 @@ describe('a baseline', () => {
     expect(check(folder, [other, '--baseline', 'empty.json', '--update']).status).toBe(2);
     expect(existsSync(join(folder, 'empty.json'))).toBe(false);
 
+    expect(check(folder, [remarks, '--baseline', '.']).stderr).toContain('. is a folder');
+
     const files = { 'package.json': '{"version": 1}', 'newer.json': '{"format": "optlens-baseline", "version": 2}' };
     writeFiles(folder, files);
     for (const [name, content] of Object.entries(files)) {
