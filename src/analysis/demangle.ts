@@ -1,7 +1,7 @@
 import * as library from 'gecko-profiler-demangle/index_bg.js';
 import type { Demangle } from '../model/build.ts';
 import { memo } from '../model/memo.ts';
-import { enclosingSkeleton, templateSkeleton } from './generics/itanium-symbol.ts';
+import { enclosingSkeleton, templateSkeleton } from './symbols/itanium-skeleton.ts';
 
 const MAX_SYMBOL_LENGTH = 1 << 16;
 const PARAMETERS = /\([^()]*\)(?=[^()]*$)/;

@@ -1,14 +1,12 @@
 import type { LeftOut } from '../analysis/select.ts';
 import { formatCount } from '../analysis/words.ts';
-import { type FindingOptions, type Findings, findings, sourceLines } from '../api/findings.ts';
+import { type Findings, sourceLines } from '../api/findings.ts';
 import type { Build } from '../model/build.ts';
 import { summaryLine } from '../output/findings/summary.ts';
 import { findingDiagnostic } from '../output/findings/text.ts';
 import { diagnosticText } from '../output/terminal/diagnostic.ts';
 import { style } from '../output/terminal/style.ts';
 import { paragraph, proseWidth } from '../output/terminal/wrap.ts';
-import { print } from './console.ts';
-import { noteLeftOut } from './reading.ts';
 
 /** Everything that was found and is not listed, with the reason. */
 export function unlisted({ findings: listed, total, tally, leftOut }: Findings): LeftOut[] {
@@ -32,11 +30,4 @@ export function* findingsText(build: Build, result: Findings, inFull = false): G
   if (inFull) return;
   for (const { text } of result.rollUps) yield paragraph(style.bold(style.cyan('one change: ')), text, width);
   yield `${style.bold(summaryLine(result.tally, result.ranking))}\n`;
-}
-
-/** Prints the best findings as diagnostics, then the roll-ups, the summary and what was left out. */
-export async function printTopFindings(build: Build, options: FindingOptions): Promise<void> {
-  const result = findings(build, options);
-  await print(findingsText(build, result));
-  noteLeftOut(unlisted(result));
 }

@@ -1,5 +1,6 @@
 import type { Demangle } from '../../model/build.ts';
-import { LOCAL, symbolPath } from '../findings/symbol-path.ts';
+import { LOCAL } from '../symbols/local.ts';
+import { symbolPath } from '../symbols/symbol-path.ts';
 
 const RUST_SYMBOL = /^_?_R|17h[\da-f]{16}E/;
 

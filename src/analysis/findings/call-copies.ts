@@ -2,10 +2,10 @@ import type { ArgumentId, LocationId, Row, StringId } from '../../model/ids.ts';
 import type { MachineCode } from '../../model/machine-code.ts';
 import { memo, memoPerObject } from '../../model/memo.ts';
 import { LINK_TIME } from '../../model/remark-table.ts';
+import { hashText } from '../symbols/symbol-path.ts';
 import type { Context } from './context.ts';
 import { COLD_THRESHOLD } from './library-calls.ts';
 import { Role } from './roles.ts';
-import { hashText } from './symbol-path.ts';
 
 const DESTRUCTORS = ['D', 'drop_in_place', 'drop_glue'].map(hashText);
 

@@ -1,6 +1,7 @@
 import { EMPTY_STRING, type Ids, type LocationId, NO_LOCATION, type Row, type StringId } from '../../model/ids.ts';
 import type { Unit } from '../../model/manifest.ts';
 import { TupleTable } from '../../model/tuple-table.ts';
+import { hashText } from '../symbols/symbol-path.ts';
 import { CallCopies } from './call-copies.ts';
 import { CallGroups } from './call-groups.ts';
 import type { Context } from './context.ts';
@@ -8,7 +9,6 @@ import { type Chains, END } from './groups.ts';
 import { type FindingRecord, NO_ROWS, newRecord } from './record.ts';
 import { Role } from './roles.ts';
 import { ShippedCalls } from './shipped.ts';
-import { hashText } from './symbol-path.ts';
 import { earlyInlinings, settleOnlyCalls } from './unrecorded-inlining.ts';
 
 /** A few copies name the callers; the rest are counted. */

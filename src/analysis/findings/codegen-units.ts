@@ -1,8 +1,8 @@
 import type { Row, StringId } from '../../model/ids.ts';
 import { memoPerObject } from '../../model/memo.ts';
+import { LOCAL } from '../symbols/local.ts';
 import type { Context } from './context.ts';
 import { Role } from './roles.ts';
-import { LOCAL } from './symbol-cursor.ts';
 
 /** The inliner's threshold for a function marked inline: plain, and with the bonus for having no branch. */
 const HINTED_THRESHOLDS = [325, 487];

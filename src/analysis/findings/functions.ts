@@ -2,10 +2,10 @@ import type { Build } from '../../model/build.ts';
 import type { Ids, LocationId, Row, StringId } from '../../model/ids.ts';
 import type { Unit } from '../../model/manifest.ts';
 import { memo } from '../../model/memo.ts';
+import { SymbolPaths } from '../symbols/symbol-path.ts';
 import type { Arguments } from './arguments.ts';
 import { Definitions } from './definitions.ts';
 import { Role, type Roles } from './roles.ts';
-import { SymbolPaths } from './symbol-path.ts';
 
 const ITERATIONS_GUESSED = 5;
 /** For a function whose code is not part of the build. */

@@ -1,9 +1,9 @@
 import type { RemarkSet } from '../../model/build.ts';
 import type { Row, StringId } from '../../model/ids.ts';
+import { symbolPath } from '../symbols/symbol-path.ts';
 import { formatCount, plural } from '../words.ts';
 import { argumentsOf, wordsOf } from './arguments.ts';
 import type { FindingRecord } from './record.ts';
-import { symbolPath } from './symbol-path.ts';
 
 const MAX_NAME_LENGTH = 70;
 const CUT_LENGTH = 160;

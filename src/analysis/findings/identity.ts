@@ -1,11 +1,11 @@
 import { TOPICS } from '../../model/finding.ts';
 import { mix } from '../../model/hash-index.ts';
 import type { FileId } from '../../model/ids.ts';
+import { hashText } from '../symbols/symbol-path.ts';
 import { compareText } from '../words.ts';
 import type { Context } from './context.ts';
 import { Chains, END } from './groups.ts';
 import type { FindingRecord } from './record.ts';
-import { hashText } from './symbol-path.ts';
 
 /**
  * Gives each finding an id made of its topic, its file's name within the project, the stable names of its function and

@@ -7,11 +7,11 @@ import { memo } from '../../model/memo.ts';
 import { append } from '../../model/multimap.ts';
 import { isMangled } from '../demangle.ts';
 import { sourceAt } from '../describe.ts';
+import { templateSkeleton } from '../symbols/itanium-skeleton.ts';
+import { readV0Symbol, type V0Symbol } from '../symbols/rust-definition.ts';
 import { parseCppName } from './cpp-name.ts';
 import type { CompiledFunctions } from './functions.ts';
-import { templateSkeleton } from './itanium-symbol.ts';
 import { itemStart, outline, parseRustName, type RustName } from './rust-name.ts';
-import { readV0Symbol, type V0Symbol } from './v0-symbol.ts';
 
 export interface Definition {
   mangling: 'v0' | 'legacy' | 'unmangled-rust' | 'c++';

@@ -4,10 +4,10 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import which from 'which';
 import { output } from '../../../test/support/run.ts';
 import { demangle } from '../../load/demangler.ts';
+import { templateSkeleton } from '../symbols/itanium-skeleton.ts';
+import { readV0Symbol } from '../symbols/rust-definition.ts';
 import { parseCppName } from './cpp-name.ts';
-import { templateSkeleton } from './itanium-symbol.ts';
 import { parseRustName } from './rust-name.ts';
-import { readV0Symbol } from './v0-symbol.ts';
 
 const exportsOf = (library) =>
   output('llvm-nm-22', ['-D', '--defined-only', '--format=just-symbols', library])

@@ -4,33 +4,11 @@ import { grown } from '../../model/int-list.ts';
 import { memo } from '../../model/memo.ts';
 import type { StringTable } from '../../model/string-table.ts';
 import { itaniumPath } from './itanium-path.ts';
+import { LOCAL } from './local.ts';
 import { rustPath } from './rust-path.ts';
-import { isDigit, isLower, isUpper, LOCAL, type Part, SymbolCursor } from './symbol-cursor.ts';
-
-export { LOCAL };
-
-const encoder = new TextEncoder();
-const decoder = new TextDecoder();
 
 /** A function's path comes first in its symbol, so no more than this is read. */
-const MAX_SYMBOL_BYTES = 1 << 16;
-
-function partsOf(bytes: Uint8Array, start: number, symbolEnd: number): Part[] {
-  const end = Math.min(symbolEnd, start + MAX_SYMBOL_BYTES);
-  const cursor = new SymbolCursor(bytes, start, end);
-  // Mach-O adds an underscore.
-  if (cursor.take('__') || cursor.take('_')) {
-    const path = cursor.take('Z')
-      ? itaniumPath(cursor)
-      : cursor.take('R') && isUpper(cursor.peek())
-        ? rustPath(cursor)
-        : [];
-    if (path.length > 0) return path;
-  }
-  let at = start;
-  while (at < end && (isLower(bytes[at]) || isUpper(bytes[at]) || isDigit(bytes[at]) || bytes[at] === 95)) at++;
-  return at === end ? [{ start, end }] : readablePath(decoder.decode(bytes.subarray(start, end)));
-}
+const MAX_SYMBOL_LENGTH = 1 << 16;
 
 /** C names with a clone's `.cold` or `.part.0`, rustc's `next<u8>` in debug information, and GCC's C++ declarations. */
 function readablePath(name: string): string[] {
@@ -50,26 +28,13 @@ function readablePath(name: string): string[] {
  * hashes, so that all instantiations share them. It reads the symbol itself, and so is the same with any demangler.
  */
 export function symbolPath(symbol: string): string[] {
-  const bytes = encoder.encode(symbol);
-  return pathIn(bytes, 0, bytes.length);
+  const start = symbol.slice(0, MAX_SYMBOL_LENGTH);
+  // Mach-O adds an underscore.
+  const mangled = start.startsWith('__') ? start.slice(1) : start;
+  const path = /^_R[A-Z]/.test(mangled) ? rustPath(mangled) : itaniumPath(mangled);
+  return path.length > 0 ? path : /^\w*$/.test(start) ? [start] : readablePath(start);
 }
 
-function pathIn(bytes: Uint8Array, start: number, end: number): string[] {
-  return partsOf(bytes, start, end).map((part) =>
-    typeof part === 'string' ? part : decoder.decode(bytes.subarray(part.start, part.end)),
-  );
-}
-
-/** A function's name with no hash, type argument or parameter in it. */
-export const stableName = (symbol: string): string => symbolPath(symbol).join('::');
-
-function hashBytes(bytes: Uint8Array, start: number, end: number): number {
-  let hash = 1;
-  for (let at = start; at < end; at++) hash = mix(hash, bytes[at]);
-  return hash;
-}
-
-/** For ASCII, the same as the hash of its bytes. */
 export function hashText(text: string): number {
   let hash = 1;
   for (let at = 0; at < text.length; at++) hash = mix(hash, text.charCodeAt(at));
@@ -82,7 +47,7 @@ const LAST = 1;
 const KIND = 2;
 const [PLAIN, IS_LOCAL] = [1, 2];
 
-/** The paths of a build's symbols, and hashes of them that are made without making any string. */
+/** The paths of a build's symbols, and hashes of them. */
 export class SymbolPaths {
   private places: Int32Array;
   private facts: Int32Array;
@@ -93,9 +58,7 @@ export class SymbolPaths {
     this.facts = new Int32Array(3 * strings.length + 3);
   }
 
-  readonly of = memo((symbol: StringId) =>
-    pathIn(this.strings.items, this.strings.offsets[symbol], this.strings.offsets[symbol + 1]),
-  );
+  readonly of = memo((symbol: StringId) => symbolPath(this.strings.text(symbol)));
 
   /** Equal for the instantiations of one function. */
   hash(symbol: StringId): number {
@@ -118,15 +81,13 @@ export class SymbolPaths {
   }
 
   private read(symbol: StringId): number {
-    const { items, offsets } = this.strings;
-    const parts = partsOf(items, offsets[symbol], offsets[symbol + 1]);
+    const parts = this.of(symbol);
     const place = 3 * this.used++;
     if (place + 3 > this.facts.length) this.facts = grown(this.facts, place + 3);
     let whole = 1;
     let last = 1;
     for (let i = 0; i < parts.length; i++) {
-      const part = parts[i];
-      last = typeof part === 'string' ? hashText(part) : hashBytes(items, part.start, part.end);
+      last = hashText(parts[i]);
       whole = mix(whole, last);
     }
     this.facts[place + WHOLE] = whole;

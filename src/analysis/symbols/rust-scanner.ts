@@ -1,92 +1,41 @@
 // Rust's v0 mangling: https://doc.rust-lang.org/rustc/symbol-mangling/v0.html
-// A symbol says exactly which definition it instantiates, and in which crate. Demangled text drops both: it names an
-// impl by its concrete type, so two impls can read alike and one impl can read in many ways.
-
-export interface V0Symbol {
-  /** The definition's path without type arguments, itself mangled. Each impl in it is a numbered segment. */
-  definition: string;
-  /** Up to here, the symbol is the same in every crate that makes this instance. */
-  instanceLength: number;
-  /** Crates are mangled too, since a library and a binary of one name differ in that form. */
-  definingCrate: string;
-  /** Null for a function that is not generic, even where another crate has a copy of it. */
-  instantiatingCrate: string | null;
-  hasArguments: boolean;
-}
 
 const MAX_DEPTH = 500;
 const BASE_62 = '0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
-const MALFORMED = new Error('not a v0 symbol');
+/** Positions, and so back references, count from after the `_R`. */
+const ORIGIN = 2;
+export const MALFORMED = new Error('not a v0 symbol');
 
-class Scanner {
-  hasArguments = false;
-  firstCrate = '';
+/** Moves through a symbol by the grammar, and throws MALFORMED where that does not fit. */
+export class RustScanner {
+  at = ORIGIN;
   private depth = 0;
   private backReferences = 0;
-  at: number;
 
-  /** Back references count from `origin`. */
-  constructor(
-    private readonly text: string,
-    private readonly origin: number,
-  ) {
-    this.at = origin;
-  }
+  constructor(readonly text: string) {}
 
-  /** Reads a path, and returns it without arguments. */
-  definition(): string {
+  /** Gives `readAfter` the tag of what comes next, or of what that refers back to. */
+  read<T>(readAfter: (tag: string) => T): T {
     if (++this.depth > MAX_DEPTH) throw MALFORMED;
-    const path = this.definitionAfter(this.text[this.at++]);
+    const tag = this.text[this.at++];
+    const result = tag === 'B' ? this.readBack(readAfter) : readAfter(tag);
     this.depth--;
-    return path;
+    return result;
   }
 
-  private definitionAfter(tag: string): string {
-    const { text } = this;
-    if (tag === 'N') {
-      const namespace = text[this.at++];
-      const parent = this.definition();
-      return `N${namespace}${parent}${this.identifier()}`;
-    }
-    if (tag === 'C') {
-      const start = this.at - 1;
-      this.skipIdentifier();
-      const crate = text.slice(start, this.at);
-      this.firstCrate ||= crate;
-      return crate;
-    }
-    if (tag === 'I') {
-      const path = this.definition();
-      this.hasArguments = true;
-      this.skipList();
-      return path;
-    }
-    if (tag === 'M' || tag === 'X') {
-      const start = this.at;
-      this.skipOptionalNumber('s');
-      const number = text.slice(start, this.at);
-      const parent = this.definition();
-      this.hasArguments ||= text[this.at] === 'I';
-      this.skip();
-      if (tag === 'X') this.skip();
-      return `NI${parent}${number}0`;
-    }
-    if (tag === 'Y') {
-      this.skip();
-      this.hasArguments = true;
-      return this.definition();
-    }
-    if (tag !== 'B' || ++this.backReferences > MAX_DEPTH) throw MALFORMED;
-    const target = this.origin + this.number();
+  private readBack<T>(readAfter: (tag: string) => T): T {
+    // Back references can make a short symbol stand for a huge one.
+    if (++this.backReferences > MAX_DEPTH) throw MALFORMED;
+    const target = ORIGIN + this.number();
     const resume = this.at;
     this.at = target;
-    const path = this.definition();
+    const result = this.read(readAfter);
     this.at = resume;
-    return path;
+    return result;
   }
 
   /** Passes over a type, a path or a generic argument. */
-  private skip(): void {
+  skip(): void {
     const code = this.text.charCodeAt(this.at++);
     // A lower-case letter is a primitive type.
     if (code >= 97) return;
@@ -153,7 +102,7 @@ class Scanner {
     }
   }
 
-  private skipList(): void {
+  skipList(): void {
     while (!this.eat('E')) this.skip();
   }
 
@@ -185,13 +134,8 @@ class Scanner {
     this.depth--;
   }
 
-  private identifier(): string {
-    const start = this.at;
-    this.skipIdentifier();
-    return this.text.slice(start, this.at);
-  }
-
-  private skipIdentifier(): void {
+  /** Returns the length of the name with which it ends. */
+  skipIdentifier(): number {
     const { text } = this;
     this.skipOptionalNumber('s');
     this.eat('u');
@@ -204,6 +148,7 @@ class Scanner {
     if (length > 0) this.eat('_');
     this.at += length;
     if (this.at > text.length) throw MALFORMED;
+    return length;
   }
 
   private number(): number {
@@ -219,7 +164,7 @@ class Scanner {
     if (this.at === 0) throw MALFORMED;
   }
 
-  private skipOptionalNumber(tag: string): void {
+  skipOptionalNumber(tag: string): void {
     if (this.eat(tag)) this.skipNumber();
   }
 
@@ -227,20 +172,5 @@ class Scanner {
     if (this.text.charCodeAt(this.at) !== tag.charCodeAt(0)) return false;
     this.at++;
     return true;
-  }
-}
-
-/** Null for any other kind of symbol. */
-export function readV0Symbol(symbol: string): V0Symbol | null {
-  if (!symbol.startsWith('_R')) return null;
-  const scanner = new Scanner(symbol, 2);
-  try {
-    const definition = scanner.definition();
-    const { at, hasArguments, firstCrate } = scanner;
-    const instantiatingCrate = symbol[at] === 'C' || symbol[at] === 'B' ? scanner.definition() : null;
-    return { definition, instanceLength: at, definingCrate: firstCrate, instantiatingCrate, hasArguments };
-  } catch (error) {
-    if (error === MALFORMED) return null;
-    throw error;
   }
 }
