@@ -9,6 +9,7 @@ import { toolFolder } from './tool-cache.mjs';
 const TEST_PACKAGES = {
   'clang-22': 'clang-22',
   'llvm-22': 'llvm-mca-22',
+  'libclang-rt-22-dev': '/usr/lib/llvm-22/lib/clang/22/lib/linux',
   'lld-22': 'ld.lld-22',
   'clang-19': 'clang-19',
   'llvm-19': 'llvm-remarkutil-19',

@@ -1,5 +1,7 @@
 import { resolve } from 'node:path';
 import type { Capture } from '../model/manifest.ts';
+import { UserError } from '../model/user-error.ts';
+import { realFile } from '../system/paths.ts';
 import type { Progress } from '../system/progress.ts';
 import { captureProject } from '../toolchain/capture/capture-project.ts';
 import { findProject } from '../toolchain/find-project.ts';
@@ -46,6 +48,7 @@ export async function buildCapture(options: CaptureOptions = {}): Promise<Captur
     ? cargoProject(resolve(path ?? '.'), cargoCommand, compileOptions)
     : findProject(path, compileOptions));
   const folder = resolve(options.output ?? project.captureFolder);
+  if (realFile(folder)) throw new UserError(`${folder} is a file, and a capture is a folder. Give -o another name.`);
   options.onStart?.(folder);
   return captureProject(project, folder, options, async (capture) => {
     await options.onCapture?.(capture);

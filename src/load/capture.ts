@@ -23,7 +23,8 @@ function readManifest(path: string): Manifest {
   if (manifest && manifest.version > MANIFEST_VERSION) {
     throw new UserError(`${path} has format version ${manifest.version}, from a newer optlens. Upgrade optlens.`);
   }
-  if (!manifest || ![manifest.units, manifest.sources, manifest.sourceRoots].every(Array.isArray)) throw unreadable;
+  if (!manifest || ![manifest.units, manifest.sources, manifest.buildFiles, manifest.sourceRoots].every(Array.isArray))
+    throw unreadable;
   return manifest;
 }
 
@@ -59,7 +60,7 @@ function changedSources(folder: string, manifest: Manifest): string[] {
   if (now === null) return [];
   // Loaded here, since it is slow to load and only captures need it.
   const { createHash } = createRequire(import.meta.url)('node:crypto') as typeof import('node:crypto');
-  return manifest.sources.flatMap(({ path, sha256 }) => {
+  return [...manifest.sources, ...manifest.buildFiles].flatMap(({ path, sha256 }) => {
     const name = pathWithin(manifest.sourceRoots[0], path);
     const file = realFile(name === null ? path : join(now, name));
     return file && createHash('sha256').update(readFileSync(file)).digest('hex') === sha256 ? [] : [name ?? path];

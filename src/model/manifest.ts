@@ -34,12 +34,16 @@ export interface Unit {
   irLines: string | null;
 }
 
-export interface CapturedSource {
-  /** The real path at the time of the build. */
+/** A file as it was at the time of the build. */
+export interface FileState {
+  /** The real path. */
   path: string;
+  sha256: string;
+}
+
+export interface CapturedSource extends FileState {
   /** The copy, relative to the capture. */
   copy: string;
-  sha256: string;
 }
 
 /** What `optlens build` records about a capture. */
@@ -54,6 +58,8 @@ export interface Manifest {
   sourceRoots: string[];
   units: Unit[];
   sources: CapturedSource[];
+  /** Those that set the flags, such as Cargo.toml. They are not copied, since they can hold secrets. */
+  buildFiles: FileState[];
   /** Each way in which this build differs from the user's own, as a sentence. */
   differences: string[];
   /** What must be said before any result, such as that the build is not optimized. */
@@ -65,7 +71,7 @@ export interface Manifest {
 export interface Capture {
   folder: string;
   manifest: Manifest;
-  /** The names of sources that were edited or removed since the build. */
+  /** The names of sources and build files that were edited or removed since the build. */
   changedSources: string[];
 }
 

@@ -25,6 +25,12 @@ function fixes(names, source, { language = 'c', flags = null, callee = null, tex
 const loop = (body, { head = 'void f(float *a, int *k, int n)', above = '' } = {}) =>
   `${head} {\n${above}\n  for (int i = 0; i < n; i++) { // HERE\n    ${body}\n  }\n}`;
 
+test('a pragma that forbids vectorizing is named first, whatever the reason', () => {
+  const above = '#pragma clang loop vectorize(disable)';
+  expect(fixes('CantReorderFPOps', loop('sum += a[i];', { above }))[0]).toBe('drop-disable');
+  expect(fixes('CantReorderFPOps', loop('sum += a[i];'))).not.toContain('drop-disable');
+});
+
 test('a check on a loaded index is not mended by zip or by cutting the slices', () => {
   const over = (body) =>
     fixes('BoundsCheck', `fn f() {\n    for i in 0..n { // HERE\n        ${body}\n    }\n}`, { language: 'rust' });

@@ -64,7 +64,9 @@ export function adviceFor(situation: Situation): Advice[] {
   );
   const isFound = ([where, sign]: [string, RegExp]): boolean => sign.test(evidence(where as keyof Evidence));
   const compiler = compilerOf(situation);
-  return [...new Set(causes.flatMap(fixesOf))]
+  // While a pragma forbids vectorizing, no other fix can help.
+  const first = situation.verdict === 'not-vectorized' ? fixesOf({ fixes: ['drop-disable'] }) : [];
+  return [...new Set([...first, ...causes.flatMap(fixesOf)])]
     .filter(
       ({ languages, compilers }) => languages.includes(situation.language) && (compilers?.includes(compiler) ?? true),
     )

@@ -7,4 +7,4 @@ export const FIXES: readonly Fix[] = [...C_LOOP_FIXES, ...C_FIXES, ...RUST_FIXES
 
 const BY_ID = new Map(FIXES.map((fix) => [fix.id, fix]));
 
-export const fixesOf = (cause: Cause): Fix[] => cause.fixes.map((id) => BY_ID.get(id) as Fix);
+export const fixesOf = (cause: Pick<Cause, 'fixes'>): Fix[] => cause.fixes.map((id) => BY_ID.get(id) as Fix);

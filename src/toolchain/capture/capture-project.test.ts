@@ -39,6 +39,26 @@ async function startHeld(cwd, args, env) {
 const release = (cwd) => rmSync(join(cwd, 'hold'));
 
 test.each([
+  ['Cargo.toml', { 'Cargo.toml': cargoToml('kern'), 'src/lib.rs': RUST_LOOP }],
+  ['CMakeLists.txt', { 'CMakeLists.txt': 'project(p C)\nadd_library(p src/a.c)\n', 'src/a.c': cLoop('f') }],
+])('an edit to %s outdates the capture until the next build', (name, files) => {
+  const cwd = scratch(files);
+  build(cwd);
+  writeFiles(cwd, { [name]: `${files[name]}# edited\n` });
+  expect(optlens(['check'], { cwd })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(`older than the sources: ${name} has changed`),
+  });
+  build(cwd);
+  expect(optlens(['stats'], { cwd }).stderr).toBe('');
+});
+
+test('a capture is refused in the place of a file', () => {
+  const { status, stderr } = tryBuild(scratch({ 'a.c': cLoop('f') }), ['a.c', '-o', 'a.c']);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('a.c is a file, and a capture is a folder')]);
+});
+
+test.each([
   ['SIGINT', 130],
   ['SIGKILL', null],
 ])('%s in a C build leaves the last capture whole, and the next build works', async (signal, status) => {

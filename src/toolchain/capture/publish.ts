@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   copyFileSync,
   existsSync,
@@ -22,6 +21,7 @@ import { languageOf } from '../../model/source-file.ts';
 import { pathWithin, realFile } from '../../system/paths.ts';
 import { replaceFile, writeWhole } from '../../system/replace-file.ts';
 import type { Compiled } from '../project.ts';
+import { buildFilesAbove, sha256Of } from './build-files.ts';
 import { type CompiledUnit, digestOf, inputStamp, outputStamp, UNIT_STEM } from './unit-cache.ts';
 
 /** Lists what optlens has put in the capture, from before it is written until after it is removed. */
@@ -62,7 +62,7 @@ export function readSources({ units, sourceRoots }: Compiled): SourceText[] | st
 
 function readSource(path: string): SourceText {
   const bytes = readFileSync(path);
-  const sha256 = createHash('sha256').update(bytes).digest('hex');
+  const sha256 = sha256Of(bytes);
   return { path, copy: `sources/${sha256.slice(0, 12)}-${shortName(path)}`, sha256, bytes };
 }
 
@@ -124,6 +124,7 @@ export async function publish(
     notes,
     units,
     sources,
+    buildFiles: buildFilesAbove(sources, sourceRoots, project),
   };
 
   const ledger = join(folder, LEDGER_NAME);
