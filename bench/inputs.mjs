@@ -91,13 +91,13 @@ export const regexAutomata = () =>
     rmSync(join(folder, 'target'), { recursive: true });
   });
 
-/** `copies` of SQLite's remarks and source, renamed so that no copy repeats a remark of another. */
+/** `copies` of SQLite's remarks, assembly and source, renamed so that no copy repeats a remark of another. */
 export const sqliteCopies = (copies) =>
   cached(`sqlite-times-${copies}`, (folder) => {
-    const remarks = readFileSync(join(sqlite(), 'sqlite3.opt.yaml'), 'latin1');
-    for (let copy = 0; copy < copies; copy++) {
-      const name = `s${String(copy).padStart(6, '0')}`;
-      writeFileSync(join(folder, `${name}.opt.yaml`), remarks.replaceAll('sqlite3', name), 'latin1');
-      cpSync(join(sqlite(), 'sqlite3.c'), join(folder, `${name}.c`));
+    const names = Array.from({ length: copies }, (_, copy) => `s${String(copy).padStart(6, '0')}`);
+    for (const name of names) cpSync(join(sqlite(), 'sqlite3.c'), join(folder, `${name}.c`));
+    for (const ending of ['.opt.yaml', '.s']) {
+      const text = readFileSync(join(sqlite(), `sqlite3${ending}`), 'latin1');
+      for (const name of names) writeFileSync(join(folder, name + ending), text.replaceAll('sqlite3', name), 'latin1');
     }
   });

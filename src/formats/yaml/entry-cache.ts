@@ -16,7 +16,9 @@ export const VALUE = 3;
 export const SHAPE = 4;
 /** The cache's epoch when it was decoded. */
 const EPOCH = 5;
-const TEXT = 6;
+/** The next entry that defied its guess, the last time that this one did. */
+const NEXT_SURPRISE = 6;
+const TEXT = 7;
 
 const FIRST_ENTRY = 8;
 const ALWAYS_CURRENT = 2 ** 30;
@@ -35,6 +37,7 @@ export class EntryCache {
   private used = FIRST_ENTRY;
   private readonly index = new HashIndex();
   private readonly guesses = new Int32Array(GUESSES);
+  private lastSurprise = 0;
   private readonly decoder: EntryDecoder;
   private readonly plainTextKey: StringId;
   /** Advances when recorded names start to mean other files, which outdates the entries with locations. */
@@ -58,24 +61,43 @@ export class EntryCache {
     this.used = FIRST_ENTRY;
     this.index.clear();
     this.guesses.fill(0);
+    this.lastSurprise = 0;
+    this.cells[NEXT_SURPRISE] = 0;
   }
 
   /** The entry that starts at `at`. `context` is any number that tends to come before the same entry. */
   find(bytes: Buffer, view: DataView, at: number, end: number, context: number): number {
     const slot = context & (GUESSES - 1);
     let entry = this.guesses[slot];
-    const length = this.cells[entry + LENGTH];
-    if (
-      length === 0 ||
-      at + length > end ||
-      !areEqual(view, at, this.text, (entry + TEXT) << 2, length) ||
-      view.getInt32(at + length, true) === FOUR_SPACES
-    ) {
-      entry = this.lookUp(bytes, view, at);
+    if (!this.isAt(entry, view, at, end)) {
+      entry = this.surprise(bytes, view, at, end);
       this.guesses[slot] = entry;
     }
     if (this.cells[entry + EPOCH] < this.epoch) this.decode(entry, bytes, at);
     return entry;
+  }
+
+  /** Code that is optimized again, or inlined elsewhere, brings its places and callees in the order of the last time. */
+  private surprise(bytes: Buffer, view: DataView, at: number, end: number): number {
+    const last = this.lastSurprise;
+    let entry = this.cells[last + NEXT_SURPRISE];
+    if (!this.isAt(entry, view, at, end)) {
+      entry = this.lookUp(bytes, view, at);
+      if (this.cells[entry + ROLE] === Role.Function) return entry;
+      this.cells[last + NEXT_SURPRISE] = entry;
+    }
+    this.lastSurprise = entry;
+    return entry;
+  }
+
+  private isAt(entry: number, view: DataView, at: number, end: number): boolean {
+    const length = this.cells[entry + LENGTH];
+    return (
+      length > 0 &&
+      at + length <= end &&
+      areEqual(view, at, this.text, (entry + TEXT) << 2, length) &&
+      view.getInt32(at + length, true) !== FOUR_SPACES
+    );
   }
 
   private lookUp(bytes: Buffer, view: DataView, start: number): number {
@@ -117,6 +139,7 @@ export class EntryCache {
     for (let i = 0; i < length; i += 4) text.setInt32(((entry + TEXT) << 2) + i, view.getInt32(start + i, true), true);
     cells[entry + LENGTH] = length;
     cells[entry + LINES] = lines;
+    cells[entry + NEXT_SURPRISE] = 0;
     this.decode(entry, bytes, start);
     return entry;
   }

@@ -96,12 +96,15 @@ export class YamlReader implements ChunkReader {
     let lines = 0;
     let shape = 0;
     let name = 0;
+    let context = 0;
     for (let at = start; at < end; ) {
-      const entry = cache.find(bytes, view, at, end, shape ^ name);
+      const entry = cache.find(bytes, view, at, end, context);
       const cells = cache.cells;
       const role = cells[entry + ROLE];
       at += cells[entry + LENGTH];
       lines += cells[entry + LINES];
+      // What follows a location is the function, which stays the same through remarks of many names.
+      context = role === Role.Location ? 1 : (shape >> 4) ^ cells[entry + SHAPE] ^ name;
       shape = cells[entry + SHAPE];
       if (role === Role.Argument && seen & (1 << Role.Arguments)) {
         if (count === this.args.length) this.args = grown(this.args, count);
