@@ -1,5 +1,7 @@
-// Users keep captures and commit baselines, so each released format has to open in every later release.
+// Users keep captures, baselines and databases, so each released format has to open in every later release.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { build } from './support/capture.ts';
 import { repository, scratch } from './support/files.ts';
@@ -34,4 +36,10 @@ test('a capture and a baseline of version 1 judge a new build', () => {
       stdout: expect.stringMatching(/^mix.c:3:3: .*not vectorized/),
     });
   }
+});
+
+test('a database of version 1 answers with its remarks and findings', () => {
+  const cwd = scratch({ 'c.sqlite': gunzipSync(readFileSync(stored('c.sqlite.gz'))) });
+  const query = `SELECT (SELECT sum(count) FROM remarks) AS total, verdict FROM findings WHERE line = 9 AND topic = 'loop'`;
+  expect(optlensJson(['sql', query, 'c.sqlite'], { cwd })).toEqual([{ total: 29, verdict: 'not-vectorized' }]);
 });

@@ -5,7 +5,7 @@ import { type FindingSelection, selectFindings, type Tally, tallyFindings } from
 import type { LeftOut } from '../analysis/select.ts';
 import type { Build } from '../model/build.ts';
 import type { Finding, RollUp } from '../model/finding.ts';
-import { memo } from '../model/memo.ts';
+import { memo, memoPerObject } from '../model/memo.ts';
 
 export type { FindingSelection, Tally } from '../analysis/findings/select.ts';
 export type { Advice, Copy, Finding, Reason, RollUp, Topic, Verdict } from '../model/finding.ts';
@@ -31,14 +31,14 @@ export interface Findings {
 }
 
 /** A reader of source files by their names in findings; it gives null for those whose text is not at hand. */
-export function sourceLines(build: Build): (file: string) => string[] | null {
+export const sourceLines = memoPerObject((build: Build): ((file: string) => string[] | null) => {
   const byName = new Map([...build.sources.values()].map((source) => [source.name, source]));
   return memo((file: string) => {
     const source = byName.get(file);
     const bytes = source && build.readSource(source);
-    return bytes ? new TextDecoder().decode(bytes).split(/\r?\n/) : null;
+    return bytes ? new TextDecoder().decode(bytes).replaceAll('\r\n', '\n').split('\n') : null;
   });
-}
+});
 
 /** A verdict on each loop and call of a build, with reasons and advice, and its memory and register problems. */
 export function findings(build: Build, options: FindingOptions = {}): Findings {

@@ -57,7 +57,10 @@ async function startWorkers(
     const worker = new Worker(packagePath('dist/node/read-worker.cjs'), { workerData: queue, execArgv: [] });
     worker.on('error', reject).on('message', (delivery: Delivery) => {
       take(delivery);
-      if (delivery.isLast) resolve();
+      if (!delivery.isLast) return;
+      // The worker outlives the load, and its listener would keep the unordered table alive.
+      worker.removeAllListeners('message');
+      resolve();
     });
   };
   return Array.from({ length: count }, () => new Promise<void>(start));

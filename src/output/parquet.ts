@@ -6,7 +6,7 @@ import type { Ids, Row } from '../model/ids.ts';
 
 type Element = ConstructorParameters<typeof ParquetWriter>[0]['schema'][number];
 
-const ROWS_PER_GROUP = 50_000;
+const ROWS_PER_GROUP = 10_000;
 
 const text = (name: string, repetition_type: Element['repetition_type'] = 'REQUIRED'): Element[] => [
   { name, type: 'BYTE_ARRAY', converted_type: 'UTF8', repetition_type },
