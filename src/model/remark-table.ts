@@ -36,6 +36,9 @@ export interface RemarkData {
 /** Distinct remarks with their counts, in order of first occurrence. */
 export class RemarkTable {
   length: number;
+  /** By argument list, its first row + 1. Most lists have no other, and recent ids lie together where hashes do not. */
+  private firstRows: Int32Array = new Int32Array(1024);
+  /** The other rows. */
   private index = new HashIndex();
 
   /** Rows given here are taken as they are: only rows that come through `add` merge with each other. */
@@ -64,10 +67,12 @@ export class RemarkTable {
     count: number,
     stages: number,
   ): Row {
-    const index = this.index;
+    if (args >= this.firstRows.length) this.firstRows = grown(this.firstRows, args + 1);
+    const { index, firstRows } = this;
     const hash = mix(mix(mix(mix(mix(1, type + (inlining << 12)), symbol), location), args), hotness);
     let cells = this.cells;
-    for (let row = index.first(hash); row !== NOT_FOUND; row = index.next(hash)) {
+    let isProbing = false;
+    for (let row = firstRows[args] - 1; row !== NOT_FOUND; isProbing = true) {
       const at = row * CELLS_PER_ROW;
       if (
         cells[at + TYPE] === type &&
@@ -81,6 +86,7 @@ export class RemarkTable {
         cells[at + STAGES] |= stages;
         return row as Row;
       }
+      row = isProbing ? index.next(hash) : index.first(hash);
     }
     const row = this.length++;
     const at = row * CELLS_PER_ROW;
@@ -93,7 +99,8 @@ export class RemarkTable {
     cells[at + INLINING] = inlining;
     cells[at + COUNT] = count;
     cells[at + STAGES] = stages;
-    index.insert(hash, row);
+    if (isProbing) index.insert(hash, row);
+    else firstRows[args] = row + 1;
     return row as Row;
   }
 

@@ -14,55 +14,56 @@ export interface V0Symbol {
   hasArguments: boolean;
 }
 
-/** Null for any other kind of symbol. */
-export function readV0Symbol(symbol: string): V0Symbol | null {
-  if (!symbol.startsWith('_R')) return null;
-  const scanner = new RustScanner(symbol);
-  let hasArguments = false;
-  let definingCrate = '';
+/** Reads a path, and returns it without arguments. */
+class DefinitionReader extends RustScanner<string> {
+  hasArguments = false;
+  firstCrate = '';
 
-  /** Reads a path, and returns it without arguments. */
-  const nextPath = (): string => scanner.read(pathAfter);
-
-  function identifier(): string {
-    const start = scanner.at;
-    scanner.skipIdentifier();
-    return symbol.slice(start, scanner.at);
+  private identifier(): string {
+    const start = this.at;
+    this.skipIdentifier();
+    return this.text.slice(start, this.at);
   }
 
-  function pathAfter(tag: string): string {
-    if (tag === 'N') return `N${symbol[scanner.at++]}${nextPath()}${identifier()}`;
+  protected readAfter(tag: string): string {
+    if (tag === 'N') return `N${this.text[this.at++]}${this.read()}${this.identifier()}`;
     if (tag === 'C') {
-      const crate = `C${identifier()}`;
-      definingCrate ||= crate;
+      const crate = `C${this.identifier()}`;
+      this.firstCrate ||= crate;
       return crate;
     }
     if (tag === 'I') {
-      const path = nextPath();
-      hasArguments = true;
-      scanner.skipList();
+      const path = this.read();
+      this.hasArguments = true;
+      this.skipList();
       return path;
     }
     if (tag === 'M' || tag === 'X') {
-      const start = scanner.at;
-      scanner.skipOptionalNumber('s');
-      const number = symbol.slice(start, scanner.at);
-      const parent = nextPath();
-      hasArguments ||= symbol[scanner.at] === 'I';
-      scanner.skip();
-      if (tag === 'X') scanner.skip();
+      const start = this.at;
+      this.skipOptionalNumber('s');
+      const number = this.text.slice(start, this.at);
+      const parent = this.read();
+      this.hasArguments ||= this.text[this.at] === 'I';
+      this.skip();
+      if (tag === 'X') this.skip();
       return `NI${parent}${number}0`;
     }
     if (tag !== 'Y') throw MALFORMED;
-    scanner.skip();
-    hasArguments = true;
-    return nextPath();
+    this.skip();
+    this.hasArguments = true;
+    return this.read();
   }
+}
 
+/** Null for any other kind of symbol. */
+export function readV0Symbol(symbol: string): V0Symbol | null {
+  if (!symbol.startsWith('_R')) return null;
+  const reader = new DefinitionReader(symbol);
   try {
-    const instance = { definition: nextPath(), instanceLength: scanner.at, definingCrate, hasArguments };
-    const instantiatingCrate = symbol[scanner.at] === 'C' || symbol[scanner.at] === 'B' ? nextPath() : null;
-    return { ...instance, instantiatingCrate };
+    const definition = reader.read();
+    const { at, hasArguments, firstCrate } = reader;
+    const instantiatingCrate = symbol[at] === 'C' || symbol[at] === 'B' ? reader.read() : null;
+    return { definition, instanceLength: at, definingCrate: firstCrate, instantiatingCrate, hasArguments };
   } catch (error) {
     if (error === MALFORMED) return null;
     throw error;

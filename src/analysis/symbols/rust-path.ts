@@ -1,53 +1,54 @@
 import { LOCAL } from './local.ts';
 import { MALFORMED, RustScanner } from './rust-scanner.ts';
 
-/** The path of a symbol in Rust's v0 mangling, as far as it can be read. */
-export function rustPath(symbol: string): string[] {
-  const scanner = new RustScanner(symbol);
-  const path: string[] = [];
-  const addPath = (): void => scanner.read(addPathAfter);
+class PathReader extends RustScanner<void> {
+  readonly path: string[] = [];
 
-  function addName(isClosure: boolean): void {
-    const length = scanner.skipIdentifier();
-    path.push(isClosure ? LOCAL : symbol.slice(scanner.at - length, scanner.at));
+  private addName(isClosure: boolean): void {
+    const length = this.skipIdentifier();
+    this.path.push(isClosure ? LOCAL : this.text.slice(this.at - length, this.at));
   }
 
-  function addLastName(): void {
-    const before = path.length;
-    addPath();
-    path.splice(before, Math.max(0, path.length - before - 1));
+  private addLastName(): void {
+    const before = this.path.length;
+    this.read();
+    this.path.splice(before, Math.max(0, this.path.length - before - 1));
   }
 
-  function addPathAfter(tag: string): void {
+  protected readAfter(tag: string): void {
     if (tag === 'N') {
-      const isClosure = symbol[scanner.at++] === 'C';
-      addPath();
-      addName(isClosure);
-    } else if (tag === 'C') addName(false);
+      const isClosure = this.text[this.at++] === 'C';
+      this.read();
+      this.addName(isClosure);
+    } else if (tag === 'C') this.addName(false);
     else if (tag === 'M' || tag === 'X') {
-      scanner.skipOptionalNumber('s');
-      addPath();
-      addLastName();
-      if (tag === 'X') addLastName();
+      this.skipOptionalNumber('s');
+      this.read();
+      this.addLastName();
+      if (tag === 'X') this.addLastName();
     } else if (tag === 'I') {
-      const isOutermost = scanner.at === '_RI'.length;
-      addPath();
+      const isOutermost = this.at === '_RI'.length;
+      this.read();
       // Nothing that follows the outermost arguments is of use.
-      if (!isOutermost) scanner.skipList();
+      if (!isOutermost) this.skipList();
     } else if (tag === 'Y') {
-      scanner.skip();
-      addPath();
+      this.skip();
+      this.read();
     } else {
       // A type without a name, such as a slice.
-      scanner.at--;
-      scanner.skip();
+      this.at--;
+      this.skip();
     }
   }
+}
 
+/** The path of a symbol in Rust's v0 mangling, as far as it can be read. */
+export function rustPath(symbol: string): string[] {
+  const reader = new PathReader(symbol);
   try {
-    addPath();
+    reader.read();
   } catch (error) {
     if (error !== MALFORMED) throw error;
   }
-  return path;
+  return reader.path;
 }

@@ -7,35 +7,37 @@ const ORIGIN = 2;
 export const MALFORMED = new Error('not a v0 symbol');
 
 /** Moves through a symbol by the grammar, and throws MALFORMED where that does not fit. */
-export class RustScanner {
+export abstract class RustScanner<T> {
   at = ORIGIN;
   private depth = 0;
   private backReferences = 0;
 
   constructor(readonly text: string) {}
 
+  protected abstract readAfter(tag: string): T;
+
   /** Gives `readAfter` the tag of what comes next, or of what that refers back to. */
-  read<T>(readAfter: (tag: string) => T): T {
+  read(): T {
     if (++this.depth > MAX_DEPTH) throw MALFORMED;
     const tag = this.text[this.at++];
-    const result = tag === 'B' ? this.readBack(readAfter) : readAfter(tag);
+    const result = tag === 'B' ? this.readBack() : this.readAfter(tag);
     this.depth--;
     return result;
   }
 
-  private readBack<T>(readAfter: (tag: string) => T): T {
+  private readBack(): T {
     // Back references can make a short symbol stand for a huge one.
     if (++this.backReferences > MAX_DEPTH) throw MALFORMED;
     const target = ORIGIN + this.number();
     const resume = this.at;
     this.at = target;
-    const result = this.read(readAfter);
+    const result = this.read();
     this.at = resume;
     return result;
   }
 
   /** Passes over a type, a path or a generic argument. */
-  skip(): void {
+  protected skip(): void {
     const code = this.text.charCodeAt(this.at++);
     // A lower-case letter is a primitive type.
     if (code >= 97) return;
@@ -102,7 +104,7 @@ export class RustScanner {
     }
   }
 
-  skipList(): void {
+  protected skipList(): void {
     while (!this.eat('E')) this.skip();
   }
 
@@ -135,7 +137,7 @@ export class RustScanner {
   }
 
   /** Returns the length of the name with which it ends. */
-  skipIdentifier(): number {
+  protected skipIdentifier(): number {
     const { text } = this;
     this.skipOptionalNumber('s');
     this.eat('u');
@@ -164,7 +166,7 @@ export class RustScanner {
     if (this.at === 0) throw MALFORMED;
   }
 
-  skipOptionalNumber(tag: string): void {
+  protected skipOptionalNumber(tag: string): void {
     if (this.eat(tag)) this.skipNumber();
   }
 

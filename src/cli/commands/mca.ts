@@ -17,6 +17,7 @@ import {
 } from '../options.ts';
 import { withProgress } from '../progress.ts';
 import { noteLeftOut, readInputs } from '../reading.ts';
+import { tuneForShortRun } from '../short-run.ts';
 
 const FORMATS = ['text', 'json', 'jsonl', 'csv', 'markdown'] as const;
 const DEFAULT_TOP = 10;
@@ -79,6 +80,7 @@ async function printThroughput(operands: string[], flags: Flags): Promise<void> 
   const separator = process.argv.indexOf('--');
   const mcaArgs = separator < 0 ? [] : process.argv.slice(separator + 1);
   const build = await readInputs(withAssemblyInFolders(operands.slice(0, operands.length - mcaArgs.length)), flags);
+  await tuneForShortRun(build);
   if (!build.code) throw new UserError('the inputs hold no assembly. Run `optlens build`, or name .s files.');
 
   const { format, details } = flags;

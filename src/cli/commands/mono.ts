@@ -13,6 +13,7 @@ import { genericsCsv, genericsJson, genericsJsonLines } from '../../output/gener
 import { print, printWarning } from '../console.ts';
 import { formatOption, newCommand, type ReadFlags, topOption, withReadFlags } from '../options.ts';
 import { readInputs, warnOfDamage } from '../reading.ts';
+import { tuneForShortRun } from '../short-run.ts';
 
 const FORMATS = ['text', 'json', 'jsonl', 'csv', 'markdown'] as const;
 const DEFAULT_TOP = 25;
@@ -54,6 +55,7 @@ async function printGenerics(paths: string[], flags: Flags): Promise<void> {
   const { format, by } = flags;
   if (flags.instances && by !== 'item') throw new UserError(`--instances lists items, so leave out --by ${by}.`);
   const build = await readInputs(paths, flags, { code: (unit) => unit.compiler.family === 'gcc' });
+  await tuneForShortRun(build);
   const table = generics(build);
   if (table.items.length === 0 && table.skipped.length > 0) {
     throw new UserError(`nothing readable: ${describeDamage(table.skipped[0])}`);
