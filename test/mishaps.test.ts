@@ -1,6 +1,6 @@
 // What goes wrong around optlens in ordinary use. Each gives the right result or a clear error, and nothing is lost.
 import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync, utimesSync } from 'node:fs';
+import { readdirSync, readFileSync, truncateSync, utimesSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -81,6 +81,12 @@ test('a source in Latin-1 has the findings of the same one in UTF-8', () => {
   );
   expect(utf8.findings.length).toBeGreaterThan(3);
   expect(latin1).toEqual(utf8);
+});
+
+test('a binary file past the limit is refused', () => {
+  const folder = scratch({ 'a.opt.bitstream': 'RMRK' });
+  truncateSync(join(folder, 'a.opt.bitstream'), 2 ** 32);
+  expect(optlens(['stats', folder])).toMatchObject({ status: 2, stderr: expect.stringContaining('it is over 2 GB') });
 });
 
 test('a name of 10 MB comes through whole', () => {

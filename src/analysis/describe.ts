@@ -41,7 +41,7 @@ function describeArgument(pools: Pools, argument: ArgumentId): RemarkArgument {
   };
 }
 
-export const describeArguments = (pools: Pools, list: ArgumentListId): RemarkArgument[] =>
+const describeArguments = (pools: Pools, list: ArgumentListId): RemarkArgument[] =>
   Array.from(pools.argumentsIn(list), (argument) => describeArgument(pools, argument));
 
 /** The compiler's message: the arguments' values, joined. `rename` can demangle the names in it. */

@@ -31,7 +31,7 @@ const binary = (matches: Format['matches'], read: typeof readBitstream): Format 
 /** A file that users may well take for an input, with the reason why it is none. */
 const refused = (matches: Format['matches'], reason: string): Format => ({
   matches,
-  open: (sink) => ({ push() {}, end: () => sink.damage({ line: null, offset: null, reason }) }),
+  open: (sink) => ({ push() {}, hasRefused: () => true, end: () => sink.damage({ line: null, offset: null, reason }) }),
 });
 
 /** It takes whatever no other format claims, so that YAML with a damaged start still gives its other records. */

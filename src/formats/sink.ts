@@ -27,4 +27,6 @@ export interface ChunkReader {
   readonly lines?: number;
   push(chunk: Uint8Array): void;
   end(): void;
+  /** Whether it refuses the input whatever follows, so that the rest need not be read. */
+  hasRefused?(): boolean;
 }

@@ -1,7 +1,7 @@
 import { PADDING } from './bitstream/cursor.ts';
 import type { ChunkReader, RemarkSink } from './sink.ts';
 
-export const MAX_BINARY_BYTES = 2 ** 31 - 2 ** 20;
+const MAX_BINARY_BYTES = 2 ** 31 - 2 ** 20;
 
 /** A copy that is followed by zeros in its buffer, as the bitstream reader needs. */
 export function padded(bytes: Uint8Array): Buffer {
@@ -25,6 +25,7 @@ export function wholeInput(sink: RemarkSink, size: number | null, read: (bytes: 
       bytes.set(chunk, filled);
       filled = needed;
     },
+    hasRefused: () => !fits,
     end() {
       if (fits) read(bytes.subarray(0, filled));
       else sink.damage({ line: null, offset: null, reason: 'it is over 2 GB, the limit for one binary file' });

@@ -85,7 +85,10 @@ async function readChunks(chunks: Chunks, span: Span, sink: RemarkSink, gzipDept
     follow: (metadata) => follow(path, metadata, sink),
   });
   reader.push(first.value);
-  for await (const chunk of rest) reader.push(chunk);
+  for await (const chunk of rest) {
+    if (reader.hasRefused?.()) break;
+    reader.push(chunk);
+  }
   reader.end();
   return reader.lines ?? 0;
 }

@@ -3,7 +3,7 @@ import { stringify } from 'csv-stringify/sync';
 export type Cell = string | number | bigint | boolean | null | undefined;
 
 /** One CSV line. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
-export const csvLine = (cells: readonly Cell[]): string =>
+const csvLine = (cells: readonly Cell[]): string =>
   stringify(
     [cells.map((cell) => (typeof cell === 'string' && /^[=+\-@\t\r＝＋－＠]/.test(cell) ? `'${cell}` : cell))],
     {

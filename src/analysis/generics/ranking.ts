@@ -54,13 +54,13 @@ const SORTED_MEASURES: Partial<Record<GenericOrder, [Measure, string]>> = {
   estimate: ['totalEstimate', 'there are no estimates. Only rustc makes them'],
 };
 
-export const isRepeated = (row: GenericRow): boolean => row.repeats > 0 || row.instantiatedIn.length > 1;
+const isRepeated = (row: GenericRow): boolean => row.repeats > 0 || row.instantiatedIn.length > 1;
 
 /** C++ has no crates, so its outermost namespace stands in. */
 export const crateLabel = ({ crate, module, language }: GenericItem): string =>
   crate ?? (language === 'rust' ? '(unknown crate)' : module.split('::', 1)[0] || '(global)');
 
-export const moduleLabel = (item: GenericItem): string => item.module || crateLabel(item);
+const moduleLabel = (item: GenericItem): string => item.module || crateLabel(item);
 
 export function selectItems<Item extends GenericItem>(items: readonly Item[], query: GenericsQuery): Item[] {
   const { function: keepsName, file: keepsFile } = matchersOf(query, (name) => name);

@@ -41,7 +41,7 @@ export function newestFirst(change: FindingChange): Finding {
   return { ...finding, reasons: [...new Set([...change.newReasons, ...finding.reasons])] };
 }
 
-export const moreText = (count: number): string => `… and ${formatCount(count)} more (--top 0 lists all)`;
+const moreText = (count: number): string => `… and ${formatCount(count)} more (--top 0 lists all)`;
 
 const more = (count: number): string => (count > 0 ? `  ${style.dim(moreText(count))}\n` : '');
 

@@ -79,7 +79,7 @@ function furtherColumns(lines: readonly Line[], by: GenericGrouping, isBrief: bo
 
 const titleOf = (by: GenericGrouping): string => by[0].toUpperCase() + by.slice(1);
 
-export function genericsHeadline({ totals, measure }: GenericsRanking): string {
+function genericsHeadline({ totals, measure }: GenericsRanking): string {
   const costs = availableMeasures(totals).map((known) => `${formatCount(totals[known] ?? 0)} ${MEASURE_WORDS[known]}`);
   return `${[plural(totals.copies, 'copy', 'copies'), ...costs].join(', ')}. Shares are of ${MEASURE_WORDS[measure]}.`;
 }

@@ -19,7 +19,7 @@ export function wrap(text: string, width: number): string[] {
   return lines;
 }
 
-export const paintCode = (text: string): string => text.replace(/`[^`]*`/g, (code) => style.cyan(code));
+const paintCode = (text: string): string => text.replace(/`[^`]*`/g, (code) => style.cyan(code));
 
 /** Wrapped prose after `lead`, with the further lines indented to match. */
 export function paragraph(lead: string, text: string, width: number): string {

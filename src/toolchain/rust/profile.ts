@@ -16,7 +16,7 @@ export interface FittedProfile {
  * In a single unit other functions are private, under another unit's name. So each record of the profile's text
  * is repeated under every name that it can have, which also keeps the proportions that decide what is hot.
  */
-export function renameForOneUnit(text: string, crate: string): string {
+function renameForOneUnit(text: string, crate: string): string {
   const renumbered = text.replace(new RegExp(`^(${crate}\\.[\\da-f]+-cgu\\.)\\d+;`, 'gm'), (_, unit) => `${unit}0;`);
   const prefixes = ['', ...new Set(renumbered.match(new RegExp(`^${crate}\\.[\\da-f]+-cgu\\.0;`, 'gm')))];
   return renumbered.replace(/^(?:.*;)?(.*\n# Func Hash:\n(?:.+\n)+\n?)/gm, (_, record: string) =>
