@@ -1,11 +1,12 @@
-// Loads the bundles from V8's code cache, which saves a third of a small run. V8 ignores a cache of another version.
+// Loads the bundles from V8's code cache, which saves a third of a small run.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
 
 const bundles = new Map<string, { script: Script; exports: object }>();
 
-const cacheOf = (path: string): string => `${path}.cache`;
+/** A package can be packed under one Node and run under another, and V8's own check does not tell all of them apart. */
+const cacheOf = (path: string): string => `${path}.${process.version}-${process.platform}-${process.arch}.cache`;
 
 /** `require`, for the bundles that lie beside this one. */
 export function requireBundle(name: string): unknown {
