@@ -5,7 +5,6 @@ import { type ExpectingFile, judgeExpectation } from '../analysis/check/judge.ts
 import { baselineSites, judgeBaseline } from '../analysis/check/regressions.ts';
 import { describeDamage } from '../analysis/damage.ts';
 import { sourceAt } from '../analysis/describe.ts';
-import { groupBy } from '../analysis/diff/pairing.ts';
 import { SourceCode } from '../analysis/diff/source-code.ts';
 import { describeFinding } from '../analysis/findings/describe.ts';
 import { findingRecords } from '../analysis/findings/findings.ts';
@@ -15,6 +14,7 @@ import { compareText } from '../analysis/words.ts';
 import { type ProjectSource, projectSources } from '../load/project-sources.ts';
 import type { Build } from '../model/build.ts';
 import type { Checked, Failure } from '../model/check.ts';
+import { groupBy } from '../model/multimap.ts';
 import { UserError } from '../model/user-error.ts';
 import { writeOutput } from '../output/output-file.ts';
 import { sourceLines } from './findings.ts';

@@ -3,6 +3,7 @@ import { findingRecords } from '../analysis/findings/findings.ts';
 import { rollUps } from '../analysis/findings/roll-ups.ts';
 import { type FindingSelection, selectFindings, type Tally, tallyFindings } from '../analysis/findings/select.ts';
 import type { LeftOut } from '../analysis/select.ts';
+import { sourceText } from '../load/source-text.ts';
 import type { Build } from '../model/build.ts';
 import type { Finding, RollUp } from '../model/finding.ts';
 import { memo, memoPerObject } from '../model/memo.ts';
@@ -31,14 +32,9 @@ export interface Findings {
 }
 
 /** A reader of source files by their names in findings; it gives null for those whose text is not at hand. */
-export const sourceLines = memoPerObject((build: Build): ((file: string) => string[] | null) => {
-  const byName = new Map([...build.sources.values()].map((source) => [source.name, source]));
-  return memo((file: string) => {
-    const source = byName.get(file);
-    const bytes = source && build.readSource(source);
-    return bytes ? new TextDecoder().decode(bytes).replaceAll('\r\n', '\n').split('\n') : null;
-  });
-});
+export const sourceLines = memoPerObject((build: Build): ((file: string) => string[] | null) =>
+  memo((file: string) => sourceText(build)(file)?.replaceAll('\r\n', '\n').split('\n') ?? null),
+);
 
 /** A verdict on each loop and call of a build, with reasons and advice, and its memory and register problems. */
 export function findings(build: Build, options: FindingOptions = {}): Findings {

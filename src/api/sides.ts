@@ -2,6 +2,7 @@ import { functionMeasures, genericMeasures, type Measured } from '../analysis/di
 import { pairFiles } from '../analysis/diff/pairing.ts';
 import type { Side } from '../analysis/diff/side.ts';
 import { findingRecords } from '../analysis/findings/findings.ts';
+import { sourceText } from '../load/source-text.ts';
 import type { Build } from '../model/build.ts';
 import { compilersOf } from '../model/manifest.ts';
 import { memo, memoPerObject } from '../model/memo.ts';
@@ -17,15 +18,6 @@ const measuredIn = memoPerObject(measure);
 
 const loopsIn = memoPerObject((build: Build) => memo((external: boolean) => loopCodeOf(build, external)));
 
-const textReader = memoPerObject((build: Build) => {
-  const byName = new Map([...build.sources.values()].map((source) => [source.name, source]));
-  return memo((file: string) => {
-    const source = byName.get(file);
-    const bytes = source && build.readSource(source);
-    return bytes ? new TextDecoder().decode(bytes) : null;
-  });
-});
-
 const isCapture = ({ captures, files }: Build): boolean =>
   captures.length > 0 && files.every(({ unit }) => unit !== null);
 
@@ -36,7 +28,7 @@ const sidesOf = memoPerObject((build: Build) =>
       records: findingRecords(build, external),
       hasExternal: external,
       isCapture: isCapture(build),
-      textOf: textReader(build),
+      textOf: sourceText(build),
       compilers: compilersOf(build.captures),
       get measured() {
         return measuredIn(build);
@@ -60,7 +52,7 @@ function onEqualTerms(old: Build, now: Build): Build[] {
   const ownFiles = ({ sources }: Build): string[] =>
     [...sources.values()].filter(({ owner }) => owner === 'user').map(({ name }) => name);
   const doubtful = [...pairFiles(ownFiles(old), ownFiles(now))].filter(([before, after]) => {
-    const texts = [textReader(old)(before), textReader(now)(after)];
+    const texts = [sourceText(old)(before), sourceText(now)(after)];
     return texts[0] === texts[1] || texts.includes(null);
   });
   const without = (build: Build, names: Set<string>): Build =>
@@ -75,5 +67,5 @@ function onEqualTerms(old: Build, now: Build): Build[] {
 
 export function sidesOfPair(old: Build, now: Build, external = false): Side[] {
   const judged = onEqualTerms(old, now);
-  return [old, now].map((build, i) => ({ ...sideOf(judged[i], external), textOf: textReader(build) }));
+  return [old, now].map((build, i) => ({ ...sideOf(judged[i], external), textOf: sourceText(build) }));
 }

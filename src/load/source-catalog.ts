@@ -31,8 +31,6 @@ export class SourceCatalog {
   readonly sources = new Map<StringId, SourceFile>();
   private readonly textPaths = new Map<SourceFile, string>();
   private readonly copies = new Map<string, () => string>();
-  /** The text paths that are a capture's copies. */
-  private readonly copied = new Set<string>();
   /** The findings and the report's writer each hold every source for a while, and share one copy. */
   private readonly textsInUse = new Map<string, WeakRef<Uint8Array>>();
   private filesSeen = 1;
@@ -63,9 +61,12 @@ export class SourceCatalog {
 
   /** The user's files that are shown as they are now, and were saved after `time`. */
   savedAfter(time: number): string[] {
-    const isEdited = ({ owner }: SourceFile, path: string): boolean =>
-      owner === 'user' && !this.copied.has(path) && statSync(path).mtimeMs > time;
-    return time === Infinity ? [] : [...this.textPaths].filter((entry) => isEdited(...entry)).map(([{ name }]) => name);
+    if (time === Infinity) return [];
+    return [...this.sources].flatMap(([id, source]) => {
+      const path = this.textPaths.get(source);
+      const isLive = path !== undefined && source.owner === 'user' && !this.copies.has(this.pools.text(id));
+      return isLive && statSync(path).mtimeMs > time ? source.name : [];
+    });
   }
 
   read(source: SourceFile): Uint8Array | null {
@@ -98,7 +99,6 @@ export class SourceCatalog {
       text,
     };
     if (real && text === 'available') this.textPaths.set(source, real);
-    if (real && copy) this.copied.add(real);
     return source;
   }
 

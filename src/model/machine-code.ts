@@ -1,5 +1,6 @@
 import type { Ids, LocationId, StringId } from './ids.ts';
 import type { Unit } from './manifest.ts';
+import { append } from './multimap.ts';
 import { TupleTable } from './tuple-table.ts';
 
 declare const frameBrand: unique symbol;
@@ -124,7 +125,7 @@ export class MachineCode {
   add(file: AssemblyFile): void {
     this.files.push(file);
     const name = (symbol: StringId, code: MachineFunction): void => {
-      if (!this.bySymbol.get(symbol)?.push(code)) this.bySymbol.set(symbol, [code]);
+      append(this.bySymbol, symbol, code);
     };
     for (const code of file.functions) name(code.symbol, code);
     for (const [alias, symbol] of file.aliases) {

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { describeFinding } from '../../src/analysis/findings/describe.ts';
+import { groupBy } from '../../src/model/multimap.ts';
 import type { FindingSet } from '../data/findings.ts';
 import { isNotable } from '../findings/filters.ts';
 import { Explanation, type FindingProps, Summary, VERDICT_TONES } from '../findings/finding-parts.tsx';
@@ -8,7 +9,7 @@ import type { Route } from '../route.ts';
 import { useRoute } from '../route.ts';
 import { toggledIn } from '../ui/controls.tsx';
 import { Hotness } from '../ui/parts.tsx';
-import { Disclosure, graver, groupBy, type Layer, Note } from './notes.tsx';
+import { Disclosure, graver, type Layer, Note } from './notes.tsx';
 
 /** The findings of one file. Those of a line keep their order of rank. */
 export function findingLayer({ set, records }: FindingSet, { topic, all }: Route['params']): Layer {

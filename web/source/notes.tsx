@@ -1,7 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatCount } from '../../src/analysis/words.ts';
-import { append } from '../../src/model/multimap.ts';
 import { textBefore } from '../data/sources.ts';
 import type { Tone } from '../ui/parts.tsx';
 
@@ -53,10 +52,4 @@ export function NoteList({ notes, shown = NOTES_SHOWN }: { notes: VNode[]; shown
       )}
     </>
   );
-}
-
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) append(groups, keyOf(item), item);
-  return groups;
 }

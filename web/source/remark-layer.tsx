@@ -6,6 +6,7 @@ import { formatCount, plural } from '../../src/analysis/words.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
 import type { Ids, Row, TypeId } from '../../src/model/ids.ts';
 import { memo } from '../../src/model/memo.ts';
+import { groupBy } from '../../src/model/multimap.ts';
 import { toneOfKind } from '../remarks/filters.tsx';
 import {
   functionName,
@@ -18,7 +19,7 @@ import {
 import { FullName, FunctionName } from '../ui/function-name.tsx';
 import { Hotness, type Tone } from '../ui/parts.tsx';
 import { SourceLink } from '../ui/places.tsx';
-import { Disclosure, graver, groupBy, type Layer, Note, NoteList } from './notes.tsx';
+import { Disclosure, graver, type Layer, Note, NoteList } from './notes.tsx';
 
 const COPIES_SHOWN = 20;
 

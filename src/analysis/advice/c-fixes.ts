@@ -1,6 +1,13 @@
-import { C_FAMILY, COLD_CALL, COLD_OR_HUGE, type Fix, FOREIGN_CALLEE, LIBRARY_FUNCTION } from './catalogue.ts';
+import {
+  C_FAMILY,
+  CODE_GROWTH,
+  COLD_CALL,
+  COLD_OR_HUGE,
+  type Fix,
+  FOREIGN_CALLEE,
+  LIBRARY_FUNCTION,
+} from './catalogue.ts';
 
-const CODE_GROWTH = 'Each caller grows, which can slow the program down. Measure it.';
 const NO_INLINE = /no_?inline|never_?inline|inline_?never/i;
 
 /** For calls, loads, registers and the stack. */

@@ -1,4 +1,4 @@
-import { C_FAMILY, either, type Fix, HISTOGRAM, LOADED_INDEX } from './catalogue.ts';
+import { C_FAMILY, either, type Fix, HAS_CALL, HISTOGRAM, LOADED_INDEX } from './catalogue.ts';
 
 const ROUNDING = 'The result can differ in its last digits.';
 const FAST_MATH = /-ffast-math|-Ofast|-ffp-model=(fast|aggressive)/;
@@ -8,7 +8,6 @@ const RUNNING_EXTREME =
   /\b(\w+)\s*=[^;=]*[<>][^;]*\?[^;]*\b\1\b|[<>]=?\s*(\w+)\s*\)[\s{]*\2\s*=[^=]|\bf?m(in|ax)f?\s*\(/;
 const IN_FLOATS = /\b(float|double)\b/;
 const TRUSTED = /assume_safety|ivdep|omp\s+simd/;
-const HAS_CALL = /call-in-loop|may-throw/;
 // A fix is of no use while one of these stands in the way too.
 const OUT_OF_REACH = either(HAS_CALL, /early-exit|unknown-trip-count/);
 const OTHER_OBSTACLES = either(OUT_OF_REACH, /carried-value/);

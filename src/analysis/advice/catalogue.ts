@@ -83,3 +83,7 @@ export const LIBRARY_FUNCTION =
 
 /** Signs of a callee that the user cannot edit. Only files outside the source roots are named by their whole path. */
 export const FOREIGN_CALLEE: Signs = { calleeName: LIBRARY_FUNCTION, calleeFile: /^(\/|\w:[\\/])/ };
+
+export const HAS_CALL = /call-in-loop|may-throw/;
+
+export const CODE_GROWTH = 'Each caller grows, which can slow the program down. Measure it.';

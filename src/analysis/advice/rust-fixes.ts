@@ -1,9 +1,11 @@
 import {
+  CODE_GROWTH,
   COLD_CALL,
   COLD_OR_HUGE,
   either,
   type Fix,
   FOREIGN_CALLEE,
+  HAS_CALL,
   LIBRARY_FUNCTION,
   LOADED_INDEX,
   RUST,
@@ -13,8 +15,6 @@ import {
 const INDEXED_BY_COUNTER = /\bfor\s+(\w+)\s+in\s[^{]*\.\.[\s\S]*[\w\])]\[\1\]/;
 /** The same for `for (i, x) in ….enumerate()`. */
 const INDEXED_BY_ENUMERATE = /\bfor\s+\((?<index>\w+),[^{]*\.enumerate\(\)[\s\S]*[\w\])]\[\k<index>\]/;
-const HAS_CALL = /call-in-loop|may-throw/;
-const CODE_GROWTH = 'Each caller grows, which can slow the program down. Measure it.';
 
 const FIXES: Omit<Fix, 'languages'>[] = [
   {

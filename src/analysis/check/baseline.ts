@@ -1,6 +1,6 @@
 import type { Verdict } from '../../model/finding.ts';
+import { groupBy } from '../../model/multimap.ts';
 import { UserError } from '../../model/user-error.ts';
-import { groupBy } from '../diff/pairing.ts';
 import { isVerdict, type Site, standingOf } from '../diff/site.ts';
 import { compareText } from '../words.ts';
 

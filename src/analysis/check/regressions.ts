@@ -1,7 +1,8 @@
 import type { Checked, Failure } from '../../model/check.ts';
 import type { Finding } from '../../model/finding.ts';
+import { groupBy } from '../../model/multimap.ts';
 import type { Situation } from '../advice/advise.ts';
-import { groupBy, pairFiles } from '../diff/pairing.ts';
+import { pairFiles } from '../diff/pairing.ts';
 import { bySourceOrder } from '../diff/scopes.ts';
 import { codeReader, type Side, sitesOf } from '../diff/side.ts';
 import { type Site, standingOf } from '../diff/site.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from './pairing.ts';
+import { groupBy } from '../../model/multimap.ts';
 
 /** What a pair is worth by itself is 1. Keeping the distance to its neighbour on both sides is worth more than a pair. */
 const SAME_SHIFT = 0.6;

@@ -1,12 +1,12 @@
 import { CHANGE_KINDS, type ChangeKind, type Comparison, type FindingChange } from '../../model/comparison.ts';
 import { memo, memoPerObject } from '../../model/memo.ts';
+import { groupBy } from '../../model/multimap.ts';
 import { describeFinding } from '../findings/describe.ts';
 import { type FindingRecord, idOf } from '../findings/record.ts';
 import { type FindingSelection, selectFindings } from '../findings/select.ts';
 import { type LeftOut, NOT_SELECTED, OUTSIDE_USER_CODE } from '../select.ts';
 import { changedLoops, type LoopPair } from './loop-cycles.ts';
 import { compareMeasures, placeSelector } from './measures.ts';
-import { groupBy } from './pairing.ts';
 import { type Side, sitesOf } from './side.ts';
 import type { Site } from './site.ts';
 import { siteCode } from './site-code.ts';

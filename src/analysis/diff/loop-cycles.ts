@@ -1,6 +1,6 @@
 import type { MeasureChange } from '../../model/comparison.ts';
 import type { Dialect } from '../../model/machine-code.ts';
-import { groupBy } from './pairing.ts';
+import { groupBy } from '../../model/multimap.ts';
 
 /** One machine loop or marked region that llvm-mca can model. */
 export interface LoopCode {

@@ -1,8 +1,9 @@
 import { memoPerObject } from '../../model/memo.ts';
+import { groupBy } from '../../model/multimap.ts';
 import { align } from './align.ts';
 import { lineMap } from './line-map.ts';
 import { baseName, calleeName } from './names.ts';
-import { areAsMany, areSingle, groupBy, Pairing } from './pairing.ts';
+import { areAsMany, areSingle, Pairing } from './pairing.ts';
 import { bySourceOrder, pairScopes, type Scope } from './scopes.ts';
 import { shingles, similarity } from './similarity.ts';
 import { type CodeOf, type Site, standingOf } from './site.ts';

@@ -3,6 +3,7 @@ import type { ArgumentId, ArgumentListId, Ids, Row, StringId, TypeId } from '../
 import { grown } from '../../model/int-list.ts';
 import { ListTable } from '../../model/list-table.ts';
 import { memoById } from '../../model/memo.ts';
+import { groupBy } from '../../model/multimap.ts';
 import { PoolCopier } from '../../model/pool-copier.ts';
 import type { Change } from '../../model/remark.ts';
 import { RemarkTable } from '../../model/remark-table.ts';
@@ -10,7 +11,7 @@ import { StringTable } from '../../model/string-table.ts';
 import { isMangled } from '../demangle.ts';
 import { align } from './align.ts';
 import { symbolKey } from './names.ts';
-import { groupBy, Pairing } from './pairing.ts';
+import { Pairing } from './pairing.ts';
 
 /** Arguments that repeat a position, and so change with every shifted line. */
 const POSITION_KEYS = /^(Line|Column|Disc|DebugLoc|Location|DataLoc)$/;

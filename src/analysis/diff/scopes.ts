@@ -1,6 +1,7 @@
+import { groupBy } from '../../model/multimap.ts';
 import { compareText } from '../words.ts';
 import { calleeName } from './names.ts';
-import { areAsMany, areSingle, groupBy, Pairing, pairFiles } from './pairing.ts';
+import { areAsMany, areSingle, Pairing, pairFiles } from './pairing.ts';
 import { shingles, similarity } from './similarity.ts';
 import type { CodeOf, Site } from './site.ts';
 

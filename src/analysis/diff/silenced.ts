@@ -1,9 +1,9 @@
 import type { Row, StringId } from '../../model/ids.ts';
+import { groupBy } from '../../model/multimap.ts';
 import { sourceAt } from '../describe.ts';
 import { type FindingRecord, newRecord } from '../findings/record.ts';
 import { ownershipOf } from '../ownership.ts';
 import { baseName, scopeName } from './names.ts';
-import { groupBy } from './pairing.ts';
 import { codeReader, type Side } from './side.ts';
 import { type Site, standingOf } from './site.ts';
 import { LOOP_KEYWORD } from './source-code.ts';

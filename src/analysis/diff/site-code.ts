@@ -1,5 +1,6 @@
 import { memo } from '../../model/memo.ts';
-import { groupBy, pairFiles } from './pairing.ts';
+import { groupBy } from '../../model/multimap.ts';
+import { pairFiles } from './pairing.ts';
 import { codeReader, type Side } from './side.ts';
 import { normalizeCode } from './similarity.ts';
 import type { CodeOf, Site } from './site.ts';

@@ -1,6 +1,7 @@
 import type { ArgumentId, LocationId, Row, StringId } from '../../model/ids.ts';
 import type { MachineCode } from '../../model/machine-code.ts';
 import { memo, memoPerObject } from '../../model/memo.ts';
+import { append } from '../../model/multimap.ts';
 import { LINK_TIME } from '../../model/remark-table.ts';
 import { hashText } from '../symbols/symbol-path.ts';
 import type { Context } from './context.ts';
@@ -107,7 +108,7 @@ export class CallCopies {
       for (const { calls } of file.functions) {
         for (const { target, instruction } of calls) {
           const site = this.context.site(frames.location(file.frames[instruction]));
-          if (this.context.isUserLine(site) && !targets.get(site)?.push(target)) targets.set(site, [target]);
+          if (this.context.isUserLine(site)) append(targets, site, target);
         }
       }
     }

@@ -1,5 +1,6 @@
 import type { LocationId, Row, StringId } from '../../model/ids.ts';
 import type { Unit } from '../../model/manifest.ts';
+import { append } from '../../model/multimap.ts';
 import type { Context } from './context.ts';
 import type { CompiledLoop } from './machine-loops.ts';
 import { Role } from './roles.ts';
@@ -81,7 +82,7 @@ export function loopCopies(context: Context): LoopCopy[] {
   const keyOf = (symbol: StringId, start: LocationId): number => symbol * 2 ** 26 + start;
   for (const copy of copies) {
     const key = keyOf(copy.function, copy.start);
-    if (!byStart.get(key)?.push(copy)) byStart.set(key, [copy]);
+    append(byStart, key, copy);
   }
   const seenByVectorizer = (row: Row): LoopCopy[] =>
     byStart.get(keyOf(remarks.function(row), context.siteOf(row))) ?? [];

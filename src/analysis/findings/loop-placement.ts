@@ -1,5 +1,6 @@
 import { type LocationId, NO_LOCATION, type Row, type StringId } from '../../model/ids.ts';
 import type { MachineCode, MachineFunction } from '../../model/machine-code.ts';
+import { append } from '../../model/multimap.ts';
 import type { Context } from './context.ts';
 import { Groups } from './groups.ts';
 import { isLeft, type LoopCopy, newCopy } from './loop-copies.ts';
@@ -11,7 +12,7 @@ export function placeCopies(context: Context, copies: LoopCopy[]): LoopCopy[] {
   const { code } = context.build;
   const byFunction = new Map<StringId, LoopCopy[]>();
   for (const copy of copies) {
-    if (!byFunction.get(copy.function)?.push(copy)) byFunction.set(copy.function, [copy]);
+    append(byFunction, copy.function, copy);
     if (!isExact(context, copy) || isSplitOff(context, copy)) placeByRemarks(context, copy);
   }
   if (!code) return copies;

@@ -6,6 +6,7 @@ import {
   type MachineLoop,
   NO_FRAME,
 } from '../../model/machine-code.ts';
+import { holds } from '../throughput/subject.ts';
 import type { Context } from './context.ts';
 
 // What an innermost machine loop has.
@@ -62,8 +63,7 @@ export class Nesting {
     const { blocks, depth } = loop;
     let work = loop.instructionCount;
     for (const { instruction, target } of calls) {
-      const isInside = blocks.some(({ start, end }) => instruction >= start && instruction < end);
-      if (isInside) work += this.context.functions.workOf(target);
+      if (holds(blocks, instruction)) work += this.context.functions.workOf(target);
     }
     const traits =
       (work > loop.instructionCount ? CALLS : 0) | (loop.vectorUse === 'arithmetic' ? VECTOR_ARITHMETIC : 0);

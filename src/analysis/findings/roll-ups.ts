@@ -1,6 +1,7 @@
 import type { RemarkSet } from '../../model/build.ts';
 import type { RollUp } from '../../model/finding.ts';
 import type { StringId } from '../../model/ids.ts';
+import { append } from '../../model/multimap.ts';
 import { sourceAt } from '../describe.ts';
 import { plural } from '../words.ts';
 import { wordsOf } from './arguments.ts';
@@ -26,7 +27,7 @@ const hasOneCause = ({ reasons }: FindingRecord): boolean => reasons.length === 
 
 function mostCalled(calls: FindingRecord[]): FindingRecord[] {
   const byCallee = new Map<StringId, FindingRecord[]>();
-  for (const call of calls) if (!byCallee.get(call.callee)?.push(call)) byCallee.set(call.callee, [call]);
+  for (const call of calls) append(byCallee, call.callee, call);
   const weight = (group: FindingRecord[]): number => group.reduce((sum, { score }) => sum + score, 0);
   const candidates = [...byCallee.values()].filter(({ length }) => length >= MIN_CALLS_IN_LOOPS);
   return candidates.sort((a, b) => weight(b) - weight(a))[0] ?? [];

@@ -2,6 +2,7 @@ import type { Build } from '../../model/build.ts';
 import type { StringId } from '../../model/ids.ts';
 import { IntList } from '../../model/int-list.ts';
 import { memo, memoPerObject } from '../../model/memo.ts';
+import { newlinesIn } from '../../model/newlines.ts';
 
 const NEWLINE = 10;
 /** Gives a character for each byte, which is what compilers' columns count. */
@@ -13,8 +14,7 @@ function endOfLine(words: DataView, start: number): number {
   const end = words.byteLength;
   let at = start;
   for (; at + 4 <= end; at += 4) {
-    const differences = words.getInt32(at, true) ^ 0x0a0a0a0a;
-    const newlines = (differences - 0x01010101) & ~differences & 0x80808080;
+    const newlines = newlinesIn(words.getInt32(at, true));
     if (newlines !== 0) return at + ((32 - Math.clz32(newlines & -newlines)) >> 3);
   }
   while (at < end && words.getUint8(at++) !== NEWLINE);

@@ -1,5 +1,6 @@
 import type { Build } from '../../model/build.ts';
 import { type MachineFunction, type Marker, NO_FRAME } from '../../model/machine-code.ts';
+import { append } from '../../model/multimap.ts';
 import { userSite } from '../attribution.ts';
 import { ownershipOf } from '../ownership.ts';
 import { holds, type Subject } from './subject.ts';
@@ -52,7 +53,7 @@ export function markedRegions(build: Build): Subject[] {
       }),
     );
   const byName = new Map<string, Subject[]>();
-  for (const subject of subjects) if (!byName.get(subject.name)?.push(subject)) byName.set(subject.name, [subject]);
+  for (const subject of subjects) append(byName, subject.name, subject);
   for (const copies of byName.values()) {
     if (copies.length > 1) for (const [i, copy] of copies.entries()) copy.name += ` #${i + 1}`;
   }

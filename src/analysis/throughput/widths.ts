@@ -2,6 +2,7 @@ import type { Build } from '../../model/build.ts';
 import type { LocationId, Row, StringId, TypeId } from '../../model/ids.ts';
 import type { MachineLoop } from '../../model/machine-code.ts';
 import { memoById } from '../../model/memo.ts';
+import { append } from '../../model/multimap.ts';
 import type { Role } from '../../model/throughput.ts';
 import { numberArgument } from '../findings/arguments.ts';
 import { ownershipOf } from '../ownership.ts';
@@ -43,7 +44,7 @@ export function loopWidths(build: Build): (loop: Whereabouts) => Widths {
   const byPlace = new Map<string, Row[]>();
   for (const row of remarks.rows().filter((row) => isRelevant(remarks.type(row)) === 1)) {
     const key = keyOf(remarks.function(row), remarks.location(row));
-    if (!byPlace.get(key)?.push(row)) byPlace.set(key, [row]);
+    append(byPlace, key, row);
   }
   return ({ symbol, branches, site, outcomes }) => {
     const own = outcomes.filter((row) => remarks.function(row) === symbol && isUserLocation(userLocation(row)));

@@ -1,8 +1,10 @@
 // Reads what clang, rustc and GCC write with -S or --emit=asm: x86-64 in both syntaxes and AArch64, ELF and Mach-O.
+
 import { asIds, EMPTY_STRING, type StringId } from '../../model/ids.ts';
 import type { AssemblyFile, MachineCall, MachineFunction } from '../../model/machine-code.ts';
 import type { Unit } from '../../model/manifest.ts';
 import { memo } from '../../model/memo.ts';
+import { append } from '../../model/multimap.ts';
 import { annotatedBlocks, tracedBlocks } from './control-flow.ts';
 import { dialectOf, isRegister } from './instruction-set.ts';
 import type { Label } from './labels.ts';
@@ -92,7 +94,7 @@ function tablesByFunction({ tables, functions, labels, offsets }: Listing): Map<
   const byFunction = new Map<ListedFunction, JumpTable[]>();
   for (const table of tables) {
     const owner = functions[owners[labels.instruction(table.targets[0])]];
-    if (owner && !byFunction.get(owner)?.push(table)) byFunction.set(owner, [table]);
+    if (owner) append(byFunction, owner, table);
   }
   return byFunction;
 }

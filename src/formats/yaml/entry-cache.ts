@@ -1,6 +1,7 @@
 import { HashIndex, mix, NOT_FOUND, stir } from '../../model/hash-index.ts';
 import type { StringId } from '../../model/ids.ts';
 import { grown } from '../../model/int-list.ts';
+import { newlinesIn } from '../../model/newlines.ts';
 import type { RemarkSink } from '../sink.ts';
 import { EntryDecoder, Role } from './entry.ts';
 
@@ -153,12 +154,6 @@ export class EntryCache {
     cells[entry + SHAPE] = mix(mix(1, role), isFixedText ? ~decoder.value : role === Role.Argument ? decoder.key : 0);
     cells[entry + EPOCH] = decoder.hasLocation ? this.epoch : ALWAYS_CURRENT;
   }
-}
-
-/** The lowest set bit marks the word's first newline. */
-function newlinesIn(word: number): number {
-  const zeroed = word ^ 0x0a0a0a0a;
-  return ((zeroed - 0x01010101) | 0) & ~zeroed & (0x80808080 | 0);
 }
 
 /** Compares eight bytes at a time, as doubles. Text makes no NaN, which could only cause a second decoding. */

@@ -1,7 +1,7 @@
 import { formatPosition } from '../../analysis/describe.ts';
-import { groupBy } from '../../analysis/diff/pairing.ts';
 import { describeCpus, formatFigure, partOf, trusted } from '../../analysis/throughput/words.ts';
 import { plural } from '../../analysis/words.ts';
+import { groupBy } from '../../model/multimap.ts';
 import type { Region } from '../../model/throughput.ts';
 import { type Column, markdownTableOf, markdownText, terminalTable } from '../table.ts';
 import { printable, shorten, style } from './style.ts';

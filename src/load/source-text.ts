@@ -1,0 +1,12 @@
+import type { Build } from '../model/build.ts';
+import { memo, memoPerObject } from '../model/memo.ts';
+
+/** A reader of source files by their names in findings; it gives null for those whose text is not at hand. */
+export const sourceText = memoPerObject((build: Build): ((file: string) => string | null) => {
+  const byName = new Map([...build.sources.values()].map((source) => [source.name, source]));
+  return memo((file: string) => {
+    const source = byName.get(file);
+    const bytes = source && build.readSource(source);
+    return bytes ? new TextDecoder().decode(bytes) : null;
+  });
+});
