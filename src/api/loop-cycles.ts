@@ -7,6 +7,7 @@ import { holds } from '../analysis/throughput/subject.ts';
 import { plural } from '../analysis/words.ts';
 import type { Build } from '../model/build.ts';
 import type { Comparison } from '../model/comparison.ts';
+import { memoPerObject } from '../model/memo.ts';
 import { UserError } from '../model/user-error.ts';
 import { cpuChooser } from '../toolchain/mca/cpus.ts';
 import { findLlvmMca, type Request, simulateAll } from '../toolchain/mca/llvm-mca.ts';
@@ -41,18 +42,23 @@ export function loopCodeOf(build: Build, external: boolean): LoopCode[] {
   });
 }
 
+/** By the new build. It compares itself with the one before twice: for its last lines, and for its report. */
+const simulated = memoPerObject((_: Build) => new Map<LoopCode, number>());
+
 /** Both forms of a loop run on the CPU of the new build, so that only their code differs. */
 async function simulatePairs(now: Build, pairs: LoopPair[]): Promise<Map<LoopCode, number>> {
+  const cycles = simulated(now);
+  const open = pairs.filter((pair) => !pair.flat().every((loop) => cycles.has(loop)));
+  if (open.length === 0) return cycles;
   const cpusFor = cpuChooser(await findLlvmMca(), [], []);
   const files = new Map(now.code?.files.map((file) => [file.path, file]));
   const requests = new Map<LoopCode, Request>();
-  for (const pair of pairs) {
+  for (const pair of open) {
     const file = files.get(pair[1][0].assemblyPath);
     for (const { machine } of file ? await cpusFor(file) : [])
       for (const loop of pair.flat()) requests.set(loop, { machine, block: loop.block });
   }
   const outcomes = await simulateAll([...requests.values()], { jobs: availableParallelism(), batchSize: BATCH_SIZE });
-  const cycles = new Map<LoopCode, number>();
   for (const [loop, request] of requests) {
     const outcome = outcomes.get(request);
     if (typeof outcome === 'object') cycles.set(loop, outcome.cyclesPerIteration);
