@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import which from 'which';
-import { toolFolder } from './tool-cache.mjs';
+import { condaFolder, condaProgram, toolFolder } from './tool-cache.mjs';
 
 /** Debian's packages, each with a program or path that shows it is there. */
 const TEST_PACKAGES = {
@@ -28,6 +28,13 @@ const PEER_PACKAGES = {
   'llvm-22-tools': '/usr/lib/llvm-22/share/opt-viewer',
   googletest: '/usr/src/googletest',
   time: 'time',
+};
+
+/** Environments from conda-forge, for what Debian lacks: their packages, and a program that shows each is there. */
+const CONDA_ENVIRONMENTS = {
+  cmake: { packages: ['cmake=4'], program: 'cmake' },
+  clang: { packages: ['clang=23', 'clangxx=23'], program: 'clang++' },
+  gcc: { packages: ['gcc=16', 'gxx=16'], program: 'g++' },
 };
 
 const succeeds = (program, args) => spawnSync(program, args, { stdio: 'ignore' }).status === 0;
@@ -73,8 +80,18 @@ function installCrates(crates) {
   }
 }
 
+export function installCondaEnvironments(names = Object.keys(CONDA_ENVIRONMENTS)) {
+  for (const name of names) {
+    const { packages, program } = CONDA_ENVIRONMENTS[name];
+    if (existsSync(condaProgram(name, program))) continue;
+    if (!isThere('micromamba')) stop('Install micromamba, then run this again.');
+    run('micromamba', ['create', '--yes', '--quiet', '--prefix', condaFolder(name), '-c', 'conda-forge', ...packages]);
+  }
+}
+
 export function installTestTools() {
   installPackages(TEST_PACKAGES);
+  installCondaEnvironments();
   installCrates({ 'cargo-pgo': '0.3.0', 'cargo-llvm-lines': '0.4.48' });
   if (!succeeds('rustup', ['run', 'nightly', 'rustc', '-V']))
     run('rustup', ['toolchain', 'install', 'nightly', '--profile', 'minimal']);
