@@ -8,7 +8,7 @@ import { findProject } from '../toolchain/find-project.ts';
 import type { CompileOptions } from '../toolchain/project.ts';
 import { cargoProject } from '../toolchain/rust/cargo.ts';
 
-export type { Capture, Manifest, Unit } from '../model/manifest.ts';
+export type { Binary, Capture, Manifest, Unit } from '../model/manifest.ts';
 export { ToolError } from '../system/process.ts';
 
 export interface CaptureOptions {
@@ -24,6 +24,8 @@ export interface CaptureOptions {
   allPasses?: boolean;
   /** Also count each function's lines of unoptimized LLVM IR, in a second compile. */
   irLines?: boolean;
+  /** Make only the shipped compile, at the cost of some reasons. */
+  quick?: boolean;
   /** Also record dependencies. */
   external?: boolean;
   jobs?: number;
@@ -42,15 +44,25 @@ export interface CaptureOptions {
 
 /** Compiles what has changed in a project, and writes its capture, which `load` reads. */
 export async function buildCapture(options: CaptureOptions = {}): Promise<Capture> {
-  const { path, cargoCommand, allPasses = false, irLines = false, external = false, args = [] } = options;
-  const compileOptions: CompileOptions = { ...options, recording: { allPasses, irLines }, external, args };
+  const {
+    path,
+    cargoCommand,
+    allPasses = false,
+    irLines = false,
+    quick = false,
+    external = false,
+    args = [],
+  } = options;
+  const recording = { allPasses, irLines, quick };
+  const request = { directory: process.cwd(), path, args, cargoCommand, external, ...recording };
+  const compileOptions: CompileOptions = { ...options, recording, external, args };
   const project = await (cargoCommand
     ? cargoProject(resolve(path ?? '.'), cargoCommand, compileOptions)
     : findProject(path, compileOptions));
   const folder = resolve(options.output ?? project.captureFolder);
   if (realFile(folder)) throw new UserError(`${folder} is a file, and a capture is a folder. Give -o another name.`);
   options.onStart?.(folder);
-  return captureProject(project, folder, options, async (capture) => {
+  return captureProject(project, request, folder, options, async (capture) => {
     await options.onCapture?.(capture);
     return capture;
   });

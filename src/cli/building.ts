@@ -12,7 +12,7 @@ import { withProgress } from './progress.ts';
 import { noteLeftOut, warnOfCaptures, warnOfDamage } from './reading.ts';
 
 /** The flags that `optlens build` and `cargo remark` share. */
-export interface BuildFlags extends SummaryFlags, Pick<CaptureOptions, 'output' | 'allPasses' | 'irLines'> {
+export interface BuildFlags extends SummaryFlags, Pick<CaptureOptions, 'output' | 'allPasses' | 'irLines' | 'quick'> {
   open?: boolean;
   progressIndicator: boolean;
 }

@@ -25,7 +25,13 @@ function readManifest(path: string): Manifest {
   }
   if (!manifest || ![manifest.units, manifest.sources, manifest.buildFiles, manifest.sourceRoots].every(Array.isArray))
     throw unreadable;
-  return manifest;
+  if (manifest.version > 1) {
+    if (!Array.isArray(manifest.binaries)) throw unreadable;
+    return manifest;
+  }
+  // In version 1 a unit's remarks and its assembly come from the same compile.
+  const units = manifest.units.map((unit) => ({ ...unit, remarksFrom: 'shipped' as const }));
+  return { ...manifest, request: null, units, binaries: [] };
 }
 
 /** The path of a file that the manifest names. A capture can come from anywhere, so it may not point outside itself. */

@@ -94,6 +94,8 @@ export function discover(paths: readonly string[]): Inputs {
     if (existsSync(join(folder, MANIFEST_NAME))) {
       const capture = openCapture(folder);
       inputs.captures.push(capture);
+      for (const name of capture.manifest.binaries.flatMap(({ remarks }) => remarks))
+        visit(unitFile(capture, name), null, false);
       for (const unit of capture.manifest.units) {
         for (const name of unit.remarks) visit(unitFile(capture, name), unit, false);
       }

@@ -1,9 +1,9 @@
 import type { Language } from './source-file.ts';
 
 export const MANIFEST_NAME = 'optlens-capture.json';
-export const MANIFEST_VERSION = 1;
+export const MANIFEST_VERSION = 2;
 
-/** How the user's own build makes a unit. A capture always compiles one codegen unit without LTO. */
+/** How the user's own build makes a unit. */
 export interface ShippedBuild {
   /** `thin-local` is rustc's default: ThinLTO between the codegen units of one crate. */
   lto: 'none' | 'thin-local' | 'thin' | 'fat';
@@ -25,6 +25,8 @@ export interface Unit {
   cpu: string | null;
   shipped: ShippedBuild;
   remarks: string[];
+  /** A second compile differs from the shipped one, so its remarks hold only where they fit the shipped code. */
+  remarksFrom: 'shipped' | 'second-compile';
   assembly: string | null;
   /** From a second compile with MC Ruler's markers switched on, if the unit has any. */
   markedAssembly: string | null;
@@ -32,6 +34,39 @@ export interface Unit {
   mono: string | null;
   /** Lines of unoptimized LLVM IR per function, from `build --ir-lines`. */
   irLines: string | null;
+}
+
+/** Machine code as the user's own build makes it. */
+export interface Binary {
+  /** The Cargo or CMake target's name, or else the file's. */
+  name: string;
+  kind: 'program' | 'shared-library' | 'object' | 'archive';
+  /** The kind of Cargo target; `target` for a library, and outside Cargo. */
+  role: 'bin' | 'example' | 'bench' | 'test' | 'target';
+  /** Where the build left it. A capture is whole without it. */
+  path: string;
+  /** The units whose code it holds, as positions in `Manifest.units`. */
+  units: number[];
+  /** What the linker recorded during LTO, relative to the capture. */
+  remarks: string[];
+}
+
+/** What is kept of each compile. A unit is compiled again when this changes. */
+export interface Recording {
+  allPasses: boolean;
+  irLines: boolean;
+  /** Only the shipped compile is made, at the cost of some reasons. */
+  quick: boolean;
+}
+
+/** What a build was asked for: enough to make it again. */
+export interface BuildRequest extends Recording {
+  /** The working directory. */
+  directory: string;
+  path?: string;
+  args: readonly string[];
+  cargoCommand?: readonly string[];
+  external: boolean;
 }
 
 /** A file as it was at the time of the build. */
@@ -56,7 +91,11 @@ export interface Manifest {
   fingerprint: string;
   /** Real paths; findings are named relative to the first. */
   sourceRoots: string[];
+  /** Null in a capture of version 1. */
+  request: BuildRequest | null;
   units: Unit[];
+  /** Empty in a capture of version 1, whose machine code is its units' assembly. */
+  binaries: Binary[];
   sources: CapturedSource[];
   /** Those that set the flags, such as Cargo.toml. They are not copied, since they can hold secrets. */
   buildFiles: FileState[];

@@ -1,4 +1,4 @@
-import type { Manifest } from '../model/manifest.ts';
+import type { Binary, Manifest, Recording } from '../model/manifest.ts';
 import type { Progress } from '../system/progress.ts';
 import type { CompiledUnit } from './capture/unit-cache.ts';
 
@@ -18,12 +18,6 @@ export const PASSES = [
   'prologepilog',
 ];
 
-/** What is kept of each compile. A unit is compiled again when this changes. */
-export interface Recording {
-  allPasses: boolean;
-  irLines: boolean;
-}
-
 export interface CompileOptions {
   recording: Recording;
   /** For cargo, for CMake's configure step, or for the compiler. */
@@ -37,8 +31,14 @@ export interface CompileOptions {
   signal?: AbortSignal;
 }
 
+/** A binary in the work folder. Its `path` and `remarks` are absolute. */
+export interface CompiledBinary extends Omit<Binary, 'units'> {
+  units: CompiledUnit[];
+}
+
 export interface Compiled extends Pick<Manifest, 'sourceRoots' | 'differences' | 'warnings' | 'notes'> {
   units: CompiledUnit[];
+  binaries: CompiledBinary[];
 }
 
 /** Something that can be compiled into a capture. */

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import type { Unit } from '../../model/manifest.ts';
+import type { Recording, Unit } from '../../model/manifest.ts';
 import { realFile } from '../../system/paths.ts';
 import { runTool } from '../../system/process.ts';
 import { type Compile, UNIT_STEM } from '../capture/unit-cache.ts';
 import { readDependencies } from '../dependency-file.ts';
 import { UNOPTIMIZED_IR_FLAGS, writeIrLines } from '../ir-lines.ts';
-import { type CompileOptions, PASSES, type Recording } from '../project.ts';
+import { type CompileOptions, PASSES } from '../project.ts';
 import { cpuOf, isOptimized, lastValue, recordableFlags, shippedBuild, targetOf } from './command-line.ts';
 import { type CLanguage, type Compiler, NO_CACHE } from './compiler.ts';
 
@@ -106,6 +106,7 @@ export async function compileUnit(
     target,
     cpu: cpuOf(flags, target),
     shipped: shippedBuild(flags),
+    remarksFrom: 'shipped',
     remarks: existsSync(join(scratch, remarks)) ? [remarks] : [],
     assembly,
     markedAssembly,

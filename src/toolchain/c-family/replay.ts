@@ -48,6 +48,7 @@ export async function replay(
   const units = compiled.map(({ unit }) => unit);
   return {
     units: compiled,
+    binaries: [],
     sourceRoots,
     differences: [
       ...ltoDifference(units, 'file'),

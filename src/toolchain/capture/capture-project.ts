@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Capture } from '../../model/manifest.ts';
+import type { BuildRequest, Capture } from '../../model/manifest.ts';
 import { UserError } from '../../model/user-error.ts';
 import { type Waiting, withLock } from '../../system/lock.ts';
 import type { Project } from '../project.ts';
@@ -12,6 +12,7 @@ const MAX_ATTEMPTS = 3;
 /** Compiles `project` into the capture `destination`, and runs `finish` before any other build can replace it. */
 export function captureProject<T>(
   project: Project,
+  request: BuildRequest,
   destination: string,
   waiting: Waiting,
   finish: (capture: Capture) => Promise<T>,
@@ -25,7 +26,7 @@ export function captureProject<T>(
         const compiled = await project.compile(workFolder);
         const sources = readSources(compiled);
         waiting.signal?.throwIfAborted();
-        if (typeof sources !== 'string') return publish(folder, project.kind, compiled, sources);
+        if (typeof sources !== 'string') return publish(folder, project.kind, request, compiled, sources);
         if (attempt === MAX_ATTEMPTS)
           throw new UserError(`${sources} keeps changing during the build. Build again once it is at rest.`);
       }

@@ -11,6 +11,8 @@ import {
 import { basename, join } from 'node:path';
 import { compareText } from '../../analysis/words.ts';
 import {
+  type Binary,
+  type BuildRequest,
   type CapturedSource,
   MANIFEST_NAME,
   MANIFEST_VERSION,
@@ -20,7 +22,7 @@ import {
 import { languageOf } from '../../model/source-file.ts';
 import { pathWithin, realFile } from '../../system/paths.ts';
 import { replaceFile, writeWhole } from '../../system/replace-file.ts';
-import type { Compiled } from '../project.ts';
+import type { Compiled, CompiledBinary } from '../project.ts';
 import { buildFilesAbove, sha256Of } from './build-files.ts';
 import { type CompiledUnit, digestOf, inputStamp, outputStamp, UNIT_STEM } from './unit-cache.ts';
 
@@ -83,6 +85,17 @@ function placeUnit({ unit, folder, digest }: CompiledUnit, origins: Map<string, 
   };
 }
 
+/** Like `placeUnit`. `digests` are those of the capture's units, in their order. */
+function placeBinary(binary: CompiledBinary, digests: string[], origins: Map<string, string>): Binary {
+  const remarks = binary.remarks.map((origin) => {
+    const placed = `yaml/${sha256Of(readFileSync(origin)).slice(0, 12)}-${shortName(origin)}`;
+    origins.set(placed, origin);
+    return placed;
+  });
+  const units = new Set(binary.units.map(({ digest }) => digests.indexOf(digest)));
+  return { ...binary, units: [...units].sort((a, b) => a - b), remarks };
+}
+
 async function linkOrCopy(origin: string, path: string): Promise<void> {
   if (outputStamp(origin) === outputStamp(path)) return;
   await replaceFile(path, (temporary) => {
@@ -102,17 +115,23 @@ async function linkOrCopy(origin: string, path: string): Promise<void> {
 export async function publish(
   folder: string,
   project: Manifest['project'],
+  request: BuildRequest,
   compiled: Compiled,
   texts: SourceText[],
 ): Promise<Manifest> {
   const origins = new Map<string, string>();
-  const units = [...new Map(compiled.units.map((unit) => [unit.digest, unit])).values()]
-    .sort((a, b) => compareText(a.unit.name, b.unit.name) || compareText(a.digest, b.digest))
-    .map((unit) => placeUnit(unit, origins));
+  const distinct = [...new Map(compiled.units.map((unit) => [unit.digest, unit])).values()].sort(
+    (a, b) => compareText(a.unit.name, b.unit.name) || compareText(a.digest, b.digest),
+  );
+  const units = distinct.map((unit) => placeUnit(unit, origins));
+  const digests = distinct.map(({ digest }) => digest);
+  const binaries = compiled.binaries
+    .toSorted((a, b) => compareText(a.name, b.name) || compareText(a.path, b.path))
+    .map((binary) => placeBinary(binary, digests, origins));
   const sources = texts.map(({ path, copy, sha256 }) => ({ path, copy, sha256 }));
   const { sourceRoots, differences, notes } = compiled;
   const warnings = [...new Set([compiled, ...compiled.units].flatMap(({ warnings }) => warnings))];
-  const fingerprint = digestOf(units, sources, sourceRoots);
+  const fingerprint = digestOf(units, binaries, sources, sourceRoots);
   const manifest: Manifest = {
     version: MANIFEST_VERSION,
     project,
@@ -122,7 +141,9 @@ export async function publish(
     differences,
     warnings,
     notes,
+    request,
     units,
+    binaries,
     sources,
     buildFiles: buildFilesAbove(sources, sourceRoots, project),
   };

@@ -107,7 +107,7 @@ class CargoBuild {
     const own = crates.filter(({ details }) => !details.isDependency);
     const notes = await rustNotes(own, this.workspace.root, this.target, ADVICE);
     if (this.shortcuts) notes.differences.push('Nothing was linked, so link errors do not show.');
-    return { units: crates, sourceRoots: this.sourceRoots(own), ...notes };
+    return { units: crates, binaries: [], sourceRoots: this.sourceRoots(own), ...notes };
   }
 
   /** Starts afresh if the folder was filled by another version of optlens, or in another place. */

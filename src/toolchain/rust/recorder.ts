@@ -1,10 +1,10 @@
 import type { StdioOptions } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Recording } from '../../model/manifest.ts';
 import { runTool } from '../../system/process.ts';
 import { UnitCache } from '../capture/unit-cache.ts';
 import { readDependencies } from '../dependency-file.ts';
-import type { Recording } from '../project.ts';
 import { compileCrate, describeCrate, type RustcRun } from './rustc.ts';
 import { RustcArguments } from './rustc-arguments.ts';
 import { identifyRustc } from './rustc-version.ts';

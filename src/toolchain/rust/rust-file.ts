@@ -46,5 +46,5 @@ export async function compileRustFile(
   };
   const key = digestOf(version, words, process.cwd(), rustc, recording);
   const units = await new UnitCache<unknown>(join(workFolder, 'units')).update(new Map([[key, job]]));
-  return { units, sourceRoots: [root], ...(await rustNotes(units, root, workFolder, ADVICE)) };
+  return { units, binaries: [], sourceRoots: [root], ...(await rustNotes(units, root, workFolder, ADVICE)) };
 }

@@ -1,12 +1,12 @@
 import type { StdioOptions } from 'node:child_process';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Unit } from '../../model/manifest.ts';
+import type { Recording, Unit } from '../../model/manifest.ts';
 import { runTool } from '../../system/process.ts';
 import { type Compile, UNIT_STEM } from '../capture/unit-cache.ts';
 import { readDependencies } from '../dependency-file.ts';
 import { UNOPTIMIZED_IR_FLAGS, writeIrLines } from '../ir-lines.ts';
-import { PASSES, type Recording } from '../project.ts';
+import { PASSES } from '../project.ts';
 import { fitProfile } from './profile.ts';
 import { collectRemarks } from './remark-files.ts';
 import type { RustcArguments } from './rustc-arguments.ts';
@@ -147,6 +147,7 @@ export function describeCrate({ rustc, args, crate }: RustcRun): Unit {
     cpu: args.last('-Ctarget-cpu') ?? null,
     shipped: args.shipped,
     remarks: [],
+    remarksFrom: 'second-compile',
     assembly: null,
     markedAssembly: null,
     mono: null,
