@@ -6,6 +6,7 @@ import { baselineSites, judgeBaseline } from '../analysis/check/regressions.ts';
 import { describeDamage } from '../analysis/damage.ts';
 import { sourceAt } from '../analysis/describe.ts';
 import { SourceCode } from '../analysis/diff/source-code.ts';
+import { adviceOf } from '../analysis/findings/advice-of.ts';
 import { describeFinding } from '../analysis/findings/describe.ts';
 import { findingRecords } from '../analysis/findings/findings.ts';
 import { type FindingSelection, selectFindings } from '../analysis/findings/select.ts';
@@ -61,7 +62,7 @@ function judgeSources(build: Build, sources: ProjectSource[]): Failure[][] {
       Array.from({ length: last - first + 1 }, (_, i) => byLine.get(first + i) ?? [])
         .flat()
         .filter((record) => record.topic === topic)
-        .map((record) => describeFinding(build, record, linesOf));
+        .map((record) => describeFinding(build, record, adviceOf(build, record, linesOf)));
     return expectations.map((expectation) =>
       judgeExpectation(expectation, { name, source, isBuilt, hasAssembly: build.code !== null, findingsOn }),
     );

@@ -1,15 +1,17 @@
+import { adviceOf } from '../analysis/findings/advice-of.ts';
 import { describeFinding } from '../analysis/findings/describe.ts';
 import { findingRecords } from '../analysis/findings/findings.ts';
 import { rollUps } from '../analysis/findings/roll-ups.ts';
 import { type FindingSelection, selectFindings, type Tally, tallyFindings } from '../analysis/findings/select.ts';
 import type { LeftOut } from '../analysis/select.ts';
-import { sourceText } from '../load/source-text.ts';
+import { sourceLines } from '../analysis/source-text.ts';
 import type { Build } from '../model/build.ts';
 import type { Finding, RollUp } from '../model/finding.ts';
-import { memo, memoPerObject } from '../model/memo.ts';
 
 export type { FindingSelection, Tally } from '../analysis/findings/select.ts';
 export type { Advice, Copy, Finding, Reason, RollUp, Topic, Verdict } from '../model/finding.ts';
+
+export { sourceLines };
 
 export interface FindingOptions extends FindingSelection {
   /** Also successes, and misses that do not rank. `at` implies it. */
@@ -31,11 +33,6 @@ export interface Findings {
   leftOut: LeftOut[];
 }
 
-/** A reader of source files by their names in findings; it gives null for those whose text is not at hand. */
-export const sourceLines = memoPerObject((build: Build): ((file: string) => string[] | null) =>
-  memo((file: string) => sourceText(build)(file)?.replaceAll('\r\n', '\n').split('\n') ?? null),
-);
-
 /** A verdict on each loop and call of a build, with reasons and advice, and its memory and register problems. */
 export function findings(build: Build, options: FindingOptions = {}): Findings {
   const { records, leftOut } = selectFindings(
@@ -47,7 +44,9 @@ export function findings(build: Build, options: FindingOptions = {}): Findings {
   const listed = options.all || options.at ? records : ranking;
   const linesOf = sourceLines(build);
   return {
-    findings: listed.slice(0, options.top).map((record) => describeFinding(build, record, linesOf)),
+    findings: listed
+      .slice(0, options.top)
+      .map((record) => describeFinding(build, record, adviceOf(build, record, linesOf))),
     total: listed.length,
     ranking: ranking.length,
     tally: tallyFindings(records),

@@ -2,7 +2,7 @@ import { functionMeasures, genericMeasures, type Measured } from '../analysis/di
 import { pairFiles } from '../analysis/diff/pairing.ts';
 import type { Side } from '../analysis/diff/side.ts';
 import { findingRecords } from '../analysis/findings/findings.ts';
-import { sourceText } from '../load/source-text.ts';
+import { sourceText } from '../analysis/source-text.ts';
 import type { Build } from '../model/build.ts';
 import { compilersOf } from '../model/manifest.ts';
 import { memo, memoPerObject } from '../model/memo.ts';

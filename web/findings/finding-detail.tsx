@@ -30,7 +30,7 @@ export function FindingDetail({ set, record }: FindingProps): VNode {
         <Prose text={finding.headline} />
       </h2>
       <Snippet at={finding} after={5} />
-      <Explanation set={set} record={record} finding={finding} />
+      <Explanation finding={finding} />
       <h3>Where</h3>
       <Facts
         of={{

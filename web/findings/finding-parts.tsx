@@ -1,13 +1,10 @@
 import type { VNode } from 'preact';
-import { describeFinding } from '../../src/analysis/findings/describe.ts';
 import type { FindingRecord } from '../../src/analysis/findings/record.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
 import { type Advice, type Finding, type Reason, TOPICS, type Topic, type Verdict } from '../../src/model/finding.ts';
 import { index } from '../data/scripts.ts';
-import { loadLines } from '../data/sources.ts';
 import { ToggleGroup } from '../ui/controls.tsx';
 import { FunctionName } from '../ui/function-name.tsx';
-import { useAsync } from '../ui/hooks.ts';
 import { Badge, type Tone } from '../ui/parts.tsx';
 import { SourceLink } from '../ui/places.tsx';
 import { Prose } from '../ui/text.tsx';
@@ -64,25 +61,6 @@ export const Summary = ({ headline, reason }: { headline: string; reason?: Reaso
   </>
 );
 
-/** Advice leaves out what the source has already, so it is made once the sources that it asks for have loaded. */
-async function describeWithSources({ set, record }: FindingProps): Promise<Finding> {
-  const known = new Map<string, string[] | null>();
-  for (;;) {
-    const wanted = new Set<string>();
-    const finding = describeFinding(set, record, (file) => {
-      if (!known.has(file)) wanted.add(file);
-      return known.get(file) ?? null;
-    });
-    if (wanted.size === 0) return finding;
-    for (const file of wanted) known.set(file, await loadLines(file));
-  }
-}
-
-function Fixes(props: FindingProps & { limit?: number }): VNode {
-  const advice = useAsync(() => describeWithSources(props), [props.record]).value?.advice ?? [];
-  return <FixList advice={advice.slice(0, props.limit)} />;
-}
-
 /** Entries for a `dl` of the classes `facts explanation`. */
 export function FixList({ advice }: { advice: Advice[] }): VNode {
   return (
@@ -109,7 +87,7 @@ export function FixList({ advice }: { advice: Advice[] }): VNode {
 const sentence = (text: string): string => text.replace(/^[a-z](?=[a-z]*\s)/, (first) => first.toUpperCase());
 
 /** A finding's reasons, copies and fixes. `limit` cuts each of those lists short. */
-export function Explanation({ finding, limit, ...props }: FindingProps & { finding: Finding; limit?: number }): VNode {
+export function Explanation({ finding, limit }: { finding: Finding; limit?: number }): VNode {
   return (
     <dl class="facts explanation">
       {finding.reasons.slice(0, limit).map(({ name, message, at }, i) => (
@@ -140,7 +118,7 @@ export function Explanation({ finding, limit, ...props }: FindingProps & { findi
           </dd>
         </>
       )}
-      <Fixes {...props} limit={limit} />
+      <FixList advice={finding.advice.slice(0, limit)} />
     </dl>
   );
 }

@@ -105,7 +105,7 @@ function TopFinding({ set, record, place, isEager }: FindingProps & { place: num
       {isWanted && (
         <>
           <Snippet at={finding} before={0} after={linesToReason(finding)} />
-          <Explanation set={set} record={record} finding={finding} limit={1} />
+          <Explanation finding={finding} limit={1} />
         </>
       )}
     </li>

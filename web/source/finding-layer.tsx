@@ -44,7 +44,7 @@ function FindingNote({ set, record, text, isFirst }: FindingProps & { text: stri
           details
         </Disclosure>
       )}
-      {hasDetails && isOpen && <Explanation set={set} record={record} finding={finding} />}
+      {hasDetails && isOpen && <Explanation finding={finding} />}
     </Note>
   );
 }

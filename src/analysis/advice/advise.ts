@@ -5,7 +5,7 @@ import type { Language, Position } from '../../model/source-file.ts';
 import type { Compiler, Evidence } from './catalogue.ts';
 import { causeOf, isFromGcc, type RemarkWords } from './causes.ts';
 import { functionAt, headAt, statementAt } from './excerpts.ts';
-import { fixesOf } from './fixes.ts';
+import { adviceOfFix, fixesOf } from './fixes.ts';
 
 /** What is known about a finding, from which the fixes that fit it are chosen. */
 export interface Situation {
@@ -25,6 +25,8 @@ export interface Situation {
 
 const MAX_FIXES = 3;
 const MISSES: readonly Verdict[] = ['not-vectorized', 'partly-vectorized', 'not-inlined', 'partly-inlined', 'missed'];
+
+export const isMiss = (verdict: Verdict): boolean => MISSES.includes(verdict);
 
 function compilerOf({ unit, language, reasons }: Situation): Compiler {
   return unit?.compiler.family ?? (language === 'rust' ? 'rustc' : reasons.some(isFromGcc) ? 'gcc' : 'clang');
@@ -56,7 +58,7 @@ function evidenceOf(situation: Situation, causeIds: readonly string[]): (where: 
 
 /** The fixes that fit a miss and that its source and flags do not have yet, for the main cause first. */
 export function adviceFor(situation: Situation): Advice[] {
-  if (!MISSES.includes(situation.verdict)) return [];
+  if (!isMiss(situation.verdict)) return [];
   const causes = situation.reasons.flatMap((reason) => causeOf(reason) ?? []);
   const evidence = evidenceOf(
     situation,
@@ -74,5 +76,5 @@ export function adviceFor(situation: Situation): Advice[] {
       ({ needs = {}, unless = {} }) => Object.entries(needs).every(isFound) && !Object.entries(unless).some(isFound),
     )
     .slice(0, MAX_FIXES)
-    .map(({ id, text, risk }) => ({ id, fix: text, risk }));
+    .map(({ id }) => adviceOfFix(id));
 }

@@ -1,3 +1,4 @@
+import type { Advice } from '../../model/finding.ts';
 import { C_FIXES } from './c-fixes.ts';
 import { C_LOOP_FIXES } from './c-loop-fixes.ts';
 import type { Cause, Fix } from './catalogue.ts';
@@ -8,3 +9,8 @@ export const FIXES: readonly Fix[] = [...C_LOOP_FIXES, ...C_FIXES, ...RUST_FIXES
 const BY_ID = new Map(FIXES.map((fix) => [fix.id, fix]));
 
 export const fixesOf = (cause: Pick<Cause, 'fixes'>): Fix[] => cause.fixes.map((id) => BY_ID.get(id) as Fix);
+
+export function adviceOfFix(id: string): Advice {
+  const { text, risk } = BY_ID.get(id) as Fix;
+  return { id, fix: text, risk };
+}

@@ -2,6 +2,7 @@ import type { RemarkSet } from '../../model/build.ts';
 import type { ChangeKind, FindingChange, Outcome } from '../../model/comparison.ts';
 import { type Finding, type Reason, TOPICS } from '../../model/finding.ts';
 import type { Situation } from '../advice/advise.ts';
+import { adviceOf } from '../findings/advice-of.ts';
 import { describeFinding } from '../findings/describe.ts';
 import type { FindingRecord } from '../findings/record.ts';
 import { compareText } from '../words.ts';
@@ -69,7 +70,7 @@ export function describeAfter(
   { after, isSilenced }: Match,
   linesOf: Situation['linesOf'],
 ): Finding | null {
-  const finding = after && describeFinding(set, after, linesOf);
+  const finding = after && describeFinding(set, after, adviceOf(set, after, linesOf));
   return finding && isSilenced ? { ...finding, reasons: [SILENT] } : finding;
 }
 

@@ -1,9 +1,9 @@
 import type { RemarkSet } from '../../model/build.ts';
-import type { Copy, Finding, Reason } from '../../model/finding.ts';
+import type { Advice, Copy, Finding, Reason } from '../../model/finding.ts';
 import { EMPTY_STRING, type LocationId, type Row } from '../../model/ids.ts';
 import type { Position } from '../../model/source-file.ts';
-import { adviceFor, type Situation } from '../advice/advise.ts';
 import { causeOf, plainReason, type RemarkWords } from '../advice/causes.ts';
+import { adviceOfFix } from '../advice/fixes.ts';
 import { positionOf, sourceAt } from '../describe.ts';
 import { plural } from '../words.ts';
 import { argumentsOf, NO_ARGUMENT, wordsOf } from './arguments.ts';
@@ -34,20 +34,19 @@ export function reasonNames({ remarks }: RemarkSet, { note, reasons }: FindingRe
   return [...new Set(note ? [note, ...names] : names)];
 }
 
-/** Makes a finding's texts. With `linesOf`, advice that the source already follows is left out. */
+/** Makes a finding's texts. `adviceOf` works out the advice; a record from a report brings its own. */
 export function describeFinding(
   set: RemarkSet,
   record: FindingRecord,
-  linesOf: Situation['linesOf'] = () => null,
+  advice: Advice[] = record.fixes.map(adviceOfFix),
 ): Finding {
   const { remarks, demangle } = set;
   const { pools } = remarks;
-  const { topic, verdict, unit } = record;
+  const { topic, verdict } = record;
   const at = positionOf(set, record.location);
   const symbol = pools.text(record.symbol);
   const callee = record.callee === EMPTY_STRING ? null : demangle(pools.text(record.callee));
   const causes = causesOf(set, record);
-  const language = (sourceAt(set, record.definition) ?? sourceAt(set, record.location))?.language ?? 'other';
   return {
     id: idOf(record),
     topic,
@@ -61,27 +60,18 @@ export function describeFinding(
     hotness: pools.exactHotness(record.hotness),
     headline: headlineOf(set, record),
     reasons: causes.map((cause) => reasonOf(cause, at)),
-    advice: adviceFor({
-      verdict: topic === 'call' && verdict === 'unknown' && record.score > 0 ? 'not-inlined' : verdict,
-      reasons: causes,
-      language,
-      at,
-      callee:
-        callee === null ? null : { name: callee, at: linePosition(set, record.calleeAt), size: record.calleeSize },
-      unit,
-      linesOf,
-    }),
+    advice,
     ranks: record.score > 0,
     loopDepth: record.depth,
     copies: verdict.startsWith('partly') ? copiesOf(set, record) : [],
   };
 }
 
-const linePosition = (set: RemarkSet, location: LocationId): Position | null =>
+export const linePosition = (set: RemarkSet, location: LocationId): Position | null =>
   set.remarks.pools.lineAt(location) === 0 ? null : positionOf(set, location);
 
 /** Several remark names can stand for one cause, which is then given once. */
-function causesOf(set: RemarkSet, record: FindingRecord): Cause[] {
+export function causesOf(set: RemarkSet, record: FindingRecord): Cause[] {
   const { topic, callee, note, noteAt, reasons } = record;
   // A memory finding stands at its store or call, and its first reason shows the load.
   const causes = reasons.map((row) => causeIn(set, row, row !== reasons[0]));

@@ -67,13 +67,17 @@ export interface FindingRecord {
   /** Comes before `reasons`. */
   note: Note;
   noteAt: LocationId;
+  /** Null in a report: flags can hold secrets. */
   unit: UnitFacts | null;
+  /** In a report, the ids of its fixes. Otherwise empty: `adviceOf` works them out on demand. */
+  fixes: readonly string[];
   /** The two halves of its id. */
   idHigh: number;
   idLow: number;
 }
 
 export const NO_ROWS: readonly Row[] = [];
+const NO_FIXES: readonly string[] = [];
 
 export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, symbol: StringId): FindingRecord {
   return {
@@ -97,6 +101,7 @@ export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, 
     note: null,
     noteAt: NO_LOCATION,
     unit: null,
+    fixes: NO_FIXES,
     idHigh: 0,
     idLow: 0,
   };

@@ -5,7 +5,7 @@ import type { PoolCopier } from '../../model/pool-copier.ts';
 import type { Pools } from '../../model/pools.ts';
 import { CELLS_PER_ROW, RemarkTable } from '../../model/remark-table.ts';
 import { VarintReader, VarintWriter } from '../../model/report/varints.ts';
-import { type FindingRecord, NO_ROWS, NOTES, newRecord, type UnitFacts } from './record.ts';
+import { type FindingRecord, NO_ROWS, NOTES, newRecord } from './record.ts';
 
 export type IdTranslator = Pick<PoolCopier, 'string' | 'location' | 'argumentList' | 'type' | 'hotness'>;
 
@@ -21,15 +21,19 @@ const BYTES_PER_RECORD = 96;
 /** Describing needs only a row's first cells: its type, function, location and arguments. */
 const CELLS_KEPT = 4;
 
-/** The findings at `places` of `all`, with the remarks that they rest on, as the bytes of one data script. */
+/**
+ * The findings at `places` of `all`, with the remarks that they rest on and the ids of their fixes, as the bytes of one
+ * data script. Reports get published, so nothing of a record's unit is written: its flags can hold secrets.
+ */
 export function writeFindingShard(
   remarks: RemarkTable,
   all: readonly FindingRecord[],
   places: Int32Array,
   ids: IdTranslator,
+  fixesOf: (record: FindingRecord) => readonly string[],
 ): Uint8Array {
   const out = new VarintWriter(BYTES_PER_RECORD * places.length + 1024);
-  const units = new Map<UnitFacts | null, number>([[null, 0]]);
+  const fixLists = new Map<string, number>();
 
   function writeRows(rows: readonly Row[]): void {
     out.unsigned(rows.length);
@@ -42,7 +46,8 @@ export function writeFindingShard(
   }
 
   function writeRecord(record: FindingRecord): void {
-    if (!units.has(record.unit)) units.set(record.unit, units.size);
+    const fixes = JSON.stringify(fixesOf(record));
+    if (!fixLists.has(fixes)) fixLists.set(fixes, fixLists.size);
     out.unsigned(TOPICS.indexOf(record.topic));
     out.unsigned(VERDICTS.indexOf(record.verdict));
     out.unsigned(ids.location(record.location));
@@ -60,7 +65,7 @@ export function writeFindingShard(
     out.unsigned(record.optimized);
     out.unsigned(NOTES.indexOf(record.note));
     out.unsigned(ids.location(record.noteAt));
-    out.unsigned(units.get(record.unit) as number);
+    out.unsigned(fixLists.get(fixes) as number);
     out.unsigned(record.idHigh);
     out.unsigned(record.idLow);
     writeRows(record.reasons);
@@ -69,11 +74,7 @@ export function writeFindingShard(
 
   out.array(places);
   for (let i = 0; i < places.length; i++) writeRecord(all[places[i]]);
-  const facts = [...units.keys()].map(
-    (unit) =>
-      unit && { compiler: unit.compiler, flags: unit.flags, cpu: unit.cpu, target: unit.target, shipped: unit.shipped },
-  );
-  const json = new TextEncoder().encode(JSON.stringify(facts));
+  const json = new TextEncoder().encode(`[${[...fixLists.keys()]}]`);
   out.unsigned(json.length);
   out.raw(json);
   return out.view();
@@ -83,7 +84,7 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
   const input = new VarintReader(bytes);
   const next = <T extends number>(): T => input.unsigned() as T;
   const cells = new IntList();
-  const unitPlaces: number[] = [];
+  const fixPlaces: number[] = [];
 
   function readRow(): Row {
     for (let cell = 0; cell < CELLS_PER_ROW; cell++) cells.push(cell < CELLS_KEPT ? next() : 0);
@@ -110,7 +111,7 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
     record.optimized = next();
     record.note = NOTES[next()];
     record.noteAt = next<LocationId>();
-    unitPlaces.push(next());
+    fixPlaces.push(next());
     record.idHigh = next();
     record.idLow = next();
     record.reasons = readRows();
@@ -120,9 +121,9 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
 
   const places = input.array();
   const records = Array.from(places, readRecord);
-  const units: (UnitFacts | null)[] = JSON.parse(new TextDecoder().decode(input.raw(next())));
+  const fixLists: string[][] = JSON.parse(new TextDecoder().decode(input.raw(next())));
   records.forEach((record, i) => {
-    record.unit = units[unitPlaces[i]];
+    record.fixes = fixLists[fixPlaces[i]];
   });
   return { places, records, remarks: new RemarkTable(pools, cells.values.subarray(0, cells.length)) };
 }

@@ -1,8 +1,10 @@
+import { adviceOf } from '../../analysis/findings/advice-of.ts';
 import { findingRecords } from '../../analysis/findings/findings.ts';
 import type { FindingRecord } from '../../analysis/findings/record.ts';
 import { writeFindingShard } from '../../analysis/findings/report-shard.ts';
 import { rollUps } from '../../analysis/findings/roll-ups.ts';
 import { type FindingSelection, selectFindings, tallyFindings } from '../../analysis/findings/select.ts';
+import { sourceLines } from '../../analysis/source-text.ts';
 import type { Build } from '../../model/build.ts';
 import type { StringId, TypeId } from '../../model/ids.ts';
 import { PoolSubset } from '../../model/report/pool-subset.ts';
@@ -18,6 +20,11 @@ export function reportedFindings(build: Build, selection: FindingSelection): Fin
   for (let type = 1 as TypeId; type < pools.types.length; type++) if (pools.changeOf(type)) return [];
   return selectFindings(build, findingRecords(build, selection.external ?? false), selection).records;
 }
+
+const fixIds =
+  (build: Build) =>
+  (record: FindingRecord): string[] =>
+    adviceOf(build, record, sourceLines(build)).map(({ id }) => id);
 
 export interface PlacedFindings {
   /** By path. */
@@ -42,7 +49,7 @@ export function addFindings(
   }
   const { items, slices } = shardByFile(build, paths);
   for (const [shard, places] of items.entries()) {
-    folder.add(`findings-${shard}`, writeFindingShard(build.remarks, records, places, subset));
+    folder.add(`findings-${shard}`, writeFindingShard(build.remarks, records, places, subset, fixIds(build)));
   }
   return { slices, rankingByPath, shardCount: items.length };
 }
@@ -58,7 +65,7 @@ export function addFrontPage(
   const places = Int32Array.from({ length: Math.min(ranking, FRONT_PAGE_FINDINGS) }, (_, place) => place);
   if (ranking > 0) {
     const subset = new PoolSubset(build.remarks.pools);
-    folder.add('top-findings', writeFindingShard(build.remarks, records, places, subset));
+    folder.add('top-findings', writeFindingShard(build.remarks, records, places, subset, fixIds(build)));
     folder.add('top-pools', subset.pack(nameOf));
   }
   return {

@@ -10,3 +10,8 @@ export const sourceText = memoPerObject((build: Build): ((file: string) => strin
     return bytes ? new TextDecoder().decode(bytes) : null;
   });
 });
+
+/** The same, as lines. */
+export const sourceLines = memoPerObject((build: Build): ((file: string) => string[] | null) =>
+  memo((file: string) => sourceText(build)(file)?.replaceAll('\r\n', '\n').split('\n') ?? null),
+);
