@@ -6,10 +6,10 @@ import type { Capture } from '../model/manifest.ts';
 import type { Damage } from '../model/remark.ts';
 import { style } from '../output/terminal/style.ts';
 import { proseWidth } from '../output/terminal/wrap.ts';
+import { findProgram, versionedPrograms } from '../system/find-tool.ts';
 import type { Progress } from '../system/progress.ts';
 import { writeWhole } from '../system/replace-file.ts';
 import { digestOf, outputStamp } from '../toolchain/capture/unit-cache.ts';
-import { findProgram, versionedPrograms } from '../toolchain/find-tool.ts';
 
 export const REPORT_FOLDER = 'web';
 const SUMMARY_NAME = 'optlens-summary.jsonl';

@@ -13,7 +13,7 @@ import {
 } from '../../../test/support/capture.ts';
 import { scratch, writeFiles } from '../../../test/support/files.ts';
 import { output } from '../../../test/support/run.ts';
-import { findProgram } from '../find-tool.ts';
+import { findProgram } from '../../system/find-tool.ts';
 
 const LISTS = `cmake_minimum_required(VERSION 3.16)
 project(demo C)

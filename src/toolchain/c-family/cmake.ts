@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { dirname, join } from 'node:path';
 import { languageOf } from '../../model/source-file.ts';
 import { UserError } from '../../model/user-error.ts';
+import { findProgram } from '../../system/find-tool.ts';
 import { pathWithin } from '../../system/paths.ts';
 import { runProgram, runTool, ToolError } from '../../system/process.ts';
 import { digestOf, remove } from '../capture/unit-cache.ts';
-import { findProgram } from '../find-tool.ts';
 import type { Compiled, CompileOptions } from '../project.ts';
 import { type BuildTree, inheritedSettings } from './cmake-cache.ts';
 import { chosenCompiler, defaultCompiler } from './compiler.ts';

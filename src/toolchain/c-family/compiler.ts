@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import type { Language } from '../../model/source-file.ts';
 import { UserError } from '../../model/user-error.ts';
+import { findProgram, versionedPrograms } from '../../system/find-tool.ts';
 import { realFile } from '../../system/paths.ts';
 import { runProgram } from '../../system/process.ts';
-import { findProgram, versionedPrograms } from '../find-tool.ts';
 import { splitCommand } from './command-line.ts';
 
 export type CLanguage = Extract<Language, 'c' | 'c++'>;

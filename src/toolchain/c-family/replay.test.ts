@@ -13,7 +13,7 @@ import {
 } from '../../../test/support/capture.ts';
 import { repository, scratch, writeFiles } from '../../../test/support/files.ts';
 import { optlensJson, output } from '../../../test/support/run.ts';
-import { findProgram } from '../find-tool.ts';
+import { findProgram } from '../../system/find-tool.ts';
 
 function withDatabase(files, entries) {
   const project = scratch(files);

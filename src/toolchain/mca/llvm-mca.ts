@@ -3,8 +3,8 @@ import { readMcaJson } from '../../formats/mca-json.ts';
 import type { Dialect } from '../../model/machine-code.ts';
 import type { Simulation } from '../../model/throughput.ts';
 import { UserError } from '../../model/user-error.ts';
+import { findProgram, versionedPrograms } from '../../system/find-tool.ts';
 import { runProgram } from '../../system/process.ts';
-import { findProgram, versionedPrograms } from '../find-tool.ts';
 
 /** The program that the user named, else the newest on the PATH. */
 export async function findLlvmMca(named = process.env.LLVM_MCA): Promise<string> {

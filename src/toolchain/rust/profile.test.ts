@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { cargoRemark, cargoToml, cleanEnvironment, manifestOf, remarksOf } from '../../../test/support/capture.ts';
 import { scratch } from '../../../test/support/files.ts';
 import { output } from '../../../test/support/run.ts';
-import { findProgram } from '../find-tool.ts';
+import { findProgram } from '../../system/find-tool.ts';
 
 /** The maps make the crate large enough for several codegen units, each with private functions. */
 const module = (name, key) => `mod ${name} {

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { findProgram, versionedPrograms } from '../../system/find-tool.ts';
 import { runProgram } from '../../system/process.ts';
-import { findProgram, versionedPrograms } from '../find-tool.ts';
 import type { Rustc } from './rustc-version.ts';
 
 /** A PGO profile as one crate's compile can use it. */
