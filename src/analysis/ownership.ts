@@ -11,7 +11,7 @@ import {
 import { memoById, memoPerObject } from '../model/memo.ts';
 
 /** Remarks of these passes stand at their function's definition. */
-const AT_DEFINITION = /^(prologepilog|stack-frame-layout|asm-printer)$/;
+const AT_DEFINITION = /^(prolog-?epilog|stack-frame-layout|asm-printer)$/;
 
 /** The key of every entry in an `inlining` list that is no chain, but the user's lines that the remark may belong to. */
 export const POSSIBLE_CALLER = 'PossibleCaller';

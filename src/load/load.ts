@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
-import { attributeRemarks } from '../analysis/attribution.ts';
 import { describeDamage } from '../analysis/damage.ts';
+import { attributeRemarks } from '../analysis/remarks/attribution.ts';
 import type { Build, RemarkFile } from '../model/build.ts';
 import { asIds } from '../model/ids.ts';
 import type { Unit } from '../model/manifest.ts';

@@ -16,6 +16,8 @@ export const PASSES = [
   'regalloc',
   'asm-printer',
   'prologepilog',
+  // Its name from LLVM 23 on.
+  'prolog-epilog',
 ];
 
 export interface CompileOptions {

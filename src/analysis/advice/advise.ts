@@ -2,8 +2,9 @@ import type { Advice, Verdict } from '../../model/finding.ts';
 import type { Unit } from '../../model/manifest.ts';
 import { memo } from '../../model/memo.ts';
 import type { Language, Position } from '../../model/source-file.ts';
+import { isFromGcc, type RemarkWords } from '../remarks/arguments.ts';
 import type { Compiler, Evidence } from './catalogue.ts';
-import { causeOf, isFromGcc, type RemarkWords } from './causes.ts';
+import { causeOf } from './causes.ts';
 import { functionAt, headAt, statementAt } from './excerpts.ts';
 import { adviceOfFix, fixesOf } from './fixes.ts';
 

@@ -1,4 +1,5 @@
 import { memo } from '../../model/memo.ts';
+import { isFromGcc, type RemarkWords } from '../remarks/arguments.ts';
 import { CALL_CAUSES } from './call-causes.ts';
 import type { Cause } from './catalogue.ts';
 import { LOOP_CAUSES } from './loop-causes.ts';
@@ -6,17 +7,6 @@ import { MEMORY_CAUSES } from './memory-causes.ts';
 
 /** Where several fit a remark, the first is taken. */
 export const CAUSES: readonly Cause[] = [...LOOP_CAUSES, ...CALL_CAUSES, ...MEMORY_CAUSES];
-
-/** A remark as the compiler gave it. Only GCC's, and a few of LLVM's, need the text to be told apart. */
-export interface RemarkWords {
-  pass: string;
-  name: string;
-  text: string;
-}
-
-/** GCC's records are named after the function in GCC that wrote them, which LLVM's capitals set apart. */
-export const isFromGcc = ({ pass, name }: RemarkWords): boolean =>
-  pass === 'vect' || pass === 'einline' || (pass === 'inline' && !/^[A-Z]/.test(name));
 
 export function causeOf(remark: RemarkWords): Cause | null {
   const { pass, name, text } = remark;

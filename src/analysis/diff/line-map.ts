@@ -1,5 +1,5 @@
 import { groupBy } from '../../model/multimap.ts';
-import { countUpTo } from '../findings/functions.ts';
+import { countUpTo } from '../../model/sorted.ts';
 import type { Scope } from './scopes.ts';
 import type { Site } from './site.ts';
 

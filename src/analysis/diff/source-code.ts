@@ -1,5 +1,5 @@
+import { countUpTo } from '../../model/sorted.ts';
 import type { Language } from '../../model/source-file.ts';
-import { countUpTo } from '../findings/functions.ts';
 
 const CHARACTER = String.raw`'(?:\\[^\n][^'\n]{0,9}|[^'\\\n])'`;
 const C_TOKENS = new RegExp(

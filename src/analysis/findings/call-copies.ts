@@ -3,38 +3,38 @@ import type { MachineCode } from '../../model/machine-code.ts';
 import { memo, memoPerObject } from '../../model/memo.ts';
 import { append } from '../../model/multimap.ts';
 import { LINK_TIME } from '../../model/remark-table.ts';
+import type { Evidence } from '../program/evidence.ts';
+import { COLD_THRESHOLD } from '../program/library-calls.ts';
+import { EventKind } from '../remarks/events.ts';
 import { hashText } from '../symbols/symbol-path.ts';
-import type { Context } from './context.ts';
-import { COLD_THRESHOLD } from './library-calls.ts';
-import { Role } from './roles.ts';
 
 const DESTRUCTORS = ['D', 'drop_in_place', 'drop_glue'].map(hashText);
 
 /** Reads the inliner's remarks, and tells which of its misses still stand when the compiler is done. */
 export class CallCopies {
-  constructor(private readonly context: Context) {}
+  constructor(private readonly evidence: Evidence) {}
 
   calleeOf(row: Row): ArgumentId {
-    return this.context.args.callee(row, this.context.roles.of(row) === Role.Inlined);
+    return this.evidence.args.callee(row, this.evidence.events.kindOf(row) === EventKind.Inlined);
   }
 
   isFromGcc(row: Row): boolean {
-    return this.context.roles.isFromGcc(row);
+    return this.evidence.events.isFromGcc(row);
   }
 
   /** GCC inlines a function into itself a few levels deep, and the call remains below those. */
   isRecursionInGcc(row: Row): boolean {
-    return this.isFromGcc(row) && this.calleeOf(row) === this.context.args.caller(row, true);
+    return this.isFromGcc(row) && this.calleeOf(row) === this.evidence.args.caller(row, true);
   }
 
   lacksDefinition(row: Row): boolean {
-    if (this.context.roles.of(row) === Role.NoDefinition) return true;
-    return this.isFromGcc(row) && this.context.textOf(row).includes('body not available');
+    if (this.evidence.events.kindOf(row) === EventKind.NoDefinition) return true;
+    return this.isFromGcc(row) && this.evidence.textOf(row).includes('body not available');
   }
 
   /** The misses of one call site that were not followed by a success, in functions that still exist. */
   standing(misses: readonly Row[], inlined: readonly Row[], stages: number): readonly Row[] {
-    const { remarks, roles, functions } = this.context;
+    const { remarks, events, functions } = this.evidence;
     const standing: Row[] = [];
     for (let i = 0; i < misses.length; i++) {
       const row = misses[i];
@@ -45,19 +45,22 @@ export class CallCopies {
     if (standing.length === misses.length) return misses;
     if (standing.length > 0 || inlined.length > 0) return standing;
     // A missing definition is reported once, and not again in the functions that the caller was inlined into.
-    return misses.filter((row) => roles.of(row) === Role.NoDefinition && functions.wasInlined(remarks.function(row)));
+    return misses.filter(
+      (row) => events.kindOf(row) === EventKind.NoDefinition && functions.wasInlined(remarks.function(row)),
+    );
   }
 
   private stands(miss: Row, inlined: readonly Row[]): boolean {
-    const { context } = this;
-    const { remarks, pools, functions } = context;
+    const { evidence } = this;
+    const { remarks, pools, functions } = evidence;
     const caller = remarks.function(miss);
     const isGone = functions.knowsEmitted
       ? !functions.isEmitted(caller)
       : inlined.length > 0 && functions.wasInlined(caller);
     if (isGone) return false;
     // The assembly cannot refute a library call, which may have been turned into another.
-    if (inlined.length === 0 && (!context.build.code || context.roles.of(miss) === Role.NoDefinition)) return true;
+    if (inlined.length === 0 && (!evidence.build.code || evidence.events.kindOf(miss) === EventKind.NoDefinition))
+      return true;
 
     const callee = pools.argumentValue(this.calleeOf(miss));
     let inlinedHere = 0;
@@ -68,8 +71,8 @@ export class CallCopies {
       inlinedHere++;
       isRetried ||= row > miss && (this.isCold(row) === this.isCold(miss) || !this.isDestructor(callee));
     }
-    const code = context.build.code && this.callsIn(caller);
-    const site = context.siteOf(miss);
+    const code = evidence.build.code && this.callsIn(caller);
+    const site = evidence.siteOf(miss);
     if (inlinedHere === 0) return !code || code.targets.has(callee) || code.sites.has(site) || code.hasUnplacedCall;
     if (code && code.sites.has(site) === code.targets.has(callee)) return code.sites.has(site);
     // One position can stand for several calls, as for a destructor on the normal path and on that of an exception.
@@ -80,15 +83,15 @@ export class CallCopies {
   }
 
   private isDestructor(symbol: StringId): boolean {
-    return DESTRUCTORS.includes(this.context.functions.paths.lastNameHash(symbol));
+    return DESTRUCTORS.includes(this.evidence.functions.paths.lastNameHash(symbol));
   }
 
   private isCold(row: Row): boolean {
-    return this.context.args.number(row, this.context.args.Threshold) < COLD_THRESHOLD;
+    return this.evidence.args.number(row, this.evidence.args.Threshold) < COLD_THRESHOLD;
   }
 
   private standsInGcc(miss: Row, inlined: readonly Row[]): boolean {
-    const { remarks } = this.context;
+    const { remarks } = this.evidence;
     const isSameCopy = (row: Row): boolean =>
       remarks.function(row) === remarks.function(miss) && remarks.inlining(row) === remarks.inlining(miss);
     return !inlined.some((row) => row > miss && isSameCopy(row));
@@ -97,8 +100,8 @@ export class CallCopies {
   /** Where the inliner has come round a cycle of calls it stops without a remark, which only the assembly shows. */
   isStillCalled(site: LocationId, callee: StringId): boolean {
     return (
-      this.context.build.code !== null &&
-      this.targetsBySite(this.context.build.code).get(site)?.includes(callee) === true
+      this.evidence.build.code !== null &&
+      this.targetsBySite(this.evidence.build.code).get(site)?.includes(callee) === true
     );
   }
 
@@ -107,8 +110,8 @@ export class CallCopies {
     for (const file of files) {
       for (const { calls } of file.functions) {
         for (const { target, instruction } of calls) {
-          const site = this.context.site(frames.location(file.frames[instruction]));
-          if (this.context.isUserLine(site)) append(targets, site, target);
+          const site = this.evidence.site(frames.location(file.frames[instruction]));
+          if (this.evidence.isUserLine(site)) append(targets, site, target);
         }
       }
     }
@@ -117,8 +120,8 @@ export class CallCopies {
 
   /** What a function's machine code calls, and from where. Null without assembly. */
   private readonly callsIn = memo((symbol: StringId) => {
-    const { context } = this;
-    const { code } = context.build;
+    const { evidence } = this;
+    const { code } = evidence.build;
     const machines = code?.functionsNamed(symbol) ?? [];
     if (!code || machines.length === 0) return null;
     const calls = { targets: new Set<StringId>(), sites: new Set<LocationId>(), hasUnplacedCall: false };
@@ -127,9 +130,9 @@ export class CallCopies {
       for (const { target, instruction } of made) {
         const location = code.frames.location(file.frames[instruction]);
         calls.targets.add(target);
-        calls.sites.add(context.site(location));
+        calls.sites.add(evidence.site(location));
         // rustc merges identical functions, after which a call can lose both its line and its callee's name.
-        calls.hasUnplacedCall ||= context.pools.lineAt(location) === 0 && context.languageAt(location) === 'rust';
+        calls.hasUnplacedCall ||= evidence.pools.lineAt(location) === 0 && evidence.languageAt(location) === 'rust';
       }
     }
     return calls;

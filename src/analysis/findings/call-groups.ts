@@ -1,7 +1,7 @@
+import { Chains } from '../../model/groups.ts';
 import type { Ids, Row, StringId } from '../../model/ids.ts';
-import type { Context } from './context.ts';
-import { Chains } from './groups.ts';
-import { Role } from './roles.ts';
+import type { Evidence } from '../program/evidence.ts';
+import { EventKind } from '../remarks/events.ts';
 
 /** The inliner's remarks, as places in `rows`, gathered by the call in the source that they are about. */
 export class CallGroups {
@@ -11,28 +11,28 @@ export class CallGroups {
   private readonly calleeAt: Int32Array;
 
   constructor(
-    private readonly context: Context,
+    private readonly evidence: Evidence,
     rows: Ids<Row>,
   ) {
     this.chains = new Chains(rows.length);
     // Each row can bring one new spelling of a position.
-    this.groupAt = new Int32Array(context.pools.locations.length + 2 * rows.length);
+    this.groupAt = new Int32Array(evidence.pools.locations.length + 2 * rows.length);
     this.calleeAt = new Int32Array(this.groupAt.length);
     for (let i = 0; i < rows.length; i++) this.addRow(rows[i], i);
   }
 
   private addRow(row: Row, item: number): void {
-    const { context } = this;
-    const { pools } = context;
-    const site = context.siteOf(row);
-    const callee = pools.argumentValue(context.args.callee(row, context.roles.of(row) === Role.Inlined));
-    if (context.isUserLine(site)) {
+    const { evidence } = this;
+    const { pools } = evidence;
+    const site = evidence.siteOf(row);
+    const callee = pools.argumentValue(evidence.args.callee(row, evidence.events.kindOf(row) === EventKind.Inlined));
+    if (evidence.isUserLine(site)) {
       this.addAt(site, callee, item);
       return;
     }
-    const scope = context.scopeOf(site, context.remarks.function(row));
-    const userSite = scope === 0 ? site : context.userSiteOf(row);
-    const family = context.site(context.functions.definitions.of(callee)) || -callee;
+    const scope = evidence.scopeOf(site, evidence.remarks.function(row));
+    const userSite = scope === 0 ? site : evidence.userSiteOf(row);
+    const family = evidence.site(evidence.functions.definitions.of(callee)) || -callee;
     // GCC gives no line to the call of what is left of a partly inlined function.
     if (pools.lineAt(site) === 0 && userSite !== site) this.addAt(userSite, callee, item);
     else this.chains.add(userSite, family, userSite === site ? scope : -site, item);
@@ -40,7 +40,7 @@ export class CallGroups {
 
   /** The instantiations of a generic caller call those of one callee, which share their name. */
   private addAt(site: number, callee: StringId, item: number): void {
-    const { paths } = this.context.functions;
+    const { paths } = this.evidence.functions;
     const first = this.calleeAt[site] as StringId;
     if (this.groupAt[site] === 0) {
       this.groupAt[site] = this.chains.open(item) + 1;

@@ -2,11 +2,11 @@ import type { RemarkSet } from '../../model/build.ts';
 import type { Advice, Copy, Finding, Reason } from '../../model/finding.ts';
 import { EMPTY_STRING, type LocationId, type Row } from '../../model/ids.ts';
 import type { Position } from '../../model/source-file.ts';
-import { causeOf, plainReason, type RemarkWords } from '../advice/causes.ts';
+import { causeOf, plainReason } from '../advice/causes.ts';
 import { adviceOfFix } from '../advice/fixes.ts';
 import { positionOf, sourceAt } from '../describe.ts';
+import { argumentsOf, NO_ARGUMENT, type RemarkWords, wordsOf } from '../remarks/arguments.ts';
 import { plural } from '../words.ts';
-import { argumentsOf, NO_ARGUMENT, wordsOf } from './arguments.ts';
 import { headlineOf, isOptimized, shortName } from './headline.ts';
 import { type FindingRecord, idOf, type Note } from './record.ts';
 

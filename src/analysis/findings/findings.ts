@@ -1,13 +1,13 @@
 import type { Build } from '../../model/build.ts';
 import { memoPerObject } from '../../model/memo.ts';
-import { CallSites } from './calls.ts';
-import { Context } from './context.ts';
+import { Evidence } from '../program/evidence.ts';
+import { rank } from '../rank/rank.ts';
+import { CallSites } from '../topics/calls.ts';
+import { loopFindings } from '../topics/loops.ts';
+import { memoryFindings } from '../topics/memory.ts';
+import { registerFindings } from '../topics/registers.ts';
 import { identify } from './identity.ts';
-import { loopFindings } from './loops.ts';
-import { memoryFindings } from './memory.ts';
-import { rank } from './rank.ts';
 import type { FindingRecord } from './record.ts';
-import { registerFindings } from './registers.ts';
 
 const resultsOf = memoPerObject((_: Build) => new Map<boolean, FindingRecord[]>());
 
@@ -17,16 +17,16 @@ const resultsOf = memoPerObject((_: Build) => new Map<boolean, FindingRecord[]>(
  */
 export function findingRecords(build: Build, external = true): readonly FindingRecord[] {
   const results = resultsOf(build);
-  const records = results.get(true) ?? results.get(external) ?? analyse(new Context(build, external));
+  const records = results.get(true) ?? results.get(external) ?? analyse(new Evidence(build, external));
   results.set(results.has(true) || external, records);
   return records;
 }
 
-function analyse(context: Context): FindingRecord[] {
-  const calls = new CallSites(context);
-  const loops = loopFindings(context, calls);
-  const all = loops.records.concat(calls.records, memoryFindings(context, calls), registerFindings(context));
-  const wanted = context.external ? all : all.filter(({ isUser }) => isUser);
-  identify(context, wanted);
-  return rank(context, wanted, loops, calls).concat(all.filter(({ score }) => score === 0));
+function analyse(evidence: Evidence): FindingRecord[] {
+  const calls = new CallSites(evidence);
+  const loops = loopFindings(evidence, calls);
+  const all = loops.records.concat(calls.records, memoryFindings(evidence, calls), registerFindings(evidence));
+  const wanted = evidence.external ? all : all.filter(({ isUser }) => isUser);
+  identify(evidence, wanted);
+  return rank(evidence, wanted, loops, calls).concat(all.filter(({ score }) => score === 0));
 }

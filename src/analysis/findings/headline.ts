@@ -1,8 +1,8 @@
 import type { RemarkSet } from '../../model/build.ts';
 import type { Row, StringId } from '../../model/ids.ts';
+import { argumentsOf, wordsOf } from '../remarks/arguments.ts';
 import { symbolPath } from '../symbols/symbol-path.ts';
 import { formatCount, plural } from '../words.ts';
-import { argumentsOf, wordsOf } from './arguments.ts';
 import type { FindingRecord } from './record.ts';
 
 const MAX_NAME_LENGTH = 70;

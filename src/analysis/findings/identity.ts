@@ -1,19 +1,19 @@
 import { TOPICS } from '../../model/finding.ts';
+import { Chains, END } from '../../model/groups.ts';
 import { mix } from '../../model/hash-index.ts';
 import type { FileId } from '../../model/ids.ts';
+import type { Evidence } from '../program/evidence.ts';
 import { hashText } from '../symbols/symbol-path.ts';
 import { compareText } from '../words.ts';
-import type { Context } from './context.ts';
-import { Chains, END } from './groups.ts';
 import type { FindingRecord } from './record.ts';
 
 /**
  * Gives each finding an id made of its topic, its file's name within the project, the stable names of its function and
  * callee, and its place among the findings that share all those.
  */
-export function identify(context: Context, records: FindingRecord[]): void {
-  const { pools, build } = context;
-  const { paths } = context.functions;
+export function identify(evidence: Evidence, records: FindingRecord[]): void {
+  const { pools, build } = evidence;
+  const { paths } = evidence.functions;
   const fileHashes = Int32Array.from({ length: pools.files.length }, (_, file) => {
     const source = build.sources.get(pools.pathOf(file as FileId));
     // Where a library is installed differs from machine to machine.
@@ -35,7 +35,7 @@ export function identify(context: Context, records: FindingRecord[]): void {
   /** C++ overloads share a stable name. Ordering them by their symbols lets them change places in the file. */
   function compareOverloads(a: FindingRecord, b: FindingRecord): number {
     if (a.symbol === b.symbol || pools.lineAt(a.definition) === pools.lineAt(b.definition)) return 0;
-    return context.languageAt(a.definition) === 'rust' ? 0 : compareText(pools.text(a.symbol), pools.text(b.symbol));
+    return evidence.languageAt(a.definition) === 'rust' ? 0 : compareText(pools.text(a.symbol), pools.text(b.symbol));
   }
   const inSourceOrder = (a: FindingRecord, b: FindingRecord): number =>
     compareOverloads(a, b) ||

@@ -1,9 +1,9 @@
 import type { LocationId, Row, StringId } from '../../model/ids.ts';
 import type { Unit } from '../../model/manifest.ts';
 import { append } from '../../model/multimap.ts';
-import type { Context } from './context.ts';
+import type { Evidence } from '../program/evidence.ts';
+import { EventKind } from '../remarks/events.ts';
 import type { CompiledLoop } from './machine-loops.ts';
-import { Role } from './roles.ts';
 
 export type Fate = 'vectorized' | 'scalar' | 'unrolled' | 'replaced' | 'unknown';
 
@@ -42,19 +42,19 @@ export function newCopy(symbol: StringId, start: LocationId, fate: Fate): LoopCo
 }
 
 /** The copy whose fate a remark tells. */
-export function copyFrom(context: Context, row: Row, fate: Fate, reasons: Row[] = []): LoopCopy {
-  const copy = newCopy(context.remarks.function(row), context.siteOf(row), fate);
-  copy.site = context.userSiteOf(row);
+export function copyFrom(evidence: Evidence, row: Row, fate: Fate, reasons: Row[] = []): LoopCopy {
+  const copy = newCopy(evidence.remarks.function(row), evidence.siteOf(row), fate);
+  copy.site = evidence.userSiteOf(row);
   copy.reasons = reasons;
   copy.outcomes = [row];
   return copy;
 }
 
 /** The copies of loops that LLVM's remarks speak of. */
-export function loopCopies(context: Context): LoopCopy[] {
-  const { remarks, roles, args } = context;
-  const copyAt = (row: Row, fate: Fate, reasons?: Row[]): LoopCopy => copyFrom(context, row, fate, reasons);
-  const copies = context.build.files.flatMap(({ vectorizerOrder, unit }) => {
+export function loopCopies(evidence: Evidence): LoopCopy[] {
+  const { remarks, events, args } = evidence;
+  const copyAt = (row: Row, fate: Fate, reasons?: Row[]): LoopCopy => copyFrom(evidence, row, fate, reasons);
+  const copies = evidence.build.files.flatMap(({ vectorizerOrder, unit }) => {
     const inFile: LoopCopy[] = [];
     let pending: Row[] = [];
     // Some failures are the vectorizer's last word on a loop, with no Missed record after them.
@@ -64,12 +64,12 @@ export function loopCopies(context: Context): LoopCopy[] {
     };
     for (let i = 0; i < vectorizerOrder.length; i++) {
       const row = vectorizerOrder[i];
-      const role = roles.of(row);
-      if (role === Role.GccLoop) continue;
-      if (pending.length > 0 && endsAccount(context, pending[pending.length - 1], row)) flush();
-      if (role === Role.LoopReason || role === Role.Declined) pending.push(row);
-      if (role !== Role.Vectorized && role !== Role.LeftScalar && role !== Role.Declined) continue;
-      const isVector = role === Role.Vectorized && args.number(row, args.VectorizationFactor) !== 1;
+      const role = events.kindOf(row);
+      if (role === EventKind.GccLoop) continue;
+      if (pending.length > 0 && endsAccount(evidence, pending[pending.length - 1], row)) flush();
+      if (role === EventKind.LoopReason || role === EventKind.Declined) pending.push(row);
+      if (role !== EventKind.Vectorized && role !== EventKind.LeftScalar && role !== EventKind.Declined) continue;
+      const isVector = role === EventKind.Vectorized && args.number(row, args.VectorizationFactor) !== 1;
       inFile.push(isVector ? copyAt(row, 'vectorized') : copyAt(row, 'scalar', pending));
       pending = [];
     }
@@ -85,30 +85,30 @@ export function loopCopies(context: Context): LoopCopy[] {
     append(byStart, key, copy);
   }
   const seenByVectorizer = (row: Row): LoopCopy[] =>
-    byStart.get(keyOf(remarks.function(row), context.siteOf(row))) ?? [];
+    byStart.get(keyOf(remarks.function(row), evidence.siteOf(row))) ?? [];
 
-  for (const row of roles.all(Role.FailedRequest)) {
+  for (const row of events.all(EventKind.FailedRequest)) {
     const failed = seenByVectorizer(row).filter(({ fate }) => fate === 'scalar');
     for (const copy of failed) copy.reasons.push(row);
     if (failed.length === 0) copies.push(copyAt(row, 'scalar', [row]));
   }
-  for (const row of roles.all(Role.PartlyUnrolled)) {
+  for (const row of events.all(EventKind.PartlyUnrolled)) {
     const same = seenByVectorizer(row);
     if (same.length === 1) same[0].outcomes.push(row);
   }
-  for (const row of roles.all(Role.FullyUnrolled)) {
+  for (const row of events.all(EventKind.FullyUnrolled)) {
     // The unroller runs again after the vectorizer, on vector loops, their remainders and what was left scalar.
     const earlier = seenByVectorizer(row).filter(({ outcomes }) => outcomes[0] < row);
     if (earlier.length === 0) copies.push(copyAt(row, 'unrolled'));
-    else if (earlier.length <= remarks.count(row) && !earlier.some(hasRemainder(context))) {
+    else if (earlier.length <= remarks.count(row) && !earlier.some(hasRemainder(evidence))) {
       // A `continue` can split a loop into two nested ones at one position, of which only the outer is unrolled.
-      if (/\bcontinue\b/.test(context.sourceLoops.textOf(context.siteOf(row), Infinity))) continue;
+      if (/\bcontinue\b/.test(evidence.sourceLoops.textOf(evidence.siteOf(row), Infinity))) continue;
       for (const copy of earlier) Object.assign(copy, copyAt(row, 'unrolled'));
     }
   }
-  const idioms = roles.all(Role.LoopIdiom);
+  const idioms = events.all(EventKind.LoopIdiom);
   let next = 0;
-  for (const row of roles.all(Role.LoopDeleted)) {
+  for (const row of events.all(EventKind.LoopDeleted)) {
     const copy = copyAt(row, 'replaced');
     while (next < idioms.length && idioms[next] < row) next++;
     // A loop whose work went to a library call is deleted by the very next pass.
@@ -122,16 +122,18 @@ export function loopCopies(context: Context): LoopCopy[] {
 
 /** What is fully unrolled after these may be just the loop over the iterations that are left over. */
 const hasRemainder =
-  ({ roles, remarks }: Context) =>
+  ({ events, remarks }: Evidence) =>
   ({ fate, outcomes }: LoopCopy): boolean =>
     fate === 'vectorized' ||
     outcomes.some(
-      (row) => roles.of(row) === Role.PartlyUnrolled || remarks.pools.kindOf(remarks.type(row)) === 'passed',
+      (row) => events.kindOf(row) === EventKind.PartlyUnrolled || remarks.pools.kindOf(remarks.type(row)) === 'passed',
     );
 
 const LAST_WORDS =
   /^(PotentiallyFaultingLoadsNotSupported|UncountableEarlyExitLoopsDisabled|UnsupportedOuterLoop|InvalidTripCount)$/;
 
-function endsAccount(context: Context, reason: Row, next: Row): boolean {
-  return context.remarks.function(reason) !== context.remarks.function(next) || LAST_WORDS.test(context.nameOf(reason));
+function endsAccount(evidence: Evidence, reason: Row, next: Row): boolean {
+  return (
+    evidence.remarks.function(reason) !== evidence.remarks.function(next) || LAST_WORDS.test(evidence.nameOf(reason))
+  );
 }

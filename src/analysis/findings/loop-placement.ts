@@ -1,19 +1,19 @@
+import { Groups } from '../../model/groups.ts';
 import { type LocationId, NO_LOCATION, type Row, type StringId } from '../../model/ids.ts';
 import type { MachineCode, MachineFunction } from '../../model/machine-code.ts';
 import { append } from '../../model/multimap.ts';
-import type { Context } from './context.ts';
-import { Groups } from './groups.ts';
+import type { Evidence } from '../program/evidence.ts';
+import { EventKind } from '../remarks/events.ts';
 import { isLeft, type LoopCopy, newCopy } from './loop-copies.ts';
 import { type CompiledLoop, compiledLoops } from './machine-loops.ts';
-import { Role } from './roles.ts';
 
 /** Moves each copy to its loop in the user's code, and adds the machine loops that no remark speaks of. */
-export function placeCopies(context: Context, copies: LoopCopy[]): LoopCopy[] {
-  const { code } = context.build;
+export function placeCopies(evidence: Evidence, copies: LoopCopy[]): LoopCopy[] {
+  const { code } = evidence.build;
   const byFunction = new Map<StringId, LoopCopy[]>();
   for (const copy of copies) {
     append(byFunction, copy.function, copy);
-    if (!isExact(context, copy) || isSplitOff(context, copy)) placeByRemarks(context, copy);
+    if (!isExact(evidence, copy) || isSplitOff(evidence, copy)) placeByRemarks(evidence, copy);
   }
   if (!code) return copies;
 
@@ -29,63 +29,63 @@ export function placeCopies(context: Context, copies: LoopCopy[]): LoopCopy[] {
     return machines.flatMap((machine) => {
       const here = own.filter((copy) => machineOf(copy) === machine);
       // GCC's records give their inline chains themselves, so its assembly has nothing to add.
-      const isSettled = own.some(isLeft) && here.every((copy) => copy.isFromGcc || isExact(context, copy));
-      return isSettled ? here : placeByCode(context, code, machine, here);
+      const isSettled = own.some(isLeft) && here.every((copy) => copy.isFromGcc || isExact(evidence, copy));
+      return isSettled ? here : placeByCode(evidence, code, machine, here);
     });
   });
 }
 
 /** clang records where a loop statement starts. */
-function isExact(context: Context, { start, isFromGcc }: LoopCopy): boolean {
-  return !isFromGcc && context.isUserLine(start) && context.languageAt(start) !== 'rust';
+function isExact(evidence: Evidence, { start, isFromGcc }: LoopCopy): boolean {
+  return !isFromGcc && evidence.isUserLine(start) && evidence.languageAt(start) !== 'rust';
 }
 
 /** A `continue` can split a loop in two, and the inner one may then start at the `if` that holds it. */
-const isSplitOff = ({ sourceLoops }: Context, { start }: LoopCopy): boolean =>
+const isSplitOff = ({ sourceLoops }: Evidence, { start }: LoopCopy): boolean =>
   /^[\s}]*(else\s+)?if\b[^}]*\bcontinue\b/.test(sourceLoops.textOf(start));
 
-function placeByRemarks(context: Context, copy: LoopCopy): void {
-  const { sourceLoops, functions } = context;
-  if (context.isUserLine(copy.start)) {
+function placeByRemarks(evidence: Evidence, copy: LoopCopy): void {
+  const { sourceLoops, functions } = evidence;
+  if (evidence.isUserLine(copy.start)) {
     copy.site = sourceLoops.around(copy.start) ?? copy.start;
-  } else if (context.isUserLine(copy.site)) {
-    if (isStepping(context, copy)) copy.site = sourceLoops.around(copy.site) ?? copy.site;
+  } else if (evidence.isUserLine(copy.site)) {
+    if (isStepping(evidence, copy)) copy.site = sourceLoops.around(copy.site) ?? copy.site;
   } else {
     // Whatever is in the loop, and in the function's own text outside any closure, is in the loop statement too.
     const inside = [...copy.reasons, ...copy.outcomes]
-      .map((row) => context.siteOf(row))
-      .find((site) => context.isUserLine(site) && functions.holding(site, copy.function) === copy.function);
+      .map((row) => evidence.siteOf(row))
+      .find((site) => evidence.isUserLine(site) && functions.holding(site, copy.function) === copy.function);
     if (inside !== undefined && !sourceLoops.mayBeInClosure(inside))
       copy.site = sourceLoops.around(inside) ?? copy.site;
   }
 }
 
 /** Whether the user's line that a library position leads to is a loop statement's own. */
-function isStepping(context: Context, { site }: LoopCopy): boolean {
-  const statement = context.sourceLoops.around(site);
-  return statement !== null && context.pools.lineAt(statement) === context.pools.lineAt(site);
+function isStepping(evidence: Evidence, { site }: LoopCopy): boolean {
+  const statement = evidence.sourceLoops.around(site);
+  return statement !== null && evidence.pools.lineAt(statement) === evidence.pools.lineAt(site);
 }
 
-function placeByCode(context: Context, code: MachineCode, machine: MachineFunction, copies: LoopCopy[]): LoopCopy[] {
-  const compiled = compiledLoops(context, code, machine);
+function placeByCode(evidence: Evidence, code: MachineCode, machine: MachineFunction, copies: LoopCopy[]): LoopCopy[] {
+  const compiled = compiledLoops(evidence, code, machine);
   const unclaimed = new Set(compiled);
   const starts = new Groups<LoopCopy>();
   for (const copy of copies.filter(isLeft)) starts.add(copy.start, 0, 0, copy);
   const placed = copies.filter((copy) => !isLeft(copy));
 
   // The start with the fewest candidates chooses first, and so narrows the choice for the others.
-  const waiting = starts.all.map((alike) => ({ alike, candidates: candidatesFor(context, alike, compiled) }));
+  const waiting = starts.all.map((alike) => ({ alike, candidates: candidatesFor(evidence, alike, compiled) }));
   const spare = ({ alike, candidates }: (typeof waiting)[number]): number => candidates.length - alike.length;
   for (const { alike, candidates } of waiting.sort((a, b) => spare(a) - spare(b))) {
     const free = candidates.filter((loop) => unclaimed.has(loop));
     const chosen = free.length > 0 ? free : candidates;
-    const matched = isExact(context, alike[0]) ? alike : match(context, alike, chosen);
+    const matched = isExact(evidence, alike[0]) ? alike : match(evidence, alike, chosen);
     for (const loop of chosen) {
       if (matched.some((copy) => copy.compiled === loop || !copy.compiled)) unclaimed.delete(loop);
     }
     placed.push(...matched);
   }
-  placeVanished(context, machine, compiled, placed);
+  placeVanished(evidence, machine, compiled, placed);
 
   // Beside a vector loop, a machine loop that nobody claims may be its remainder.
   if (copies.some(({ fate }) => fate === 'vectorized')) return placed;
@@ -100,23 +100,23 @@ function placeByCode(context: Context, code: MachineCode, machine: MachineFuncti
 }
 
 /** The machine loops that copies with one start may have become. */
-function candidatesFor(context: Context, alike: LoopCopy[], compiled: CompiledLoop[]): CompiledLoop[] {
+function candidatesFor(evidence: Evidence, alike: LoopCopy[], compiled: CompiledLoop[]): CompiledLoop[] {
   const [{ start, site }] = alike;
   const branching = compiled.filter(({ branches }) => branches.has(start));
   if (branching.length >= alike.length) return branching;
-  const holding = compiled.filter(({ locations }) => context.pools.lineAt(start) !== 0 && locations.has(start));
-  const causes = alike.flatMap(({ reasons }) => reasons.map((row) => context.siteOf(row)));
+  const holding = compiled.filter(({ locations }) => evidence.pools.lineAt(start) !== 0 && locations.has(start));
+  const causes = alike.flatMap(({ reasons }) => reasons.map((row) => evidence.siteOf(row)));
   const related = compiled.filter(
     (loop) =>
       holding.includes(loop) ||
       loop.site === site ||
-      causes.some((cause) => context.pools.lineAt(cause) !== 0 && loop.locations.has(cause)),
+      causes.some((cause) => evidence.pools.lineAt(cause) !== 0 && loop.locations.has(cause)),
   );
   return holding.length >= alike.length ? holding : related;
 }
 
 /** Pairs copies that share a start with machine loops, by what is in those and never by order. */
-function match(context: Context, alike: LoopCopy[], candidates: CompiledLoop[]): LoopCopy[] {
+function match(evidence: Evidence, alike: LoopCopy[], candidates: CompiledLoop[]): LoopCopy[] {
   const vector = alike.filter(({ fate }) => fate === 'vectorized');
   const scalar = alike.filter(({ fate }) => fate === 'scalar');
   const at = (copy: LoopCopy, loop: CompiledLoop): LoopCopy => ({
@@ -143,7 +143,7 @@ function match(context: Context, alike: LoopCopy[], candidates: CompiledLoop[]):
   if (scalar.length === 0 || scalarLoops.length === 0) return [...placedVector, ...scalar];
 
   const likeness = (copy: LoopCopy, loop: CompiledLoop): number => {
-    const causes = copy.reasons.map((row) => context.siteOf(row)).filter((site) => context.pools.lineAt(site) !== 0);
+    const causes = copy.reasons.map((row) => evidence.siteOf(row)).filter((site) => evidence.pools.lineAt(site) !== 0);
     const elsewhere = causes.filter((site) => site !== copy.start);
     return elsewhere.length === 0 ? 0 : elsewhere.some((site) => loop.locations.has(site)) ? 1 : -1;
   };
@@ -163,17 +163,23 @@ function merged([first, ...others]: LoopCopy[]): LoopCopy {
 }
 
 /** A loop that is gone left no instruction to place it by. But its statement is one that has no machine loop. */
-function placeVanished(context: Context, machine: MachineFunction, compiled: CompiledLoop[], copies: LoopCopy[]): void {
-  const { sourceLoops, pools, roles } = context;
-  const lost = copies.filter((copy) => !isLeft(copy) && !context.isUserLine(copy.site));
-  const definition = context.functions.definitions.of(machine.symbol);
-  if (lost.length !== 1 || !context.isUserLine(definition) || compiled.some(({ site }) => site === NO_LOCATION)) return;
-  if (!lost[0].outcomes.some((row) => roles.of(row) === Role.FullyUnrolled)) return;
-  const taken = [...compiled, ...copies].map(({ site }) => site).filter((site) => context.isUserLine(site));
+function placeVanished(
+  evidence: Evidence,
+  machine: MachineFunction,
+  compiled: CompiledLoop[],
+  copies: LoopCopy[],
+): void {
+  const { sourceLoops, pools, events } = evidence;
+  const lost = copies.filter((copy) => !isLeft(copy) && !evidence.isUserLine(copy.site));
+  const definition = evidence.functions.definitions.of(machine.symbol);
+  if (lost.length !== 1 || !evidence.isUserLine(definition) || compiled.some(({ site }) => site === NO_LOCATION))
+    return;
+  if (!lost[0].outcomes.some((row) => events.kindOf(row) === EventKind.FullyUnrolled)) return;
+  const taken = [...compiled, ...copies].map(({ site }) => site).filter((site) => evidence.isUserLine(site));
   const holds = (statement: LocationId, site: LocationId): boolean =>
     pools.lineAt(statement) === pools.lineAt(site) || sourceLoops.around(site) === statement;
   const free = sourceLoops
-    .within(context.site(definition))
+    .within(evidence.site(definition))
     .filter((statement) => sourceLoops.within(statement).length === 0 && !taken.some((site) => holds(statement, site)));
   const isOnlyInnerLoops = machine.loops.every(({ isInner }) => isInner);
   if (free.length === 1 && isOnlyInnerLoops) lost[0].site = free[0];

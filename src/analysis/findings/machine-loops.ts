@@ -6,7 +6,7 @@ import {
   type MachineLoop,
   NO_FRAME,
 } from '../../model/machine-code.ts';
-import type { Context } from './context.ts';
+import type { Evidence } from '../program/evidence.ts';
 
 /** The machine loops that one copy of a source loop became: vector body, remainder, unrolled and so on. */
 export interface CompiledLoop {
@@ -17,7 +17,7 @@ export interface CompiledLoop {
   loops: MachineLoop[];
   /** Null if the assembly does not tell. */
   isVector: boolean | null;
-  /** The positions of its instructions and of the calls inlined into it, as `Context.site` gives them. */
+  /** The positions of its instructions and of the calls inlined into it, as `Evidence.site` gives them. */
   locations: Set<LocationId>;
   /** The same for its latches and exits alone, each with the nearest position outwards in the user's code. */
   branches: Map<LocationId, LocationId>;
@@ -27,7 +27,7 @@ export const isVectorBody = ({ blockNames }: MachineLoop): boolean =>
   blockNames.some((name) => name.includes('vector.body'));
 
 /** The inner loops of a function, grouped by the source loop that they came from. */
-export function compiledLoops(context: Context, code: MachineCode, machine: MachineFunction): CompiledLoop[] {
+export function compiledLoops(evidence: Evidence, code: MachineCode, machine: MachineFunction): CompiledLoop[] {
   const { frames } = code;
   const groups = new Map<string, CompiledLoop>();
   const groupOfFrame = new Map<FrameId, CompiledLoop>();
@@ -39,7 +39,7 @@ export function compiledLoops(context: Context, code: MachineCode, machine: Mach
       loop.blocks.flatMap(({ start, end }) => Array.from({ length: end - start }, (_, i) => start + i)),
     );
     const branches = chainsAt([...loop.latches, ...loop.exits]);
-    const { site, caller, within = EMPTY_STRING } = homeOf(context, code, loop, branches, body);
+    const { site, caller, within = EMPTY_STRING } = homeOf(evidence, code, loop, branches, body);
     const key = site === NO_LOCATION ? loop.label : `${site} ${caller}`;
     // Up to clang 19, a vector loop's latch has the position of its last statement, which its remainder has too.
     const remainder = isVectorBody(loop) ? groupOfFrame.get(machine.file.frames[loop.latches[0]]) : undefined;
@@ -50,13 +50,13 @@ export function compiledLoops(context: Context, code: MachineCode, machine: Mach
     }
     group.loops.push(loop);
     for (const frame of new Set(body.flat())) {
-      group.locations.add(context.site(frames.location(frame)));
-      if (context.pools.lineAt(frames.location(frame)) !== 0) groupOfFrame.set(frame, group);
+      group.locations.add(evidence.site(frames.location(frame)));
+      if (evidence.pools.lineAt(frames.location(frame)) !== 0) groupOfFrame.set(frame, group);
     }
     for (const chain of branches) {
       let shown = NO_LOCATION;
-      for (const location of chain.map((frame) => context.site(frames.location(frame)))) {
-        if (context.isUserLine(location)) shown = location;
+      for (const location of chain.map((frame) => evidence.site(frames.location(frame)))) {
+        if (evidence.isUserLine(location)) shown = location;
         group.branches.set(location, shown || location);
       }
     }
@@ -78,13 +78,13 @@ const STEPPING = /^(next|next_back)$/;
 
 /** Follows a loop's inline chains (outermost call first) inwards for as long as the loop lies within one call. */
 function homeOf(
-  context: Context,
+  evidence: Evidence,
   { frames }: MachineCode,
   loop: MachineLoop,
   allBranches: FrameId[][],
   body: FrameId[][],
 ): { site: LocationId; caller: FrameId; within?: StringId } {
-  const hasLine = (frame: FrameId): boolean => context.pools.lineAt(frames.location(frame)) !== 0;
+  const hasLine = (frame: FrameId): boolean => evidence.pools.lineAt(frames.location(frame)) !== 0;
   const placed = body.filter((chain) => chain.some(hasLine));
   const placedBranches = allBranches.filter((chain) => chain.some(hasLine));
   const branches = placedBranches.length > 0 ? placedBranches : placed;
@@ -94,20 +94,20 @@ function homeOf(
   for (; level + 1 < spine.length; level++) {
     const isInside = (chain: FrameId[]): boolean => chain[level] === spine[level] && chain.length > level + 1;
     if (!branches.every(isInside) || 2 * placed.filter(isInside).length <= placed.length) break;
-    const isStep = STEPPING.test(context.functions.paths.of(frames.function(spine[level + 1])).at(-1) ?? '');
+    const isStep = STEPPING.test(evidence.functions.paths.of(frames.function(spine[level + 1])).at(-1) ?? '');
     if (isStep && !(loop.parent && placed.every(isInside))) break;
   }
 
-  const locationOf = (frame: FrameId): LocationId => context.site(frames.location(frame));
+  const locationOf = (frame: FrameId): LocationId => evidence.site(frames.location(frame));
   const caller = frames.caller(spine[level]);
-  if (context.ownership.isUserLocation(locationOf(spine[level]))) {
+  if (evidence.ownership.isUserLocation(locationOf(spine[level]))) {
     const own = [...branches, ...placed].find(
       (chain) => frames.caller(chain[level] ?? NO_FRAME) === caller && chain[level] && hasLine(chain[level]),
     );
     const location = own ? locationOf(own[level]) : NO_LOCATION;
-    return { site: context.sourceLoops.around(location) ?? location, caller };
+    return { site: evidence.sourceLoops.around(location) ?? location, caller };
   }
-  const call = spine.slice(0, level).findLastIndex((frame) => context.isInUserFile(locationOf(frame)));
+  const call = spine.slice(0, level).findLastIndex((frame) => evidence.isInUserFile(locationOf(frame)));
   if (call < 0 || !hasLine(spine[call])) return { site: NO_LOCATION, caller };
   return { site: locationOf(spine[call]), caller, within: frames.function(spine[call + 1]) };
 }

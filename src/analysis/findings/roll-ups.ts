@@ -2,10 +2,10 @@ import type { RemarkSet } from '../../model/build.ts';
 import type { RollUp } from '../../model/finding.ts';
 import type { StringId } from '../../model/ids.ts';
 import { append } from '../../model/multimap.ts';
+import { causeLookup } from '../advice/cause-lookup.ts';
 import { sourceAt } from '../describe.ts';
+import { wordsOf } from '../remarks/arguments.ts';
 import { plural } from '../words.ts';
-import { wordsOf } from './arguments.ts';
-import { causeLookup } from './cause-lookup.ts';
 import { shortName } from './headline.ts';
 import { type FindingRecord, idOf } from './record.ts';
 

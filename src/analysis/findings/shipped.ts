@@ -1,11 +1,11 @@
 import type { Row, StringId } from '../../model/ids.ts';
 import { LINK_TIME } from '../../model/remark-table.ts';
+import type { Evidence } from '../program/evidence.ts';
+import { COLD_THRESHOLD, isRuntimeCall } from '../program/library-calls.ts';
+import { EventKind } from '../remarks/events.ts';
 import type { CallCopies } from './call-copies.ts';
 import { CodegenUnits, LAST_CALL_BONUS } from './codegen-units.ts';
-import type { Context } from './context.ts';
-import { COLD_THRESHOLD, isRuntimeCall } from './library-calls.ts';
 import type { FindingRecord } from './record.ts';
-import { Role } from './roles.ts';
 
 /** LTO optimizes a function again before it weighs it again, by when it can have shrunk this much. */
 const SHRINKAGE = 1.3;
@@ -13,7 +13,13 @@ const SHRINKAGE = 1.3;
 const TINY_COST = 30;
 /** From this share of the threshold, a function may be too big once the calls in it stay calls. */
 const NARROW_FIT = 0.6;
-const VECTORIZER_ROLES = [Role.Vectorized, Role.LeftScalar, Role.Declined, Role.LoopReason, Role.LatePass];
+const VECTORIZER_ROLES = [
+  EventKind.Vectorized,
+  EventKind.LeftScalar,
+  EventKind.Declined,
+  EventKind.LoopReason,
+  EventKind.LatePass,
+];
 
 /** Keeps verdicts on calls to what also holds in the user's own build, whose units and LTO differ from a capture's. */
 export class ShippedCalls {
@@ -22,15 +28,15 @@ export class ShippedCalls {
   private readonly units: CodegenUnits;
 
   constructor(
-    private readonly context: Context,
+    private readonly evidence: Evidence,
     private readonly copies: CallCopies,
   ) {
-    const { roles, build, functions } = context;
-    const isVectorizerRun = VECTORIZER_ROLES.some((role) => roles.all(role).length > 0);
+    const { events, build, functions } = evidence;
+    const isVectorizerRun = VECTORIZER_ROLES.some((role) => events.all(role).length > 0);
     const hasSeveralUnits = build.files.some(({ path }) => /-cgu\.0*[1-9]\d*\.opt\./.test(path));
     const isLinked = build.files.some(({ linkTime }) => linkTime);
     this.endsEarly = isLinked || !functions.knowsEmitted || (hasSeveralUnits && !isVectorizerRun);
-    this.units = new CodegenUnits(context);
+    this.units = new CodegenUnits(evidence);
   }
 
   qualify(record: FindingRecord, inlined: readonly Row[], misses: readonly Row[]): void {
@@ -53,30 +59,34 @@ export class ShippedCalls {
   }
 
   private isLeftOpen({ callee }: FindingRecord, miss: Row): boolean {
-    const { roles, remarks, functions } = this.context;
-    return roles.of(miss) === Role.NoDefinition && !(remarks.stages(miss) & LINK_TIME) && functions.isDefined(callee);
+    const { events, remarks, functions } = this.evidence;
+    return (
+      events.kindOf(miss) === EventKind.NoDefinition &&
+      !(remarks.stages(miss) & LINK_TIME) &&
+      functions.isDefined(callee)
+    );
   }
 
   private mayLinkerInline(record: FindingRecord, miss: Row): boolean {
-    const { context, copies } = this;
+    const { evidence, copies } = this;
     if (!copies.lacksDefinition(miss)) {
-      if (copies.isFromGcc(miss)) return context.textOf(miss).includes('limit reached');
+      if (copies.isFromGcc(miss)) return evidence.textOf(miss).includes('limit reached');
       return this.isNearThreshold(miss) || this.mayBecomeLastCall(miss);
     }
-    if (context.functions.isDefined(record.callee)) return true;
+    if (evidence.functions.isDefined(record.callee)) return true;
     // The C and C++ libraries come as machine code, whereas Rust's takes part in LTO.
-    if (record.unit?.compiler.family === 'rustc') return /^_+[RZ]/.test(context.pools.text(record.callee));
-    return !isRuntimeCall(context, record);
+    if (record.unit?.compiler.family === 'rustc') return /^_+[RZ]/.test(evidence.pools.text(record.callee));
+    return !isRuntimeCall(evidence, record);
   }
 
   private isNearThreshold(miss: Row, saving = 0): boolean {
-    const { args } = this.context;
+    const { args } = this.evidence;
     return args.number(miss, args.Cost) - saving < SHRINKAGE * args.number(miss, args.Threshold);
   }
 
   /** A function that is too big is inlined all the same once it is local and no other call to it is in sight. */
   private mayBecomeLastCall(miss: Row): boolean {
-    const { remarks, build, args } = this.context;
+    const { remarks, build, args } = this.evidence;
     if (!(args.number(miss, args.Cost) - args.number(miss, args.Threshold) < LAST_CALL_BONUS)) return false;
     const callee = this.calleeOf(miss);
     const calls = build.code?.functionsNamed(remarks.function(miss))[0]?.calls ?? [];
@@ -85,7 +95,7 @@ export class ShippedCalls {
 
   /** Whether a function that is too big in one unit may not be in several. */
   private mayFitWhenSplit(miss: Row): boolean {
-    const { args } = this.context;
+    const { args } = this.evidence;
     if (Number.isNaN(args.number(miss, args.Cost))) return false;
     if (this.isNearThreshold(miss, this.units.borrowedCost(this.calleeOf(miss)))) return true;
     return this.units.isCopiedToEach(miss) && this.mayBecomeLastCall(miss);
@@ -93,7 +103,7 @@ export class ShippedCalls {
 
   /** Whether an inlining may depend on caller and callee being in one unit. */
   private needsOneUnit(row: Row, lto: string): boolean {
-    const { args } = this.context;
+    const { args } = this.evidence;
     const [cost, threshold] = [this.units.costOnMerit(row), args.number(row, args.Threshold)];
     if (lto === 'fat' || Number.isNaN(cost)) return false;
     // ThinLTO brings the smallest functions over from the other units, but not to calls that run rarely.
@@ -103,6 +113,6 @@ export class ShippedCalls {
   }
 
   private calleeOf(row: Row): StringId {
-    return this.context.pools.argumentValue(this.copies.calleeOf(row));
+    return this.evidence.pools.argumentValue(this.copies.calleeOf(row));
   }
 }

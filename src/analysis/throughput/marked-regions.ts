@@ -1,8 +1,8 @@
 import type { Build } from '../../model/build.ts';
 import { type MachineFunction, type Marker, NO_FRAME } from '../../model/machine-code.ts';
 import { append } from '../../model/multimap.ts';
-import { userSite } from '../attribution.ts';
 import { ownershipOf } from '../ownership.ts';
+import { userSite } from '../remarks/attribution.ts';
 import { holds, type Subject } from './subject.ts';
 
 const EMPTY = 'The region is empty: the compiler moved or removed its code. Tie its inputs and results to the markers.';

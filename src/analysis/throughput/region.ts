@@ -1,11 +1,11 @@
 import type { Build } from '../../model/build.ts';
 import { NO_FRAME } from '../../model/machine-code.ts';
 import type { CpuSource, Region, Simulation, Statement } from '../../model/throughput.ts';
-import { userSite } from '../attribution.ts';
 import { positionOf } from '../describe.ts';
 import { shortName } from '../findings/headline.ts';
 import { idOf } from '../findings/record.ts';
 import { ownershipOf } from '../ownership.ts';
+import { userSite } from '../remarks/attribution.ts';
 import { bottleneckOf, criticalChain } from './bottleneck.ts';
 import { elementsOf } from './elements.ts';
 import { operationOf } from './operands.ts';

@@ -4,8 +4,8 @@ import type { MachineLoop } from '../../model/machine-code.ts';
 import { memoById } from '../../model/memo.ts';
 import { append } from '../../model/multimap.ts';
 import type { Role } from '../../model/throughput.ts';
-import { numberArgument } from '../findings/arguments.ts';
 import { ownershipOf } from '../ownership.ts';
+import { numberArgument } from '../remarks/arguments.ts';
 import type { Subject } from './subject.ts';
 
 /** What LLVM's remarks say of one source loop in one function. */

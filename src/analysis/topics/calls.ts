@@ -1,15 +1,15 @@
+import { type Chains, END } from '../../model/groups.ts';
 import { EMPTY_STRING, type Ids, type LocationId, NO_LOCATION, type Row, type StringId } from '../../model/ids.ts';
 import type { Unit } from '../../model/manifest.ts';
 import { TupleTable } from '../../model/tuple-table.ts';
+import { CallCopies } from '../findings/call-copies.ts';
+import { CallGroups } from '../findings/call-groups.ts';
+import { type FindingRecord, NO_ROWS, newRecord } from '../findings/record.ts';
+import { ShippedCalls } from '../findings/shipped.ts';
+import { earlyInlinings, settleOnlyCalls } from '../findings/unrecorded-inlining.ts';
+import type { Evidence } from '../program/evidence.ts';
+import { EventKind } from '../remarks/events.ts';
 import { hashText } from '../symbols/symbol-path.ts';
-import { CallCopies } from './call-copies.ts';
-import { CallGroups } from './call-groups.ts';
-import type { Context } from './context.ts';
-import { type Chains, END } from './groups.ts';
-import { type FindingRecord, NO_ROWS, newRecord } from './record.ts';
-import { Role } from './roles.ts';
-import { ShippedCalls } from './shipped.ts';
-import { earlyInlinings, settleOnlyCalls } from './unrecorded-inlining.ts';
 
 /** A few copies name the callers; the rest are counted. */
 const MAX_OUTCOMES = 8;
@@ -45,31 +45,33 @@ export class CallSites {
   private readonly seen: Int32Array;
   private lists = 0;
 
-  constructor(private readonly context: Context) {
-    this.copies = new CallCopies(context);
-    this.shipped = new ShippedCalls(context, this.copies);
-    this.seen = new Int32Array(context.pools.strings.length);
-    const rows = context.roles.all(Role.Inlined, Role.NoDefinition);
-    const sites = new CallGroups(context, rows).chains;
+  constructor(private readonly evidence: Evidence) {
+    this.copies = new CallCopies(evidence);
+    this.shipped = new ShippedCalls(evidence, this.copies);
+    this.seen = new Int32Array(evidence.pools.strings.length);
+    const rows = evidence.events.all(EventKind.Inlined, EventKind.NoDefinition);
+    const sites = new CallGroups(evidence, rows).chains;
     // With one codegen unit or no capture, a call that was inlined within a library bears on none of the user's findings.
-    const judgesAll = context.external || context.build.captures.some(({ manifest }) => manifest.units.some(isSplit));
+    const judgesAll = evidence.external || evidence.build.captures.some(({ manifest }) => manifest.units.some(isSplit));
     for (let site = 0; site < sites.count; site++) {
       const first = rows[sites.firsts[site]];
-      const isAlwaysInlined = context.roles.of(rows[sites.lasts[site]]) === Role.Inlined;
+      const isAlwaysInlined = evidence.events.kindOf(rows[sites.lasts[site]]) === EventKind.Inlined;
       const isIdle =
-        isAlwaysInlined && !judgesAll && !context.isUsers(context.userSiteOf(first), context.remarks.function(first));
+        isAlwaysInlined &&
+        !judgesAll &&
+        !evidence.isUsers(evidence.userSiteOf(first), evidence.remarks.function(first));
       this.records.push(isIdle ? COUNTED_ONLY : this.judgeGroup(rows, sites, site));
     }
-    settleOnlyCalls(context, this.tooBigForGcc);
-    this.records = this.records.concat(earlyInlinings(context, this.records));
+    settleOnlyCalls(evidence, this.tooBigForGcc);
+    this.records = this.records.concat(earlyInlinings(evidence, this.records));
   }
 
   /** The call that is left where a remark points. GCC points at a statement, which shares only its line with it. */
   remainingAt(site: LocationId, inFunction: StringId, byLine = false): FindingRecord | null {
-    const { context } = this;
-    const place = byLine ? context.lineOf(site) : site;
-    const own = this.at(place, context.scopeOf(site, inFunction));
-    if (own || context.isUserLine(site)) return own;
+    const { evidence } = this;
+    const place = byLine ? evidence.lineOf(site) : site;
+    const own = this.at(place, evidence.scopeOf(site, inFunction));
+    if (own || evidence.isUserLine(site)) return own;
     // What a library's line calls depends on the instantiation, unless it is a function without a body.
     const shared = this.at(place, 0);
     return shared && this.copies.lacksDefinition(shared.reasons[0]) ? shared : null;
@@ -89,18 +91,18 @@ export class CallSites {
     let inlined: readonly Row[] = NO_ROWS;
     let misses: readonly Row[] = NO_ROWS;
     for (let i = sites.firsts[site]; i !== END; i = sites.next[i]) {
-      if (this.context.roles.of(rows[i]) === Role.Inlined) inlined = withRow(inlined, rows[i]);
+      if (this.evidence.events.kindOf(rows[i]) === EventKind.Inlined) inlined = withRow(inlined, rows[i]);
       else misses = withRow(misses, rows[i]);
     }
     return this.judge(inlined, misses);
   }
 
   private judge(inlined: readonly Row[], misses: readonly Row[]): FindingRecord {
-    const { context, copies } = this;
-    const { remarks, pools } = context;
+    const { evidence, copies } = this;
+    const { remarks, pools } = evidence;
     const first = misses.length === 0 || (inlined.length > 0 && inlined[0] < misses[0]) ? inlined[0] : misses[0];
-    const record = newRecord('call', 'inlined', context.userSiteOf(first), remarks.function(first));
-    context.settle(record, record.symbol);
+    const record = newRecord('call', 'inlined', evidence.userSiteOf(first), remarks.function(first));
+    evidence.settle(record, record.symbol);
     const stages = this.survey(record, inlined) | this.survey(record, misses);
     const standing = misses.length === 0 ? misses : copies.standing(misses, inlined, stages);
     const callee = copies.calleeOf(standing.length > 0 ? standing[0] : first);
@@ -115,7 +117,7 @@ export class CallSites {
       record.verdict = yes.length > 0 ? 'partly-inlined' : 'not-inlined';
       record.reasons = no.length === 1 ? no : [no[0]];
       record.outcomes = yes.length > 0 ? yes.slice(0, MAX_OUTCOMES).concat(no.slice(0, MAX_OUTCOMES)) : record.reasons;
-      if (context.functions.sizeOf(record.callee) > 1) record.calleeSize = context.functions.sizeOf(record.callee);
+      if (evidence.functions.sizeOf(record.callee) > 1) record.calleeSize = evidence.functions.sizeOf(record.callee);
       this.noteRemaining(record, no[0]);
     } else if (yes.length === 0) {
       record.verdict = 'unknown';
@@ -132,7 +134,7 @@ export class CallSites {
     } else record.outcomes = yes.length === 1 ? yes : [yes[0]];
 
     this.shipped.qualify(record, inlined, standing);
-    if (record.note === 'SingleUnit' && yes.length > 0) this.singleUnitInlinings.add(context.siteOf(first));
+    if (record.note === 'SingleUnit' && yes.length > 0) this.singleUnitInlinings.add(evidence.siteOf(first));
     return record;
   }
 
@@ -140,8 +142,8 @@ export class CallSites {
   private survey(record: FindingRecord, rows: readonly Row[]): number {
     let stages = 0;
     for (let i = 0; i < rows.length; i++) {
-      this.context.warm(record, rows[i]);
-      stages |= this.context.remarks.stages(rows[i]);
+      this.evidence.warm(record, rows[i]);
+      stages |= this.evidence.remarks.stages(rows[i]);
     }
     return stages;
   }
@@ -151,7 +153,7 @@ export class CallSites {
     const list = ++this.lists;
     let distinct = NO_ROWS;
     for (let i = 0; i < rows.length; i++) {
-      const caller = this.context.remarks.function(rows[i]);
+      const caller = this.evidence.remarks.function(rows[i]);
       if (this.seen[caller] !== list) distinct = withRow(distinct, rows[i]);
       this.seen[caller] = list;
     }
@@ -159,14 +161,14 @@ export class CallSites {
   }
 
   private noteRemaining(record: FindingRecord, miss: Row): void {
-    const { context, copies } = this;
-    const site = context.siteOf(miss);
+    const { evidence, copies } = this;
+    const site = evidence.siteOf(miss);
     const isFromGcc = copies.isFromGcc(miss);
-    const scope = context.scopeOf(site, context.remarks.function(miss));
-    this.remaining[this.placeOf(isFromGcc ? context.lineOf(site) : site, scope)] = record;
-    if (isFromGcc && context.textOf(miss).includes('limit reached')) this.tooBigForGcc.push(record);
-    const isUndefined = context.roles.of(miss) === Role.NoDefinition;
-    if (isUndefined && context.functions.paths.lastNameHash(record.callee) === BOUNDS_CHECK)
+    const scope = evidence.scopeOf(site, evidence.remarks.function(miss));
+    this.remaining[this.placeOf(isFromGcc ? evidence.lineOf(site) : site, scope)] = record;
+    if (isFromGcc && evidence.textOf(miss).includes('limit reached')) this.tooBigForGcc.push(record);
+    const isUndefined = evidence.events.kindOf(miss) === EventKind.NoDefinition;
+    if (isUndefined && evidence.functions.paths.lastNameHash(record.callee) === BOUNDS_CHECK)
       this.boundsChecks.add(site);
   }
 }

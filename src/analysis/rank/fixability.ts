@@ -1,11 +1,11 @@
 import type { LocationId, Row, StringId } from '../../model/ids.ts';
 import { type Cause, HISTOGRAM, LOADED_INDEX } from '../advice/catalogue.ts';
-import type { CallSites } from './calls.ts';
-import { causeLookup } from './cause-lookup.ts';
-import type { Context } from './context.ts';
-import { COLD_THRESHOLD, isFailurePath, isMathCall, isRuntimeCall } from './library-calls.ts';
-import type { FindingRecord } from './record.ts';
-import { Role } from './roles.ts';
+import { causeLookup } from '../advice/cause-lookup.ts';
+import type { FindingRecord } from '../findings/record.ts';
+import type { Evidence } from '../program/evidence.ts';
+import { COLD_THRESHOLD, isFailurePath, isMathCall, isRuntimeCall } from '../program/library-calls.ts';
+import { EventKind } from '../remarks/events.ts';
+import type { CallSites } from '../topics/calls.ts';
 
 const UNKNOWN_CAUSE = 0.2;
 /** Of a function with more instructions than this, the call itself is a smaller share of the cost. */
@@ -29,12 +29,12 @@ export class Fixability {
   private readonly outOfReach = new Map<StringId, boolean>();
 
   constructor(
-    private readonly context: Context,
+    private readonly evidence: Evidence,
     private readonly calls: CallSites,
   ) {
-    const { remarks, roles } = context;
+    const { remarks, events } = evidence;
     this.causeOf = causeLookup(remarks);
-    for (const row of roles.all(Role.LoadNotHoisted)) {
+    for (const row of events.all(EventKind.LoadNotHoisted)) {
       this.reloads.add(this.lineKey(remarks.function(row), remarks.location(row)));
     }
   }
@@ -45,9 +45,9 @@ export class Fixability {
   }
 
   ofLoop(loop: FindingRecord): number {
-    const { context } = this;
+    const { evidence } = this;
     const causes = new Set(loop.reasons.map((row) => this.causeOf(row)));
-    const isInUserCode = loop.reasons.some((row) => context.isUserLine(context.remarks.location(row)));
+    const isInUserCode = loop.reasons.some((row) => evidence.isUserLine(evidence.remarks.location(row)));
     // A library's loop is the user's to change only through their closure, or by allowing another order of summing.
     const isLibrarys = loop.within !== 0 || (loop.isUser && loop.location === loop.definition && loop.location !== 0);
     if (isLibrarys && !isInUserCode && [...causes].some((cause) => cause?.id !== 'float-order')) return 0;
@@ -58,17 +58,17 @@ export class Fixability {
       loop.note === null &&
       [...causes].some((cause) => OF_STRUCTURE.test(cause?.id ?? ''))
     ) {
-      if (!OVER_RANGE.test(context.sourceLoops.textOf(loop.location))) return 0;
+      if (!OVER_RANGE.test(evidence.sourceLoops.textOf(loop.location))) return 0;
     }
     // Each cause has to go before the loop is vectorized.
     let fixability = causes.size === 0 ? UNKNOWN_CAUSE : 1;
     for (const cause of causes) fixability *= this.ofLoopCause(loop, cause);
     // What is in the way in another function is there for that function's other callers too.
-    const at = loop.reasons.length > 0 ? context.siteOf(loop.reasons[0]) : loop.location;
-    if (!context.isUserLine(at)) return fixability;
-    if (context.functions.holding(at, loop.symbol) !== loop.symbol) return fixability * 0.3;
+    const at = loop.reasons.length > 0 ? evidence.siteOf(loop.reasons[0]) : loop.location;
+    if (!evidence.isUserLine(at)) return fixability;
+    if (evidence.functions.holding(at, loop.symbol) !== loop.symbol) return fixability * 0.3;
     // A long body is seldom a candidate for vectors.
-    const distance = Math.abs(context.pools.lineAt(at) - context.pools.lineAt(loop.location));
+    const distance = Math.abs(evidence.pools.lineAt(at) - evidence.pools.lineAt(loop.location));
     return fixability * Math.max(0.3, Math.min(1, SHORT_LOOP_LINES / distance));
   }
 
@@ -76,22 +76,22 @@ export class Fixability {
   isBlockedByReload(loop: FindingRecord): boolean {
     const main = loop.reasons[0];
     if (main === undefined || !OF_RELOADS.test(this.causeOf(main)?.id ?? '')) return false;
-    const { remarks, sourceLoops } = this.context;
+    const { remarks, sourceLoops } = this.evidence;
     if (!this.reloads.has(this.lineKey(remarks.function(main), remarks.location(main)))) return false;
     return this.causeOf(main)?.id === 'may-overlap' || COUNTED.test(sourceLoops.textOf(loop.location));
   }
 
   private hasInclusiveRange({ location }: FindingRecord): boolean {
-    return this.context.languageAt(location) === 'rust' && /^.*\.\.=/.test(this.context.sourceLoops.textOf(location));
+    return this.evidence.languageAt(location) === 'rust' && /^.*\.\.=/.test(this.evidence.sourceLoops.textOf(location));
   }
 
   private lineKey(symbol: StringId, location: LocationId): number {
-    return symbol * 2 ** 26 + this.context.pools.lineAt(location);
+    return symbol * 2 ** 26 + this.evidence.pools.lineAt(location);
   }
 
   /** How well a loop's text suits vectors: it should do the same to each element, and find them side by side. */
   suitability({ location }: FindingRecord): number {
-    const text = this.context.sourceLoops.textOf(location);
+    const text = this.evidence.sourceLoops.textOf(location);
     return HISTOGRAM.test(text)
       ? 0.1
       : (BRANCH.test(text) ? 0.3 : 1) * (LOADED_INDEX.test(text) ? 0.5 : 1) * (INDIRECT.test(text) ? 0.2 : 1);
@@ -101,8 +101,8 @@ export class Fixability {
     if (cause === null) return UNKNOWN_CAUSE ** 2;
     if (cause.id === 'call-in-loop') {
       const calls = this.callsIn(loop);
-      if (loop.callee !== 0 && isMathCall(this.context, loop)) return 1 / calls.length;
-      const call = this.calls.remainingAt(this.context.siteOf(calls[0]), this.context.remarks.function(calls[0]));
+      if (loop.callee !== 0 && isMathCall(this.evidence, loop)) return 1 / calls.length;
+      const call = this.calls.remainingAt(this.evidence.siteOf(calls[0]), this.evidence.remarks.function(calls[0]));
       // A loop around a call that was never going to be inlined is no candidate for vectors.
       return (cause.fixability * Math.max(0.01, call ? this.ofCall(call) ** 2 : 0)) / calls.length;
     }
@@ -119,21 +119,21 @@ export class Fixability {
   private isOutOfReach(call: FindingRecord): boolean {
     const known = this.outOfReach.get(call.callee);
     if (known !== undefined) return known;
-    const isOut = isRuntimeCall(this.context, call) || isFailurePath(this.context, call);
+    const isOut = isRuntimeCall(this.evidence, call) || isFailurePath(this.evidence, call);
     this.outOfReach.set(call.callee, isOut);
     return isOut;
   }
 
   ofCall(call: FindingRecord): number {
-    const { context } = this;
-    const { args, functions, build } = context;
+    const { evidence } = this;
+    const { args, functions, build } = evidence;
     const miss = call.reasons[0];
     const fixability = miss === undefined ? 0 : (this.causeOf(miss)?.fixability ?? UNKNOWN_CAUSE);
     if (fixability < 0.1) return 0;
     const threshold = args.number(miss, args.Threshold);
     if (threshold < COLD_THRESHOLD || this.isOutOfReach(call)) return 0;
     // A call that a library makes on the user's behalf has no line on which to change it.
-    const directness = context.isUserLine(context.remarks.location(miss)) || !call.isUser ? 1 : 0.05;
+    const directness = evidence.isUserLine(evidence.remarks.location(miss)) || !call.isUser ? 1 : 0.05;
     if (!this.calls.copies.lacksDefinition(miss)) {
       const cost = args.number(miss, args.Cost);
       // clang stops counting once the cost reaches the threshold, so the callee's machine code tells more.
@@ -149,7 +149,7 @@ export class Fixability {
     }
     // rustc offers small functions to other crates by itself, so those that are left are seldom small.
     // A capture has all of a C or C++ project, so the callee is in a library that comes compiled.
-    const isInCrate = context.languageAt(call.location) === 'rust' && functions.paths.of(call.callee).length > 1;
+    const isInCrate = evidence.languageAt(call.location) === 'rust' && functions.paths.of(call.callee).length > 1;
     if (build.captures.length === 0) return (directness * fixability) / (isInCrate ? 20 : 5);
     // All that helps with a dependency is LTO, which a roll-up says once.
     return isInCrate ? (directness * fixability) / 500 : 0;

@@ -2,7 +2,6 @@ import type { ArgumentId, Row, StringId } from '../../model/ids.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import type { Pools } from '../../model/pools.ts';
 import type { RemarkTable } from '../../model/remark-table.ts';
-import type { RemarkWords } from '../advice/causes.ts';
 import { messageOf } from '../describe.ts';
 
 export const NO_ARGUMENT = 0 as ArgumentId;
@@ -85,6 +84,17 @@ export const argumentsOf = memoPerObject((remarks: RemarkTable): Arguments => {
   const keys = Object.fromEntries(KEYS.map((key) => [key, remarks.pools.strings.intern(key)])) as Keys;
   return Object.assign(new ArgumentReader(remarks, keys), keys);
 });
+
+/** A remark as the compiler gave it. Only GCC's, and a few of LLVM's, need the text to be told apart. */
+export interface RemarkWords {
+  pass: string;
+  name: string;
+  text: string;
+}
+
+/** GCC's records are named after the function in GCC that wrote them, which LLVM's capitals set apart. */
+export const isFromGcc = ({ pass, name }: RemarkWords): boolean =>
+  pass === 'vect' || pass === 'einline' || (pass === 'inline' && !/^[A-Z]/.test(name));
 
 export function wordsOf(remarks: RemarkTable, row: Row, rename?: (value: string) => string): RemarkWords {
   const { pools } = remarks;

@@ -1,9 +1,10 @@
 import type { Build } from '../../model/build.ts';
 import { type LocationId, NO_LOCATION, type StringId } from '../../model/ids.ts';
 import { memo } from '../../model/memo.ts';
-import { countUpTo, type Functions } from './functions.ts';
-import { type RustFunction, rustFunctions } from './rust-functions.ts';
-import { sourceTexts } from './source-text.ts';
+import { countUpTo } from '../../model/sorted.ts';
+import { type RustFunction, rustFunctions } from '../findings/rust-functions.ts';
+import { sourceTexts } from '../findings/source-text.ts';
+import type { Functions } from './functions.ts';
 
 /** The functions that start on one line: a template's instantiations, or what a macro defines. */
 export interface Definition {

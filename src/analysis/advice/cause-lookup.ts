@@ -1,9 +1,9 @@
 import type { Row, TypeId } from '../../model/ids.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import type { RemarkTable } from '../../model/remark-table.ts';
-import type { Cause } from '../advice/catalogue.ts';
-import { causeOf, causesNamed, isFromGcc } from '../advice/causes.ts';
-import { argumentsOf, wordsOf } from './arguments.ts';
+import { argumentsOf, isFromGcc, wordsOf } from '../remarks/arguments.ts';
+import type { Cause } from './catalogue.ts';
+import { causeOf, causesNamed } from './causes.ts';
 
 /** Finds the catalogue's cause for a remark, making its text only if no remark like it was seen before. */
 export const causeLookup = memoPerObject((remarks: RemarkTable): ((row: Row) => Cause | null) => {

@@ -1,4 +1,4 @@
-import { TupleTable } from '../../model/tuple-table.ts';
+import { TupleTable } from './tuple-table.ts';
 
 /** Items gathered under keys of three integers, in order of arrival. */
 export class Groups<Item> {

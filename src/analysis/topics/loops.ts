@@ -1,20 +1,19 @@
 import type { LoopVerdict } from '../../model/finding.ts';
+import { Groups } from '../../model/groups.ts';
 import { EMPTY_STRING, type LocationId, NO_LOCATION, type Row } from '../../model/ids.ts';
 import type { MachineLoop } from '../../model/machine-code.ts';
 import { LINK_TIME } from '../../model/remark-table.ts';
+import { causeLookup } from '../advice/cause-lookup.ts';
+import { gccLoopCopies } from '../findings/gcc-loops.ts';
+import { type Fate, isLeft, type LoopCopy, loopCopies } from '../findings/loop-copies.ts';
+import { placeCopies } from '../findings/loop-placement.ts';
+import { type CompiledLoop, compiledLoops, isVectorBody } from '../findings/machine-loops.ts';
+import { type FindingRecord, newRecord } from '../findings/record.ts';
+import { SurvivingLoops } from '../findings/surviving-loops.ts';
+import type { Evidence } from '../program/evidence.ts';
+import { EventKind } from '../remarks/events.ts';
 import type { CallSites } from './calls.ts';
-import { causeLookup } from './cause-lookup.ts';
-import type { Context } from './context.ts';
-import { gccLoopCopies } from './gcc-loops.ts';
-import { Groups } from './groups.ts';
-import { type Fate, isLeft, type LoopCopy, loopCopies } from './loop-copies.ts';
-import { placeCopies } from './loop-placement.ts';
 import { EARLY_EXIT, LoopReasons, UNCOUNTABLE } from './loop-reasons.ts';
-import { type CompiledLoop, compiledLoops, isVectorBody } from './machine-loops.ts';
-import { type FindingRecord, newRecord } from './record.ts';
-
-import { Role } from './roles.ts';
-import { SurvivingLoops } from './surviving-loops.ts';
 
 const FATES: Fate[] = ['vectorized', 'scalar', 'unrolled', 'replaced', 'unknown'];
 
@@ -25,21 +24,21 @@ export interface Loops {
 }
 
 /** One finding for each innermost source loop, from all its copies. */
-export function loopFindings(context: Context, calls: CallSites): Loops {
+export function loopFindings(evidence: Evidence, calls: CallSites): Loops {
   const loops = new Groups<LoopCopy>();
-  const placed = placeCopies(context, loopCopies(context).concat(gccLoopCopies(context)));
+  const placed = placeCopies(evidence, loopCopies(evidence).concat(gccLoopCopies(evidence)));
   for (const copy of placed) {
-    const scope = context.scopeOf(copy.site, copy.function);
+    const scope = evidence.scopeOf(copy.site, copy.function);
     // Nothing says that copies without a line of their own are of one loop, so different fates stay apart.
     loops.add(copy.site, scope, scope === 0 ? 0 : 1 + FATES.indexOf(copy.fate), copy);
   }
-  const judge = new LoopJudge(context, calls);
-  const surviving = new SurvivingLoops(context, placed);
+  const judge = new LoopJudge(evidence, calls);
+  const surviving = new SurvivingLoops(evidence, placed);
   const byMachineLoop = new Map<MachineLoop, FindingRecord>();
   const records = loops.all
     .filter((copies) => !surviving.isOuter(copies))
     .map((copies) => {
-      const record = judge.recordFor(finalCopies(context, copies));
+      const record = judge.recordFor(finalCopies(evidence, copies));
       if (surviving.mayBeOuter(copies)) Object.assign(record, { verdict: 'unknown', note: 'CopyRemoved' });
       for (const { compiled } of copies) for (const loop of compiled?.loops ?? []) byMachineLoop.set(loop, record);
       return record;
@@ -48,16 +47,16 @@ export function loopFindings(context: Context, calls: CallSites): Loops {
 }
 
 /** Drops the copies that are only another's earlier stage or remainder. */
-function finalCopies(context: Context, copies: LoopCopy[]): LoopCopy[] {
+function finalCopies(evidence: Evidence, copies: LoopCopy[]): LoopCopy[] {
   if (copies.length === 1) return copies;
-  const { remarks } = context;
+  const { remarks } = evidence;
   const isLinkTime = ({ outcomes }: LoopCopy): boolean => outcomes.some((row) => remarks.stages(row) & LINK_TIME);
   const vector = copies.filter(({ fate }) => fate === 'vectorized');
   const chainOf = ({ outcomes }: LoopCopy): number => remarks.inlining(outcomes[0]);
   const isLeftOver = (copy: LoopCopy): boolean =>
     copy.isFromGcc
       ? vector.some((other) => other.isFromGcc && other.function === copy.function && chainOf(other) === chainOf(copy))
-      : vector.length > 0 && copy.reasons.some((row) => context.nameOf(row) === 'AllDisabled');
+      : vector.length > 0 && copy.reasons.some((row) => evidence.nameOf(row) === 'AllDisabled');
   // With full LTO the vectorizer runs twice: the linker retries each scalar loop, and passes over the vector ones.
   const isRetried = copies.some(isLinkTime);
   return copies.filter((copy) => copy.fate !== 'scalar' || !(isLeftOver(copy) || (isRetried && !isLinkTime(copy))));
@@ -75,20 +74,20 @@ class LoopJudge {
   private readonly reasons: LoopReasons;
 
   constructor(
-    private readonly context: Context,
+    private readonly evidence: Evidence,
     private readonly calls: CallSites,
   ) {
-    this.reasons = new LoopReasons(context);
+    this.reasons = new LoopReasons(evidence);
   }
 
   recordFor(copies: LoopCopy[]): FindingRecord {
-    const { context } = this;
+    const { evidence } = this;
     const [first] = copies;
     const scalarized = copies.filter((copy) => copy.fate === 'vectorized' && this.wasScalarized(copy));
     for (const copy of scalarized) copy.fate = 'scalar';
-    const record = context.settle(newRecord('loop', verdictOn(copies), first.site, first.function), first.function);
+    const record = evidence.settle(newRecord('loop', verdictOn(copies), first.site, first.function), first.function);
     // A position in a library says less to the user than which of their functions the loop is in.
-    if (!context.isUserLine(first.site) && context.isUserLine(record.definition)) record.location = record.definition;
+    if (!evidence.isUserLine(first.site) && evidence.isUserLine(record.definition)) record.location = record.definition;
 
     const left = copies.filter(isLeft);
     const counted = left.length > 0 ? left : copies;
@@ -104,7 +103,7 @@ class LoopJudge {
     record.outcomes = [
       ...new Set(counted.filter((copy) => !scalarized.includes(copy)).flatMap((copy) => this.outcomesOf(copy, record))),
     ];
-    for (const row of [...record.outcomes, ...record.reasons]) context.warm(record, row);
+    for (const row of [...record.outcomes, ...record.reasons]) evidence.warm(record, row);
 
     if (record.verdict === 'unknown') record.note = record.outcomes.length > 0 ? 'SharedPosition' : 'NoRemark';
     else if (scalarized.length > 0) record.note = 'Scalarized';
@@ -119,23 +118,23 @@ class LoopJudge {
    * unroll factor stands beside a width only where the machine code has no remainder.
    */
   private outcomesOf(copy: LoopCopy, { optimized }: FindingRecord): Row[] {
-    const others = copy.outcomes.filter((row) => this.context.roles.of(row) !== Role.PartlyUnrolled);
+    const others = copy.outcomes.filter((row) => this.evidence.events.kindOf(row) !== EventKind.PartlyUnrolled);
     if (optimized === 0 || others.length === copy.outcomes.length) return copy.outcomes;
     const loops = copy.fate === 'vectorized' ? this.compiledFrom(copy).flatMap((compiled) => compiled.loops) : [];
     return loops.length > 0 && loops.every(isVectorBody) ? copy.outcomes : others;
   }
 
   private compiledFrom(copy: LoopCopy): CompiledLoop[] {
-    const { context } = this;
-    const { code } = context.build;
+    const { evidence } = this;
+    const { code } = evidence.build;
     const machine = code?.functionsNamed(copy.function)[0];
     if (copy.compiled || !code || !machine) return copy.compiled ? [copy.compiled] : [];
-    return compiledLoops(context, code, machine).filter(({ site }) => context.isSameLine(site, copy.site));
+    return compiledLoops(evidence, code, machine).filter(({ site }) => evidence.isSameLine(site, copy.site));
   }
 
   /** The target lacks every operation at the chosen width, so that the vector loop is only an unrolled one. */
   private wasScalarized(copy: LoopCopy): boolean {
-    const machine = this.context.build.code?.functionsNamed(copy.function)[0];
+    const machine = this.evidence.build.code?.functionsNamed(copy.function)[0];
     if (!machine || machine.file.dialect === 'other') return false;
     if (!machine.loops.some((loop) => isVectorBody(loop) && loop.vectorUse === 'none')) return false;
     const compiled = this.compiledFrom(copy);
@@ -143,7 +142,7 @@ class LoopJudge {
   }
 
   private explainSilence(record: FindingRecord, copy: LoopCopy): void {
-    const unit = this.context.functions.unitOf(copy.function);
+    const unit = this.evidence.functions.unitOf(copy.function);
     const level = unit?.flags.findLast((flag) => /^-O|opt-level=/.test(flag)) ?? '';
     record.note =
       unit?.optimized === false ? 'NotOptimized' : /[1gsz]$|^-O$/.test(level) ? 'VectorizerOff' : 'NoRemark';
@@ -151,11 +150,11 @@ class LoopJudge {
 
   /** Names the call that is in the way, and withdraws the verdict if the user's own build may inline it. */
   private explainByCalls(record: FindingRecord, scalar: LoopCopy[]): void {
-    const { context, calls, reasons } = this;
-    const causeOf = causeLookup(context.remarks);
+    const { evidence, calls, reasons } = this;
+    const causeOf = causeLookup(evidence.remarks);
     const isCall = (row: Row): boolean => causeOf(row)?.id === 'call-in-loop';
     const callAt = (row: Row): FindingRecord | null =>
-      calls.remainingAt(context.siteOf(row), context.remarks.function(row), context.roles.isFromGcc(row));
+      calls.remainingAt(evidence.siteOf(row), evidence.remarks.function(row), evidence.events.isFromGcc(row));
     const blockers = scalar.map((copy) => copy.reasons.filter(isCall).map(callAt));
     const main = record.reasons.length > 0 && isCall(record.reasons[0]) ? callAt(record.reasons[0]) : null;
     if (main) {
@@ -182,7 +181,7 @@ class LoopJudge {
   private checkInlining(record: FindingRecord, copies: LoopCopy[]): void {
     const { singleUnitInlinings } = this.calls;
     if (singleUnitInlinings.size === 0) return;
-    const { pools, sourceLoops } = this.context;
+    const { pools, sourceLoops } = this.evidence;
     // Of a call that the whole loop is in, the loop is as well off without.
     const isInBody = (site: LocationId, { compiled }: LoopCopy): boolean =>
       compiled

@@ -1,10 +1,10 @@
-import type { Build } from '../model/build.ts';
-import { type LocationId, NO_ARGUMENTS, NO_LOCATION, type TypeId } from '../model/ids.ts';
-import { type FrameId, type FrameTable, type MachineCode, NO_FRAME } from '../model/machine-code.ts';
-import { memo, memoById } from '../model/memo.ts';
-import type { Pools } from '../model/pools.ts';
+import type { Build } from '../../model/build.ts';
+import { type LocationId, NO_ARGUMENTS, NO_LOCATION, type TypeId } from '../../model/ids.ts';
+import { type FrameId, type FrameTable, type MachineCode, NO_FRAME } from '../../model/machine-code.ts';
+import { memo, memoById } from '../../model/memo.ts';
+import type { Pools } from '../../model/pools.ts';
+import { ownershipOf, POSSIBLE_CALLER } from '../ownership.ts';
 import { type Route, routeFinder } from './inline-routes.ts';
-import { ownershipOf, POSSIBLE_CALLER } from './ownership.ts';
 
 // What a remark's subject leaves in the machine code. What is gone cannot be told from a survivor at the same place.
 const SURVIVES = 0;

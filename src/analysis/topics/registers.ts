@@ -1,15 +1,15 @@
+import { Groups } from '../../model/groups.ts';
 import type { Row } from '../../model/ids.ts';
-import type { Context } from './context.ts';
-import { Groups } from './groups.ts';
-import { type FindingRecord, newRecord } from './record.ts';
-import { Role } from './roles.ts';
+import { type FindingRecord, newRecord } from '../findings/record.ts';
+import type { Evidence } from '../program/evidence.ts';
+import { EventKind } from '../remarks/events.ts';
 
 /** Beyond a page, a function may have to probe the stack on each call. */
 export const LARGE_FRAME_BYTES = 4096;
 
 /** Loops that keep values on the stack for lack of registers, and large stack frames. */
-export function registerFindings(context: Context): FindingRecord[] {
-  const { remarks, roles, args } = context;
+export function registerFindings(evidence: Evidence): FindingRecord[] {
+  const { remarks, events, args } = evidence;
   const spillsIn = (row: Row): number =>
     (args.number(row, args.NumSpills) || 0) +
     (args.number(row, args.NumFoldedSpills) || 0) +
@@ -18,26 +18,28 @@ export function registerFindings(context: Context): FindingRecord[] {
   const bytesOf = (row: Row): number => args.number(row, args.NumStackBytes);
 
   /** The worst copy at each position stands for all. */
-  function worstCopies(role: Role, amountOf: (row: Row) => number, minimum: number): FindingRecord[] {
+  function worstCopies(role: EventKind, amountOf: (row: Row) => number, minimum: number): FindingRecord[] {
     const sites = new Groups<{ row: Row; amount: number }>();
-    const rows = roles.all(role);
+    const rows = events.all(role);
     for (let i = 0; i < rows.length; i++) {
       const row = rows[i];
       const amount = amountOf(row);
       if (!(amount >= minimum)) continue;
-      const site = context.userSiteOf(row);
-      sites.add(site, context.scopeOf(site, remarks.function(row)), 0, { row, amount });
+      const site = evidence.userSiteOf(row);
+      sites.add(site, evidence.scopeOf(site, remarks.function(row)), 0, { row, amount });
     }
     return sites.all.map((copies) => {
       const { row, amount } = copies.reduce((a, b) => (b.amount > a.amount ? b : a));
-      const record = newRecord('registers', 'missed', context.userSiteOf(row), remarks.function(row));
+      const record = newRecord('registers', 'missed', evidence.userSiteOf(row), remarks.function(row));
       record.reasons = [row];
       record.count = Math.min(amount, 2 ** 30);
-      record.depth = role === Role.LoopSpills ? 1 : 0;
-      for (const copy of copies) context.warm(record, copy.row);
-      return context.settle(record, record.symbol);
+      record.depth = role === EventKind.LoopSpills ? 1 : 0;
+      for (const copy of copies) evidence.warm(record, copy.row);
+      return evidence.settle(record, record.symbol);
     });
   }
 
-  return worstCopies(Role.LoopSpills, spillsIn, 1).concat(worstCopies(Role.StackSize, bytesOf, LARGE_FRAME_BYTES));
+  return worstCopies(EventKind.LoopSpills, spillsIn, 1).concat(
+    worstCopies(EventKind.StackSize, bytesOf, LARGE_FRAME_BYTES),
+  );
 }

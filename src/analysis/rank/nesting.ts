@@ -6,8 +6,8 @@ import {
   type MachineLoop,
   NO_FRAME,
 } from '../../model/machine-code.ts';
+import type { Evidence } from '../program/evidence.ts';
 import { holds } from '../throughput/subject.ts';
-import type { Context } from './context.ts';
 
 // What an innermost machine loop has.
 const CALLS = 1;
@@ -40,21 +40,21 @@ export class Nesting {
   private readonly sites: Surroundings;
 
   constructor(
-    private readonly context: Context,
+    private readonly evidence: Evidence,
     { frames, files }: MachineCode,
   ) {
     const byFrame = new Surroundings(frames.length);
     for (const file of files) {
       for (const machine of file.functions) for (const loop of machine.loops) this.survey(byFrame, machine, loop);
     }
-    this.sites = new Surroundings(context.pools.locations.length);
+    this.sites = new Surroundings(evidence.pools.locations.length);
     const { depths, work, traits } = byFrame;
     for (let frame = 1 as FrameId; frame < frames.length; frame++) {
       if (depths[frame] === 0) continue;
       // The user's call stands for what a library put in its place.
       for (let at = frame, isOwn = true; at !== NO_FRAME && isOwn; at = frames.caller(at)) {
-        this.sites.note(context.site(frames.location(at)), depths[frame], work[frame], traits[frame]);
-        isOwn = !context.isInUserFile(frames.location(at));
+        this.sites.note(evidence.site(frames.location(at)), depths[frame], work[frame], traits[frame]);
+        isOwn = !evidence.isInUserFile(frames.location(at));
       }
     }
   }
@@ -63,7 +63,7 @@ export class Nesting {
     const { blocks, depth } = loop;
     let work = loop.instructionCount;
     for (const { instruction, target } of calls) {
-      if (holds(blocks, instruction)) work += this.context.functions.workOf(target);
+      if (holds(blocks, instruction)) work += this.evidence.functions.workOf(target);
     }
     const traits =
       (work > loop.instructionCount ? CALLS : 0) | (loop.vectorUse === 'arithmetic' ? VECTOR_ARITHMETIC : 0);

@@ -1,10 +1,10 @@
-import type { Build } from '../model/build.ts';
-import type { Ids, LocationId, Row, StringId } from '../model/ids.ts';
-import { type FrameId, type MachineCode, NO_FRAME } from '../model/machine-code.ts';
-import { memo, memoById } from '../model/memo.ts';
-import { TupleTable } from '../model/tuple-table.ts';
+import type { Build } from '../../model/build.ts';
+import type { Ids, LocationId, Row, StringId } from '../../model/ids.ts';
+import { type FrameId, type MachineCode, NO_FRAME } from '../../model/machine-code.ts';
+import { memo, memoById } from '../../model/memo.ts';
+import { TupleTable } from '../../model/tuple-table.ts';
+import { ownershipOf } from '../ownership.ts';
 import { frameFunctions } from './frame-functions.ts';
-import { ownershipOf } from './ownership.ts';
 
 const ANY_COLUMN = -1;
 

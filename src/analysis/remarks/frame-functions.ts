@@ -1,8 +1,8 @@
-import type { RemarkSet } from '../model/build.ts';
-import type { LocationId, StringId, TypeId } from '../model/ids.ts';
-import { type FrameId, type FrameTable, NO_FRAME } from '../model/machine-code.ts';
-import { memo, memoById } from '../model/memo.ts';
-import { ownershipOf } from './ownership.ts';
+import type { RemarkSet } from '../../model/build.ts';
+import type { LocationId, StringId, TypeId } from '../../model/ids.ts';
+import { type FrameId, type FrameTable, NO_FRAME } from '../../model/machine-code.ts';
+import { memo, memoById } from '../../model/memo.ts';
+import { ownershipOf } from '../ownership.ts';
 
 /**
  * The linkage names of the function that a frame lies in. For an inlined function, line tables give only a plain

@@ -1,14 +1,14 @@
 import type { LocationId, StringId } from '../../model/ids.ts';
+import { countUpTo } from '../../model/sorted.ts';
 import { TupleTable } from '../../model/tuple-table.ts';
-import type { CallSites } from './calls.ts';
-import type { Context } from './context.ts';
+import type { FindingRecord } from '../findings/record.ts';
+import type { Evidence } from '../program/evidence.ts';
+import { EventKind } from '../remarks/events.ts';
+import type { CallSites } from '../topics/calls.ts';
+import type { Loops } from '../topics/loops.ts';
+import { LARGE_FRAME_BYTES } from '../topics/registers.ts';
 import { Fixability } from './fixability.ts';
-import { countUpTo } from './functions.ts';
-import type { Loops } from './loops.ts';
 import { Nesting } from './nesting.ts';
-import type { FindingRecord } from './record.ts';
-import { LARGE_FRAME_BYTES } from './registers.ts';
-import { Role } from './roles.ts';
 
 // The estimate is topic × nesting × fixability. docs/findings.md explains it; keep the two in step.
 const TOPIC_WEIGHT = { loop: 1000, call: 400, memory: 400, registers: 300 };
@@ -27,9 +27,9 @@ const REPORTING =
 const depthWeight = (depth: number): number => DEPTH_WEIGHT[Math.min(depth, DEPTH_WEIGHT.length - 1)];
 
 /** Scores the findings that someone can act on, and returns them: by hotness where there is any, else by score. */
-export function rank(context: Context, records: FindingRecord[], loops: Loops, calls: CallSites): FindingRecord[] {
-  const { pools } = context;
-  const estimator = new Estimator(context, loops, new Fixability(context, calls));
+export function rank(evidence: Evidence, records: FindingRecord[], loops: Loops, calls: CallSites): FindingRecord[] {
+  const { pools } = evidence;
+  const estimator = new Estimator(evidence, loops, new Fixability(evidence, calls));
   const ranking: FindingRecord[] = [];
   for (let i = 0; i < records.length; i++) {
     const record = records[i];
@@ -44,7 +44,7 @@ export function rank(context: Context, records: FindingRecord[], loops: Loops, c
     const byScore = sortedBy(byLine, ({ score }) => -score);
     return pools.hotness.length > 1 ? byScore.sort(byHotness) : byScore;
   }
-  discountRepeats(context, inOrder());
+  discountRepeats(evidence, inOrder());
   return inOrder();
 }
 
@@ -61,7 +61,7 @@ function sortedBy<Item>(items: Item[], keyOf: (item: Item) => number): Item[] {
 }
 
 /** Each further case of a cause tells the reader less, above all in the same function or for the same callee. */
-function discountRepeats({ remarks }: Context, ranking: FindingRecord[]): void {
+function discountRepeats({ remarks }: Evidence, ranking: FindingRecord[]): void {
   const keys = new TupleTable<number>();
   const seen = new Int32Array(2 * ranking.length + 1);
   for (let i = 0; i < ranking.length; i++) {
@@ -87,20 +87,20 @@ class Estimator {
   private readonly callsBeside = new Map<LocationId, number>();
 
   constructor(
-    private readonly context: Context,
+    private readonly evidence: Evidence,
     loops: Loops,
     private readonly fixability: Fixability,
   ) {
-    const { pools, build } = context;
+    const { pools, build } = evidence;
     this.store = pools.strings.intern('store');
-    this.nesting = build.code && new Nesting(context, build.code);
+    this.nesting = build.code && new Nesting(evidence, build.code);
     for (const loop of sortedBy(loops.records, ({ location }) => pools.lineAt(location))) {
       const own = this.loopsIn.get(loop.symbol) ?? { lines: [], records: [] };
       this.loopsIn.set(loop.symbol, own);
       own.lines.push(pools.lineAt(loop.location));
       own.records.push(loop);
       const calls = fixability.callsIn(loop);
-      for (const row of calls) this.callsBeside.set(context.userSiteOf(row), calls.length);
+      for (const row of calls) this.callsBeside.set(evidence.userSiteOf(row), calls.length);
     }
     for (const [{ depth }, record] of loops.byMachineLoop) record.depth = Math.max(record.depth, depth);
   }
@@ -108,7 +108,7 @@ class Estimator {
   weigh(record: FindingRecord): number {
     if (record.topic === 'loop') return this.weighLoop(record);
     // What happens within a library is not for the user to change, even in their own function.
-    if (record.isUser && !this.context.isUserLine(record.location) && record.location !== 0) return 0;
+    if (record.isUser && !this.evidence.isUserLine(record.location) && record.location !== 0) return 0;
     if (record.topic === 'call') return this.weighCall(record);
     return record.topic === 'memory' ? this.weighMemory(record) : this.weighRegisters(record);
   }
@@ -122,10 +122,10 @@ class Estimator {
   }
 
   private weighLoop(loop: FindingRecord): number {
-    const { roles } = this.context;
+    const { events } = this.evidence;
     if (loop.verdict === 'unknown' || loop.note === 'NoRemark' || loop.note === 'NotOptimized') return 0;
     loop.depth = Math.max(loop.depth, this.nesting?.depthAt(loop.location) ?? 0);
-    if (loop.reasons.some((row) => roles.of(row) === Role.FailedRequest)) return 2 * depthWeight(loop.depth);
+    if (loop.reasons.some((row) => events.kindOf(row) === EventKind.FailedRequest)) return 2 * depthWeight(loop.depth);
     const share = (loop.count - loop.optimized) / loop.count;
     return depthWeight(loop.depth) * this.fixability.ofLoop(loop) * share * this.roomToGain(loop);
   }
@@ -134,8 +134,8 @@ class Estimator {
   private roomToGain(loop: FindingRecord): number {
     const { nesting } = this;
     if (!nesting) return 1;
-    const sites = [loop.location, ...loop.reasons.map((row) => this.context.siteOf(row))];
-    const site = sites.find((each) => nesting.depthAt(each) > 0 && this.context.isUserLine(each)) ?? loop.location;
+    const sites = [loop.location, ...loop.reasons.map((row) => this.evidence.siteOf(row))];
+    const site = sites.find((each) => nesting.depthAt(each) > 0 && this.evidence.isUserLine(each)) ?? loop.location;
     if (loop.optimized === 0 && nesting.isBesideVectors(site) && loop.note !== 'Scalarized') return 0.1;
     return nesting.isBesideCalls(site) && this.fixability.callsIn(loop).length === 0 ? 0.2 : 1;
   }
@@ -148,38 +148,38 @@ class Estimator {
     call.depth = Math.min(calls, 1);
     const share = (call.count - call.optimized) / call.count / (call.note === null ? 1 : 2);
     const weight = this.nest(call, call.location, TIGHT_LOOP * calls) * share * this.fixability.ofCall(call);
-    return weight > 0 && REPORTING.test(this.context.sourceLoops.lineAt(call.location)) ? weight / 50 : weight;
+    return weight > 0 && REPORTING.test(this.evidence.sourceLoops.lineAt(call.location)) ? weight / 50 : weight;
   }
 
   /** The last loop of a function that starts at or before a line: the one that it is in, if any. */
   private loopBefore(symbol: StringId, site: LocationId): FindingRecord | undefined {
     const own = this.loopsIn.get(symbol);
-    return own?.records[countUpTo(own.lines, this.context.pools.lineAt(site)) - 1];
+    return own?.records[countUpTo(own.lines, this.evidence.pools.lineAt(site)) - 1];
   }
 
   /** Whether a position is in a short loop of the user's own that makes no call. */
   private isInTightLoop(site: LocationId, loop: FindingRecord): boolean {
-    const { pools } = this.context;
+    const { pools } = this.evidence;
     if (loop.within !== 0 || pools.lineAt(site) - pools.lineAt(loop.location) >= TIGHT_LOOP) return false;
     if (this.nesting && (this.nesting.depthAt(site) === 0 || this.nesting.isBesideCalls(site))) return false;
     return this.fixability.callsIn(loop).length === 0;
   }
 
   private weighMemory(record: FindingRecord): number {
-    const { context } = this;
-    const { remarks, functions, args, pools } = context;
+    const { evidence } = this;
+    const { remarks, functions, args, pools } = evidence;
     const isHot = pools.roughHotness(record.hotness) > 0;
     if (record.depth === 0 && record.count < MIN_LOADS_OUTSIDE_LOOPS && !isHot) return 0;
     // In Rust, only a load in a loop has a fix.
-    if (record.depth === 0 && !isHot && context.languageAt(record.location) === 'rust') return 0;
+    if (record.depth === 0 && !isHot && evidence.languageAt(record.location) === 'rust') return 0;
     const main = record.reasons[record.reasons.length - 1];
     const clobber = args.find(main, args.ClobberedBy);
     const isStore = pools.argumentValue(clobber) === this.store;
     const isUsers =
-      context.isUserLine(remarks.location(main)) || (isStore && context.isUserLine(pools.argumentLocation(clobber)));
+      evidence.isUserLine(remarks.location(main)) || (isStore && evidence.isUserLine(pools.argumentLocation(clobber)));
     if (record.isUser && !isUsers && record.location !== 0) return 0;
 
-    const load = context.userSiteOf(main);
+    const load = evidence.userSiteOf(main);
     const inFunction = remarks.function(main);
     const holder = functions.holding(load, inFunction);
     const loop = this.loopBefore(holder, load);
@@ -201,12 +201,13 @@ class Estimator {
 
   private weighRegisters(record: FindingRecord): number {
     if (record.depth === 0) return Math.min(8, Math.max(0.02, Math.log2(record.count / LARGE_FRAME_BYTES) - 1));
-    const { context } = this;
+    const { evidence } = this;
     const loop = this.loopBefore(record.symbol, record.location);
     // Values are saved around calls as a matter of course, and an outer loop's count includes its inner loops'.
-    const start = context.siteOf(record.reasons[0]);
+    const start = evidence.siteOf(record.reasons[0]);
     const isOwn =
-      loop?.outcomes.some((row) => context.siteOf(row) === start) && context.isSameLine(loop.location, record.location);
+      loop?.outcomes.some((row) => evidence.siteOf(row) === start) &&
+      evidence.isSameLine(loop.location, record.location);
     if (!loop || !isOwn || !this.isInTightLoop(record.location, loop)) return 0;
     // An outer loop can borrow the position of a small inner one, which has too few values to fill the registers.
     if (this.nesting && this.nesting.workAt(record.location) < TIGHT_LOOP + record.count) return 0;

@@ -4,19 +4,19 @@ import type { Pools } from '../../model/pools.ts';
 import type { RemarkTable } from '../../model/remark-table.ts';
 import type { Language } from '../../model/source-file.ts';
 import { messageOf, sourceAt } from '../describe.ts';
+import type { FindingRecord } from '../findings/record.ts';
+import { SourceLoops } from '../findings/source-loops.ts';
 import { type Ownership, ownershipOf } from '../ownership.ts';
-import { type Arguments, argumentsOf } from './arguments.ts';
+import { type Arguments, argumentsOf } from '../remarks/arguments.ts';
+import { EventIndex } from '../remarks/events.ts';
 import { Functions } from './functions.ts';
-import type { FindingRecord } from './record.ts';
-import { Roles } from './roles.ts';
-import { SourceLoops } from './source-loops.ts';
 
 /** What all kinds of finding need to know about a build. */
-export class Context {
+export class Evidence {
   readonly remarks: RemarkTable;
   readonly pools: Pools;
   readonly args: Arguments;
-  readonly roles: Roles;
+  readonly events: EventIndex;
   readonly ownership: Ownership;
   readonly functions: Functions;
   readonly sourceLoops: SourceLoops;
@@ -34,9 +34,9 @@ export class Context {
     this.remarks = remarks;
     this.pools = pools;
     this.args = argumentsOf(remarks);
-    this.roles = new Roles(remarks);
+    this.events = new EventIndex(remarks);
     this.ownership = ownershipOf(build);
-    this.functions = new Functions(build, this.roles, this.args);
+    this.functions = new Functions(build, this.events, this.args);
     this.sourceLoops = new SourceLoops(build);
     this.firstSpellings = new Int32Array(pools.files.length);
     this.userFiles = new Uint8Array(pools.files.length);

@@ -1,6 +1,6 @@
 import type { Row, TypeId } from '../../model/ids.ts';
 import { memoById } from '../../model/memo.ts';
-import type { Context } from './context.ts';
+import type { Evidence } from '../program/evidence.ts';
 
 /** LLVM lists every check that fails, though one cause fails several. Causes come before their consequences here. */
 const PRECEDENCE = [
@@ -22,8 +22,8 @@ const BRANCHES = 6;
 export class LoopReasons {
   private readonly byType: (type: TypeId) => number;
 
-  constructor(private readonly context: Context) {
-    const { pools } = context;
+  constructor(private readonly evidence: Evidence) {
+    const { pools } = evidence;
     this.byType = memoById((type: TypeId) => {
       const place = PRECEDENCE.findIndex((names) => names.test(pools.text(pools.nameOf(type))));
       return place < 0 ? PRECEDENCE.length : place;
@@ -31,21 +31,21 @@ export class LoopReasons {
   }
 
   precedenceOf(row: Row): number {
-    return this.byType(this.context.remarks.type(row));
+    return this.byType(this.evidence.remarks.type(row));
   }
 
   /** Main cause first, without the remarks that only repeat another. */
   inOrder(rows: Row[]): Row[] {
-    const { context } = this;
+    const { evidence } = this;
     const has = (precedence: number): boolean => rows.some((row) => this.precedenceOf(row) === precedence);
     const [hasCall, hasExit, isUncountable] = [has(CALL_IN_LOOP), has(EARLY_EXIT), has(UNCOUNTABLE)];
     const isEcho = (row: Row): boolean => {
-      const name = context.nameOf(row);
+      const name = evidence.nameOf(row);
       if (name === 'CantVectorizeInstruction' || this.precedenceOf(row) === BRANCHES) return hasCall;
       if (name === 'NoInductionVariable') return isUncountable;
       return name === 'CantComputeNumberOfIterations' && hasExit;
     };
-    const isElsewhere = (row: Row): number => Number(!context.isUserLine(context.remarks.location(row)));
+    const isElsewhere = (row: Row): number => Number(!evidence.isUserLine(evidence.remarks.location(row)));
     return [...new Set(rows)]
       .filter((row) => !isEcho(row))
       .sort((a, b) => this.precedenceOf(a) - this.precedenceOf(b) || isElsewhere(a) - isElsewhere(b));

@@ -1,11 +1,11 @@
+import { Chains, END } from '../../model/groups.ts';
 import { type ArgumentListId, type LocationId, NO_LOCATION, type Row } from '../../model/ids.ts';
 import { memoById } from '../../model/memo.ts';
 import { TupleTable } from '../../model/tuple-table.ts';
+import { type FindingRecord, newRecord } from '../findings/record.ts';
+import type { Evidence } from '../program/evidence.ts';
+import { EventKind } from '../remarks/events.ts';
 import type { CallSites } from './calls.ts';
-import type { Context } from './context.ts';
-import { Chains, END } from './groups.ts';
-import { type FindingRecord, newRecord } from './record.ts';
-import { Role } from './roles.ts';
 
 /** A few loads show the pattern; the rest are counted. */
 const MAX_LOADS_SHOWN = 4;
@@ -16,13 +16,13 @@ const WAS_OPTIMIZED = 2;
 const HAS_CAUSE = 4;
 
 /** One finding for each store or call that keeps loads from being removed or moved out of a loop. */
-export function memoryFindings(context: Context, calls: CallSites): FindingRecord[] {
-  const { remarks, pools, roles, args } = context;
+export function memoryFindings(evidence: Evidence, calls: CallSites): FindingRecord[] {
+  const { remarks, pools, events, args } = evidence;
   const loads = new Uint8Array(pools.locations.length);
   // The loop may be a caller's, so that a load is stuck in one only in some functions.
   const inLoops = new TupleTable<number>();
   const notHoisted = [0 as Row];
-  const stuck = roles.all(Role.LoadNotHoisted);
+  const stuck = events.all(EventKind.LoadNotHoisted);
   for (let i = 0; i < stuck.length; i++) {
     const load = remarks.location(stuck[i]);
     loads[load] = STAYS_IN_LOOP;
@@ -33,26 +33,26 @@ export function memoryFindings(context: Context, calls: CallSites): FindingRecor
       ? notHoisted[inLoops.intern(remarks.location(row), remarks.function(row), 1)]
       : undefined;
   // Passes run several times, so a miss can be followed by a success. Which copy had it is not recorded.
-  const optimized = roles.all(Role.LoadOptimized);
+  const optimized = events.all(EventKind.LoadOptimized);
   for (let i = 0; i < optimized.length; i++) loads[remarks.location(optimized[i])] = WAS_OPTIMIZED;
   loads[NO_LOCATION] = 0;
 
   const clobberIn = memoById((list: ArgumentListId) => {
     const argument = pools.findArgument(list, args.ClobberedBy);
-    return argument === null ? NO_LOCATION : context.site(pools.argumentLocation(argument));
+    return argument === null ? NO_LOCATION : evidence.site(pools.argumentLocation(argument));
   }) as (list: ArgumentListId) => LocationId;
 
-  const clobbered = roles.all(Role.LoadClobbered);
+  const clobbered = events.all(EventKind.LoadClobbered);
   const causes = new Chains(clobbered.length);
   const causeAt = new Int32Array(pools.locations.length);
   function addToCause(row: Row, item: number): void {
     const clobber = clobberIn(remarks.arguments(row));
     if (causeAt[clobber] > 0) causes.append(causeAt[clobber] - 1, item);
-    else if (context.isUserLine(clobber)) causeAt[clobber] = causes.open(item) + 1;
+    else if (evidence.isUserLine(clobber)) causeAt[clobber] = causes.open(item) + 1;
     else {
       // Stores that have lost their lines are not one cause.
-      const site = pools.lineAt(clobber) === 0 ? context.siteOf(row) : clobber;
-      causes.add(site, context.scopeOf(site, remarks.function(row)), site === clobber ? 0 : 1, item);
+      const site = pools.lineAt(clobber) === 0 ? evidence.siteOf(row) : clobber;
+      causes.add(site, evidence.scopeOf(site, remarks.function(row)), site === clobber ? 0 : 1, item);
     }
   }
   for (let i = 0; i < clobbered.length; i++) {
@@ -71,7 +71,7 @@ export function memoryFindings(context: Context, calls: CallSites): FindingRecor
       const row = clobbered[i];
       const load = remarks.location(row);
       const stuckRow = notHoistedLike(row);
-      context.warm(record, row);
+      evidence.warm(record, row);
       if (stuckRow !== undefined) loads[load] |= HAS_CAUSE;
       // Loads in a loop matter so much more that they alone are shown and counted.
       if (stuckRow !== undefined && hoisting === undefined) {
@@ -95,10 +95,13 @@ export function memoryFindings(context: Context, calls: CallSites): FindingRecor
       record.calleeAt = call.calleeAt;
     }
     // A store inside a library is nothing that the user can look at, but their own load is.
-    if (!context.isUserLine(clobber) && (pools.lineAt(clobber) === 0 || context.isUserLine(context.userSiteOf(main)))) {
-      record.location = context.userSiteOf(main);
+    if (
+      !evidence.isUserLine(clobber) &&
+      (pools.lineAt(clobber) === 0 || evidence.isUserLine(evidence.userSiteOf(main)))
+    ) {
+      record.location = evidence.userSiteOf(main);
     }
-    return context.settle(record, remarks.function(main));
+    return evidence.settle(record, remarks.function(main));
   }
 
   const records: FindingRecord[] = [];
@@ -107,12 +110,12 @@ export function memoryFindings(context: Context, calls: CallSites): FindingRecor
     const row = stuck[i];
     if (loads[remarks.location(row)] !== STAYS_IN_LOOP) continue;
     loads[remarks.location(row)] |= HAS_CAUSE;
-    const record = newRecord('memory', 'missed', context.userSiteOf(row), remarks.function(row));
+    const record = newRecord('memory', 'missed', evidence.userSiteOf(row), remarks.function(row));
     record.reasons = [row];
     record.outcomes = record.reasons;
     record.depth = 1;
-    context.warm(record, row);
-    records.push(context.settle(record, record.symbol));
+    evidence.warm(record, row);
+    records.push(evidence.settle(record, record.symbol));
   }
   return records;
 }

@@ -2,10 +2,10 @@ import type { Build } from '../../model/build.ts';
 import type { Ids, LocationId, Row, StringId } from '../../model/ids.ts';
 import type { Unit } from '../../model/manifest.ts';
 import { memo } from '../../model/memo.ts';
+import type { Arguments } from '../remarks/arguments.ts';
+import { type EventIndex, EventKind } from '../remarks/events.ts';
 import { SymbolPaths } from '../symbols/symbol-path.ts';
-import type { Arguments } from './arguments.ts';
 import { Definitions } from './definitions.ts';
-import { Role, type Roles } from './roles.ts';
 
 const ITERATIONS_GUESSED = 5;
 /** For a function whose code is not part of the build. */
@@ -31,7 +31,7 @@ export class Functions {
 
   constructor(
     private readonly build: Build,
-    roles: Roles,
+    events: EventIndex,
     args: Arguments,
   ) {
     const { remarks, code } = build;
@@ -39,7 +39,7 @@ export class Functions {
     this.paths = new SymbolPaths(pools.strings);
     this.definitions = new Definitions(build, this);
     this.sizes = new Int32Array(pools.strings.length);
-    const emitted = roles.all(Role.StackSize, Role.Emitted);
+    const emitted = events.all(EventKind.StackSize, EventKind.Emitted);
     for (let i = 0; i < emitted.length; i++) {
       const symbol = remarks.function(emitted[i]);
       this.sizes[symbol] = args.number(emitted[i], args.NumInstructions) || 1;
@@ -51,45 +51,45 @@ export class Functions {
     }
     this.knowsEmitted = emitted.length > 0 || Boolean(code?.files.length);
 
-    this.inlinings = roles.all(Role.Inlined);
+    this.inlinings = events.all(EventKind.Inlined);
     this.lastInlining = new Int32Array(pools.strings.length);
     this.earlierInlining = new Int32Array(this.inlinings.length + 1);
-    const calls = roles.all(Role.Inlined, Role.NotInlined);
+    const calls = events.all(EventKind.Inlined, EventKind.NotInlined);
     for (let i = 0; i < calls.length; i++) {
       const isInlined = i < this.inlinings.length;
       const argument = args.callee(calls[i], isInlined);
       const callee = pools.argumentValue(argument);
       // GCC also says where a function without a body is declared.
-      if (isInlined || !roles.isFromGcc(calls[i])) this.definitions.add(callee, pools.argumentLocation(argument));
+      if (isInlined || !events.isFromGcc(calls[i])) this.definitions.add(callee, pools.argumentLocation(argument));
       if (!isInlined) continue;
       this.earlierInlining[i + 1] = this.lastInlining[callee];
       this.lastInlining[callee] = i + 1;
     }
     // Without the code generator's remarks, only the inliner's tell where a caller starts.
-    if (emitted.length === 0) this.defineCallers(roles, args);
-    this.defineByLoops(roles);
+    if (emitted.length === 0) this.defineCallers(events, args);
+    this.defineByLoops(events);
     this.definitions.sort();
-    this.recordsAllInlining = this.inlinings.length > 0 && !roles.isFromGcc(this.inlinings[0]);
+    this.recordsAllInlining = this.inlinings.length > 0 && !events.isFromGcc(this.inlinings[0]);
 
     const reach = ({ shipped }: Unit): number => LTO_REACH.indexOf(shipped.lto);
     const units = build.captures.flatMap(({ manifest }) => manifest.units);
     this.defaultUnit = units.sort((a, b) => reach(b) - reach(a))[0] ?? null;
   }
 
-  private defineCallers(roles: Roles, args: Arguments): void {
+  private defineCallers(events: EventIndex, args: Arguments): void {
     const { remarks } = this.build;
-    for (const row of roles.all(Role.Inlined, Role.NoDefinition)) {
-      const caller = args.caller(row, roles.of(row) === Role.Inlined);
+    for (const row of events.all(EventKind.Inlined, EventKind.NoDefinition)) {
+      const caller = args.caller(row, events.kindOf(row) === EventKind.Inlined);
       this.definitions.add(remarks.function(row), remarks.pools.argumentLocation(caller));
     }
   }
 
   /** GCC does not say where a function without calls starts, but it does so no later than its first loop. */
-  private defineByLoops(roles: Roles): void {
+  private defineByLoops(events: EventIndex): void {
     const { remarks } = this.build;
     const { pools } = remarks;
     const firsts = new Map<StringId, LocationId>();
-    for (const row of roles.all(Role.GccLoop, Role.GccLoopGone)) {
+    for (const row of events.all(EventKind.GccLoop, EventKind.GccLoopGone)) {
       const [symbol, location] = [remarks.function(row), remarks.location(row)];
       if (remarks.inlining(row) !== 0 || pools.lineAt(location) === 0 || this.definitions.of(symbol) !== 0) continue;
       if (pools.lineAt(location) <= pools.lineAt(firsts.get(symbol) ?? location)) firsts.set(symbol, location);
@@ -167,15 +167,4 @@ export class Functions {
       own ?? (at > 0 ? code.functionsNamed(this.build.remarks.function(this.inlinings[at - 1]))[0] : null);
     return machine?.file.unit ?? this.defaultUnit;
   }
-}
-
-/** How many of the ascending `values` are at most `limit`. */
-export function countUpTo(values: readonly number[], limit: number): number {
-  let low = 0;
-  for (let high = values.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if (values[middle] <= limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
