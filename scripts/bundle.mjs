@@ -1,6 +1,6 @@
 // Bundles the commands, the worker, the library and the report's viewer into dist/.
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'rolldown';
 import { bundleViewer } from './bundle-viewer.mjs';
@@ -11,6 +11,8 @@ const bundle = (input, format, extension, prefix = '') =>
   build({
     input,
     platform: 'node',
+    // The parser's runtime has an `eval` for kinds of WebAssembly module that no grammar is.
+    checks: { eval: false },
     external: Object.keys(dependencies),
     output: {
       dir: 'dist/node',
@@ -40,6 +42,15 @@ function warmCodeCaches(...args) {
   execFileSync(process.execPath, ['-e', script, 'optlens', ...args], { stdio: 'pipe' });
 }
 
+/** The grammars' packages also hold native code, so users get only their WebAssembly. */
+function copyParsers() {
+  for (const name of ['web-tree-sitter', 'tree-sitter-c', 'tree-sitter-cpp', 'tree-sitter-rust']) {
+    cpSync(`node_modules/${name}/${name}.wasm`, `dist/parsers/${name}.wasm`);
+    cpSync(`node_modules/${name}/LICENSE`, `dist/parsers/${name}.LICENSE`);
+  }
+}
+
+copyParsers();
 rmSync('dist/node', { recursive: true, force: true });
 await Promise.all([
   // Programs are CommonJS because Node starts it sooner than an ES module.

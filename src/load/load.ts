@@ -4,7 +4,9 @@ import { attributeRemarks } from '../analysis/remarks/attribution.ts';
 import type { Build, RemarkFile } from '../model/build.ts';
 import { asIds } from '../model/ids.ts';
 import type { Unit } from '../model/manifest.ts';
+import { memoPerObject } from '../model/memo.ts';
 import type { Damage } from '../model/remark.ts';
+import type { SourceFile } from '../model/source-file.ts';
 import { UserError } from '../model/user-error.ts';
 import { demangle } from './demangler.ts';
 import type { InputFile } from './discover.ts';
@@ -28,6 +30,8 @@ const ASSEMBLY_FILE = /\.(s|asm)$/i;
 export interface BuildOptions extends LoadOptions {
   /** Whether to read the captures' assembly, which also leads remarks in library code to the user's line. By default, yes. */
   code?: boolean | ((unit: Unit) => boolean);
+  /** Whether to start the source parser, which findings need. By default, yes. */
+  syntax?: boolean;
 }
 
 /**
@@ -52,11 +56,10 @@ export async function load(
         ];
   const threads = threadCount(files, options.jobs, taskBytes);
   const tasks = splitIntoTasks(files, planOf, taskBytes);
-  const { remarks, results } = await readTasks(
-    tasks,
-    Math.min(threads, Math.max(tasks.length, 1)) - 1,
-    options.progress,
-  );
+  const [indexSource, { remarks, results }] = await Promise.all([
+    options.syntax === false ? null : import('./source-parser.ts').then(({ sourceIndexer }) => sourceIndexer()),
+    readTasks(tasks, Math.min(threads, Math.max(tasks.length, 1)) - 1, options.progress),
+  ]);
 
   const byFile = resultsByFile(files, tasks, results);
   const { code, skipped: unread } = loadCode(assembly, remarks.pools, planOf, options.progress);
@@ -81,6 +84,10 @@ export async function load(
     skipped,
     editedSources: catalog.savedAfter(lastCompiledAt(files) + COPYING_MS),
     readSource: (source) => catalog.read(source),
+    sourceIndex: memoPerObject((source: SourceFile) => {
+      const bytes = indexSource && catalog.read(source);
+      return bytes ? indexSource(bytes, source.language) : null;
+    }),
   };
   if (build.code) attributeRemarks(build, build.code);
   return build;

@@ -4,6 +4,7 @@ import type { Capture, Unit } from './manifest.ts';
 import type { Damage } from './remark.ts';
 import type { RemarkTable } from './remark-table.ts';
 import type { SourceFile } from './source-file.ts';
+import type { SourceIndex } from './source-index.ts';
 
 /** Returns a readable name, or the text itself if it is not a mangled name. */
 export type Demangle = (symbol: string) => string;
@@ -42,4 +43,6 @@ export interface Build extends RemarkSet {
   editedSources: string[];
   /** The bytes of a source whose text is `available`, as compiled if it comes from a capture; otherwise null. */
   readSource(source: SourceFile): Uint8Array | null;
+  /** The syntax of that text, if it is C, C++ or Rust. Null in a build that was loaded without `syntax`. */
+  sourceIndex(source: SourceFile): SourceIndex | null;
 }

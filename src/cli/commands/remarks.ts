@@ -15,7 +15,7 @@ export function command(): Command {
 }
 
 async function printRemarks(paths: string[], flags: SharedFlags & { format: RemarkListFormat }): Promise<void> {
-  const build = await readInputs(paths, flags);
+  const build = await readInputs(paths, flags, { syntax: false });
   const { rows, leftOut } = selectRows(build, selectionOf(flags));
   await print(remarkList(build, rows, flags.format));
   noteLeftOut(leftOut);

@@ -45,7 +45,7 @@ export function command(): Command {
 }
 
 async function printStats(paths: string[], flags: Flags): Promise<void> {
-  const build = await readInputs(paths, flags, { code: flags.file !== undefined });
+  const build = await readInputs(paths, flags, { code: flags.file !== undefined, syntax: false });
   const { rows, leftOut } = selectRows(build, selectionOf(flags));
   const { by = 'name', format } = flags;
   const top = flags.top ?? (format !== 'text' ? Infinity : flags.by ? 20 : 10);

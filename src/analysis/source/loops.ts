@@ -1,0 +1,82 @@
+import type { Node } from 'web-tree-sitter';
+import type { LoopKind } from '../../model/source-index.ts';
+import { CLOSURE_NODES, type Grammar, type Parse } from './grammar.ts';
+import type { MaskedSource } from './masked-source.ts';
+import type { Span } from './span.ts';
+
+export interface LoopSyntax extends Span {
+  kind: LoopKind;
+  header: Span;
+  body: Span;
+}
+
+const KINDS: Record<string, LoopKind> = {
+  for_statement: 'for',
+  for_range_loop: 'range-for',
+  while_statement: 'while',
+  do_statement: 'do',
+  for_expression: 'range-for',
+  while_expression: 'while',
+  loop_expression: 'loop',
+};
+const WANTED_NODES = [...Object.keys(KINDS), ...CLOSURE_NODES];
+const C_KEYWORD = /\b(?:(?:for|while)(?=\s*(?:\(|co_await))|do\b)/g;
+const RUST_KEYWORD = /(?<![#$])\b(?:for\b(?!\s*<)|while\b|loop(?=\s*[{$]))/g;
+const RUNS_ONCE = /^while\s*\(\s*(?:\(void\)\s*0\s*,\s*|0\s*,\s*)?(?:0[uUlL]*|false|FALSE)\s*\)$/;
+
+/**
+ * The loops in a function's body in source order, and the closures within them. Parsing starts afresh at each keyword
+ * that no tree has explained yet. So code outside loops costs nothing, and a macro that confuses the parser hides none.
+ */
+export function findLoops(
+  source: MaskedSource,
+  body: Span,
+  grammar: Grammar,
+  parse: Parse,
+): { loops: LoopSyntax[]; closures: Span[] } {
+  const loops: LoopSyntax[] = [];
+  const closures: Span[] = [];
+  const explained = new Set<number>();
+  for (const { index } of source.slice(body.start, body.end).matchAll(source.isRust ? RUST_KEYWORD : C_KEYWORD)) {
+    const base = body.start + index;
+    if (explained.has(base)) continue;
+    const text = source.parsable(base, body.end);
+    parse(grammar, text.slice(0, reach(text, source.isRust)), (root) => {
+      for (const node of root.descendantsOfType(WANTED_NODES)) {
+        const kind = KINDS[node.type];
+        if (!kind) closures.push({ start: base + node.startIndex, end: base + node.endIndex });
+        const loop = kind && loopOf(node, kind, base, source);
+        if (!loop || explained.has(loop.start)) continue;
+        explained.add(loop.start).add(loop.header.start);
+        if (kind !== 'do' || !RUNS_ONCE.test(source.slice(loop.header.start, loop.header.end))) loops.push(loop);
+      }
+    });
+  }
+  return { loops: loops.sort((a, b) => a.start - b.start), closures };
+}
+
+function loopOf(node: Node, kind: LoopKind, base: number, source: MaskedSource): LoopSyntax | null {
+  const bodyNode = node.childForFieldName('body');
+  if (!bodyNode) return null;
+  const label = source.isRust && node.firstChild?.type === 'label' ? node.child(2) : null;
+  const start = base + (label ?? node).startIndex;
+  const end = base + node.endIndex;
+  const body = { start: base + bodyNode.startIndex, end: base + bodyNode.endIndex };
+  const header = kind === 'do' ? { start: source.skipSpace(body.end), end } : { start, end: body.start };
+  while (source.code[header.end - 1] <= 32 || source.code[header.end - 1] === 59) header.end--;
+  return { kind, start, end, header, body };
+}
+
+/** How much of a text surely holds the statement that it starts with. The parser finds the exact end. */
+function reach(text: string, isRust: boolean): number {
+  const marks = /[(){}[\];]/g;
+  const goesOn = /\s*(?:else|while|catch)\b/y;
+  for (let depth = 0, mark = marks.exec(text); mark; mark = marks.exec(text)) {
+    if ('([{'.includes(mark[0])) depth++;
+    else if (mark[0] !== ';' && --depth < 0) return mark.index;
+    goesOn.lastIndex = marks.lastIndex;
+    const mayEnd = depth === 0 && (mark[0] === ';' || (mark[0] === '}' && !isRust));
+    if (mayEnd && !goesOn.test(text)) return marks.lastIndex;
+  }
+  return text.length;
+}

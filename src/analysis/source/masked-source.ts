@@ -1,0 +1,196 @@
+import { IntList } from '../../model/int-list.ts';
+import { Conditionals } from './conditionals.ts';
+import { hasByteOrderMark } from './lines.ts';
+import { holds, type Span } from './span.ts';
+
+const [LF, CR, SPACE, QUOTE, HASH, APOSTROPHE, STAR, SLASH, BACKSLASH, UNDERSCORE] = Array.from(
+  '\n\r "#\'*/\\_',
+  (character) => character.charCodeAt(0),
+);
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+const byteSet = (pattern: RegExp): Uint8Array =>
+  Uint8Array.from({ length: 256 }, (_, byte) => Number(pattern.test(String.fromCharCode(byte))));
+export const IS_WORD = byteSet(/[\w$\x80-\xff]/);
+const IS_PLAIN = byteSet(/[^"'#/\\(){}\n\r\0\x80-\xff]/);
+
+/**
+ * A file with its comments, directives and the insides of its literals blanked. Offsets stay, and all of it is ASCII,
+ * so the parser's positions are byte offsets whatever the file's encoding.
+ */
+export class MaskedSource {
+  readonly code: Uint8Array;
+  /** The start and the end of each. */
+  readonly comments = new IntList();
+  readonly directives: Span[] = [];
+  private readonly conditionals: Conditionals;
+
+  constructor(
+    readonly bytes: Uint8Array,
+    readonly isRust: boolean,
+  ) {
+    this.code = new Uint8Array(bytes);
+    this.conditionals = new Conditionals(this.code);
+    if (hasByteOrderMark(bytes)) this.code.fill(SPACE, 0, 3);
+    this.mask();
+  }
+
+  slice(start: number, end: number): string {
+    return decoder.decode(this.code.subarray(start, end));
+  }
+
+  /** The text as written. */
+  text(start: number, end: number): string {
+    return decoder.decode(this.bytes.subarray(start, end));
+  }
+
+  /** The arms to pass over so that brackets pair up: of each group, all but the arm at `offset`, or else the first. */
+  armsLeftOut(offset: number): Span[] {
+    return this.conditionals.exclusive.flatMap((arms) => {
+      const kept = arms.find((arm) => holds(arm, offset)) ?? arms[0];
+      return arms.filter((arm) => arm !== kept);
+    });
+  }
+
+  /** A slice as one configuration of the preprocessor sees it. */
+  parsable(start: number, end: number): string {
+    const code = this.code.slice(start, end);
+    for (const arm of this.armsLeftOut(start)) {
+      if (arm.end > start) code.fill(SPACE, Math.max(arm.start - start, 0), arm.end - start);
+    }
+    return decoder.decode(code);
+  }
+
+  /** The first byte of code at or after an offset. */
+  skipSpace(offset: number): number {
+    let at = offset;
+    while (this.code[at] <= SPACE) at++;
+    return at;
+  }
+
+  private mask(): void {
+    const { code, isRust } = this;
+    let depth = 0;
+    let directiveStart = -1;
+    for (let at = 0; at <= code.length; at++) {
+      while (at < code.length && IS_PLAIN[code[at]] === 1) at++;
+      const byte = at < code.length ? code[at] : LF;
+      if (byte === LF || byte === CR) {
+        if (directiveStart >= 0) depth = this.endDirective({ start: directiveStart, end: at }, depth);
+        directiveStart = -1;
+      } else if (byte === 40 || byte === 123) depth += Number(directiveStart < 0);
+      else if (byte === 41 || byte === 125) depth -= Number(directiveStart < 0);
+      else if (byte === SLASH) at = this.maskComment(at) - 1;
+      else if (byte === QUOTE) at = this.maskString(at) - 1;
+      else if (byte === APOSTROPHE) at = this.maskCharacter(at) - 1;
+      else if (byte === HASH) directiveStart = isRust || directiveStart >= 0 ? directiveStart : at;
+      else if (byte === BACKSLASH) code.fill(SPACE, at, this.spliceEnd(at));
+      else code[at] = byte === 0 ? SPACE : UNDERSCORE;
+    }
+  }
+
+  private endDirective(directive: Span, depth: number): number {
+    const { start, end } = directive;
+    const text = this.slice(start, Math.min(end, start + 80));
+    this.directives.push(directive);
+    this.code.fill(SPACE, start, end);
+    return this.conditionals.follow(text, directive, depth);
+  }
+
+  /** Past a backslash and the line end that it cancels; just past the backslash if there is none. */
+  private spliceEnd(backslash: number): number {
+    let at = backslash + 1;
+    if (this.bytes[at] === CR) at++;
+    return this.bytes[at] === LF ? at + 1 : at;
+  }
+
+  private maskComment(start: number): number {
+    const second = this.code[start + 1];
+    if (second !== SLASH && second !== STAR) return start + 1;
+    const end = second === SLASH ? this.lineCommentEnd(start) : this.blockCommentEnd(start);
+    this.comments.push(start);
+    this.comments.push(end);
+    this.code.fill(SPACE, start, end);
+    return end;
+  }
+
+  private lineCommentEnd(start: number): number {
+    const { bytes, isRust } = this;
+    let at = start;
+    while (at < bytes.length && bytes[at] !== LF && (bytes[at] !== CR || (isRust && bytes[at + 1] !== LF))) {
+      at = bytes[at] === BACKSLASH && !isRust ? this.spliceEnd(at) : at + 1;
+    }
+    return at;
+  }
+
+  /** Rust's block comments nest. */
+  private blockCommentEnd(start: number): number {
+    const { bytes, isRust } = this;
+    for (let at = start + 2, depth = 1; at < bytes.length; at++) {
+      if (bytes[at] === STAR && bytes[at + 1] === SLASH) {
+        if (--depth === 0) return at + 2;
+        at++;
+      } else if (isRust && bytes[at] === SLASH && bytes[at + 1] === STAR) {
+        depth++;
+        at++;
+      }
+    }
+    return bytes.length;
+  }
+
+  private maskString(quote: number): number {
+    const { code } = this;
+    let start = quote;
+    let end: number;
+    if (this.isRust) while (code[start - 1] === HASH) start--;
+    const prefix = code[start - 1] === (this.isRust ? 114 : 82) ? this.slice(Math.max(start - 4, 0), start) : '';
+    if (/(^|\W)([bc]?r|(u8|[uUL])?R)$/.test(prefix)) {
+      const delimiter = /^[^\s()\\]*/.exec(this.text(quote + 1, quote + 17))?.[0];
+      end = this.past(this.isRust ? `"${'#'.repeat(quote - start)}` : `)${delimiter}"`, quote + 1);
+      start--;
+    } else {
+      start = quote;
+      end = this.quotedEnd(quote);
+    }
+    return this.blankLiteral(start, end, QUOTE, SPACE);
+  }
+
+  private maskCharacter(start: number): number {
+    const { code } = this;
+    if (this.isRust) {
+      // A lifetime or a label has no closing mark. A blanked character is no valid one, so it becomes a string.
+      const isCharacter = /^'(\\|.')/su.test(this.text(start, start + 6));
+      return isCharacter ? this.blankLiteral(start, this.quotedEnd(start), QUOTE, SPACE) : start + 1;
+    }
+    let word = start;
+    while (IS_WORD[code[word - 1]] || code[word - 1] === APOSTROPHE) word--;
+    const separatesDigits = word < start && code[word] >= 48 && code[word] <= 57;
+    return separatesDigits ? start + 1 : this.blankLiteral(start, this.quotedEnd(start), APOSTROPHE, UNDERSCORE);
+  }
+
+  private blankLiteral(start: number, end: number, mark: number, filler: number): number {
+    this.code.fill(filler, start, end);
+    this.code[start] = this.code[end - 1] = mark;
+    return end;
+  }
+
+  /** In C, a literal that is not closed ends with its line, as the apostrophe in `#error can't` does. */
+  private quotedEnd(start: number): number {
+    const { bytes } = this;
+    for (let at = start + 1; at < bytes.length; at++) {
+      if (bytes[at] === bytes[start]) return at + 1;
+      if (bytes[at] === BACKSLASH) at = Math.max(this.spliceEnd(at) - 1, at + 1);
+      else if (!this.isRust && (bytes[at] === LF || bytes[at] === CR)) return at;
+    }
+    return bytes.length;
+  }
+
+  private past(closing: string, from: number): number {
+    const { bytes } = this;
+    const wanted = new TextEncoder().encode(closing);
+    for (let at = bytes.indexOf(wanted[0], from); at >= 0; at = bytes.indexOf(wanted[0], at + 1)) {
+      if (wanted.every((byte, index) => bytes[at + index] === byte)) return at + wanted.length;
+    }
+    return bytes.length;
+  }
+}
