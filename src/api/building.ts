@@ -5,11 +5,12 @@ import { realFile } from '../system/paths.ts';
 import type { Progress } from '../system/progress.ts';
 import { captureProject } from '../toolchain/capture/capture-project.ts';
 import { findProject } from '../toolchain/find-project.ts';
-import type { CompileOptions } from '../toolchain/project.ts';
+import type { CompileOptions, Variant } from '../toolchain/project.ts';
 import { cargoProject } from '../toolchain/rust/cargo.ts';
 
 export type { Binary, Capture, Manifest, Unit } from '../model/manifest.ts';
 export { ToolError } from '../system/process.ts';
+export type { Variant };
 
 export interface CaptureOptions {
   /** A Cargo or CMake project, a compilation database or a source file. By default, the project around the working directory. */
@@ -28,6 +29,8 @@ export interface CaptureOptions {
   quick?: boolean;
   /** Also record dependencies. */
   external?: boolean;
+  /** Edits, flags or another compiler to try. It needs an `output` of its own. */
+  variant?: Variant;
   jobs?: number;
   /** Let cargo write to this process's stdout and stderr. Otherwise its words are the `output` of a ToolError. */
   showCargoOutput?: boolean;

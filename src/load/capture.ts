@@ -66,10 +66,11 @@ function changedSources(folder: string, manifest: Manifest): string[] {
   if (now === null) return [];
   // Loaded here, since it is slow to load and only captures need it.
   const { createHash } = createRequire(import.meta.url)('node:crypto') as typeof import('node:crypto');
-  return [...manifest.sources, ...manifest.buildFiles].flatMap(({ path, sha256 }) => {
+  const written = manifest.sources.filter(({ generated }) => !generated);
+  return [...written, ...manifest.buildFiles].flatMap(({ path, sha256 }) => {
     const name = pathWithin(manifest.sourceRoots[0], path);
     const file = realFile(name === null ? path : join(now, name));
-    return file && createHash('sha256').update(readFileSync(file)).digest('hex') === sha256 ? [] : [name ?? path];
+    return (file ? createHash('sha256').update(readFileSync(file)).digest('hex') : '') === sha256 ? [] : [name ?? path];
   });
 }
 

@@ -73,12 +73,15 @@ export interface BuildRequest extends Recording {
 export interface FileState {
   /** The real path. */
   path: string;
+  /** Empty for a build file that was not there, and would have counted. */
   sha256: string;
 }
 
 export interface CapturedSource extends FileState {
   /** The copy, relative to the capture. */
   copy: string;
+  /** The build wrote it in its private copy of the sources, so the user's file at `path` is another, or none. */
+  generated?: true;
 }
 
 /** What `optlens build` records about a capture. */

@@ -1,4 +1,5 @@
 import { realpathSync, statSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 
 /** `path` relative to `folder`, with forward slashes, or null if it lies outside. */
@@ -21,3 +22,7 @@ export function realFile(path: string): string | null {
     return null;
   }
 }
+
+/** The folders that many projects share, so that none of them is part of a project. */
+export const sharedFolders = (): Set<string> =>
+  new Set([homedir(), tmpdir(), realpathSync.native(tmpdir())].flatMap(ancestors));

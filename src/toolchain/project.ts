@@ -1,6 +1,7 @@
 import type { Binary, Manifest, Recording } from '../model/manifest.ts';
 import type { Progress } from '../system/progress.ts';
 import type { CompiledUnit } from './capture/unit-cache.ts';
+import type { Edits, PrivateCopy } from './private-copy/private-copy.ts';
 
 /** The passes that the analyses read. */
 export const PASSES = [
@@ -20,12 +21,24 @@ export const PASSES = [
   'prolog-epilog',
 ];
 
+/** How a trial build differs from the user's own. It goes into a capture folder of its own. */
+export interface Variant {
+  edits?: Edits;
+  /** Added to the end of every compile and link. */
+  flags?: readonly string[];
+  /** In place of the project's own, as CC and CXX would be. */
+  compilers?: { c: string; 'c++': string };
+  /** A capture of the same project. What the variant leaves as it is there is not compiled again. */
+  base?: string;
+}
+
 export interface CompileOptions {
   recording: Recording;
   /** For cargo, for CMake's configure step, or for the compiler. */
   args: readonly string[];
   /** Also record dependencies. */
   external: boolean;
+  variant?: Variant;
   jobs?: number;
   /** Let cargo write to this process's stdout and stderr. */
   showCargoOutput?: boolean;
@@ -41,6 +54,10 @@ export interface CompiledBinary extends Omit<Binary, 'units'> {
 export interface Compiled extends Pick<Manifest, 'sourceRoots' | 'differences' | 'warnings' | 'notes'> {
   units: CompiledUnit[];
   binaries: CompiledBinary[];
+  /** The copy that units' inputs may lie in. */
+  copy?: PrivateCopy;
+  /** The files that set the flags, beyond those with well-known names. */
+  buildFiles?: string[];
 }
 
 /** Something that can be compiled into a capture. */

@@ -53,6 +53,17 @@ test.each([
   expect(optlens(['stats'], { cwd }).stderr).toBe('');
 });
 
+test('so does a new .cargo/config.toml, also above the project', () => {
+  const top = scratch({ 'kern/Cargo.toml': cargoToml('kern'), 'kern/src/lib.rs': RUST_LOOP });
+  const cwd = join(top, 'kern');
+  build(cwd);
+  for (const folder of [top, cwd]) {
+    writeFiles(folder, { '.cargo/config.toml': '' });
+    expect(optlens(['check'], { cwd })).toMatchObject({ status: 2, stderr: expect.stringContaining('config.toml') });
+    rmSync(join(folder, '.cargo'), { recursive: true });
+  }
+});
+
 test('a capture is refused in the place of a file', () => {
   const { status, stderr } = tryBuild(scratch({ 'a.c': cLoop('f') }), ['a.c', '-o', 'a.c']);
   expect([status, stderr]).toEqual([2, expect.stringContaining('a.c is a file, and a capture is a folder')]);

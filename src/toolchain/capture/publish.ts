@@ -23,7 +23,7 @@ import { languageOf } from '../../model/source-file.ts';
 import { pathWithin, realFile } from '../../system/paths.ts';
 import { replaceFile, writeWhole } from '../../system/replace-file.ts';
 import type { Compiled, CompiledBinary } from '../project.ts';
-import { buildFilesAbove, sha256Of } from './build-files.ts';
+import { buildFilesOf, sha256Of } from './build-files.ts';
 import { type CompiledUnit, digestOf, inputStamp, outputStamp, UNIT_STEM } from './unit-cache.ts';
 
 /** Lists what optlens has put in the capture, from before it is written until after it is removed. */
@@ -46,26 +46,33 @@ export function createCaptureFolder(folder: string): void {
 }
 
 /** The user's sources as they were compiled, or the path of one that has been edited since. */
-export function readSources({ units, sourceRoots }: Compiled): SourceText[] | string {
+export function readSources({ units, sourceRoots, copy }: Compiled): SourceText[] | string {
   const sources = new Map<string, SourceText | null>();
   const checked = new Set<string>();
   for (const [input, stamp] of units.flatMap((unit) => Object.entries(unit.inputs))) {
     if (checked.has(`${stamp}${input}`)) continue;
     checked.add(`${stamp}${input}`);
-    const path = realFile(input);
+    const compiled = realFile(input);
+    const path = compiled && (copy?.originalOf(compiled) ?? compiled);
     if (path && !sources.has(path)) {
       const isWanted = languageOf(path) !== null && sourceRoots.some((root) => pathWithin(root, path) !== null);
-      sources.set(path, isWanted ? readSource(path) : null);
+      sources.set(path, isWanted ? readSource(path, compiled, copy?.isGenerated(compiled)) : null);
     }
     if (path && sources.get(path) && inputStamp(input) !== stamp) return path;
   }
   return [...sources.values()].filter((source) => source !== null).sort((a, b) => compareText(a.path, b.path));
 }
 
-function readSource(path: string): SourceText {
-  const bytes = readFileSync(path);
+function readSource(path: string, compiled: string, isGenerated = false): SourceText {
+  const bytes = readFileSync(compiled);
   const sha256 = sha256Of(bytes);
-  return { path, copy: `sources/${sha256.slice(0, 12)}-${shortName(path)}`, sha256, bytes };
+  return {
+    path,
+    copy: `sources/${sha256.slice(0, 12)}-${shortName(path)}`,
+    sha256,
+    bytes,
+    ...(isGenerated && { generated: true }),
+  };
 }
 
 /** The unit with its names in the capture, which follow from its content. Adds each file's origin to `origins`. */
@@ -128,7 +135,7 @@ export async function publish(
   const binaries = compiled.binaries
     .toSorted((a, b) => compareText(a.name, b.name) || compareText(a.path, b.path))
     .map((binary) => placeBinary(binary, digests, origins));
-  const sources = texts.map(({ path, copy, sha256 }) => ({ path, copy, sha256 }));
+  const sources = texts.map(({ bytes: _, ...source }) => source);
   const { sourceRoots, differences, notes } = compiled;
   const warnings = [...new Set([compiled, ...compiled.units].flatMap(({ warnings }) => warnings))];
   const fingerprint = digestOf(units, binaries, sources, sourceRoots);
@@ -145,7 +152,7 @@ export async function publish(
     units,
     binaries,
     sources,
-    buildFiles: buildFilesAbove(sources, sourceRoots, project),
+    buildFiles: buildFilesOf(sources, compiled, project),
   };
 
   const ledger = join(folder, LEDGER_NAME);
