@@ -25,9 +25,11 @@ const bundle = (input, format, extension, prefix = '') =>
     },
   });
 
-const programs = [...readdirSync('src/cli/bin').map((name) => `src/cli/bin/${name}`), 'src/load/read-worker.ts'].filter(
-  (path) => !path.includes('.test.'),
-);
+const programs = [
+  ...readdirSync('src/cli/bin').map((name) => `src/cli/bin/${name}`),
+  'src/load/read-worker.ts',
+  'src/system/lock-keeper.ts',
+].filter((path) => !path.includes('.test.'));
 
 function writeStarter(program) {
   const name = basename(program, '.ts');

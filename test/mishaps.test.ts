@@ -1,7 +1,6 @@
 // What goes wrong around optlens in ordinary use. Each gives the right result or a clear error, and nothing is lost.
 import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync, truncateSync, utimesSync } from 'node:fs';
-import { hostname } from 'node:os';
+import { mkdirSync, readdirSync, readFileSync, truncateSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
@@ -50,8 +49,10 @@ test('reports written into one folder at once leave one of them whole', async ()
 });
 
 describe('after a killed run', () => {
-  test.each([() => `${deadProcess()}@${hostname()}`, () => ''])('its lock is taken over', (holder) => {
-    const folder = scratch({ 'optlens.lock': holder() });
+  test('its lock is taken over', () => {
+    const folder = scratch();
+    mkdirSync(join(folder, 'optlens.locked'));
+    utimesSync(join(folder, 'optlens.locked'), 1, 1);
     expect(optlens(['report', '.', '-s', '.', '-o', folder], { cwd })).toMatchObject({ status: 0, stderr: '' });
     expect(filesIn(folder)).toEqual(filesIn(reportOf(cwd)));
   });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { build } from '../../test/support/capture.ts';
 import { repository, scratch } from '../../test/support/files.ts';
+import { openCapture } from '../load/capture.ts';
 import { load } from '../load/load.ts';
 import { simulateCapture, simulateWithin, storedThroughput, throughput } from './throughput.ts';
 
@@ -71,7 +72,7 @@ test('a budget takes the first loops, and each later build adds to what is store
   expect(second.regions.length).toBeGreaterThan(first.regions.length);
   expect([second.unsimulated, all.unsimulated]).toEqual([all.regions.length - second.regions.length, 0]);
   expect(all.regions).toEqual(expect.arrayContaining(first.regions));
-  expect(storedThroughput(capture)).toEqual(all);
+  expect(storedThroughput(openCapture(capture))).toEqual(all);
 });
 
 test('a budget ends the simulations that are under way, and keeps those that are done', async () => {

@@ -64,7 +64,7 @@ export async function simulateWithin(
 
 /** Does the same for a capture, and keeps the result in it. Loops that have not changed are not simulated again. */
 export async function simulateCapture(build: Build, folder: string, options: BudgetOptions): Promise<StoredThroughput> {
-  const simulated = await simulateWithin(build, options, storedThroughput(folder)?.regions);
+  const simulated = await simulateWithin(build, options, storedThroughput(build.captures[0])?.regions);
   const stored = { ...simulated, fingerprint: build.captures[0].manifest.fingerprint };
   await writeWhole(join(folder, THROUGHPUT_NAME), JSON.stringify(stored));
   return stored;

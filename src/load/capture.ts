@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join, relative, resolve } from 'node:path';
 import { type Capture, MANIFEST_NAME, MANIFEST_VERSION, type Manifest } from '../model/manifest.ts';
 import { UserError } from '../model/user-error.ts';
+import { contentState } from '../system/file-state.ts';
 import { ancestors, pathWithin, realFile } from '../system/paths.ts';
 
 export function openCapture(path: string): Capture {
@@ -64,13 +64,10 @@ const isUnder =
 function changedSources(folder: string, manifest: Manifest): string[] {
   const now = currentRoot(folder, manifest);
   if (now === null) return [];
-  // Loaded here, since it is slow to load and only captures need it.
-  const { createHash } = createRequire(import.meta.url)('node:crypto') as typeof import('node:crypto');
   const written = manifest.sources.filter(({ generated }) => !generated);
   return [...written, ...manifest.buildFiles].flatMap(({ path, sha256 }) => {
     const name = pathWithin(manifest.sourceRoots[0], path);
-    const file = realFile(name === null ? path : join(now, name));
-    return (file ? createHash('sha256').update(readFileSync(file)).digest('hex') : '') === sha256 ? [] : [name ?? path];
+    return contentState(name === null ? path : join(now, name)) === sha256 ? [] : [name ?? path];
   });
 }
 

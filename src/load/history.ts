@@ -17,7 +17,7 @@ interface Snapshot extends Omit<Side, 'set' | 'textOf' | 'isCapture'> {
 }
 
 const pathOf = ({ folder }: Capture, name: 'latest' | 'previous'): string =>
-  join(folder, 'history', `${name}.snapshot`);
+  join(folder, 'optlens-history', `${name}.snapshot`);
 
 /** Snapshots hold inner structures, and verdicts that another version might not give, so only their writer reads them. */
 const SIGNATURE = `optlens ${version} snapshot of `;

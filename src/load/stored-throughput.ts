@@ -1,10 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Capture } from '../model/manifest.ts';
 import { type StoredThroughput, THROUGHPUT_NAME } from '../model/throughput.ts';
 
 /** What `optlens build` simulated for a capture. It can be made again, so a damaged file counts as none. */
-export function storedThroughput(captureFolder: string): StoredThroughput | null {
-  const path = join(captureFolder, THROUGHPUT_NAME);
+export function storedThroughput({ folder, manifest }: Capture): StoredThroughput | null {
+  const path = join(folder, manifest.version === 1 ? 'throughput.json' : THROUGHPUT_NAME);
   if (!existsSync(path)) return null;
   try {
     const stored = JSON.parse(readFileSync(path, 'utf8'));

@@ -73,7 +73,7 @@ export interface BuildRequest extends Recording {
 export interface FileState {
   /** The real path. */
   path: string;
-  /** Empty for a build file that was not there, and would have counted. */
+  /** Empty for a build file that was not there, and would have counted. Of a folder, that of its names. */
   sha256: string;
 }
 

@@ -83,7 +83,7 @@ export interface Region {
   simulation: Simulation | null;
 }
 
-export const THROUGHPUT_NAME = 'throughput.json';
+export const THROUGHPUT_NAME = 'optlens-throughput.json';
 
 /** What `optlens build` leaves in a capture. */
 export interface StoredThroughput {

@@ -1,55 +1,37 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
+import { on, once } from 'node:events';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
-import { isSystemError } from './system-error.ts';
+import { Worker } from 'node:worker_threads';
+import { UserError } from '../model/user-error.ts';
+import { packagePath } from './package-root.ts';
 
-const LOCK_NAME = 'optlens.lock';
-const POLL_MS = 100;
+const LOCK_NAME = 'optlens.locked';
 
 export interface Waiting {
   signal?: AbortSignal;
   onWait?(message: string): void;
 }
 
-/** The result of `action`, or null if it fails with this error code. */
-function unless<T>(code: string, action: () => T): T | null {
-  try {
-    return action();
-  } catch (error) {
-    if (isSystemError(error) && error.code === code) return null;
-    throw error;
-  }
-}
-
-export const isRunning = (pid: number): boolean =>
-  unless('ESRCH', () => unless('EPERM', () => process.kill(pid, 0)) ?? true) !== null;
-
-/**
- * Runs `work` while no other run uses `folder`. The lock names its process, so it needs no heartbeat during long
- * synchronous work, and one that a killed run left behind is taken over at once.
- */
+/** Runs `work` while no other run, on any host, uses `folder`. */
 export async function withLock<T>(folder: string, { signal, onWait }: Waiting, work: () => Promise<T>): Promise<T> {
   mkdirSync(folder, { recursive: true });
   const lock = join(folder, LOCK_NAME);
-  const readHolder = (): string | null => unless('ENOENT', () => readFileSync(lock, 'utf8'));
-  let awaited: string | null = null;
-  while (unless('EEXIST', () => writeFileSync(lock, `${process.pid}@${hostname()}`, { flag: 'wx' })) === null) {
-    const holder = readHolder();
-    if (holder === null) continue;
-    const [pid, host] = holder.split('@');
-    // An empty lock is one that is being written, unless it stays empty.
-    if (holder === '' ? awaited === '' : host !== hostname() || !isRunning(Number(pid))) {
-      if (readHolder() === holder) rmSync(lock, { force: true });
-      continue;
-    }
-    if (holder !== '' && holder !== awaited) onWait?.(`Waiting for another run (process ${pid}), which holds ${lock}`);
-    awaited = holder;
-    await setTimeout(POLL_MS, null, { signal });
-  }
+  const keeper = new Worker(packagePath('dist/node/lock-keeper.cjs'), { workerData: lock, execArgv: [] });
+  const ended = once(keeper, 'exit').catch((error: Error) => error);
+  let result: T;
   try {
-    return await work();
+    for await (const [state] of on(keeper, 'message', { signal })) {
+      if (state === 'held') break;
+      onWait?.(`Waiting for another run, which holds ${lock}`);
+    }
+    result = await work();
   } finally {
-    rmSync(lock, { force: true });
+    keeper.postMessage('release');
+    await ended;
   }
+  const ending = await ended;
+  if (ending instanceof Error) {
+    throw new UserError(`another run took over ${folder} while this one was paused. Run the command again.`);
+  }
+  return result;
 }

@@ -56,7 +56,7 @@ export interface Compiled extends Pick<Manifest, 'sourceRoots' | 'differences' |
   binaries: CompiledBinary[];
   /** The copy that units' inputs may lie in. */
   copy?: PrivateCopy;
-  /** The files that set the flags, beyond those with well-known names. */
+  /** Files and folders that bear on the build, or would if they were there, beyond those with well-known names. */
   buildFiles?: string[];
 }
 

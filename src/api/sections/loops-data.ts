@@ -9,7 +9,7 @@ import { simulateWithin } from '../throughput.ts';
 const BUDGET_MS = 1000;
 
 export const loopsData: SectionMaker = async (build, options) => {
-  const stored = build.captures.flatMap(({ folder }) => storedThroughput(folder) ?? []);
+  const stored = build.captures.flatMap((capture) => storedThroughput(capture) ?? []);
   const isComplete =
     build.captures.every(({ manifest }, i) => stored[i] && stored[i].fingerprint === manifest.fingerprint) &&
     build.code?.files.every(({ unit }) => unit);

@@ -147,7 +147,7 @@ test('cycles are compared for the loop that an edit changed, even if neither bui
   expect(jsonOf(cwd, ['--function', 'total']).measures).toEqual([]);
   // The report that said to install llvm-mca is written again.
   build(cwd);
-  expect(JSON.parse(readFileSync(join(cwd, '.optlens/throughput.json'), 'utf8')).problem).toBeNull();
+  expect(JSON.parse(readFileSync(join(cwd, '.optlens/optlens-throughput.json'), 'utf8')).problem).toBeNull();
 });
 
 test("generic copies are compared across compiler versions, and rustc's estimates only within one", () => {

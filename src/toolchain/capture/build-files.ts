@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { FileState, Manifest } from '../../model/manifest.ts';
+import { contentState } from '../../system/file-state.ts';
 import { ancestors, pathWithin, realFile, sharedFolders } from '../../system/paths.ts';
 import type { Compiled } from '../project.ts';
 
@@ -32,12 +32,17 @@ export function buildFilesOf(
   );
   const present = [
     ...inFolders(folders, [...(BESIDE_SOURCES[project] ?? []), ...(ABOVE_PROJECT[project] ?? [])]),
-    ...buildFiles,
   ].flatMap((path) => realFile(path) ?? []);
   // The home folder and those above it are another machine's once the project has moved.
   const shared = sharedFolders();
   const above = ancestors(sourceRoots[0]).filter((folder) => !shared.has(folder));
-  return [...new Set([...present, ...inFolders(above, ABOVE_PROJECT[project])])]
+  return [
+    ...new Set([
+      ...present,
+      ...buildFiles.map((path) => realFile(path) ?? path),
+      ...inFolders(above, ABOVE_PROJECT[project]),
+    ]),
+  ]
     .sort()
-    .map((path) => ({ path, sha256: realFile(path) ? sha256Of(readFileSync(path)) : '' }));
+    .map((path) => ({ path, sha256: contentState(path) }));
 }

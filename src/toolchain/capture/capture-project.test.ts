@@ -108,7 +108,7 @@ test('a second build waits for the first, and an edit during the compile is not 
   const env = { CC: join(cwd, 'tool') };
   const first = await startHeld(cwd, ['a.c'], env);
   const second = startBuild(cwd, ['a.c'], env);
-  await until(() => second.stderr.includes(`Waiting for another run (process ${first.pid})`));
+  await until(() => second.stderr.includes('Waiting for another run'));
   writeFiles(cwd, { 'a.c': cLoop('after') });
   release(cwd);
   expect(await Promise.all([first.status, second.status])).toEqual([0, 0]);
@@ -130,7 +130,15 @@ test("a failed build shows the compiler's errors and leaves the last capture who
 });
 
 test('touches nothing of the user in the output folder', () => {
-  const own = { 'out/notes.txt': 'a', 'out/yaml/mine.opt.yaml': 'b', 'out/sources/a.c': 'c', 'out/web/mine.css': 'd' };
+  const own = {
+    'out/throughput.json': 'e',
+    'out/history/latest.snapshot': 'f',
+    'out/history/previous.snapshot': 'g',
+    'out/notes.txt': 'a',
+    'out/yaml/mine.opt.yaml': 'b',
+    'out/sources/a.c': 'c',
+    'out/web/mine.css': 'd',
+  };
   const cwd = scratch({ ...own, 'a.c': cLoop('before') });
   build(cwd, ['a.c', '-o', 'out']);
   writeFiles(cwd, { 'a.c': cLoop('after') });
