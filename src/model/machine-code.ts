@@ -1,4 +1,5 @@
-import type { Ids, LocationId, StringId } from './ids.ts';
+import { type Ids, type LocationId, NO_LOCATION, type StringId } from './ids.ts';
+import { grown } from './int-list.ts';
 import type { Unit } from './manifest.ts';
 import { append } from './multimap.ts';
 import { TupleTable } from './tuple-table.ts';
@@ -9,8 +10,17 @@ export const NO_FRAME = 0 as FrameId;
 
 /** Source positions with the calls through which they were inlined. Equal ids mean equal chains. */
 export class FrameTable extends TupleTable<FrameId> {
-  internFrame(location: LocationId, inFunction: StringId, caller: FrameId): FrameId {
-    return this.intern(location, inFunction, caller);
+  private declarations = new Int32Array(64);
+
+  internFrame(location: LocationId, inFunction: StringId, caller: FrameId, declaration = NO_LOCATION): FrameId {
+    const frame = this.intern(location, inFunction, caller);
+    if (frame >= this.declarations.length) this.declarations = grown(this.declarations, frame + 1);
+    this.declarations[frame] ||= declaration;
+    return frame;
+  }
+  /** The file and line on which the frame's function is declared. Bare line tables from LLVM do not record it. */
+  declaration(frame: FrameId): LocationId {
+    return this.declarations[frame] as LocationId;
   }
   /** Its line is 0 where the compiler merged several lines, or made the instruction up. */
   location(frame: FrameId): LocationId {

@@ -1,4 +1,4 @@
-import { DEBUG_SECTIONS, type DebugSections } from './inline-scopes.ts';
+import { DEBUG_SECTIONS, type DebugSections } from '../dwarf/units.ts';
 
 const KINDS = {
   loc: 'loc',

@@ -1,95 +1,64 @@
-import { posix, win32 } from 'node:path';
-import { asIds, type FileId, type Ids, type LocationId, NO_FILE, NO_LOCATION, type StringId } from '../../model/ids.ts';
-import { type FrameId, type FrameTable, type MachineFunction, NO_FRAME } from '../../model/machine-code.ts';
+import { EMPTY_STRING, type Ids, NO_LOCATION, type StringId } from '../../model/ids.ts';
+import { type FrameId, type InstructionRange, NO_FRAME } from '../../model/machine-code.ts';
 import { memo } from '../../model/memo.ts';
-import type { Pools } from '../../model/pools.ts';
-import { DEBUG_SECTIONS, type DebugSections, type InlineScope, InlineScopes } from './inline-scopes.ts';
+import { StringTable } from '../../model/string-table.ts';
+import { FrameMaker, type ImageTarget } from '../dwarf/frames.ts';
+import { joinedPath } from '../dwarf/line-table.ts';
+import { Scopes } from '../dwarf/scopes.ts';
+import { DebugInfo, debugSections } from '../dwarf/units.ts';
 import type { Listing } from './listing.ts';
 import { unquoted } from './tokens.ts';
 
-/** Where the ids of an assembly file go. */
-export interface AssemblyTarget {
-  pools: Pools;
-  frames: FrameTable;
-  resolveFile(recorded: StringId): FileId;
-}
+/** In assembly, a code label's value is its instruction's number plus one. */
+const LABEL_VALUES = { base: 1, holds: (address: number): boolean => address > 0 };
 
-/** Joins `.loc` directives with DWARF's inlined calls. */
+/** Joins `.loc` directives with DWARF's inlined calls. Only clang 22 and later also print those in comments. */
 export class Positions {
-  private readonly scopes: InlineScopes;
-  private readonly calls = new Map<InlineScope, FrameId>();
-  private readonly fileOf = memo((number: number): FileId => {
-    const { pools, resolveFile } = this.target;
-    const path = this.pathOf(number);
-    return path ? resolveFile(pools.strings.intern(Buffer.from(path, 'latin1').toString())) : NO_FILE;
-  });
-  private readonly nameOf = memo((origin: number): StringId => {
-    const name = this.scopes.nameOf(origin);
-    return this.target.pools.strings.internRange(name, 0, name.length);
+  private readonly strings = new StringTable();
+  private readonly scopes = new Scopes(this.strings, LABEL_VALUES, (_, number) => this.pathOf(number));
+  private readonly maker: FrameMaker;
+  /** File 0 gives the compile directory. */
+  private readonly pathOf = memo((number: number): StringId => {
+    const { files } = this.listing;
+    const file = files.get(number);
+    if (!file) return EMPTY_STRING;
+    const home = number === 0 ? [] : (files.get(0)?.slice(0, -1) ?? []);
+    return this.strings.intern(Buffer.from(joinedPath([...home, ...file].map(unquoted)), 'latin1').toString());
   });
 
   constructor(
     private readonly listing: Listing,
-    private readonly target: AssemblyTarget,
+    target: ImageTarget,
   ) {
-    const sections = DEBUG_SECTIONS.map((name) => [name, listing.sections.get(name)?.finish() ?? new Uint8Array(0)]);
-    this.scopes = new InlineScopes(Object.fromEntries(sections) as DebugSections, listing.offsets.length);
+    const info = new DebugInfo(debugSections((name) => listing.sections.get(name)?.finish()));
+    for (const unit of info.units) this.scopes.read(unit);
+    this.maker = new FrameMaker(this.strings, this.scopes.tables(), target);
   }
 
   /** The frame of each instruction. */
-  frames(functions: MachineFunction[]): Ids<FrameId> {
-    const { positionOf } = this.listing;
-    const frames = new Int32Array(positionOf.length);
-    for (const { start, end, symbol } of functions) {
+  frames(functions: readonly (InstructionRange & { symbol: StringId })[]): Ids<FrameId> {
+    const { positionOf, positions } = this.listing;
+    const [numbers, file, line, column] = [0, 1, 2, 3].map(() => new Int32Array(positionOf.length));
+    for (let at = 0; at < numbers.length; at++) numbers[at] = at;
+    for (const { start, end } of functions) {
       // A function without debug information must not inherit the last position of the one before it.
       const inherited = start > 0 ? positionOf.at(start - 1) : 0;
       for (let at = start; at < end; at++) {
         const position = positionOf.at(at);
         if (position === inherited) continue;
-        const scope = this.scopes.around(at);
-        const isSame = at > start && position === positionOf.at(at - 1) && scope === this.scopes.around(at - 1);
-        frames[at] = isSame ? frames[at - 1] : this.frame(position, scope, symbol);
+        file[at] = this.pathOf(positions.at(position));
+        line[at] = positions.at(position + 1);
+        column[at] = positions.at(position + 2);
       }
     }
-    return asIds(frames);
+    return this.maker.frames({ scope: this.scopes.at(numbers), file, line, column }, functions);
   }
 
-  frame(position: number, scope: InlineScope | null, symbol: StringId): FrameId {
+  /** The frame of a position in the machine function's own text. */
+  frame(position: number, symbol: StringId): FrameId {
     const { positions } = this.listing;
-    const location = this.location(positions.at(position), positions.at(position + 1), positions.at(position + 2));
-    if (position === 0 || location === NO_LOCATION) return NO_FRAME;
-    return this.target.frames.internFrame(location, this.functionOf(scope, symbol), this.callOf(scope, symbol));
-  }
-
-  private functionOf(scope: InlineScope | null, symbol: StringId): StringId {
-    return scope ? this.nameOf(scope.origin) : symbol;
-  }
-
-  private callOf(innermost: InlineScope | null, symbol: StringId): FrameId {
-    const unseen: InlineScope[] = [];
-    let known = innermost;
-    for (; known && !this.calls.has(known); known = known.parent) unseen.push(known);
-    let frame = (known && this.calls.get(known)) ?? NO_FRAME;
-    for (const scope of unseen.reverse()) {
-      const location = this.location(scope.file, scope.line, scope.column);
-      frame = this.target.frames.internFrame(location, this.functionOf(scope.parent, symbol), frame);
-      this.calls.set(scope, frame);
-    }
-    return frame;
-  }
-
-  private location(fileNumber: number, line: number, column: number): LocationId {
-    const file = this.fileOf(fileNumber);
-    return file === NO_FILE ? NO_LOCATION : this.target.pools.internLocation(file, line, column);
-  }
-
-  /** File 0 gives the compile directory. A directory of `/` only says that the names were left as they were. */
-  private pathOf(number: number): string {
-    const { files } = this.listing;
-    const home = files.get(0)?.slice(0, -1) ?? [];
-    const parts = [...(number === 0 ? [] : home), ...(files.get(number) ?? [])].map(unquoted);
-    if (!files.has(number)) return '';
-    const steps = parts.filter((part) => part !== '/' && part !== '');
-    return steps.slice(Math.max(0, steps.findLastIndex(win32.isAbsolute))).join(posix.sep);
+    const path = position === 0 ? EMPTY_STRING : this.pathOf(positions.at(position));
+    const location = this.maker.location(path, positions.at(position + 1), positions.at(position + 2));
+    return location === NO_LOCATION ? NO_FRAME : this.maker.frame(location, 0, symbol);
   }
 }

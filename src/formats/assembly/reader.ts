@@ -5,19 +5,20 @@ import type { AssemblyFile, MachineCall, MachineFunction } from '../../model/mac
 import type { Unit } from '../../model/manifest.ts';
 import { memo } from '../../model/memo.ts';
 import { append } from '../../model/multimap.ts';
+import type { ImageTarget } from '../dwarf/frames.ts';
 import { annotatedBlocks, tracedBlocks } from './control-flow.ts';
 import { dialectOf, isRegister } from './instruction-set.ts';
 import type { Label } from './labels.ts';
 import type { JumpTable, ListedFunction, Listing } from './listing.ts';
 import { describeLoops } from './loops.ts';
-import { type AssemblyTarget, Positions } from './positions.ts';
+import { Positions } from './positions.ts';
 import { scan } from './scanner.ts';
 import { unquoted } from './tokens.ts';
 
 const DIALECT_SAMPLE = 200;
 const THROUGH_GOT = /[\s*[]("[^"]*"|[\w.$]+)@GOTPCREL/;
 
-export function readAssembly(bytes: Buffer, path: string, unit: Unit | null, target: AssemblyTarget): AssemblyFile {
+export function readAssembly(bytes: Buffer, path: string, unit: Unit | null, target: ImageTarget): AssemblyFile {
   const listing = scan(bytes.subarray(bytes[0] === 0xef ? 3 : 0));
   const { labels, isMachO } = listing;
   const symbolNamed = memo((token: string): StringId => {
@@ -62,7 +63,7 @@ export function readAssembly(bytes: Buffer, path: string, unit: Unit | null, tar
   file.frames = positions.frames(file.functions);
   file.markers = listing.markers.map(({ position, function: index, ...marker }) => {
     const code = file.functions[index] ?? null;
-    return { ...marker, function: code, frame: positions.frame(position, null, code?.symbol ?? EMPTY_STRING) };
+    return { ...marker, function: code, frame: positions.frame(position, code?.symbol ?? EMPTY_STRING) };
   });
   return file;
 }
