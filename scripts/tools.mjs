@@ -23,6 +23,8 @@ const TEST_PACKAGES = {
   sqlite3: 'sqlite3',
   chromium: 'chromium',
   git: 'git',
+  'linux-perf': 'perf',
+  valgrind: 'valgrind',
 };
 const PEER_PACKAGES = {
   'llvm-22-tools': '/usr/lib/llvm-22/share/opt-viewer',
@@ -35,6 +37,7 @@ const CONDA_ENVIRONMENTS = {
   cmake: { packages: ['cmake=4'], program: 'cmake' },
   clang: { packages: ['clang=23', 'clangxx=23'], program: 'clang++' },
   gcc: { packages: ['gcc=16', 'gxx=16'], program: 'g++' },
+  samply: { packages: ['samply=0.13'], program: 'samply' },
 };
 
 const succeeds = (program, args) => spawnSync(program, args, { stdio: 'ignore' }).status === 0;

@@ -1,8 +1,9 @@
 // A Mach-O object points at its remarks file and, up to LLVM 21, holds that file's strings. Each finds the other here.
-import { closeSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Metadata } from '../formats/metadata.ts';
 import { metadataIn } from '../formats/readers.ts';
+import { withFile } from '../system/open-file.ts';
 import { ancestors, realFile } from '../system/paths.ts';
 
 /** Objects, and their remarks sections as files of their own. */
@@ -29,18 +30,7 @@ export function findTarget(holder: string, stored: string): string | null {
   return realFile(stored);
 }
 
-function readMetadata(path: string): Metadata[] {
-  const file = openSync(path, 'r');
-  try {
-    const { size } = fstatSync(file);
-    return metadataIn((offset, length) => {
-      const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, size - offset, 2 ** 31 - 1)));
-      return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, offset));
-    });
-  } finally {
-    closeSync(file);
-  }
-}
+const readMetadata = (path: string): Metadata[] => withFile(path, metadataIn);
 
 /** What a regular file points at, if anything. */
 export const pointersIn = (path: string): Pointer[] =>

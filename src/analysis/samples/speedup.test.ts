@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { hasSettled, MIN_PAIRS, speedupOf } from './speedup.ts';
+
+let seed = 1;
+function random() {
+  seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
+  return (seed + 0.5) / 2 ** 32;
+}
+
+const MACHINES = {
+  quiet: () => 1 + 0.01 * random(),
+  'with bursts': () => 1 + 0.05 * random() + (random() < 0.2 ? 3 * random() : 0),
+  'with two speeds': () => (random() < 0.5 ? 1 : 2) + 0.02 * random(),
+  overloaded: () => 1 - Math.log(random()),
+};
+
+/** The intervals of many measurements, each stopped as `measure` stops it. */
+function intervals(noise, factor, budget) {
+  return Array.from({ length: 400 }, () => {
+    const [before, after] = [[], []];
+    for (;;) {
+      before.push(factor * noise());
+      after.push(noise());
+      if (before.length < MIN_PAIRS) continue;
+      const speedup = speedupOf(before, after);
+      if (before.length === budget || hasSettled(speedup, before.length)) return speedup;
+    }
+  });
+}
+
+test.each(Object.keys(MACHINES))('equal programs show no change 19 times in 20 on a machine that is %s', (name) => {
+  for (const budget of [6, 12, 60]) {
+    const changes = intervals(MACHINES[name], 1, budget).filter(({ low, high }) => low > 1 || high < 1);
+    expect(changes.length).toBeLessThanOrEqual(20);
+  }
+});
+
+test('a real gain is found, and the interval holds it', () => {
+  const found = intervals(MACHINES['with bursts'], 1.3, 60).filter(
+    ({ low, high }) => low > 1 && low < 1.3 && high > 1.3,
+  );
+  expect(found.length).toBeGreaterThan(360);
+});
