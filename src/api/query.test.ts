@@ -220,3 +220,8 @@ test('DuckDB queries the Parquet files of several shards together', async () => 
   const [ours] = (await query(recipes.get('Callees most often not inlined'), shards)).rows;
   expect(top).toEqual({ callee: '_Z6reporti', refusals: BigInt(ours.refusals) });
 });
+
+test('an answer without end is refused', async () => {
+  const endless = 'WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT zeroblob(1000000) FROM r';
+  await expect(query(endless, [fixture('other-writers/opt-diff.yaml')])).rejects.toThrow(/passes 512 MB.*LIMIT/);
+});

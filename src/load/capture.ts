@@ -3,8 +3,9 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { type Capture, MANIFEST_NAME, MANIFEST_VERSION, type Manifest } from '../model/manifest.ts';
 import { UserError } from '../model/user-error.ts';
+
 import { contentState } from '../system/file-state.ts';
-import { ancestors, pathWithin, realFile } from '../system/paths.ts';
+import { ancestors, nameFrom, pathWithin, realFile } from '../system/paths.ts';
 
 export function openCapture(path: string): Capture {
   const folder = realpathSync.native(path);
@@ -66,8 +67,10 @@ function changedSources(folder: string, manifest: Manifest): string[] {
   if (now === null) return [];
   const written = manifest.sources.filter(({ generated }) => !generated);
   return [...written, ...manifest.buildFiles].flatMap(({ path, sha256 }) => {
-    const name = pathWithin(manifest.sourceRoots[0], path);
-    return contentState(name === null ? path : join(now, name)) === sha256 ? [] : [name ?? path];
+    const name = relative(manifest.sourceRoots[0], path);
+    // A file beside the project may or may not have moved with it.
+    const place = name.startsWith('../') && !existsSync(join(now, name)) ? path : join(now, name);
+    return contentState(place) === sha256 ? [] : [nameFrom(manifest.sourceRoots[0], path)];
   });
 }
 

@@ -1,6 +1,6 @@
 import { join, posix, resolve, win32 } from 'node:path';
+import { externalPlace, RUST_LIBRARY } from '../model/external-code.ts';
 import { ancestors, pathWithin, realFile } from '../system/paths.ts';
-import { externalPlace, RUST_LIBRARY } from './external-code.ts';
 
 /** Where to look for the files that one input names. Plain data, since workers get it too. */
 export interface SearchPlan {

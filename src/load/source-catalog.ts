@@ -1,14 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
+import { externalPlace, RUST_LIBRARY } from '../model/external-code.ts';
 import type { FileId, StringId } from '../model/ids.ts';
-import type { Capture } from '../model/manifest.ts';
+import type { Capture, CapturedSource } from '../model/manifest.ts';
 import { memo } from '../model/memo.ts';
 import type { Pools } from '../model/pools.ts';
 import { languageOf, type Owner, type SourceFile } from '../model/source-file.ts';
-import { pathWithin, realFile } from '../system/paths.ts';
+import { nameFrom, pathWithin, realFile } from '../system/paths.ts';
 import { unitFile } from './capture.ts';
-import { externalPlace, RUST_LIBRARY } from './external-code.ts';
 
 export interface SourceRules {
   roots: string[];
@@ -22,6 +22,8 @@ export interface SourceRules {
   sysroot?: string;
 }
 
+const TRANSLATION_UNIT = /\.(c|cc|cpp|cxx|c\+\+)$/i;
+
 const rustSysroot = memo((program: string): string => {
   return spawnSync(program, ['--print', 'sysroot'], { encoding: 'utf8' }).stdout?.trim() ?? '';
 });
@@ -30,7 +32,7 @@ const rustSysroot = memo((program: string): string => {
 export class SourceCatalog {
   readonly sources = new Map<StringId, SourceFile>();
   private readonly textPaths = new Map<SourceFile, string>();
-  private readonly copies = new Map<string, () => string>();
+  private readonly copies = new Map<string, { capture: Capture; source: CapturedSource }>();
   /** The findings and the report's writer each hold every source for a while, and share one copy. */
   private readonly textsInUse = new Map<string, WeakRef<Uint8Array>>();
   private filesSeen = 1;
@@ -40,7 +42,7 @@ export class SourceCatalog {
     private readonly rules: SourceRules,
   ) {
     for (const capture of rules.captures) {
-      for (const { path, copy } of capture.manifest.sources) this.copies.set(path, () => unitFile(capture, copy));
+      for (const source of capture.manifest.sources) this.copies.set(source.path, { capture, source });
     }
   }
 
@@ -55,7 +57,9 @@ export class SourceCatalog {
   /** If the guessed roots hold none of the files, the guess was wrong, and must not hide the user's remarks. */
   reviewGuess(): void {
     const sources = [...this.sources.values()];
-    if (!this.rules.isGuess || sources.some(({ owner, text }) => owner === 'user' && text !== 'missing')) return;
+    const isFoundInRoots = ({ owner, text, isOutsideRoots }: SourceFile): boolean =>
+      owner === 'user' && text !== 'missing' && !isOutsideRoots;
+    if (!this.rules.isGuess || sources.some(isFoundInRoots)) return;
     for (const source of sources) if (source.owner === 'other') source.owner = 'user';
   }
 
@@ -83,23 +87,45 @@ export class SourceCatalog {
     const holds = (root: string): boolean =>
       isAbsolute(path) && pathWithin(root, path) !== null && root.length >= (place?.prefixLength ?? 0);
     const root = rules.roots.find(holds);
-    const copy = this.copies.get(path)?.();
+    const captured = this.copies.get(path);
+    const copy = captured && unitFile(captured.capture, captured.source.copy);
     const real = copy ? realFile(copy) : this.realPath(path);
-    const owner: Owner = root ? 'user' : (place?.owner ?? (real || rules.captures.length > 0 ? 'other' : 'user'));
-    const language = languageOf(real && !copy ? real : path);
-    const isAllowed = root
-      ? copy !== undefined || (real === path && rules.trustedRoots.some(holds))
+    const isOutsideRoots = !root && !place && this.isUsersOutsideRoots(path, real);
+    const isUsers = root !== undefined || isOutsideRoots;
+    const owner: Owner = isUsers ? 'user' : (place?.owner ?? (real || rules.captures.length > 0 ? 'other' : 'user'));
+    const language = languageOf(real && !copy ? real : path) ?? captured?.source.language;
+    const isAllowed = isUsers
+      ? copy !== undefined || (real === path && (isOutsideRoots || rules.trustedRoots.some(holds)))
       : rules.external && (copy !== undefined || (real !== null && externalPlace(real) !== null));
     const isWithheld = real !== null || (place !== null && !rules.external);
     const text = real && isAllowed && language ? 'available' : isWithheld ? 'withheld' : 'missing';
     const source: SourceFile = {
-      name: root ? this.nameOf(path, root) : path,
+      name: root ? this.nameOf(path, root) : isOutsideRoots ? this.outsideName(path) : path,
       owner,
       language: language ?? 'other',
       text,
+      ...(isOutsideRoots && { isOutsideRoots }),
     };
     if (real && text === 'available') this.textPaths.set(source, real);
     return source;
+  }
+
+  /**
+   * A capture lists the user's files, and holds unless `--source-dir` has replaced its roots. Remark files do not say
+   * which headers are a library's, but a file that is compiled by itself is the project's.
+   */
+  private isUsersOutsideRoots(path: string, real: string | null): boolean {
+    const captureRoots = this.copies.get(path)?.capture.manifest.sourceRoots;
+    if (captureRoots) return captureRoots.every((root) => this.rules.roots.includes(root));
+    return this.rules.isGuess && real === path && TRANSLATION_UNIT.test(path);
+  }
+
+  /** Files that the build generates are named as if the capture were in its usual place. */
+  private outsideName(path: string): string {
+    const manifest = this.copies.get(path)?.capture.manifest;
+    const generated = manifest && pathWithin(manifest.folder, path);
+    if (generated) return `${manifest.project === 'cargo' ? 'target/remarks' : '.optlens'}/${generated}`;
+    return nameFrom(this.rules.roots[0], path);
   }
 
   private realPath(path: string): string | null {

@@ -82,6 +82,8 @@ export interface CapturedSource extends FileState {
   copy: string;
   /** The build wrote it in its private copy of the sources, so the user's file at `path` is another, or none. */
   generated?: true;
+  /** That of the unit that read it, where its extension tells none. */
+  language?: Language;
 }
 
 /** What `optlens build` records about a capture. */

@@ -1,6 +1,7 @@
 import stringWidth from 'fast-string-width';
 import { markdownTable } from 'markdown-table';
 import textTable from 'text-table';
+import { withoutHome } from './private-paths.ts';
 import { printable, style } from './terminal/style.ts';
 
 export interface Column<Item> {
@@ -24,8 +25,9 @@ export function terminalTable<Item>(columns: readonly Column<Item>[], items: rea
   return `${textTable([header, ...body], { align: alignments(columns), stringLength: stringWidth })}\n`;
 }
 
-/** Text that stays text in Markdown, in a table cell too. */
-export const markdownText = (text: string): string => printable(text).replace(/[\\`*_[\]<>|&~@#$!]/g, '\\$&');
+/** Text that stays text in Markdown, in a table cell too. Markdown gets posted, so it names no home folder. */
+export const markdownText = (text: string): string =>
+  printable(withoutHome(text)).replace(/[\\`*_[\]<>|&~@#$!]/g, '\\$&');
 
 export function markdownTableOf<Item>(columns: readonly Column<Item>[], items: readonly Item[]): string {
   const body = items.map((item) => columns.map(({ cell }) => markdownText(cell(item))));

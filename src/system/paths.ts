@@ -26,3 +26,14 @@ export function realFile(path: string): string | null {
 /** The folders that many projects share, so that none of them is part of a project. */
 export const sharedFolders = (): Set<string> =>
   new Set([homedir(), tmpdir(), realpathSync.native(tmpdir())].flatMap(ancestors));
+
+export const realFolder = (path: string): string | null =>
+  statSync(path, { throwIfNoEntry: false })?.isDirectory() ? realpathSync.native(path) : null;
+
+/** `path` from `root`, such as `../common/k.c`. It stays whole if the way there leads through `/` or into the home folder. */
+export function nameFrom(root: string, path: string): string {
+  const shared = ancestors(root).find((folder) => pathWithin(folder, path) !== null);
+  const isInHome = (place: string): boolean => pathWithin(homedir(), place) !== null;
+  const isFar = shared !== root && (!shared || shared === dirname(shared) || (isInHome(path) && !isInHome(root)));
+  return isFar ? path : relative(root, path).split(sep).join('/');
+}

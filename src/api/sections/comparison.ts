@@ -1,5 +1,4 @@
 import { CHANGE_KINDS, type Comparison, cutTo } from '../../model/comparison.ts';
-import { publishedName } from '../../output/report/names.ts';
 import { compareWithPrevious } from '../comparing.ts';
 import type { Section, SectionMaker } from '../reporting.ts';
 
@@ -7,8 +6,7 @@ import type { Section, SectionMaker } from '../reporting.ts';
 const CHANGES_IN_REPORT = 5000;
 
 export function comparisonSection(comparison: Comparison): Section {
-  const published = (key: string, value: unknown): unknown =>
-    key === 'hotness' ? null : key === 'file' && typeof value === 'string' ? publishedName(value) : value;
+  const published = (key: string, value: unknown): unknown => (key === 'hotness' ? null : value);
   const { counts } = comparison;
   return {
     data: JSON.parse(JSON.stringify(cutTo(comparison, CHANGES_IN_REPORT), published)),

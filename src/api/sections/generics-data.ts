@@ -1,6 +1,5 @@
 import { selectItems } from '../../analysis/generics/ranking.ts';
 import type { GenericsSection } from '../../model/report/generics-section.ts';
-import { publishedName } from '../../output/report/names.ts';
 import { generics } from '../generics.ts';
 import type { SectionMaker } from '../reporting.ts';
 
@@ -14,7 +13,6 @@ export const genericsData: SectionMaker = async (build, { selection = {} }) => {
   const data: GenericsSection = {
     items: selected.map((item) => ({
       ...item,
-      file: item.file && publishedName(item.file),
       instances: item.instances.slice(0, MAX_INSTANCES),
       instanceCount: item.instances.length,
     })),

@@ -1,7 +1,6 @@
 import { matchersOf } from '../../analysis/selection.ts';
 import { storedThroughput } from '../../load/stored-throughput.ts';
-import type { Region, StoredThroughput } from '../../model/throughput.ts';
-import { publishedName } from '../../output/report/names.ts';
+import type { StoredThroughput } from '../../model/throughput.ts';
 import type { SectionMaker } from '../reporting.ts';
 import { simulateWithin } from '../throughput.ts';
 
@@ -22,16 +21,9 @@ export const loopsData: SectionMaker = async (build, options) => {
   const data: StoredThroughput = {
     regions: parts
       .flatMap(({ regions }) => regions)
-      .filter(({ symbol, file }) => (keeps.function?.(symbol) ?? true) && (keeps.file?.(file ?? '') ?? true))
-      .map(published),
+      .filter(({ symbol, file }) => (keeps.function?.(symbol) ?? true) && (keeps.file?.(file ?? '') ?? true)),
     unsimulated: parts.reduce((sum, { unsimulated }) => sum + unsimulated, 0),
     problem: parts[0].problem,
   };
   return data.regions.length > 0 || data.problem ? { data, count: data.regions.length } : null;
 };
-
-const published = (region: Region): Region => ({
-  ...region,
-  file: region.file && publishedName(region.file),
-  sourceLines: region.sourceLines.map((source) => source && { ...source, file: publishedName(source.file) }),
-});

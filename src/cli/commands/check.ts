@@ -1,14 +1,9 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { check, writeBaseline } from '../../api/checking.ts';
-import { sourceLines } from '../../api/findings.ts';
-import { presentRoots } from '../../load/project-sources.ts';
-import type { Build } from '../../model/build.ts';
+import { sarifContext } from '../../api/sarif-context.ts';
 import { UserError } from '../../model/user-error.ts';
 import { annotation } from '../../output/check/annotations.ts';
 import { CHECK_WRITERS } from '../../output/check/formats.ts';
-import { pathWithin, realFile } from '../../system/paths.ts';
 import { print, printNote, printWarning } from '../console.ts';
 import { readAsBuilt } from '../diffing.ts';
 import {
@@ -46,17 +41,6 @@ export function command(): Command {
   return withSharedFlags(withInputs(gate)).action(runCheck);
 }
 
-/** GitHub wants paths from the root of the checkout, of which the project can be a folder. */
-function repositoryPaths(build: Build): (file: string) => string {
-  const workspace = process.env.GITHUB_WORKSPACE;
-  const checkout = realpathSync.native(workspace && existsSync(workspace) ? workspace : '.');
-  const roots = presentRoots(build);
-  return (file) => {
-    const path = roots.map((root) => realFile(resolve(root, file))).find(Boolean);
-    return (path && pathWithin(checkout, path)) ?? file;
-  };
-}
-
 async function runCheck(paths: string[], flags: Flags): Promise<void> {
   const { baseline, update, external, format } = flags;
   if (update && baseline === undefined)
@@ -72,10 +56,10 @@ async function runCheck(paths: string[], flags: Flags): Promise<void> {
 
   const checked = check(build, flags);
   if (!checked.passed) process.exitCode = EXIT_REGRESSION;
-  await print(CHECK_WRITERS[format](checked, sourceLines(build)));
+  const context = sarifContext(build);
+  await print(CHECK_WRITERS[format](checked, context));
   if (process.env.GITHUB_ACTIONS !== 'true') return;
-  const pathOf = repositoryPaths(build);
-  const annotations = checked.failures.map((failure) => annotation(failure, pathOf)).join('');
+  const annotations = checked.failures.map((failure) => annotation(failure, context.pathOf)).join('');
   // The runner reads both streams, and stdout may be meant for another program.
   if (format === 'text') await print(annotations);
   else process.stderr.write(annotations);

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { compare, compareWithPrevious } from '../../api/comparing.ts';
-import { sourceLines } from '../../api/findings.ts';
+import { sarifContext } from '../../api/sarif-context.ts';
 import type { Build } from '../../model/build.ts';
 import { cutTo } from '../../model/comparison.ts';
 import { UserError } from '../../model/user-error.ts';
@@ -74,7 +74,7 @@ async function printComparison(
   if (!whole) throw new UserError(NO_PREVIOUS_BUILD);
   if (whole.counts.regressed > 0) process.exitCode ??= EXIT_REGRESSION;
   const write = COMPARISON_WRITERS[format as keyof typeof COMPARISON_WRITERS];
-  await print(write(cutTo(whole, top), { linesOf: sourceLines(now), skipped, top: flags.top }));
+  await print(write(cutTo(whole, top), { ...sarifContext(now), skipped, top: flags.top }));
   whole.notes.forEach(printNote);
   noteLeftOut(whole.leftOut);
   await writeDiffReport(now, whole, flags);

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { type Findings, findings, sourceLines } from '../../api/findings.ts';
+import { type Findings, findings } from '../../api/findings.ts';
+import { sarifContext } from '../../api/sarif-context.ts';
 import type { Build } from '../../model/build.ts';
 import { findingMarkdown, gnuLine, markdownProse, sarifEntry } from '../../output/findings/formats.ts';
 import { summaryLine } from '../../output/findings/summary.ts';
@@ -33,7 +34,7 @@ const WRITERS = {
     ...result.rollUps.map(({ text }) => `> ${markdownProse(text)}\n\n`),
     ...result.findings.map(findingMarkdown),
   ],
-  sarif: (build, result) => [sarifLog(result.findings.map(sarifEntry), sourceLines(build), build.skipped)],
+  sarif: (build, result) => [sarifLog(result.findings.map(sarifEntry), sarifContext(build))],
 } satisfies Record<string, (build: Build, result: Findings) => Iterable<string>>;
 
 interface Flags extends SharedFlags {

@@ -207,6 +207,8 @@ describe('damage', () => {
   test('a file cut anywhere keeps every whole record, and names the line of the one that is cut', () => {
     const property = fc.property(offsets, (cut) => {
       fc.pre(!starts.includes(cut) && !starts.includes(cut + 1));
+      // Whole lines of a first record are a file in the style that closes no record.
+      fc.pre(cut > starts[1] || kinds[cut - 1] !== '\n');
       const line = kinds
         .slice(
           0,
@@ -226,6 +228,14 @@ describe('damage', () => {
       expect(damage.length).toBeGreaterThan(0);
     });
     fc.assert(property, { numRuns: 500 });
+  });
+
+  test('records need no `...` line', () => {
+    const open = kinds.replace(/^\.\.\.\n/gm, '');
+    for (const size of [7, 4096]) expect(read(open, size)).toMatchObject({ remarks: clean, damage: [] });
+    expect(read(open + kinds)).toMatchObject({ remarks: [...clean, ...clean], damage: [] });
+    expect(read(open.slice(0, open.indexOf('--- ', 1)))).toMatchObject({ remarks: [clean[0]], damage: [] });
+    expect(read(open.slice(0, -3)).damage).toHaveLength(1);
   });
 
   test('a whole file that follows a cut one is read whole', () => {

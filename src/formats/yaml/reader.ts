@@ -21,9 +21,10 @@ export const DOCUMENT_START = '\n--- ';
 const BUFFER_BYTES = 1 << 19;
 const NEWLINE = 0x0a;
 const REQUIRED = (1 << Role.Tag) | (1 << Role.Pass) | (1 << Role.Name) | (1 << Role.Function);
-/** LLVM pads its keys and always closes a record. Other writers do neither. */
+/** LLVM pads its keys and always closes a record. Its hand-written test files pad them too, but may close none. */
 const LLVM_LAYOUT = /^\uFEFF?--- !\w+\r?\nPass: {12}/;
 const CLOSED = /\n\.\.\.[ \t\r]*\n$/;
+const CUT_SHORT = 'the record is cut short: no `...` line ends it';
 const DOCUMENT_END =
   /\n\.\.\.[ \t\r]*\n|\n(?=(?:\xEF\xBB\xBF)?---\s)|(?=--- !\w+\r?\nPass: )(?<=[^\n])(?<!^\xEF\xBB\xBF)/;
 
@@ -40,6 +41,8 @@ export class YamlReader implements ChunkReader {
   private bytes: Buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(BUFFER_BYTES);
   private view: DataView = new DataView(this.bytes.buffer);
   private filled = 0;
+  private hasClosedRecords = false;
+  private endsInMidLine = false;
   private readonly fields = new Int32Array(Role.Argument);
   private args: Int32Array = new Int32Array(64);
 
@@ -60,7 +63,8 @@ export class YamlReader implements ChunkReader {
   }
 
   end(): void {
-    if (this.filled > 0 && this.bytes[this.filled - 1] !== NEWLINE) this.append(Uint8Array.of(NEWLINE));
+    this.endsInMidLine = this.filled > 0 && this.bytes[this.filled - 1] !== NEWLINE;
+    if (this.endsInMidLine) this.append(Uint8Array.of(NEWLINE));
     this.consume(this.filled);
     if (this.bytes.length === BUFFER_BYTES) spareBuffers.push(this.bytes);
   }
@@ -126,6 +130,7 @@ export class YamlReader implements ChunkReader {
 
   private addRecord(seen: number, argumentCount: number): void {
     const { fields, sink } = this;
+    this.hasClosedRecords = true;
     const kind = fields[Role.Tag] + 1;
     const change = seen & (1 << Role.Added) ? fields[Role.Added] : 0;
     sink.add(
@@ -141,8 +146,14 @@ export class YamlReader implements ChunkReader {
   private readOtherDocument(start: number, limit: number): number {
     const end = this.endOfDocument(start, limit);
     const document = this.bytes.toString('utf8', start, end);
-    const isCut = LLVM_LAYOUT.test(document) && !CLOSED.test(document);
-    const problem = isCut ? 'the record is cut short: no `...` line ends it' : readGeneralDocument(document, this.sink);
+    const isClosed = CLOSED.test(document);
+    const isOpen = !isClosed && LLVM_LAYOUT.test(document);
+    // The next record's start ends a record as well. At the file's end, only the earlier records tell what to expect.
+    const isLast = end === this.filled;
+    const isCut = isOpen && (!document.endsWith('\n') || (isLast && (this.hasClosedRecords || this.endsInMidLine)));
+    this.hasClosedRecords ||= isClosed;
+    const unread = isCut ? CUT_SHORT : readGeneralDocument(document, this.sink);
+    const problem = unread && isOpen ? CUT_SHORT : unread;
     if (problem) this.sink.damage({ line: this.lines + 1, offset: null, reason: problem });
     this.countLines(start, end);
     return end;

@@ -2,6 +2,8 @@ import type { ArgumentId, ArgumentListId, FileId, HotnessId, LocationId, StringI
 import { Pools } from '../pools.ts';
 import { type VarintReader, VarintWriter } from './varints.ts';
 
+const SLASH = 0x2f;
+
 /** Gives the ids of one pool new numbers, in order of first use. Id 0 stays 0. */
 class Renumbering<Id extends number> {
   private readonly newIds: Int32Array;
@@ -63,8 +65,11 @@ export class PoolSubset {
     return this.hotnesses.of(id);
   }
 
-  /** The subset as bytes for `readPools`. Each file goes by the one name that `nameOf` gives for its path. */
-  pack(nameOf: (path: StringId) => string): Uint8Array {
+  /**
+   * The subset as bytes for `readPools`. Each file goes by the one name that `nameOf` gives for its path, and each
+   * string that may hold a path is written as `redact` gives it.
+   */
+  pack(nameOf: (path: StringId) => string, redact = (text: string): string => text): Uint8Array {
     const { pools, strings, files, locations } = this;
     const share = this.lists.length / pools.argumentLists.length;
     const fullSize = pools.strings.items.length + 2 * pools.argumentLists.items.length;
@@ -80,7 +85,7 @@ export class PoolSubset {
     writeTuples(out, files, namedFiles, [strings, strings, null]);
     writeTuples(out, this.types, pools.types.data(), [null, strings, strings]);
     writeTuples(out, this.hotnesses, pools.hotness.data(), [null, null, null]);
-    this.writeStrings(out);
+    this.writeStrings(out, redact);
     return out.view();
   }
 
@@ -96,11 +101,17 @@ export class PoolSubset {
     }
   }
 
-  private writeStrings(out: VarintWriter): void {
-    const { strings } = this.pools;
+  private writeStrings(out: VarintWriter, redact: (text: string) => string): void {
+    const { pools } = this;
     const { oldIds, length } = this.strings;
-    writeLengths(out, this.strings, strings.offsets);
-    for (let id = 1; id < length; id++) out.raw(strings.view(oldIds[id] as StringId));
+    for (let id = 1; id < length; id++) {
+      if (!pools.strings.view(oldIds[id] as StringId).includes(SLASH)) continue;
+      const text = pools.text(oldIds[id] as StringId);
+      const redacted = redact(text);
+      if (redacted !== text) oldIds[id] = pools.strings.intern(redacted);
+    }
+    writeLengths(out, this.strings, pools.strings.offsets);
+    for (let id = 1; id < length; id++) out.raw(pools.strings.view(oldIds[id] as StringId));
   }
 }
 

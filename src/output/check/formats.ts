@@ -4,7 +4,7 @@ import type { Checked, Failure } from '../../model/check.ts';
 import { markdownProse } from '../findings/formats.ts';
 import { findingDiagnostic } from '../findings/text.ts';
 import { jsonDocument } from '../json.ts';
-import { type SarifEntry, sarifLog } from '../sarif.ts';
+import { type SarifContext, type SarifEntry, sarifLog } from '../sarif.ts';
 import { markdownText } from '../table.ts';
 import { type Diagnostic, diagnosticText, type LinesOf, withPlace } from '../terminal/diagnostic.ts';
 import { printable, style } from '../terminal/style.ts';
@@ -68,12 +68,12 @@ const gnuLine = (failure: Failure): string =>
   `${printable(`${failure.file === null ? 'optlens' : formatPosition(failure)}: error: ${[failure.message, ...explanation(failure)].join('. ')}`)}\n`;
 
 export const CHECK_WRITERS = {
-  text: (checked, linesOf) => [
+  text: (checked, { linesOf }) => [
     ...checked.failures.map((failure) => failureText(failure, linesOf)),
     `${style.bold((checked.passed ? style.green : style.red)(summary(checked)))}\n`,
   ],
   json: (checked) => [jsonDocument(checked)],
   markdown: (checked) => [`### optlens\n\n${summary(checked)}\n\n`, ...checked.failures.map(markdownItem)],
-  sarif: ({ failures }, linesOf) => [sarifLog(failures.map(sarifEntry), linesOf)],
+  sarif: ({ failures }, context) => [sarifLog(failures.map(sarifEntry), context)],
   gnu: ({ failures }) => failures.map(gnuLine),
-} satisfies Record<string, (checked: Checked, linesOf: LinesOf) => string[]>;
+} satisfies Record<string, (checked: Checked, context: SarifContext) => string[]>;

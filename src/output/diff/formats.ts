@@ -1,11 +1,9 @@
 import { allChanges, changeTitle } from '../../analysis/diff/words.ts';
-import type { Build } from '../../model/build.ts';
 import { CHANGE_KINDS, type ChangeKind, type Comparison, type FindingChange } from '../../model/comparison.ts';
 import type { Finding } from '../../model/finding.ts';
 import { gnuLine, sarifEntry } from '../findings/formats.ts';
 import { jsonDocument, jsonLine } from '../json.ts';
-import { type SarifEntry, sarifLog } from '../sarif.ts';
-import type { LinesOf } from '../terminal/diagnostic.ts';
+import { type SarifContext, type SarifEntry, sarifLog } from '../sarif.ts';
 import { comparisonMarkdown } from './markdown.ts';
 import { comparisonText, newestFirst } from './text.ts';
 
@@ -32,9 +30,7 @@ function sarifEntries(comparison: Comparison): SarifEntry[] {
     });
 }
 
-interface Context {
-  linesOf: LinesOf;
-  skipped: Build['skipped'];
+interface Context extends SarifContext {
   /** The user's own cut, if any. */
   top?: number;
 }
@@ -51,6 +47,6 @@ export const COMPARISON_WRITERS = {
   markdown: (comparison, { top }) => [
     comparisonMarkdown(comparison, top ?? DEFAULT_TOPS.markdown ?? Infinity, top === undefined),
   ],
-  sarif: (comparison, { linesOf, skipped }) => [sarifLog(sarifEntries(comparison), linesOf, skipped)],
+  sarif: (comparison, context) => [sarifLog(sarifEntries(comparison), context)],
   gnu: (comparison) => allChanges(comparison).map(({ kind, change }) => gnuLine(titled(kind, change))),
 } satisfies Record<string, (comparison: Comparison, context: Context) => Iterable<string>>;

@@ -1,6 +1,7 @@
 import { causesNamed } from '../../analysis/advice/causes.ts';
 import { formatPosition } from '../../analysis/describe.ts';
 import type { Advice, Finding } from '../../model/finding.ts';
+import { withoutHome } from '../private-paths.ts';
 import type { SarifEntry } from '../sarif.ts';
 import { markdownText } from '../table.ts';
 import { withPlace } from '../terminal/diagnostic.ts';
@@ -23,7 +24,7 @@ export function gnuLine(finding: Finding): string {
 
 /** Markdown in which what stands between backticks is code, and all else is plain text. */
 export const markdownProse = (text: string): string =>
-  printable(text)
+  printable(withoutHome(text))
     .split(/(`[^`]+`)/)
     .map((part, index) => (index % 2 === 1 ? part : markdownText(part)))
     .join('');

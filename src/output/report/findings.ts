@@ -66,7 +66,7 @@ export function addFrontPage(
   if (ranking > 0) {
     const subset = new PoolSubset(build.remarks.pools);
     folder.add('top-findings', writeFindingShard(build.remarks, records, places, subset, fixIds(build)));
-    folder.add('top-pools', subset.pack(nameOf));
+    folder.add('top-pools', subset.pack(nameOf, folder.redact));
   }
   return {
     total: records.length,

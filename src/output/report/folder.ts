@@ -15,6 +15,7 @@ import { gzip } from 'node:zlib';
 import { DATA_CALLBACK } from '../../model/report/report-index.ts';
 import { UserError } from '../../model/user-error.ts';
 import { replaceFile, writeWhole } from '../../system/replace-file.ts';
+import { type Redact, redactedJson } from '../private-paths.ts';
 
 const PAGE = 'index.html';
 const DATA_FOLDER = 'optlens-data';
@@ -68,7 +69,11 @@ export class ReportFolder {
   private readonly files = new Map<string, string>();
   private readonly pending: Promise<void>[] = [];
 
-  constructor(private readonly folder: string) {
+  constructor(
+    private readonly folder: string,
+    /** Every text in the report, other than source code, goes through this. */
+    readonly redact: Redact,
+  ) {
     this.dataFolder = join(folder, DATA_FOLDER);
     this.oldFiles = new Set(existsSync(this.dataFolder) ? readdirSync(this.dataFolder) : []);
   }
@@ -80,7 +85,7 @@ export class ReportFolder {
   }
 
   addJson(name: string, value: unknown): void {
-    this.add(name, Buffer.from(JSON.stringify(value)));
+    this.add(name, Buffer.from(redactedJson(value, this.redact)));
   }
 
   addCompressed(name: string, content: Buffer): void {

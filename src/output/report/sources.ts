@@ -23,7 +23,8 @@ export function addSources(
     size = 0;
   };
   for (const source of [...build.sources.values()].sort((a, b) => compareText(a.name, b.name))) {
-    const text = source.text === 'available' && keeps(source.name) ? build.readSource(source) : null;
+    const text =
+      source.text === 'available' && !source.isOutsideRoots && keeps(source.name) ? build.readSource(source) : null;
     if (text === null) continue;
     if (size + text.length > SHARD_BYTES) flush();
     slices.set(source, { shard, start: size, end: size + text.length });

@@ -6,10 +6,10 @@ import { asIds, type StringId } from '../../model/ids.ts';
 import { packRows } from '../../model/report/packed-rows.ts';
 import { PoolSubset } from '../../model/report/pool-subset.ts';
 import type { ReportFile, ReportIndex } from '../../model/report/report-index.ts';
+import { withoutLocalPaths } from '../private-paths.ts';
 import { addFindings, addFrontPage, reportedFindings } from './findings.ts';
 import { ReportFolder } from './folder.ts';
 import { hottestRows } from './hottest.ts';
-import { publishedName } from './names.ts';
 import { namesFrom } from './own-demangler.ts';
 import { compressedDemangler, pageWith, provenanceOf } from './page.ts';
 import { shardByFile } from './shards.ts';
@@ -55,13 +55,13 @@ export async function writeReportFiles(
 ): Promise<WrittenReport> {
   const { sources } = build;
   const keepsFile = matchersOf(selection, build.demangle).file ?? (() => true);
-  const folder = new ReportFolder(path);
+  const folder = new ReportFolder(path, withoutLocalPaths(build.roots));
   try {
     const texts = addSources(folder, build, keepsFile);
     const namedPaths = new Set<StringId>();
     const nameOf = (id: StringId): string => {
       namedPaths.add(id);
-      return publishedName(sources.get(id)?.name ?? '');
+      return sources.get(id)?.name ?? '';
     };
 
     const { rows, leftOut } = selectRows(build, selection, external ? 'all' : 'user');
@@ -72,7 +72,7 @@ export async function writeReportFiles(
     for (const [shard, items] of placed.items.entries())
       folder.add(`rows-${shard}`, packRows(build.remarks, asIds(items), subset));
     const findings = addFindings(folder, build, records, subset);
-    folder.add('pools', subset.pack(nameOf));
+    folder.add('pools', subset.pack(nameOf, folder.redact));
     const summary = addFrontPage(folder, build, records, nameOf);
     folder.addCompressed('demangler', compressedDemangler());
     if (demangler) folder.addJson('names', namesFrom(demangler, build, rows));
@@ -81,7 +81,7 @@ export async function writeReportFiles(
     if (hot.length > 0) {
       const hotSubset = new PoolSubset(build.remarks.pools);
       folder.add('hottest-rows', packRows(build.remarks, hot, hotSubset));
-      folder.add('hottest-pools', hotSubset.pack(nameOf));
+      folder.add('hottest-pools', hotSubset.pack(nameOf, folder.redact));
     }
 
     const sections = await makeSections();
@@ -92,7 +92,6 @@ export async function writeReportFiles(
       .map(
         ([id, source]): ReportFile => ({
           ...source,
-          name: publishedName(source.name),
           text: source.text === 'available' && !texts.has(source) ? 'withheld' : source.text,
           counts: countsIn(id),
           rows: placed.slices.get(id) ?? null,
@@ -113,7 +112,7 @@ export async function writeReportFiles(
       highlight,
       sections: Object.fromEntries(sections.map(([name, { count }]) => [name, count ?? null])),
     };
-    const page = await folder.commit((scripts) => pageWith({ ...index, scripts }));
+    const page = await folder.commit((scripts) => pageWith({ ...index, scripts }, folder.redact));
     return { index: page, total: counts.types.reduce((sum, { total }) => sum + total, 0), leftOut };
   } catch (error) {
     await folder.abandon();

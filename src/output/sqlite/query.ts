@@ -1,4 +1,5 @@
 import { parseRegex } from '../../analysis/selection.ts';
+import { plural } from '../../analysis/words.ts';
 import { memo } from '../../model/memo.ts';
 import { UserError } from '../../model/user-error.ts';
 import { type Database, sqlite } from './database.ts';
@@ -37,6 +38,37 @@ export function parseStatement(query: string): Statement {
 const columnsOf = (database: Database, view: string): string[] =>
   database.all('SELECT name FROM pragma_table_info(?)', view).map(({ name }) => String(name));
 
+/** An answer is held whole, and a recursive query need not end. */
+const MAX_ANSWER_MB = 512;
+const BYTES_PER_ROW = 96;
+const BYTES_PER_CELL = 8;
+
+function rowsOf(database: Database, query: string): Answer['rows'] {
+  const statement = database.prepare(query);
+  const rows: Answer['rows'] = [];
+  let bytes = 0;
+  try {
+    for (const row of statement.iterate() as Iterable<Record<string, SqlValue | Uint8Array>>) {
+      bytes += BYTES_PER_ROW;
+      for (const column in row) {
+        const value = row[column];
+        if (value instanceof Uint8Array) bytes += 2 * value.length;
+        else bytes += BYTES_PER_CELL + (typeof value === 'string' ? value.length : 0);
+        if (bytes > MAX_ANSWER_MB << 20) {
+          throw new UserError(
+            `the answer passes ${MAX_ANSWER_MB} MB after ${plural(rows.length, 'row')}. Add a LIMIT, see that a recursive query ends, or export with \`optlens convert\`.`,
+          );
+        }
+        if (value instanceof Uint8Array) row[column] = Buffer.from(value).toString('hex');
+      }
+      rows.push(row as Answer['rows'][number]);
+    }
+    return rows;
+  } finally {
+    statement.finalize();
+  }
+}
+
 export function answer(database: Database, { text, isSelect }: Statement): Answer {
   const regex = memo((pattern: string) => parseRegex('REGEXP', pattern));
   database.function('regexp', (pattern, value) => (value === null ? null : regex(String(pattern)).test(String(value))));
@@ -47,15 +79,8 @@ export function answer(database: Database, { text, isSelect }: Statement): Answe
       database.exec(`CREATE TEMP VIEW _answer AS ${text}`);
     }
     database.exec('PRAGMA query_only = ON');
-    const rows = database.all(isSelect ? 'SELECT * FROM _answer' : text) as Record<string, SqlValue | Uint8Array>[];
-    const columns = isSelect ? columnsOf(database, '_answer') : Object.keys(rows[0] ?? {});
-    for (const row of rows) {
-      for (const column of columns) {
-        const value = row[column];
-        if (value instanceof Uint8Array) row[column] = Buffer.from(value).toString('hex');
-      }
-    }
-    return { columns, rows: rows as Answer['rows'] };
+    const rows = rowsOf(database, isSelect ? 'SELECT * FROM _answer' : text);
+    return { columns: isSelect ? columnsOf(database, '_answer') : Object.keys(rows[0] ?? {}), rows };
   } catch (error) {
     if (!(error instanceof sqlite().SQLite3Error)) throw error;
     throw new UserError(`SQL: ${error.message.replace(/^UserError: /, '')}${hint(database, text, error.message)}`);

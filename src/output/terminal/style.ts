@@ -1,6 +1,7 @@
 import { fstatSync } from 'node:fs';
 import picocolors from 'picocolors';
 import type { Kind } from '../../model/remark.ts';
+import { withoutHome } from '../private-paths.ts';
 
 /** Colours for a file descriptor. picocolors would also colour a pipe whenever CI is set. */
 function colorsFor(descriptor: 1 | 2): ReturnType<typeof picocolors.createColors> {
@@ -24,7 +25,9 @@ export const printable = (text: string): string =>
   );
 
 /** Cuts the middle out of a long name: both its ends tell the most. */
-export function shorten(text: string, width: number): string {
+export function shorten(whole: string, width: number): string {
+  // Once it is cut in two, the home folder could no longer be taken out of what gets published.
+  const text = whole.length > width ? withoutHome(whole) : whole;
   if (text.length <= width) return text;
   const tail = Math.floor(width / 3);
   return `${text.slice(0, width - tail - 1)}…${text.slice(-tail)}`;

@@ -20,11 +20,12 @@ import {
   type Unit,
 } from '../../model/manifest.ts';
 import { languageOf } from '../../model/source-file.ts';
-import { pathWithin, realFile } from '../../system/paths.ts';
+import { realFile } from '../../system/paths.ts';
 import { replaceFile, writeWhole } from '../../system/replace-file.ts';
 import type { Compiled, CompiledBinary } from '../project.ts';
 import { buildFilesOf, sha256Of } from './build-files.ts';
 import { type CompiledUnit, digestOf, inputStamp, outputStamp, UNIT_STEM } from './unit-cache.ts';
+import { userFileTest } from './user-files.ts';
 
 /** Lists what optlens has put in the capture, from before it is written until after it is removed. */
 const LEDGER_NAME = 'optlens-files.txt';
@@ -47,23 +48,25 @@ export function createCaptureFolder(folder: string): void {
 
 /** The user's sources as they were compiled, or the path of one that has been edited since. */
 export function readSources({ units, sourceRoots, copy }: Compiled): SourceText[] | string {
-  const sources = new Map<string, SourceText | null>();
+  const sources = new Map<string, SourceText>();
   const checked = new Set<string>();
-  for (const [input, stamp] of units.flatMap((unit) => Object.entries(unit.inputs))) {
-    if (checked.has(`${stamp}${input}`)) continue;
-    checked.add(`${stamp}${input}`);
-    const compiled = realFile(input);
-    const path = compiled && (copy?.originalOf(compiled) ?? compiled);
-    if (path && !sources.has(path)) {
-      const isWanted = languageOf(path) !== null && sourceRoots.some((root) => pathWithin(root, path) !== null);
-      sources.set(path, isWanted ? readSource(path, compiled, copy?.isGenerated(compiled)) : null);
+  for (const { unit, inputs } of units) {
+    const isUserFile = userFileTest(unit, sourceRoots);
+    for (const [input, stamp] of Object.entries(inputs)) {
+      if (checked.has(`${stamp}${input}`)) continue;
+      checked.add(`${stamp}${input}`);
+      const compiled = realFile(input);
+      const path = compiled && (copy?.originalOf(compiled) ?? compiled);
+      if (path && !sources.has(path) && isUserFile(path, compiled)) {
+        sources.set(path, readSource(path, compiled, unit, copy?.isGenerated(compiled)));
+      }
+      if (path && sources.has(path) && inputStamp(input) !== stamp) return path;
     }
-    if (path && sources.get(path) && inputStamp(input) !== stamp) return path;
   }
-  return [...sources.values()].filter((source) => source !== null).sort((a, b) => compareText(a.path, b.path));
+  return [...sources.values()].sort((a, b) => compareText(a.path, b.path));
 }
 
-function readSource(path: string, compiled: string, isGenerated = false): SourceText {
+function readSource(path: string, compiled: string, unit: Unit, isGenerated = false): SourceText {
   const bytes = readFileSync(compiled);
   const sha256 = sha256Of(bytes);
   return {
@@ -71,6 +74,7 @@ function readSource(path: string, compiled: string, isGenerated = false): Source
     copy: `sources/${sha256.slice(0, 12)}-${shortName(path)}`,
     sha256,
     bytes,
+    ...(languageOf(path) === null && { language: unit.language }),
     ...(isGenerated && { generated: true }),
   };
 }

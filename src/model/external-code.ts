@@ -1,4 +1,4 @@
-import type { Owner } from '../model/source-file.ts';
+import type { Owner } from './source-file.ts';
 
 /** How rustc names its standard library, which is the same on every machine. */
 export const RUST_LIBRARY =
@@ -11,6 +11,11 @@ const PLACES: { owner: Owner; folder: RegExp }[] = [
   { owner: 'toolchain', folder: /\/(Microsoft Visual Studio|Windows Kits)\// },
   { owner: 'dependency', folder: /\/registry\/src\/[^/]+-[\da-f]{16}\/|\/git\/checkouts\// },
   { owner: 'dependency', folder: /\/(_deps|vcpkg_installed|\.conan2?)\/|^\/opt\/.*?\/include\// },
+  {
+    owner: 'dependency',
+    folder:
+      /\/((site|dist)-packages|node_modules|\.local\/include|\.cache\/CPM|(\w*conda\w*|miniforge\w*|envs\/[^/]+)\/include)\//,
+  },
 ];
 
 /** Who owns a path that lies in a well-known place, and how long the part is that says so. */
