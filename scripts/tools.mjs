@@ -22,6 +22,10 @@ const TEST_PACKAGES = {
   ccache: 'ccache',
   sqlite3: 'sqlite3',
   chromium: 'chromium',
+  'firefox-esr': 'firefox-esr',
+  'webkit2gtk-driver': 'WebKitWebDriver',
+  xvfb: 'xvfb-run',
+  xauth: 'xauth',
   git: 'git',
   'linux-perf': 'perf',
   valgrind: 'valgrind',
@@ -38,6 +42,7 @@ const CONDA_ENVIRONMENTS = {
   clang: { packages: ['clang=23', 'clangxx=23'], program: 'clang++' },
   gcc: { packages: ['gcc=16', 'gxx=16'], program: 'g++' },
   samply: { packages: ['samply=0.13'], program: 'samply' },
+  geckodriver: { packages: ['geckodriver'], program: 'geckodriver' },
 };
 
 const succeeds = (program, args) => spawnSync(program, args, { stdio: 'ignore' }).status === 0;

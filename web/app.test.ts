@@ -28,7 +28,7 @@ test('the front page has the findings of the terminal, with their source and adv
   await page
     .getByLabel('Remarks by pass')
     .getByRole('link', { name: /^inline/ })
-    .click();
+    .click({ position: { x: 9, y: 9 } });
   await eventually(async () => new Set((await tableRows(page, 'Remarks')).map(([, pass]) => pass))).toEqual(
     new Set(['inline']),
   );
@@ -37,7 +37,7 @@ test('the front page has the findings of the terminal, with their source and adv
 test('verdicts and roll-ups lead to their findings', async () => {
   const page = await openReport(report);
   const places = () => eventually(async () => (await tableRows(page, 'Findings')).map((cells) => cells[2]).sort());
-  await page.getByRole('link', { name: '2 vectorized' }).click();
+  await page.getByRole('link', { name: '2 vectorized' }).last().click();
   await places().toEqual(['basic.c:6:3', 'chain.cpp:6:5']);
   await page.goBack();
   await page.getByRole('link', { name: /LTO/ }).click();
@@ -104,7 +104,11 @@ test('markup in names, messages and sources stays text', async () => {
   });
   const page = await openReport(reportOf(cwd));
   await textOf(page, '[aria-label="Top functions"]').toContain(markup);
-  await page.getByLabel('Top files').getByRole('link').click();
+  await page
+    .getByLabel('Top files')
+    .getByRole('link')
+    .first()
+    .click({ position: { x: 9, y: 9 } });
   await textOf(page, '.cm-line').toBe(`/* ${markup} */`);
   await page.getByLabel('Views').getByRole('link', { name: 'Remarks' }).click();
   await eventually(() => tableRows(page, 'Remarks')).toEqual([
@@ -125,7 +129,7 @@ test('an empty input gives a report whose every view opens', async () => {
   const page = await openReport(reportOf(scratch({ 'a.opt.yaml': '' })));
   await textOf(page, '.overview').toMatch(/0 remarks.*This report has no remarks/);
   await page.keyboard.press('2');
-  await textOf(page, 'output').toBe('0 remarks, 0 distinct');
+  await textOf(page, 'output').toBe('0 remarks');
   await page.keyboard.press('3');
   await textOf(page, 'main').toContain('No remark has a location');
 });
@@ -148,4 +152,28 @@ test('data loads on demand, and a missing script is named', async () => {
   await page.locator('.finding').first().waitFor();
   await page.keyboard.press('3');
   await textOf(page, '[role=alert]').toContain('Cannot load optlens-data/');
+});
+
+test('without its sources a finding keeps its fix, and the page says what is missing', async () => {
+  const folder = reportOf(project);
+  const data = join(folder, 'optlens-data');
+  for (const name of readdirSync(data)) if (name.startsWith('sources')) rmSync(join(data, name));
+  const page = await openReport(folder);
+  await textOf(page, '[role=alert]').toContain('Cannot load optlens-data/sources');
+  await textOf(page, '.finding:first-child').toContain(plain(findingsOf(project)[0].advice[0].fix));
+});
+
+test('a chart unfolds in place, and a part of a bar leads to that part alone', async () => {
+  const passes = Array.from({ length: 16 }, (_, i) => remarkYaml({ pass: `p${i}` }));
+  const yaml = [...passes, remarkYaml({ pass: 'p0', kind: 'Passed' })];
+  const page = await openReport(reportOf(scratch({ 'a.opt.yaml': yaml.join('') })));
+  const chart = page.getByLabel('Remarks by pass');
+  await chart.getByRole('button', { name: '6 more' }).click();
+  await eventually(() => chart.locator('.label').count()).toBe(16);
+  await chart.getByTitle('1 passed').click();
+  await eventually(async () => (await tableRows(page, 'Remarks')).map((cells) => cells.slice(0, 2))).toEqual([
+    ['passed', 'p0'],
+  ]);
+  await page.goBack();
+  await eventually(() => chart.locator('.label').count()).toBe(16);
 });

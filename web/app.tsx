@@ -7,10 +7,11 @@ import { FindingsView } from './findings/findings-view.tsx';
 import { Help } from './help.tsx';
 import { Overview } from './overview/overview.tsx';
 import { RemarksView } from './remarks/remarks-view.tsx';
-import { go, href, useRoute } from './route.ts';
+import { href, isPlainClick, lastHref, resume, useRoute } from './route.ts';
 import { SourceView } from './source/source-view.tsx';
 import { ThemeButton, toggleTheme } from './theme.tsx';
 import { useKeys } from './ui/hooks.ts';
+import { LoadFailure } from './ui/loading.tsx';
 import { Empty } from './ui/parts.tsx';
 import { Prose } from './ui/text.tsx';
 
@@ -36,18 +37,13 @@ const TABS: Tab[] = [
   })),
 ];
 
-/** A tab leads back to where it was left. */
-const lastVisited = new Map<string, string>();
-const linkTo = ({ name }: Tab): string => lastVisited.get(name) ?? href(name);
-
 export function App(): VNode {
   const { view, params } = useRoute();
   const current = TABS.find(({ name }) => name === view);
-  lastVisited.set(view, href(view, params));
   useEffect(() => {
     document.title = `${(view === 'source' && params.file) || (current?.title ?? view)} · ${index.title} · optlens`;
   });
-  useKeys({ t: toggleTheme, ...Object.fromEntries(TABS.map((tab, i) => [i + 1, () => go(linkTo(tab))])) });
+  useKeys({ t: toggleTheme, ...Object.fromEntries(TABS.map((tab, i) => [i + 1, () => resume(tab.name)])) });
   return (
     <div class="app">
       <header class="top">
@@ -58,10 +54,19 @@ export function App(): VNode {
           </svg>
           optlens
         </a>
-        <span class="project">{index.title}</span>
+        <h1 class="project">{index.title}</h1>
         <nav aria-label="Views">
           {TABS.map((tab) => (
-            <a key={tab.name} href={linkTo(tab)} aria-current={tab === current ? 'page' : undefined}>
+            <a
+              key={tab.name}
+              href={lastHref(tab.name)}
+              aria-current={tab === current ? 'page' : undefined}
+              onClick={(event) => {
+                if (!isPlainClick(event)) return;
+                event.preventDefault();
+                resume(tab.name);
+              }}
+            >
               {tab.title}
               {tab.count != null && <span class="count">{formatCount(tab.count)}</span>}
             </a>
@@ -75,6 +80,7 @@ export function App(): VNode {
           <Prose text={warning} />
         </p>
       ))}
+      <LoadFailure />
       <main key={view}>{current ? <current.View /> : <Empty>This report has no view called “{view}”.</Empty>}</main>
     </div>
   );

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { eventually, goTo, openReport } from '../test/support/browser.ts';
+import { eventually, goTo, openReport, settled } from '../test/support/browser.ts';
 import { build } from '../test/support/capture.ts';
 import { scratch, writeFiles } from '../test/support/files.ts';
 import { optlens } from '../test/support/run.ts';
@@ -54,11 +54,24 @@ test.each([1400, 400])('at %i pixels each view fits the window, and shows markup
 test.each(['-1', '(', '', 'length'])('no view breaks on a URL whose every parameter is "%s"', async (value) => {
   const page = await openReport(report);
   const names =
-    'q kind pass name function hotness topic verdict reason rollup sort row line layer files region item zoom by size change measure';
+    'q kind pass name function hotness topic verdict reason rollup sort row line layer files region item zoom by size change measure finding details at module';
   const query = names.replace(/(\w+) ?/g, `$1=${value}&`);
   for (const view of ['findings', 'remarks', 'source', 'loops', 'generics', 'diff']) {
     await goTo(page, `#${view}?${query}`);
     await eventually(() => page.locator('[aria-current]').getAttribute('href')).toContain(view);
     await eventually(() => page.locator('output').textContent()).toMatch(/\d/);
+  }
+});
+
+test('at 800 pixels no figure of a table is cut off', async () => {
+  const page = await openReport(report, '', { viewport: { width: 800, height: 800 } });
+  for (const hash of ['#diff?measure=instructions', '#diff?measure=cycles', '#remarks?row=0', '#loops', '#generics']) {
+    await goTo(page, hash);
+    await settled(page);
+    const isCut = (cell) =>
+      cell.scrollWidth > cell.clientWidth ||
+      cell.getBoundingClientRect().right > cell.closest('.table').getBoundingClientRect().right;
+    for (const cell of await page.locator('.table tr:first-child .right').all())
+      expect(await cell.evaluate(isCut), hash).toBe(false);
   }
 });

@@ -4,7 +4,7 @@ import { diff } from './diff/index.tsx';
 import type { Extension, LineAnnotation } from './extension.ts';
 import { generics } from './generics/index.tsx';
 import { loops } from './loops/index.tsx';
-import { Load } from './ui/parts.tsx';
+import { Load } from './ui/loading.tsx';
 
 const ALL = [
   { name: 'loops', title: 'Loops', extension: loops as Extension<unknown> },

@@ -1,19 +1,28 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { newVisit, notePlace, type Visit, visitInHistory } from './visits.ts';
 
 /** A place in the report, written in the URL as `#view?name=value`. */
 export interface Route {
   view: string;
   params: Record<string, string | undefined>;
+  visit: Visit;
 }
 
 export type Params = Record<string, string | number | null | undefined>;
 
-const CHANGE = 'routechange';
+/** `push` makes a step for Back to undo. `replace` suits small moves, such as the selected row. */
+type Step = 'push' | 'replace';
 
-export function currentRoute(): Route {
+function routeInUrl(visit: Visit): Route {
   const [, view, query] = /^#?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
-  return { view: view || 'overview', params: Object.fromEntries(new URLSearchParams(query)) };
+  return { view: view || 'overview', params: Object.fromEntries(new URLSearchParams(query)), visit };
 }
+
+let current = routeInUrl(visitInHistory());
+const lastRoutes = new Map([[current.view, current]]);
+const listeners = new Set<(route: Route) => void>();
+
+export const currentRoute = (): Route => current;
 
 /** A link to a view. Null and undefined parameters are left out. */
 export function href(view: string, params: Params = {}): string {
@@ -25,27 +34,59 @@ export function href(view: string, params: Params = {}): string {
 export const sourceHref = (file: string, line?: number | null, params: Params = {}): string =>
   href('source', { file, line: line || null, ...params });
 
-/** `push` makes a step for Back to undo. `replace` suits small moves, such as the selected row. */
-export function go(link: string, step: 'push' | 'replace' = 'push'): void {
-  if (link === location.hash) return;
-  history[step === 'push' ? 'pushState' : 'replaceState'](null, '', link);
-  dispatchEvent(new Event(CHANGE));
+/** Whether a parameter that is a switch is on. */
+export const isOn = (param: string | undefined): boolean => param !== undefined && !/^(0|false|no|off)$/.test(param);
+
+function arrive(visit: Visit): void {
+  current = routeInUrl(visit);
+  lastRoutes.set(current.view, current);
+  for (const listener of listeners) listener(current);
 }
 
-/** Changes some parameters of the current view. */
-export function setParams(changes: Params, step: 'push' | 'replace' = 'push'): void {
-  const { view, params } = currentRoute();
-  go(href(view, { ...params, ...changes }), step);
+function navigate(link: string, step: Step, visitOf: () => Visit): void {
+  notePlace();
+  const visit = visitOf();
+  const isNewStep = step === 'push' && link !== href(current.view, current.params);
+  history[isNewStep ? 'pushState' : 'replaceState'](visit.id, '', link);
+  arrive(visit);
 }
+
+/** Goes to what a link names, also if the reader has only scrolled away from it. */
+export const go = (link: string): void => navigate(link, 'push', newVisit);
+
+/** Changes some parameters of the current view, and keeps the reader's place in it. */
+export function setParams(changes: Params, step: Step = 'push'): void {
+  const { view, params, visit } = current;
+  navigate(href(view, { ...params, ...changes }), step, () => (step === 'push' ? newVisit(visit.kept) : visit));
+}
+
+export const lastHref = (view: string): string => href(view, lastRoutes.get(view)?.params);
+
+/** Goes back to where a view was left. */
+export const resume = (view: string): void =>
+  navigate(lastHref(view), 'push', () => newVisit(lastRoutes.get(view)?.visit.kept));
+
+export const isPlainClick = (event: MouseEvent): boolean =>
+  !(event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+
+addEventListener('popstate', () => {
+  notePlace();
+  arrive(visitInHistory());
+});
+
+addEventListener('click', (event) => {
+  const link = (event.target as Element).closest('a[href^="#"]')?.getAttribute('href');
+  if (!link || !isPlainClick(event)) return;
+  event.preventDefault();
+  go(link);
+});
 
 export function useRoute(): Route {
-  const [, setHash] = useState(location.hash);
+  const [, setRoute] = useState(current);
   useLayoutEffect(() => {
-    const update = (): void => setHash(location.hash);
-    const listening = new AbortController();
-    for (const event of ['hashchange', CHANGE]) addEventListener(event, update, { signal: listening.signal });
-    update();
-    return () => listening.abort();
+    listeners.add(setRoute);
+    setRoute(current);
+    return () => void listeners.delete(setRoute);
   }, []);
-  return currentRoute();
+  return current;
 }

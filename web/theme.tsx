@@ -1,24 +1,18 @@
 import type { VNode } from 'preact';
+import { withStorage } from './storage.ts';
 
 const KEY = 'optlens-theme';
 const { style } = document.documentElement;
 
-/** Browsers can be set to refuse storage. The choice then lasts as long as the page. */
-function withStorage(use: (storage: Storage) => void): void {
-  try {
-    use(localStorage);
-  } catch {}
-}
-
 export function applySavedTheme(): void {
-  withStorage((storage) => style.setProperty('color-scheme', storage.getItem(KEY)));
+  withStorage('localStorage', (storage) => style.setProperty('color-scheme', storage.getItem(KEY)));
 }
 
 /** Switches between the system's theme and the other one. */
 export function toggleTheme(): void {
   const other = matchMedia('(prefers-color-scheme: dark)').matches ? 'light' : 'dark';
   style.colorScheme = style.colorScheme === other ? '' : other;
-  withStorage((storage) => storage.setItem(KEY, style.colorScheme));
+  withStorage('localStorage', (storage) => storage.setItem(KEY, style.colorScheme));
 }
 
 export const ThemeButton = (): VNode => (

@@ -12,7 +12,7 @@ export interface Selection {
   omit?: readonly string[];
   /** Tried on the demangled and on the mangled name. */
   function?: string;
-  /** Without a slash, tried on the file's base name. */
+  /** Without a slash, tried on the file's base name. A folder selects all that is in it. */
   file?: string;
   minHotness?: bigint;
 }
@@ -37,7 +37,8 @@ function fileMatcher(glob: string): (name: string) => boolean {
   const pattern = glob.replace(/^\.\//, '');
   const matches = picomatch(pattern, { dot: true, basename: !pattern.includes('/') });
   // Real names can hold characters that mean something in a glob.
-  return (name) => name === pattern || matches(name.replaceAll('\\', '/'));
+  const folder = pattern.replace(/\/?$/, '/');
+  return (name) => name === pattern || name.startsWith(folder) || matches(name.replaceAll('\\', '/'));
 }
 
 export function matchersOf(selection: Selection, demangle: (symbol: string) => string): Matchers {

@@ -1,5 +1,12 @@
+import { readFileSync } from 'node:fs';
 import { afterAll, afterEach, expect } from 'vitest';
 import { launchChromium, reportUrl } from '../../scripts/chromium.mjs';
+
+/** A script that gives a page `window.linkWalker`. */
+export const LINK_WALKER = `${readFileSync(new URL('link-walker.js', import.meta.url), 'utf8')}; window.linkWalker = linkWalker;`;
+
+/** Generous, for a busy machine. A shorter one makes a failing test end sooner. */
+const TIMEOUT = Number(process.env.BROWSER_TIMEOUT_MS ?? 60_000);
 
 let browser = null;
 const pages = [];
@@ -19,19 +26,23 @@ export async function openReport(folder, hash = '', options = {}) {
   browser ??= launchChromium();
   const page = await (await browser).newPage({ viewport: { width: 1400, height: 900 }, offline: true, ...options });
   pages.push(page);
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(TIMEOUT);
   page.on('pageerror', (error) => problems.push(error.stack));
   // The page itself names a missing data script.
   page.on('console', (message) => message.text().includes('ERR_FILE_NOT_FOUND') || problems.push(message.text()));
   page.on('request', (request) => /^(file|data|blob):/.test(request.url()) || problems.push(request.url()));
+  await page.addInitScript(LINK_WALKER);
   await page.goto(reportUrl(folder, hash));
   return page;
 }
 
 export const goTo = (page, hash) => page.goto(new URL(hash, page.url()).href);
 
+/** Waits until all has loaded and been drawn. */
+export const settled = (page) => page.evaluate(() => linkWalker.settle());
+
 /** Waits until `read` gives a value that passes the matcher that follows. */
-export const eventually = (read) => expect.poll(read, { timeout: 60_000 });
+export const eventually = (read) => expect.poll(read, { timeout: TIMEOUT });
 
 /** The text of each cell of the rows that a table is showing. */
 export const tableRows = (page, label) =>

@@ -1,4 +1,4 @@
-import type { FindingRecord } from '../../src/analysis/findings/record.ts';
+import { type FindingRecord, idOf } from '../../src/analysis/findings/record.ts';
 import { type FindingShard, readFindingShard } from '../../src/analysis/findings/report-shard.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
 import type { Row } from '../../src/model/ids.ts';
@@ -49,3 +49,11 @@ const loadAllOnce = memo(async (): Promise<FindingSet> => {
 });
 
 export const loadAllFindings = (): Promise<FindingSet> => loadAllOnce(null);
+
+export async function loadFinding(id: string): Promise<{ set: RemarkSet; record?: FindingRecord }> {
+  const { set, records } = await loadAllFindings();
+  return { set, record: records.find((record) => idOf(record) === id) };
+}
+
+/** The remarks that a finding rests on. */
+export const evidenceOf = ({ reasons, outcomes }: FindingRecord): Row[] => [...reasons, ...outcomes];

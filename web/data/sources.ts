@@ -1,4 +1,4 @@
-import { indexOfColumn } from '../../src/analysis/columns.ts';
+import { decodeSource, indexOfColumn } from '../../src/analysis/columns.ts';
 import { memo } from '../../src/model/memo.ts';
 import type { ReportFile, Slice } from '../../src/model/report/report-index.ts';
 import { fileNamed, index, loadBytes } from './scripts.ts';
@@ -24,8 +24,7 @@ function openShard(shard: number): LineReader {
   return memo(async ({ bytes, language }: ReportFile) => {
     const { start, end } = bytes as Slice;
     // clang counts a byte-order mark in the columns of the first line, and rustc does not.
-    const decoder = new TextDecoder('utf-8', { ignoreBOM: language !== 'rust' });
-    return decoder.decode((await loading).subarray(start, end)).split(/\r?\n/);
+    return decodeSource((await loading).subarray(start, end), language !== 'rust').split(/\r?\n/);
   });
 }
 

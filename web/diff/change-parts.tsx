@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { ChangeKind, FindingChange, Outcome } from '../../src/model/comparison.ts';
-import { FixList, VerdictBadge } from '../findings/finding-parts.tsx';
+import { FixList, placeOfFinding, VerdictBadge } from '../findings/finding-parts.tsx';
 import { FullName } from '../ui/function-name.tsx';
 import { Badge, Facts, type Tone } from '../ui/parts.tsx';
 import { PlaceText, SourceLink } from '../ui/places.tsx';
@@ -26,7 +26,7 @@ export const Verdict = ({ change: { topic }, outcome }: { change: FindingChange;
 /** What was removed has its line in the old source, which the report lacks. */
 export const ChangePlace = ({ change, short }: { change: FindingChange; short?: boolean }): VNode =>
   change.after || change.file === null ? (
-    <SourceLink at={change} short={short} />
+    <SourceLink at={placeOfFinding(change)} short={short} />
   ) : (
     <span class="muted" title="In the old build">
       <PlaceText at={{ file: change.file, line: change.line }} short={short} />
@@ -59,7 +59,7 @@ export function ChangeDetail({ kind, change }: Listed): VNode {
       <h2>
         <Badge tone={TONES[kind]}>{kind}</Badge> <Prose text={change.headline} />
       </h2>
-      {after && <Snippet at={change} after={5} />}
+      {after && <Snippet at={placeOfFinding(change)} after={5} />}
       <dl class="facts explanation outcomes">
         {Object.entries({ Before: before, Now: after }).map(
           ([title, outcome]) =>

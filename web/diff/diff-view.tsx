@@ -19,14 +19,16 @@ import {
   type MeasureChange,
 } from '../../src/model/comparison.ts';
 import { TOPICS } from '../../src/model/finding.ts';
-import { Summary, TopicToggles } from '../findings/finding-parts.tsx';
+import { placeOfFinding, Summary, TopicToggles, verdictLabel } from '../findings/finding-parts.tsx';
 import { useRoute } from '../route.ts';
 import { functionColumn, locationColumn } from '../ui/columns.tsx';
-import { OneOf, SearchBox, ToggleGroup, toggledIn } from '../ui/controls.tsx';
-import { type Column, DataTable, useSelectedRow, useSorted } from '../ui/data-table.tsx';
-import { Badge, Bar, Split, Status, Toolbar } from '../ui/parts.tsx';
-import { openSource, type Place } from '../ui/places.tsx';
-import { search } from '../ui/text.tsx';
+import { OneOf, SearchBox, ToggleGroup } from '../ui/controls.tsx';
+import { type Column, DataTable, useSorted } from '../ui/data-table.tsx';
+import { applyFacets, type Facet } from '../ui/facets.ts';
+import { Badge, Bar, countOf, Status, Toolbar } from '../ui/parts.tsx';
+import { openSource, type Place, placeInWords } from '../ui/places.tsx';
+import { search } from '../ui/search.ts';
+import { Split, useSelectedRow } from '../ui/split.tsx';
 import { ChangeDetail, ChangePlace, type Listed, TONES, Verdict } from './change-parts.tsx';
 
 const FILTERS = ['q', 'change', 'topic'];
@@ -65,28 +67,31 @@ const CHANGE_COLUMNS: Column<Listed>[] = [
   },
 ];
 
-function ChangeTable({ changes }: { changes: Listed[] }): VNode {
-  const { q, change: kinds, topic } = useRoute().params;
+const FACETS: Record<'change' | 'topic', Facet<Listed>> = {
+  change: { valuesOf: ({ kind }) => kind, isList: true },
+  topic: { valuesOf: ({ change }) => change.topic, isList: true },
+};
+
+const textsOf = ({ kind, change }: Listed): string[] => [
+  kind,
+  placeInWords(change),
+  change.function,
+  change.headline,
+  ...[change.before, change.after].flatMap((outcome) => (outcome ? verdictLabel(outcome.verdict) : [])),
+  ...findingOf(change).reasons.flatMap(({ cause, message }) => [cause ?? '', message]),
+];
+
+function ChangeTable({ listed, empty }: { listed: Listed[]; empty: string }): VNode {
   const selection = useSelectedRow();
-  const listed = useMemo(() => {
-    const [hasKind, hasTopic] = [toggledIn(kinds), toggledIn(topic)];
-    const chosen = changes.filter(({ kind, change }) => hasKind(kind) && hasTopic(change.topic));
-    return search(chosen, q, ({ change }) => [
-      change.file,
-      change.function,
-      change.headline,
-      ...findingOf(change).reasons.map(({ message }) => message),
-    ]);
-  }, [changes, q, kinds, topic]);
   const sorted = useSorted(listed, CHANGE_COLUMNS, 'change');
   const selected: Listed | undefined = sorted.items[selection.selected];
   return (
-    <Split detail={selected && <ChangeDetail {...selected} />} onClose={() => selection.onSelect(null)}>
+    <Split detail={selected && <ChangeDetail {...selected} />} subject={selection.selected}>
       <DataTable
         label="Changes"
         columns={CHANGE_COLUMNS}
-        empty={changes.length > 0 ? 'No change matches.' : 'No verdict changed.'}
-        onOpen={({ change }) => change.after && openSource(change)}
+        empty={empty}
+        onOpen={({ change }) => change.after && openSource(placeOfFinding(change))}
         {...sorted}
         {...selection}
       />
@@ -97,11 +102,14 @@ function ChangeTable({ changes }: { changes: Listed[] }): VNode {
 /** What is gone has its line in the old source, which the report lacks. */
 const placeOf = ({ file, line, after }: MeasureChange): Place => ({ file, line: after === null ? null : line });
 
-function measureColumns(largest: number): Column<MeasureChange>[] {
+function measureColumns(changes: MeasureChange[]): Column<MeasureChange>[] {
+  const largest = changes.reduce((most, change) => Math.max(most, Math.abs(growthOf(change))), 0);
+  const widthFor = (textOf: (change: MeasureChange) => string): string =>
+    `${changes.reduce((most, change) => Math.max(most, 20 + 7.5 * textOf(change).length), 80)}px`;
   const figure = (side: 'before' | 'after', title: string): Column<MeasureChange> => ({
     id: side,
     title,
-    width: '168px',
+    width: widthFor((change) => figureText(change, side)),
     right: true,
     cell: (change) => figureText(change, side),
     sortBy: (change) => change[side] ?? 0,
@@ -111,18 +119,18 @@ function measureColumns(largest: number): Column<MeasureChange>[] {
   );
   return [
     { ...functionColumn<MeasureChange>(({ name }) => name), width: 'minmax(160px, 3fr)', shownFrom: 0 },
-    { ...locationColumn(placeOf), shownFrom: 800 },
+    { ...locationColumn(placeOf), shownFrom: 600 },
     figure('before', 'Before'),
     figure('after', 'Now'),
-    { id: 'growth', title: 'Change', width: '150px', right: true, cell: growthText, sortBy: growthOf },
-    { title: '', shownFrom: 1000, width: 'minmax(60px, 1fr)', cell: bar },
+    { id: 'growth', title: 'Change', width: widthFor(growthText), right: true, cell: growthText, sortBy: growthOf },
+    { title: 'Size of change', shownFrom: 1000, width: 'minmax(120px, 1fr)', cell: bar },
   ];
 }
 
 function MeasureTable({ measure, changes }: { measure: Measure; changes: MeasureChange[] }): VNode {
   const { q } = useRoute().params;
-  const columns = measureColumns(Math.abs(growthOf(changes[0])));
-  const listed = useMemo(() => search(changes, q, ({ name, file }) => [name, file]), [changes, q]);
+  const columns = useMemo(() => measureColumns(changes), [changes]);
+  const listed = useMemo(() => search(changes, q, (change) => [change.name, placeInWords(change)]), [changes, q]);
   return (
     <Split>
       <DataTable
@@ -140,9 +148,13 @@ function MeasureTable({ measure, changes }: { measure: Measure; changes: Measure
 export function DiffView({ data: comparison }: { data: Comparison }): VNode {
   const { counts, notes } = comparison;
   const groups = useMemo(() => measureGroups(comparison), [comparison]);
-  const asked = useRoute().params.measure;
-  const shown = groups.find(([measure]) => measure === asked);
+  const { params } = useRoute();
+  const shown = groups.find(([measure]) => measure === params.measure);
   const changes = useMemo(() => allChanges(comparison), [comparison]);
+  const { items: listed, counts: choices } = useMemo(
+    () => applyFacets(search(changes, params.q, textsOf), FACETS, params),
+    [changes, ...FILTERS.map((name) => params[name])],
+  );
   const kinds = CHANGE_KINDS.filter((kind) => counts[kind] > 0);
   const unlisted = kinds.reduce((sum, kind) => sum + counts[kind] - comparison[kind].length, 0);
   return (
@@ -155,11 +167,15 @@ export function DiffView({ data: comparison }: { data: Comparison }): VNode {
               param="change"
               options={kinds.map((kind) => ({
                 value: kind,
-                label: `${formatCount(counts[kind])} ${kind}`,
+                label: `${formatCount(choices.change.get(kind) ?? 0)} ${kind}`,
                 tone: TONES[kind],
               }))}
+              counts={choices.change}
             />
-            <TopicToggles topics={TOPICS.filter((topic) => changes.some(({ change }) => change.topic === topic))} />
+            <TopicToggles
+              counts={choices.topic}
+              topics={TOPICS.filter((topic) => changes.some(({ change }) => change.topic === topic))}
+            />
           </>
         )}
         {groups.length > 0 && (
@@ -172,14 +188,20 @@ export function DiffView({ data: comparison }: { data: Comparison }): VNode {
           />
         )}
       </Toolbar>
-      {shown ? <MeasureTable measure={shown[0]} changes={shown[1]} /> : <ChangeTable changes={changes} />}
+      {shown ? (
+        <MeasureTable measure={shown[0]} changes={shown[1]} />
+      ) : (
+        <ChangeTable listed={listed} empty={changes.length > 0 ? 'No change matches.' : 'No verdict changed.'} />
+      )}
       <Status
         filters={FILTERS}
         notes={
           !shown && unlisted > 0 ? [`\`optlens diff --top 0\` lists ${formatCount(unlisted)} more`, ...notes] : notes
         }
       >
-        {shown ? measureHeadline(...shown) : countsLine(comparison)}
+        {shown
+          ? measureHeadline(...shown)
+          : `${countOf(listed.length, changes.length + unlisted, 'change')}. ${countsLine(comparison)}`}
       </Status>
     </>
   );

@@ -3,10 +3,10 @@ import type { FindingRecord } from '../../src/analysis/findings/record.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
 import { type Advice, type Finding, type Reason, TOPICS, type Topic, type Verdict } from '../../src/model/finding.ts';
 import { index } from '../data/scripts.ts';
-import { ToggleGroup } from '../ui/controls.tsx';
+import { type Counts, ToggleGroup } from '../ui/controls.tsx';
 import { FunctionName } from '../ui/function-name.tsx';
 import { Badge, type Tone } from '../ui/parts.tsx';
-import { SourceLink } from '../ui/places.tsx';
+import { type Place, SourceLink } from '../ui/places.tsx';
 import { Prose } from '../ui/text.tsx';
 
 export interface FindingProps {
@@ -17,7 +17,7 @@ export interface FindingProps {
 export const VERDICT_TONES: Record<Verdict, Tone> = {
   vectorized: 'good',
   replaced: 'info',
-  unrolled: 'info',
+  unrolled: 'special',
   inlined: 'good',
   'partly-vectorized': 'warn',
   'partly-inlined': 'warn',
@@ -43,9 +43,27 @@ export const VerdictBadge = ({ topic, verdict }: Pick<Finding, 'topic' | 'verdic
 
 const hasTopic = (topic: Topic): boolean => Object.keys(index.findings.tally[topic]).length > 0;
 
-export const TopicToggles = ({ topics = TOPICS.filter(hasTopic) }: { topics?: Topic[] }): VNode => (
-  <ToggleGroup param="topic" options={topics.map((value) => ({ value }))} />
-);
+export const TopicToggles = ({
+  topics = TOPICS.filter(hasTopic),
+  counts,
+}: {
+  topics?: Topic[];
+  counts: Counts;
+}): VNode => <ToggleGroup param="topic" options={topics.map((value) => ({ value }))} counts={counts} />;
+
+/** Where the source view unfolds this finding, whichever others share its line. */
+export const placeOfFinding = ({
+  id,
+  file,
+  line,
+  column,
+}: Pick<Finding, 'id' | 'file' | 'line' | 'column'>): Place => ({
+  file,
+  line,
+  column,
+  params: { finding: id },
+  isNoted: true,
+});
 
 /** A headline, and in grey the reason for it. */
 export const Summary = ({ headline, reason }: { headline: string; reason?: Reason | null }): VNode => (

@@ -2,37 +2,41 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import { positionOf } from '../../src/analysis/describe.ts';
 import { describeFinding } from '../../src/analysis/findings/describe.ts';
-import type { FindingRecord } from '../../src/analysis/findings/record.ts';
-import { formatCount, plural } from '../../src/analysis/words.ts';
+import { type FindingRecord, idOf } from '../../src/analysis/findings/record.ts';
+import { formatCount } from '../../src/analysis/words.ts';
 import { TOPICS, VERDICTS } from '../../src/model/finding.ts';
 import { memoPerObject } from '../../src/model/memo.ts';
 import { type FindingSet, loadAllFindings } from '../data/findings.ts';
 import { hasProfile, index } from '../data/scripts.ts';
-import { attempt, PlaceFilters } from '../remarks/filters.tsx';
-import { useRoute } from '../route.ts';
+import { href, isOn, useRoute } from '../route.ts';
 import { functionColumn, locationColumn } from '../ui/columns.tsx';
-import { Choice, SearchBox, Switch, setFilter, Toggle } from '../ui/controls.tsx';
-import { type Column, DataTable, useSelectedRow, useSorted } from '../ui/data-table.tsx';
+import { Chip, Choice, SearchBox, Switch } from '../ui/controls.tsx';
+import { type Column, DataTable, useSorted } from '../ui/data-table.tsx';
+import { applyFacets } from '../ui/facets.ts';
 import { inBackground } from '../ui/hooks.ts';
-import { Hotness, Load, Split, Status, Toolbar } from '../ui/parts.tsx';
+import { Load } from '../ui/loading.tsx';
+import { countOf, Hotness, Status, Toolbar } from '../ui/parts.tsx';
+import { attempt, PLACE_FILTERS, PlaceFilters } from '../ui/place-filters.tsx';
 import { openSource, SourceLink } from '../ui/places.tsx';
-import { FINDING_FILTERS, filterFindings, mainReason, paramsShowing, wordsOfFindings } from './filters.ts';
+import { Split, useSelectedRow } from '../ui/split.tsx';
+import { Prose } from '../ui/text.tsx';
+import { facetsOf, ranks, searchFindings, wordsOfFindings } from './filters.ts';
 import { FindingDetail } from './finding-detail.tsx';
-import { Summary, TopicToggles, VerdictBadge } from './finding-parts.tsx';
+import { placeOfFinding, Summary, TopicToggles, VerdictBadge } from './finding-parts.tsx';
 
-const { tally, ranking, rollUps } = index.findings;
+const { ranking, rollUps } = index.findings;
 
 const columnsOf = memoPerObject(({ set, records }: FindingSet): Column<FindingRecord>[] => {
   const { pools } = set.remarks;
-  const ranks = new Map(records.slice(0, ranking).map((record, i) => [record, i + 1]));
+  const places = new Map(records.slice(0, ranking).map((record, i) => [record, i + 1]));
   const described = memoPerObject((record: FindingRecord) => describeFinding(set, record));
   const columns: Column<FindingRecord>[] = [
     {
       id: 'rank',
       title: 'Rank',
       width: '64px',
-      cell: (record) => <span class="muted">{ranks.has(record) ? formatCount(ranks.get(record) ?? 0) : '–'}</span>,
-      sortBy: (record) => ranks.get(record) ?? ranking + 1,
+      cell: (record) => <span class="muted">{places.has(record) ? formatCount(places.get(record) ?? 0) : '–'}</span>,
+      sortBy: (record) => places.get(record) ?? ranking + 1,
     },
     {
       id: 'hotness',
@@ -52,7 +56,7 @@ const columnsOf = memoPerObject(({ set, records }: FindingSet): Column<FindingRe
     },
     locationColumn(
       ({ location }) => positionOf(set, location),
-      (record) => <SourceLink at={described(record)} short params={paramsShowing(record)} />,
+      (record) => <SourceLink at={placeOfFinding(described(record))} short />,
     ),
     functionColumn(({ symbol }) => set.demangle(pools.text(symbol))),
     {
@@ -64,60 +68,64 @@ const columnsOf = memoPerObject(({ set, records }: FindingSet): Column<FindingRe
   return columns.filter(({ id }) => id !== 'hotness' || hasProfile);
 });
 
-const reasonsIn = memoPerObject(({ set, records }: FindingSet) =>
-  [...new Set(records.map((record) => mainReason(set, record)))].filter(Boolean).sort(),
-);
+const FILTERS = ['q', 'topic', 'verdict', 'reason', 'rollup', 'all', ...PLACE_FILTERS];
 
 function FindingTable({ all }: { all: FindingSet }): VNode {
-  const { set } = all;
-  const { row: _, sort: __, ...filters } = useRoute().params;
+  const { set, records } = all;
+  const { params } = useRoute();
+  const isAll = isOn(params.all);
   const selection = useSelectedRow();
-  const { found, problem } = useMemo(
-    () => attempt(() => filterFindings(all, filters), []),
-    [all, JSON.stringify(filters)],
-  );
-  useEffect(() => inBackground(all.records.length, (i) => wordsOfFindings(set)(all.records[i])), [all]);
-  const sorted = useSorted(found, columnsOf(all), 'rank');
+  const { items, counts, problem, hidden } = useMemo(() => {
+    const filter = (some: FindingRecord[]) => {
+      const { found, problem } = attempt(() => searchFindings(all, some, params), []);
+      return { ...applyFacets(found, facetsOf(set), params), problem };
+    };
+    const shown = filter(isAll ? records : records.slice(0, ranking));
+    return { ...shown, hidden: shown.items.length > 0 ? 0 : filter(records).items.length };
+  }, [all, ...FILTERS.map((name) => params[name])]);
+  useEffect(() => inBackground(records.length, (i) => wordsOfFindings(set)(records[i])), [all]);
+  const sorted = useSorted(items, columnsOf(all), 'rank');
   const selected: FindingRecord | undefined = sorted.items[selection.selected];
+  const noMatch = (
+    <>
+      No finding matches
+      {hidden > 0 && (
+        <>
+          , except <a href={href('findings', { ...params, all: 1 })}>{formatCount(hidden)} with nothing to act on</a>
+        </>
+      )}
+      .
+    </>
+  );
   return (
     <>
       <Toolbar>
         <SearchBox placeholder="Search findings" size="wide" />
-        {filters.rollup !== undefined && (
-          <Toggle isOn onToggle={() => setFilter('rollup', null)}>
-            {rollUps.find(({ id }) => id === filters.rollup)?.text.split(':')[0] ?? filters.rollup} ×
-          </Toggle>
-        )}
-        <TopicToggles />
-        <Choice
-          param="verdict"
-          label="Verdict"
-          options={VERDICTS.filter((verdict) => TOPICS.some((topic) => tally[topic][verdict]))}
-        />
-        <Choice param="reason" label="Reason" options={reasonsIn(all)} />
+        <Chip param="rollup">
+          <Prose text={rollUps.find(({ id }) => id === params.rollup)?.text.split(': ')[0] ?? params.rollup ?? ''} />
+        </Chip>
+        <TopicToggles counts={counts.topic} />
+        <Choice param="verdict" label="Verdict" counts={counts.verdict} />
+        <Choice param="reason" label="Reason" counts={counts.reason} />
         <Switch param="all" title="Also show successes, and misses that nobody can act on">
           all
         </Switch>
         <PlaceFilters />
       </Toolbar>
-      <Split
-        detail={selected && <FindingDetail set={set} record={selected} />}
-        onClose={() => selection.onSelect(null)}
-      >
+      <Split detail={selected && <FindingDetail set={set} record={selected} />} subject={selected && idOf(selected)}>
         <DataTable
           label="Findings"
           columns={columnsOf(all)}
-          empty={
-            problem ??
-            `No finding matches.${filters.all ? '' : ' “all” adds successes, and misses that nobody can act on.'}`
-          }
-          onOpen={(record) => openSource(positionOf(set, record.location), paramsShowing(record))}
+          empty={problem ?? noMatch}
+          onOpen={(record) => openSource(placeOfFinding(describeFinding(set, record)))}
           {...sorted}
           {...selection}
         />
       </Split>
-      <Status filters={FINDING_FILTERS}>
-        {formatCount(found.length)} of {plural(all.records.length, 'finding')}
+      <Status filters={FILTERS}>
+        {isAll
+          ? `${countOf(items.length, records.length, 'finding')}; ${formatCount(items.filter(ranks).length)} to act on`
+          : `${countOf(items.length, ranking, 'finding')} to act on`}
       </Status>
     </>
   );

@@ -9,9 +9,12 @@ import { ScopedName } from '../ui/function-name.tsx';
 /** Widths of the table at which further columns fit. */
 const [MEDIUM, WIDE] = [750, 1200];
 
-/** A link from a crate or module to the items in it. */
-export const zoomedTo = (path: string): string =>
-  href('generics', { ...currentRoute().params, zoom: path, by: null, row: null });
+/** A link from a row of crates or modules to the items that it sums. Those of a module leave out its submodules. */
+export function itemsOf(name: string): string {
+  const { params } = currentRoute();
+  const filter = params.by === 'module' ? { module: name } : { zoom: params.zoom ?? name };
+  return href('generics', { ...params, ...filter, by: null, row: null, sort: null });
+}
 
 type Figure = Measure | 'copies' | 'estimate' | 'repeats';
 
@@ -47,7 +50,7 @@ export function genericColumns({ title, totals, measure, hasCrates, runningCost 
         isItem ? (
           <ScopedName name={name} />
         ) : (
-          <a class="function" href={zoomedTo(name)}>
+          <a class="function" href={itemsOf(name)}>
             {name}
           </a>
         ),

@@ -12,29 +12,32 @@ import {
   GENERIC_GROUPINGS,
   type GenericGrouping,
   groupItems,
+  moduleLabel,
   selectItems,
 } from '../../src/analysis/generics/ranking.ts';
-import { formatCount, formatShare, plural } from '../../src/analysis/words.ts';
+import { formatCount, formatShare } from '../../src/analysis/words.ts';
 import type { GenericRow } from '../../src/model/generics.ts';
 import type { GenericsSection, ReportedItem } from '../../src/model/report/generics-section.ts';
-import { go, setParams, useRoute } from '../route.ts';
-import { OneOf, SearchBox, Switch } from '../ui/controls.tsx';
-import { DataTable, useSelectedRow, useSorted } from '../ui/data-table.tsx';
-import { Split, Status, Toolbar } from '../ui/parts.tsx';
-import { openSource } from '../ui/places.tsx';
-import { capitalized, search } from '../ui/text.tsx';
-import { genericColumns, zoomedTo } from './columns.tsx';
+import { go, isOn, setParams, useRoute } from '../route.ts';
+import { Chip, OneOf, SearchBox, Switch } from '../ui/controls.tsx';
+import { DataTable, useSorted } from '../ui/data-table.tsx';
+import { countOf, Status, Toolbar } from '../ui/parts.tsx';
+import { openSource, placeInWords } from '../ui/places.tsx';
+import { search } from '../ui/search.ts';
+import { Split, select, useSelectedRow } from '../ui/split.tsx';
+import { capitalized } from '../ui/text.tsx';
+import { genericColumns, itemsOf } from './columns.tsx';
 import { ItemDetail } from './item-detail.tsx';
 import { buildTree, isWithin } from './tree.ts';
 import { Treemap } from './treemap.tsx';
 
 const CPP_GROUPINGS = { item: 'item', crate: 'namespace', module: 'scope' };
 
-const FILTERS = ['q', 'own', 'repeated', 'zoom'];
+const FILTERS = ['q', 'own', 'repeated', 'zoom', 'module'];
 /** What a new grouping or measure makes meaningless. */
 const RESETS = ['sort', 'item', 'row'];
 
-const zoomTo = (path: string): void => setParams({ zoom: path || null, item: null, row: null });
+const zoomTo = (path: string): void => setParams({ zoom: path || null, module: null, item: null, row: null });
 
 const Breadcrumbs = ({ segments }: { segments: string[] }): VNode => (
   <nav class="zoom-path" aria-label="Zoom">
@@ -53,10 +56,12 @@ const Breadcrumbs = ({ segments }: { segments: string[] }): VNode => (
   </nav>
 );
 
-function filterItems(data: GenericsSection, { q, own, repeated, zoom }: Record<string, string | undefined>) {
-  const selected = selectItems(data.items, { own: own !== undefined, repeated: repeated !== undefined });
-  const inView = zoom ? selected.filter((item) => isWithin(item, zoom)) : selected;
-  return search(inView, q, ({ name, module, file }) => [name, module, file]);
+function filterItems(data: GenericsSection, { q, own, repeated, zoom, module }: Record<string, string | undefined>) {
+  const selected = selectItems(data.items, { own: isOn(own), repeated: isOn(repeated) });
+  const inView = selected.filter(
+    (item) => (!zoom || isWithin(item, zoom)) && (!module || moduleLabel(item) === module),
+  );
+  return search(inView, q, (item) => [item.name, item.module, item.crate, item.file && placeInWords(item)]);
 }
 
 function runningCosts(rows: readonly GenericRow[], measure: Measure): Map<GenericRow, number> {
@@ -71,7 +76,7 @@ function runningCosts(rows: readonly GenericRow[], measure: Measure): Map<Generi
 
 export function GenericsView({ data }: { data: GenericsSection }): VNode {
   const { params } = useRoute();
-  const { q, own, repeated, zoom } = params;
+  const { zoom } = params;
   const totals = useMemo(() => grandTotals(data), [data]);
   const measures = availableMeasures(totals);
   const measure = measures.find((known) => known === params.size) ?? measures[0];
@@ -83,7 +88,7 @@ export function GenericsView({ data }: { data: GenericsSection }): VNode {
   const total = totals[measure] ?? 0;
   const remainder = isFiltered ? 0 : (sum(data.remainder, (cost: Partial<GenericRow>) => cost[measure]) ?? 0);
 
-  const items = useMemo(() => filterItems(data, params), [data, q, own, repeated, zoom]);
+  const items = useMemo(() => filterItems(data, params), [data, ...FILTERS.map((name) => params[name])]);
   const root = useMemo(() => buildTree(items, segments.length, measure, remainder), [items, measure]);
   const rows = useMemo<GenericRow[]>(
     () => (by === 'item' ? items : groupItems(items, by)).toSorted(byCost(measure)),
@@ -100,22 +105,22 @@ export function GenericsView({ data }: { data: GenericsSection }): VNode {
   const sorted = useSorted(rows, columns, `-${measure}`);
   const running = useMemo(() => runningCosts(sorted.items, measure), [sorted.items]);
 
-  const select = (chosen: GenericRow | null): void =>
-    setParams({ item: chosen && data.items.indexOf(chosen as ReportedItem) }, 'replace');
+  const selectItem = (chosen: GenericRow): void => select({ item: data.items.indexOf(chosen as ReportedItem) });
   const groupSelection = useSelectedRow();
   const selection =
     by === 'item'
       ? {
           selected: item ? sorted.items.indexOf(item) : -1,
-          onSelect: (index: number) => select(sorted.items[index]),
+          onSelect: (index: number) => selectItem(sorted.items[index]),
           onOpen: (row: GenericRow) => openSource(row),
         }
-      : { ...groupSelection, onOpen: ({ name }: GenericRow) => go(zoomedTo(name)) };
+      : { ...groupSelection, onOpen: ({ name }: GenericRow) => go(itemsOf(name)) };
   const shownCost = sum(items, (shown) => shown[measure]) ?? 0;
   return (
     <>
       <Toolbar>
         <SearchBox placeholder="Search items" size="wide" />
+        <Chip param="module" />
         <Switch param="own" title="The generics that you wrote">
           your generics
         </Switch>
@@ -139,16 +144,17 @@ export function GenericsView({ data }: { data: GenericsSection }): VNode {
           />
         )}
       </Toolbar>
-      <Split detail={item && <ItemDetail item={item} />} onClose={() => select(null)}>
+      <Split detail={item && <ItemDetail item={item} />} subject={params.item}>
         <div class="generics">
           <Breadcrumbs segments={segments} />
-          <Treemap root={root} measure={measure} total={total} selected={item} onSelect={select} onZoom={zoomTo} />
+          <Treemap root={root} measure={measure} total={total} selected={item} onSelect={selectItem} onZoom={zoomTo} />
           <DataTable label="Generics" columns={columns} {...sorted} {...selection} empty="No item matches." />
         </div>
       </Split>
       <Status filters={FILTERS}>
-        {plural(items.length, 'item')}, {formatCount(shownCost)} of {formatCount(total)} {MEASURE_WORDS[measure]} (
-        {formatShare(shownCost, total)}){remainder > 0 && `; ${formatCount(remainder)} in no item`}
+        {countOf(items.length, data.items.length, 'item')}, {formatCount(shownCost)} of {formatCount(total)}{' '}
+        {MEASURE_WORDS[measure]} ({formatShare(shownCost, total)})
+        {remainder > 0 && `; ${formatCount(remainder)} in no item`}
       </Status>
     </>
   );

@@ -35,7 +35,7 @@ test('the treemap zooms into a crate, selects an item, and zooms out', async () 
   await eventually(() => page.getByRole('tooltip').textContent()).toContain(`${largest.instructions} instructions`);
   await canvas.click({ position: { x: 8, y: 6 } });
   await eventually(() => page.url()).toContain(`zoom=${largest.name}`);
-  await eventually(() => page.locator('.status').textContent()).toContain(`${largest.items} items`);
+  await eventually(() => page.locator('.status').textContent()).toMatch(new RegExp(`^${largest.items} of \\d+ items`));
   await page.getByRole('button', { name: 'All', exact: true }).click();
   await eventually(() => page.url()).not.toContain('zoom');
 

@@ -6,7 +6,8 @@ import type { ReportedItem } from '../../src/model/report/generics-section.ts';
 import { loadDemangler } from '../data/names.ts';
 import { FixList } from '../findings/finding-parts.tsx';
 import { FullName } from '../ui/function-name.tsx';
-import { Facts, Load } from '../ui/parts.tsx';
+import { Load } from '../ui/loading.tsx';
+import { Facts } from '../ui/parts.tsx';
 import { SourceLink } from '../ui/places.tsx';
 import { Snippet } from '../ui/snippet.tsx';
 

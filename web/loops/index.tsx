@@ -1,36 +1,49 @@
 import type { VNode } from 'preact';
-import { formatFigure, partOf, trusted } from '../../src/analysis/throughput/words.ts';
+import { formatFigure, partOf } from '../../src/analysis/throughput/words.ts';
+import { plural } from '../../src/analysis/words.ts';
+import { groupBy } from '../../src/model/multimap.ts';
 import type { Region, StoredThroughput } from '../../src/model/throughput.ts';
 import type { Extension, LineAnnotation } from '../extension.ts';
 import { href } from '../route.ts';
 import { Badge } from '../ui/parts.tsx';
+import { placeInWords } from '../ui/places.tsx';
 import { LoopsView } from './loops-view.tsx';
 import './loops.css';
 
-function CyclesBadge({ region, index }: { region: Region; index: number }): VNode {
-  const perElement = region.sumsPaths ? null : trusted(region, 'cyclesPerElement');
-  const cycles = perElement ?? trusted(region, 'cyclesPerIteration');
-  const unit = region.sumsPaths ? ', all paths' : perElement === null ? ' per iteration' : ' per element';
-  const text = cycles === null ? 'assembly' : `${formatFigure(cycles)} cycles${unit}`;
-  const title = [`${partOf(region)} on ${region.cpu}`, region.bottleneck, ...region.warnings];
+/** One figure, or the range over a generic's instances and a loop's inlined copies. */
+function describeCycles(regions: Region[]): string | null {
+  const simulated = regions.filter(({ modelApplies }) => modelApplies);
+  if (simulated.length === 0) return null;
+  const sumsPaths = simulated.some((region) => region.sumsPaths);
+  const isPerElement = !sumsPaths && simulated.every(({ cyclesPerElement }) => cyclesPerElement !== null);
+  const cycles = simulated.map((region) => (isPerElement ? region.cyclesPerElement : region.cyclesPerIteration) ?? 0);
+  const range = new Set([Math.min(...cycles), Math.max(...cycles)].map(formatFigure));
+  return `${[...range].join(' to ')} cycles${sumsPaths ? ', all paths' : isPerElement ? ' per element' : ' per iteration'}`;
+}
+
+function CyclesBadge({ regions }: { regions: Region[] }): VNode {
+  const bodies = regions.filter(({ role }) => !role.endsWith('remainder'));
+  const [first, ...others] = bodies.length > 0 ? bodies : regions;
+  const cycles = describeCycles([first, ...others]);
+  const title =
+    others.length > 0
+      ? [`${plural(others.length + 1, 'copy', 'copies')} on ${first.cpu}`]
+      : [`${partOf(first)} on ${first.cpu}`, first.bottleneck, ...first.warnings];
   return (
-    <a class="badge-link" href={href('loops', { region: index })}>
+    <a class="badge-link" href={href('loops', { at: placeInWords(first) })}>
       <Badge tone={cycles === null ? 'neutral' : 'info'} title={title.filter(Boolean).join('\n')}>
-        {text}
+        {cycles ?? 'assembly'}
       </Badge>
     </a>
   );
 }
 
-/** A line gets one badge, for its first region: a loop's main body comes before its remainders. */
 function annotate({ regions }: StoredThroughput, file: string): LineAnnotation[] {
-  const byLine = new Map<number, LineAnnotation>();
-  regions.forEach((region, index) => {
-    const { line } = region;
-    if (region.file !== file || line === null || byLine.has(line)) return;
-    byLine.set(line, { line, badge: <CyclesBadge region={region} index={index} /> });
-  });
-  return [...byLine.values()];
+  const byLine = groupBy(
+    regions.filter((region) => region.file === file && region.line !== null),
+    ({ line }) => line as number,
+  );
+  return Array.from(byLine, ([line, onLine]) => ({ line, badge: <CyclesBadge regions={onLine} /> }));
 }
 
 export const loops: Extension<StoredThroughput> = { View: LoopsView, annotate };

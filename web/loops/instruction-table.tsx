@@ -3,13 +3,8 @@ import { formatFigure } from '../../src/analysis/throughput/words.ts';
 import { SourceLink } from '../ui/places.tsx';
 import { isSameLine, type LinkedProps } from './linked-source.tsx';
 
-/** Without the start that all the names share, such as `SKL`. */
-function shortNames(names: string[]): string[] {
-  let shared = names.length > 1 ? names[0] : '';
-  while (!names.every((name) => name.startsWith(shared) && /[A-Z]/.test(name[shared.length] ?? '')) && shared)
-    shared = shared.slice(0, -1);
-  return names.map((name) => name.slice(shared.length));
-}
+/** Without the CPU's name, with which llvm-mca starts those of its ports. */
+export const shortPortName = (name: string): string => name.replace(/^Zn\d?|^.+?(?=Port|Unit|(FP)?Divider)/, '');
 
 function Heat({ pressure, of }: { pressure: number; of: number }): VNode {
   const share = Math.min(1, pressure / of);
@@ -34,7 +29,6 @@ export function Instruction({ text }: { text: string }): VNode {
 export function InstructionTable({ region, focus, onFocus }: LinkedProps): VNode {
   const { assembly, sourceLines, simulation, criticalChain, limit } = region;
   const ports = simulation?.ports ?? [];
-  const names = shortNames(ports.map(({ name }) => name));
   const busiest = Math.max(...ports.map(({ pressure }) => pressure));
   const heaviest = simulation?.instructions.reduce((most, { pressure }) => Math.max(most, ...pressure), 1) ?? 1;
   const isLimit = limit === 'dependency';
@@ -48,9 +42,9 @@ export function InstructionTable({ region, focus, onFocus }: LinkedProps): VNode
             <th title="Cycles until its result is ready">Latency</th>
             <th title="Cycles between two of them at best">Throughput</th>
             <th>µops</th>
-            {ports.map(({ name }, port) => (
+            {ports.map(({ name }) => (
               <th key={name} class="port" title={name}>
-                <span>{names[port]}</span>
+                <span>{shortPortName(name)}</span>
               </th>
             ))}
           </tr>
@@ -74,7 +68,13 @@ export function InstructionTable({ region, focus, onFocus }: LinkedProps): VNode
                 onMouseEnter={enter}
                 onFocusIn={enter}
               >
-                <td>{source && <SourceLink at={source}>{source.line}</SourceLink>}</td>
+                <td>
+                  {source && (
+                    <SourceLink at={source} short>
+                      {source.file === region.file ? source.line : undefined}
+                    </SourceLink>
+                  )}
+                </td>
                 <td
                   class={criticalChain.includes(i) ? `text on-chain ${isLimit ? 'bad' : 'neutral'}` : 'text'}
                   title={text}

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Region } from '../../src/model/throughput.ts';
 import { sourceHref } from '../route.ts';
 import { CodeLine, useExcerpt } from '../ui/snippet.tsx';
@@ -60,10 +61,21 @@ function PassageLines({ file, first, last, region, focus, onFocus }: Passage & L
   );
 }
 
-export const LinkedSource = (props: LinkedProps): VNode => (
-  <section class="linked-source" aria-label="Source">
-    {passagesOf(props.region).map((passage) => (
-      <PassageLines key={`${passage.file}:${passage.first}`} {...passage} {...props} />
-    ))}
-  </section>
-);
+export function LinkedSource(props: LinkedProps): VNode {
+  const pane = useRef<HTMLElement>(null);
+  // The line of the instruction under the pointer comes into view, and nothing else scrolls.
+  useLayoutEffect(() => {
+    const element = pane.current as HTMLElement;
+    const line = element.querySelector<HTMLElement>('.linked:not(:hover)');
+    const top = line ? line.offsetTop - element.scrollTop : 0;
+    if (line && (top < 0 || top + line.offsetHeight > element.clientHeight))
+      element.scrollTop = line.offsetTop - element.clientHeight / 2;
+  }, [props.focus]);
+  return (
+    <section ref={pane} class="linked-source" aria-label="Source">
+      {passagesOf(props.region).map((passage) => (
+        <PassageLines key={`${passage.file}:${passage.first}`} {...passage} {...props} />
+      ))}
+    </section>
+  );
+}

@@ -1,15 +1,17 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { describeCpus, formatFigure, partOf, trusted } from '../../src/analysis/throughput/words.ts';
-import { formatCount, plural } from '../../src/analysis/words.ts';
+import { formatCount } from '../../src/analysis/words.ts';
 import type { Region, Role, StoredThroughput } from '../../src/model/throughput.ts';
-import { setParams, useRoute } from '../route.ts';
+import { useRoute } from '../route.ts';
 import { functionColumn, locationColumn } from '../ui/columns.tsx';
-import { SearchBox } from '../ui/controls.tsx';
+import { Chip, SearchBox } from '../ui/controls.tsx';
 import { type Column, DataTable, useSorted } from '../ui/data-table.tsx';
-import { Badge, Empty, Split, Status, type Tone, Toolbar } from '../ui/parts.tsx';
-import { openSource } from '../ui/places.tsx';
-import { Prose, search } from '../ui/text.tsx';
+import { Badge, countOf, Empty, Status, type Tone, Toolbar } from '../ui/parts.tsx';
+import { openSource, placeInWords } from '../ui/places.tsx';
+import { search } from '../ui/search.ts';
+import { Split, select } from '../ui/split.tsx';
+import { Prose } from '../ui/text.tsx';
 import { RegionDetail } from './region-detail.tsx';
 
 const ROLE_TONES: Partial<Record<Role, Tone>> = { vector: 'good', simd: 'good', marked: 'info' };
@@ -61,22 +63,20 @@ const COLUMNS: Column<Region>[] = [
 ];
 
 export function LoopsView({ data: { regions, unsimulated, problem } }: { data: StoredThroughput }): VNode {
-  const { q, region: chosen } = useRoute().params;
+  const { q, at, region: chosen } = useRoute().params;
   const matching = useMemo(
     () =>
-      search(regions, q, (region) => [
-        `${region.file}:${region.line}`,
-        region.function,
-        partOf(region),
-        region.bottleneck,
-      ]),
-    [regions, q],
+      search(
+        regions.filter((region) => at === undefined || placeInWords(region) === at),
+        q,
+        (region) => [placeInWords(region), region.function, partOf(region), region.bottleneck],
+      ),
+    [regions, q, at],
   );
   const sorted = useSorted(matching, COLUMNS);
-  // Until the reader picks a loop or closes the details, they show the first.
-  const selected = chosen === undefined ? 0 : sorted.items.indexOf(regions[Number(chosen)]);
+  // Until the reader picks a loop of the list, the details show its first.
+  const selected = Math.max(0, sorted.items.indexOf(regions[Number(chosen)]));
   const region: Region | undefined = sorted.items[selected];
-  const select = (id: number | 'none'): void => setParams({ region: id }, 'replace');
   if (problem)
     return (
       <Empty>
@@ -87,27 +87,24 @@ export function LoopsView({ data: { regions, unsimulated, problem } }: { data: S
     <>
       <Toolbar>
         <SearchBox placeholder="Search loops" size="wide" />
+        <Chip param="at" />
       </Toolbar>
-      <Split
-        isStacked
-        detail={region && <RegionDetail key={regions.indexOf(region)} region={region} />}
-        onClose={() => select('none')}
-      >
+      <Split isStacked detail={region && <RegionDetail region={region} />} subject={regions.indexOf(region)}>
         <DataTable
           label="Loops"
           columns={COLUMNS}
           {...sorted}
           empty={regions.length > 0 ? 'No loop matches.' : 'No loop was simulated.'}
           selected={selected}
-          onSelect={(row) => select(regions.indexOf(sorted.items[row]))}
+          onSelect={(row) => select({ region: regions.indexOf(sorted.items[row]) })}
           onOpen={openSource}
         />
       </Split>
       <Status
-        filters={['q']}
+        filters={['q', 'at']}
         notes={unsimulated > 0 ? [`\`optlens build --all-loops\` adds ${formatCount(unsimulated)} more`] : []}
       >
-        {plural(matching.length, 'machine loop')}
+        {countOf(matching.length, regions.length, 'machine loop')}
         {regions.length > 0 && ` on ${describeCpus(regions)}, as llvm-mca models it, with all data in the L1 cache`}
       </Status>
     </>

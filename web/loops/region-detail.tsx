@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import { formatFigure, partOf } from '../../src/analysis/throughput/words.ts';
 import type { Region } from '../../src/model/throughput.ts';
 import { VerdictBadge } from '../findings/finding-parts.tsx';
+import { FullName } from '../ui/function-name.tsx';
 import { SourceLink } from '../ui/places.tsx';
 import { Prose } from '../ui/text.tsx';
 import { InstructionTable } from './instruction-table.tsx';
@@ -43,6 +44,9 @@ export function RegionDetail({ region }: { region: Region }): VNode {
         {partOf(region)} at <SourceLink at={region} />{' '}
         {finding && <VerdictBadge topic="loop" verdict={finding.verdict} />}
       </h2>
+      <p class="muted">
+        in <FullName name={region.function} />
+      </p>
       {region.modelApplies && <Figures region={region} />}
       {region.warnings.map((warning) => (
         <p key={warning} class="caveat warn">

@@ -9,6 +9,7 @@ import { sourceBytesOf } from '../data/sources.ts';
 import {
   Explanation,
   type FindingProps,
+  placeOfFinding,
   TOPIC_TITLES,
   VERDICT_TONES,
   verdictLabel,
@@ -16,7 +17,8 @@ import {
 import { href } from '../route.ts';
 import { FunctionName } from '../ui/function-name.tsx';
 import { useIsSeen } from '../ui/hooks.ts';
-import { Bar, Card, Empty, Hotness, Load } from '../ui/parts.tsx';
+import { Load } from '../ui/loading.tsx';
+import { Bar, Card, Empty, Hotness } from '../ui/parts.tsx';
 import { SourceLink } from '../ui/places.tsx';
 import { Snippet } from '../ui/snippet.tsx';
 import { Prose } from '../ui/text.tsx';
@@ -32,21 +34,22 @@ function TopicTile({ topic }: { topic: Topic }): VNode {
   const parts = VERDICTS.flatMap((verdict) => {
     const value = tally[topic][verdict];
     const label = (verdict === 'missed' && MISSED_LABELS[topic]) || verdictLabel(verdict);
-    return value ? [{ verdict, value, label, tone: VERDICT_TONES[verdict] }] : [];
+    const link = href('findings', { topic, verdict, all: 1 });
+    return value ? [{ verdict, value, label, link, tone: VERDICT_TONES[verdict] }] : [];
   });
   const total = parts.reduce((sum, { value }) => sum + value, 0);
   const hasVerdicts = !(topic in MISSED_LABELS);
   return (
     <section class="card tile" aria-label={TOPIC_TITLES[topic]}>
-      <a class="plain" href={href('findings', { topic, all: 1 })}>
+      <a class="plain" href={total > 0 ? href('findings', { topic, all: 1 }) : undefined}>
         <h2>{TOPIC_TITLES[topic]}</h2>
         <strong>{formatCount(total)}</strong>
       </a>
       {hasVerdicts && total > 0 && <Bar parts={parts} max={total} />}
       <p>
         {hasVerdicts
-          ? parts.map(({ verdict, value, label, tone }) => (
-              <a key={verdict} class={`plain dotted ${tone}`} href={href('findings', { topic, verdict })}>
+          ? parts.map(({ verdict, value, label, link, tone }) => (
+              <a key={verdict} class={`plain dotted ${tone}`} href={link}>
                 <b>{formatCount(value)}</b> {label}
               </a>
             ))
@@ -68,7 +71,7 @@ export const RollUps = (): VNode | null =>
   rollUps.length === 0 ? null : (
     <Card title="One change, many findings">
       {rollUps.map(({ id, text }) => (
-        <a key={id} class="roll-up plain" href={href('findings', { rollup: id })}>
+        <a key={id} class="roll-up plain" href={href('findings', { rollup: id, all: 1 })}>
           <Prose text={text} />
         </a>
       ))}
@@ -100,11 +103,11 @@ function TopFinding({ set, record, place, isEager }: FindingProps & { place: num
         <Hotness value={finding.hotness} />
       </h3>
       <p class="muted">
-        <SourceLink at={finding} /> in <FunctionName name={finding.function} />
+        <SourceLink at={placeOfFinding(finding)} /> in <FunctionName name={finding.function} />
       </p>
       {isWanted && (
         <>
-          <Snippet at={finding} before={0} after={linesToReason(finding)} />
+          <Snippet at={placeOfFinding(finding)} before={0} after={linesToReason(finding)} />
           <Explanation finding={finding} limit={1} />
         </>
       )}

@@ -6,7 +6,9 @@ import { index } from '../data/scripts.ts';
 import { remarkColumns } from '../remarks/remarks-view.tsx';
 import { href } from '../route.ts';
 import { DataTable } from '../ui/data-table.tsx';
-import { Card, Empty, Load } from '../ui/parts.tsx';
+import { useKeptScroll } from '../ui/kept.ts';
+import { Load } from '../ui/loading.tsx';
+import { Card, Empty } from '../ui/parts.tsx';
 import { chartedTotal, RemarkCharts } from './charts.tsx';
 import { RollUps, TopFindings, VerdictTiles } from './findings.tsx';
 import { Notices } from './notices.tsx';
@@ -22,7 +24,7 @@ function Headline(): VNode {
   ];
   return (
     <header>
-      <h1>{index.title}</h1>
+      <h2>{index.title}</h2>
       <p class="muted">{facts.join(' · ')}</p>
     </header>
   );
@@ -42,25 +44,11 @@ const Hottest = (): VNode => (
   </Card>
 );
 
-let lastScrollTop = 0;
-
-/** A page that the keyboard scrolls, and that opens where it was left, once its content has grown that far. */
+/** A page that the keyboard scrolls. */
 function Page({ children }: { children: ComponentChildren }): VNode {
   const page = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    const element = page.current as HTMLElement;
-    const top = lastScrollTop;
-    const observer = new ResizeObserver(() => {
-      element.scrollTop = top;
-      if (element.scrollTop >= top - 1) observer.disconnect();
-    });
-    observer.observe(element.firstElementChild as Element);
-    element.focus();
-    return () => {
-      lastScrollTop = element.scrollTop;
-      observer.disconnect();
-    };
-  }, []);
+  useKeptScroll(page, 'page');
+  useLayoutEffect(() => page.current?.focus({ preventScroll: true }), []);
   return (
     <div class="page" ref={page} tabIndex={-1}>
       {children}

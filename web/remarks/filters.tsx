@@ -1,111 +1,93 @@
 import type { VNode } from 'preact';
-import { ownershipOf } from '../../src/analysis/ownership.ts';
-import { selectRows } from '../../src/analysis/select.ts';
-import type { Selection } from '../../src/analysis/selection.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
-import type { Ids, LocationId, Row, StringId } from '../../src/model/ids.ts';
-import { memoById } from '../../src/model/memo.ts';
-import { KINDS, type Kind } from '../../src/model/remark.ts';
-import { BOOKKEEPING_PASSES, type Outcome, outcomeOf } from '../../src/model/report/report-index.ts';
-import { UserError } from '../../src/model/user-error.ts';
-import { fileNamed, hasProfile, index } from '../data/scripts.ts';
-import { href, type Route, useRoute } from '../route.ts';
-import { Choice, listIn, SearchBox, Switch, ToggleGroup } from '../ui/controls.tsx';
-import type { Tone } from '../ui/parts.tsx';
-import { searchableTexts, searchRemarks } from './search.ts';
+import type { Ids, Row, TypeId } from '../../src/model/ids.ts';
+import { KINDS } from '../../src/model/remark.ts';
+import { BOOKKEEPING_PASSES } from '../../src/model/report/report-index.ts';
+import { index } from '../data/scripts.ts';
+import { href, isOn, type Params, type Route, setParams, useRoute } from '../route.ts';
+import { Choice, type Counts, Toggle, ToggleGroup } from '../ui/controls.tsx';
+import { applyFacets } from '../ui/facets.ts';
+import { escapeRegex } from '../ui/search.ts';
+import { KIND_LABELS, toneOfKind } from './kinds.ts';
 
-export const OUTCOME_TONES: Record<Outcome, Tone> = { missed: 'bad', passed: 'good', analysis: 'info' };
-export const toneOfKind = (kind: Kind): Tone => OUTCOME_TONES[outcomeOf(kind)];
+export const TYPE_FILTERS = ['kind', 'pass', 'name', 'bookkeeping'];
 
-export const KIND_LABELS: Record<Kind, string> = {
-  passed: 'passed',
-  missed: 'missed',
-  analysis: 'analysis',
-  'analysis-fp-commute': 'fp-commute',
-  'analysis-aliasing': 'aliasing',
-  failure: 'failure',
-};
+export const remarksOfFunction = (symbol: string, params?: Params): string =>
+  href('remarks', { function: `^${escapeRegex(symbol)}$`, ...params });
 
-const exactly = (text?: string): string | undefined =>
-  text === undefined ? undefined : `^${text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`;
+const bookkeepingTypes = index.types.filter(({ pass }) => BOOKKEEPING_PASSES.includes(pass));
 
-export const remarksOfFunction = (symbol: string): string => href('remarks', { function: exactly(symbol) });
+/** The parameters that name some bookkeeping, and so ask for it. */
+const namingBookkeeping = (params: Route['params']): string[] =>
+  (['pass', 'name'] as const).filter((field) => bookkeepingTypes.some((type) => type[field] === params[field]));
 
-/** A glob or a file's whole name selects as `--file` does. Other text is looked for anywhere in the path. */
-const isGlob = (text: string): boolean => fileNamed(text) !== undefined || /[*?]/.test(text);
+const showsBookkeeping = (params: Route['params']): boolean =>
+  isOn(params.bookkeeping) || namingBookkeeping(params).length > 0;
 
-/** The test for a file filter that is no glob; null for any other. */
-export function pathTest(set: RemarkSet, text = ''): ((location: LocationId) => boolean) | null {
-  if (text === '' || isGlob(text)) return null;
-  const matches = memoById((path: StringId) => searchableTexts(set)(path).includes(text.toLowerCase()));
-  return (location) => matches(set.remarks.pools.pathAt(location)) === 1;
+export type TypeCounts = Record<'kind' | 'pass' | 'name', Counts>;
+
+export interface TypedRows {
+  rows: Ids<Row>;
+  /** With repeats. */
+  total: number;
+  counts: TypeCounts;
 }
 
-/** The URL's filters in the command line's terms. */
-export function selectionIn(params: Route['params']): Selection {
-  const { kind, pass, name, file, hotness } = params;
-  if (hotness && !/^\d+$/.test(hotness)) throw new UserError('The least hotness must be a whole number.');
-  // Naming a pass or a remark asks for it, bookkeeping or not.
-  const showsAll = [params.bookkeeping, pass, name].some((param) => param !== undefined);
+/** Applies the filters on a remark's type, which the table and the source view share. */
+export function filterByType({ remarks }: RemarkSet, rows: Ids<Row>, params: Route['params']): TypedRows {
+  const { pools } = remarks;
+  const totals = new Float64Array(pools.types.length);
+  for (let i = 0; i < rows.length; i++) totals[remarks.type(rows[i])] += remarks.count(rows[i]);
+  const passOf = (type: TypeId): string => pools.text(pools.passOf(type));
+  const hidden = showsBookkeeping(params) ? [] : BOOKKEEPING_PASSES;
+  const { items: types, counts } = applyFacets(
+    Array.from(totals, (_, id) => id as TypeId).filter((type) => totals[type] > 0 && !hidden.includes(passOf(type))),
+    {
+      kind: { valuesOf: (type) => pools.kindOf(type), isList: true },
+      pass: { valuesOf: passOf },
+      name: { valuesOf: (type) => pools.text(pools.nameOf(type)) },
+    },
+    params,
+    (type) => totals[type],
+  );
+  const isKept = new Uint8Array(pools.types.length);
+  for (const type of types) isKept[type] = 1;
   return {
-    kinds: kind ? (listIn(kind) as Kind[]) : undefined,
-    pass: exactly(pass),
-    name: exactly(name),
-    omit: showsAll ? undefined : BOOKKEEPING_PASSES,
-    function: params.function,
-    file: file && isGlob(file) ? file : undefined,
-    minHotness: hotness ? BigInt(hotness) : undefined,
+    rows: rows.filter((row) => isKept[remarks.type(row)] === 1),
+    total: types.reduce((sum, type) => sum + totals[type], 0),
+    counts,
   };
 }
 
-/** What `select` gives, or why the filters cannot be used. */
-export function attempt<T>(select: () => T, nothing: T): { found: T; problem?: string } {
-  try {
-    return { found: select() };
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return { found: nothing, problem: error.message.replace(/^--/, '') };
-  }
-}
+const reportedKinds = KINDS.filter((kind) => index.types.some((type) => type.kind === kind));
 
-export const REMARK_FILTERS = ['q', 'kind', 'pass', 'name', 'bookkeeping', 'function', 'file', 'hotness'];
-
-export function filterRemarks(set: RemarkSet, params: Route['params']): Ids<Row> {
-  const { rows } = selectRows(set, selectionIn(params));
-  const isInFile = pathTest(set, params.file);
-  const { userLocation } = ownershipOf(set);
-  return searchRemarks(set, isInFile ? rows.filter((row) => isInFile(userLocation(row))) : rows, params.q ?? '');
-}
-
-const distinct = (texts: string[]): string[] => [...new Set(texts)].sort();
-
-/** The filters on a remark's type, which the table and the source view share. */
-export function TypeFilters(): VNode {
-  const { pass } = useRoute().params;
-  const kinds = KINDS.filter((kind) => index.types.some((type) => type.kind === kind));
-  const names = index.types.filter((type) => pass === undefined || type.pass === pass).map(({ name }) => name);
+export function TypeFilters({ counts }: { counts: TypeCounts }): VNode {
+  const { params } = useRoute();
+  const isShown = showsBookkeeping(params);
+  const toggleBookkeeping = (): void =>
+    setParams({
+      ...Object.fromEntries(namingBookkeeping(params).map((name) => [name, null])),
+      bookkeeping: isShown ? null : 1,
+      row: null,
+    });
   return (
     <>
       <ToggleGroup
         param="kind"
-        options={kinds.map((kind) => ({ value: kind, label: KIND_LABELS[kind], tone: toneOfKind(kind) }))}
+        options={reportedKinds.map((kind) => ({ value: kind, label: KIND_LABELS[kind], tone: toneOfKind(kind) }))}
+        counts={counts.kind}
       />
-      <Choice param="pass" label="Pass" options={distinct(index.types.map((type) => type.pass))} />
-      <Choice param="name" label="Name" options={distinct(names)} />
-      {index.types.some((type) => BOOKKEEPING_PASSES.includes(type.pass)) && (
-        <Switch param="bookkeeping" title="Also show instruction mixes, size changes and frame layouts">
+      <Choice param="pass" label="Pass" counts={counts.pass} />
+      <Choice param="name" label="Name" counts={counts.name} />
+      {bookkeepingTypes.length > 0 && (
+        <Toggle
+          isOn={isShown}
+          onToggle={toggleBookkeeping}
+          title="Also show instruction mixes, size changes and frame layouts"
+        >
           bookkeeping
-        </Switch>
+        </Toggle>
       )}
     </>
   );
 }
-
-/** The filters on where a remark or finding is, and how hot. */
-export const PlaceFilters = (): VNode => (
-  <>
-    <SearchBox param="function" placeholder="Function (regex)" hotkey={null} />
-    <SearchBox param="file" placeholder="File" hotkey={null} />
-    {hasProfile && <SearchBox param="hotness" placeholder="Least hotness" hotkey={null} size="narrow" />}
-  </>
-);

@@ -6,20 +6,12 @@ import { Facts, Hotness } from '../ui/parts.tsx';
 import { SourceLink } from '../ui/places.tsx';
 import { Snippet } from '../ui/snippet.tsx';
 import { remarksOfFunction } from './filters.tsx';
-import {
-  InliningChain,
-  KindBadge,
-  Message,
-  paramsShowing,
-  RAW_LAYER,
-  type RemarkProps,
-  shownPosition,
-} from './remark-parts.tsx';
+import { InliningChain, inRawLayer, KindBadge, Message, placeOfRemark, type RemarkProps } from './remark-parts.tsx';
 
 export function RemarkDetail(props: RemarkProps): VNode {
   const { set, row } = props;
   const { pass, name, demangled, hotness, count, args, inlining, function: symbol } = describeRemark(set, row);
-  const at = shownPosition(props);
+  const at = placeOfRemark(props);
   const named = args.filter(({ key }) => key !== 'String');
   return (
     <>
@@ -32,9 +24,9 @@ export function RemarkDetail(props: RemarkProps): VNode {
       {at && <Snippet at={at} />}
       <Facts
         of={{
-          Location: <SourceLink at={at} params={paramsShowing(props)} />,
+          Location: <SourceLink at={at} />,
           Function: (
-            <a href={remarksOfFunction(symbol)} title="All its remarks">
+            <a href={remarksOfFunction(symbol, { bookkeeping: at?.params?.bookkeeping })} title="All its remarks">
               <FullName name={demangled} />
             </a>
           ),
@@ -52,7 +44,7 @@ export function RemarkDetail(props: RemarkProps): VNode {
             <dt>{argument.key}</dt>
             <dd>
               <FullName name={set.demangle(argument.value)} />{' '}
-              {argument.file !== null && <SourceLink at={argument} short params={RAW_LAYER} />}
+              {argument.file !== null && <SourceLink at={inRawLayer(argument)} short />}
             </dd>
           </>
         ))}

@@ -5,13 +5,11 @@ import type { RemarkSet } from '../../src/model/build.ts';
 import { type ArgumentListId, NO_ARGUMENTS, type Row, type TypeId } from '../../src/model/ids.ts';
 import type { Pools } from '../../src/model/pools.ts';
 import { BOOKKEEPING_PASSES } from '../../src/model/report/report-index.ts';
-import type { Position } from '../../src/model/source-file.ts';
-import type { Params } from '../route.ts';
 import { FunctionName } from '../ui/function-name.tsx';
 import { Badge } from '../ui/parts.tsx';
-import { SourceLink } from '../ui/places.tsx';
+import { type Place, SourceLink } from '../ui/places.tsx';
 import { clipped } from '../ui/text.tsx';
-import { KIND_LABELS, toneOfKind } from './filters.tsx';
+import { KIND_LABELS, toneOfKind } from './kinds.ts';
 
 export interface RemarkProps {
   set: RemarkSet;
@@ -19,16 +17,15 @@ export interface RemarkProps {
 }
 
 /** Links from raw remarks lead to raw remarks. */
-export const RAW_LAYER: Params = { layer: 'remarks' };
+export const inRawLayer = (at: Place | null): Place | null => at && { ...at, params: { layer: 'remarks' } };
 
-/** What the source view needs in its URL to show this remark. */
-export function paramsShowing({ set: { remarks }, row }: RemarkProps): Params {
-  const pass = remarks.pools.text(remarks.pools.passOf(remarks.type(row)));
-  return BOOKKEEPING_PASSES.includes(pass) ? { ...RAW_LAYER, bookkeeping: 1 } : RAW_LAYER;
+/** Where the source view shows this remark. */
+export function placeOfRemark({ set, row }: RemarkProps): Place | null {
+  const { pools } = set.remarks;
+  const at = positionOf(set, ownershipOf(set).userLocation(row));
+  const isBookkeeping = BOOKKEEPING_PASSES.includes(pools.text(pools.passOf(set.remarks.type(row))));
+  return at && { ...at, params: { layer: 'remarks', bookkeeping: isBookkeeping ? 1 : null }, isNoted: true };
 }
-
-export const shownPosition = ({ set, row }: RemarkProps): Position | null =>
-  positionOf(set, ownershipOf(set).userLocation(row));
 
 export const functionName = ({ set: { remarks, demangle }, row }: RemarkProps): string =>
   demangle(remarks.pools.text(remarks.function(row)));
@@ -70,13 +67,7 @@ export function Message({ set, list, isBrief }: { set: RemarkSet; list: Argument
         const name = set.demangle(value);
         const text = name === value ? clipped(value) : <FunctionName name={name} />;
         const at = positionOf(set, pools.argumentLocation(argument));
-        return at ? (
-          <SourceLink at={at} params={RAW_LAYER}>
-            {text}
-          </SourceLink>
-        ) : (
-          text
-        );
+        return at ? <SourceLink at={inRawLayer(at)}>{text}</SourceLink> : text;
       })}
     </span>
   );
@@ -94,7 +85,7 @@ export function InliningChain({ set, row }: RemarkProps): VNode | null {
         Inlined at one of{' '}
         {possible.map((location, i) => [
           i > 0 && ', ',
-          <SourceLink key={location} at={positionOf(set, location)} short params={RAW_LAYER} />,
+          <SourceLink key={location} at={inRawLayer(positionOf(set, location))} short />,
         ])}
       </p>
     );
@@ -107,7 +98,7 @@ export function InliningChain({ set, row }: RemarkProps): VNode | null {
     <ol class="chain" aria-label="Inlining chain">
       {[...steps, { name: '', location: remarks.location(row) }].map(({ name, location }, i) => (
         <li key={i}>
-          <SourceLink at={positionOf(set, location)} short params={RAW_LAYER} /> {name && <FunctionName name={name} />}
+          <SourceLink at={inRawLayer(positionOf(set, location))} short /> {name && <FunctionName name={name} />}
         </li>
       ))}
     </ol>

@@ -24,12 +24,13 @@ test('each filter gives the numbers of the command line', async () => {
     ['name=Inlined', ['--name', '^Inlined$']],
     ['bookkeeping=1&function=demo::', ['--function', 'demo::']],
     ['bookkeeping=1&file=lib', ['--file', 'lib/*']],
+    ['bookkeeping=1&file=lib/', ['--file', 'lib']],
     ['bookkeeping=1&file=*.c', ['--file', '*.c']],
   ]) {
     const { total, distinct } = optlensJson(['stats', '.', ...flags], { cwd: project });
     expect(total).toBeGreaterThan(0);
     await goTo(page, `#remarks?${query}`);
-    await statusOf(page).toMatch(new RegExp(`^${total} remarks?, ${distinct} distinct$`));
+    await statusOf(page).toMatch(new RegExp(`^${total} remarks?${distinct < total ? ` in ${distinct} row` : '$'}`));
   }
 });
 
@@ -44,8 +45,6 @@ test('search reads demangled names and whole messages, and Back undoes each filt
   expect(hashOf(page)).toBe('#remarks?kind=passed');
   await statusOf(page).toBe(passed);
   expect(await page.getByLabel('Search remarks').inputValue()).toBe('');
-  await page.getByLabel('Function').fill('(');
-  await page.getByText('Invalid regular expression').waitFor();
 });
 
 test('the keyboard leads from a row to its source, and Back returns to the row', async () => {
@@ -97,7 +96,7 @@ test('a table taller than a browser allows reaches its last row, across data scr
       `--- !Passed\nPass: p\nName: n\nDebugLoc: { File: f${i >> 16}.c, Line: ${i + 1}, Column: 1 }\nFunction: f\n...\n`,
   );
   const page = await openReport(reportOf(scratch({ 'a.opt.yaml': yaml.join('') })), '#remarks');
-  await statusOf(page).toBe('320,000 remarks, 320,000 distinct');
+  await statusOf(page).toBe('320,000 remarks');
   await page.keyboard.press('End');
   const last = page.locator('[aria-selected=true]');
   await eventually(() => last.textContent()).toContain('f4.c:320000:1');
@@ -111,4 +110,63 @@ test('--demangler names the functions', async () => {
     '#remarks?name=NoDefinition',
   );
   await columnOf(page, 4).toEqual(['TOTAL', 'RUN(INT*, INT)']);
+});
+
+const HANDWRITTEN = [
+  { file: 'util.c', line: 10, column: 12, symbol: 'main', pass: 'inline', extra: 'Hotness: 10000\n' },
+  { file: 'util.c', line: 10, column: 9, symbol: '_ZN3VecixEi', extra: 'Hotness: 9999\n' },
+  { file: 'util.c', line: 100, symbol: '_ZNSt6vectorIiSaIiEE9push_backERKi' },
+  { file: 'strutil.c', symbol: 'main', kind: 'Passed', pass: 'inline', name: 'Inlined' },
+  { file: 'util.cpp' },
+  { file: 'a/b.h' },
+  { file: 'core/iter/mod.rs' },
+  { file: 'core/slice/mod.rs' },
+];
+const handwritten = reportOf(scratch({ 'a.opt.yaml': HANDWRITTEN.map(remarkYaml).join('') }));
+
+test('files are selected as by --file, and text copied from the screen finds its row', async () => {
+  const page = await openReport(handwritten, '#remarks?sort=location');
+  for (const [label, text, places] of [
+    ['File', 'util.c', ['util.c:10:9', 'util.c:10:12', 'util.c:100:1']],
+    ['File', './a/b.h', ['b.h:1:1']],
+    ['File', 'core', ['iter/mod.rs:1:1', 'slice/mod.rs:1:1']],
+    ['Search', 'util.c:10', ['util.c:10:9', 'util.c:10:12']],
+    ['Search', 'slice/mod.rs:1:1', ['slice/mod.rs:1:1']],
+    ['Search', 'missed inline main', ['util.c:10:12']],
+    ['Search', 'std::vector<…>::push_back(…)', ['util.c:100:1']],
+    ['Function', 'std::vector<…>::push_back(…)', ['util.c:100:1']],
+    ['Function', 'operator[]', ['util.c:10:9']],
+    ['Function', 'operator[](', ['util.c:10:9']],
+    ['Least hotness', '10,000', ['util.c:10:12']],
+  ]) {
+    await page.getByLabel(label).fill(text);
+    await columnOf(page, 4).toEqual(places);
+    await page.getByRole('link', { name: 'Clear filters' }).click();
+  }
+});
+
+test('lists offer only the choices that give rows', async () => {
+  const page = await openReport(handwritten, '#remarks?function=main&kind=passed');
+  const options = (label) =>
+    eventually(() => page.getByLabel(label, { exact: true }).locator('option').allTextContents());
+  await options('Pass').toEqual(['Pass: any', 'inline (1)']);
+  await options('Name').toEqual(['Name: any', 'Inlined (1)']);
+  await goTo(page, '#remarks?pass=gvn');
+  await eventually(() => page.getByRole('button', { name: 'passed' }).isDisabled()).toBe(true);
+});
+
+test('each run of typing is one step for Back, and so is clearing the box', async () => {
+  const page = await openReport(handwritten, '#remarks');
+  const box = page.getByLabel('Search remarks');
+  await box.waitFor();
+  await page.keyboard.type('/util\n/main\n');
+  await box.focus();
+  await page.keyboard.press('End');
+  await page.keyboard.type(' gvn');
+  for (const _ of 'main gvn') await page.keyboard.press('Backspace');
+  for (const text of ['main gvn', 'main', 'util', '']) {
+    await page.goBack();
+    await eventually(() => box.inputValue()).toBe(text);
+  }
+  expect(hashOf(page)).toBe('#remarks');
 });

@@ -1,8 +1,10 @@
+import { formatPosition, recordedPosition } from '../../src/analysis/describe.ts';
 import { ownershipOf } from '../../src/analysis/ownership.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
-import type { ArgumentId, ArgumentListId, Ids, Row, StringId, TypeId } from '../../src/model/ids.ts';
+import type { ArgumentId, ArgumentListId, Ids, LocationId, Row, StringId, TypeId } from '../../src/model/ids.ts';
 import { memoById, memoPerObject } from '../../src/model/memo.ts';
-import { wordsIn } from '../ui/text.tsx';
+import { wordsIn, wordTest } from '../ui/search.ts';
+import { KIND_LABELS } from './kinds.ts';
 
 /** Each string as it is shown, in lower case. */
 export const searchableTexts = memoPerObject(({ remarks: { pools }, demangle }: RemarkSet) => {
@@ -13,19 +15,33 @@ export const searchableTexts = memoPerObject(({ remarks: { pools }, demangle }: 
   };
 });
 
-/** The rows that have each word of `query` in their message, function, pass, name or file. */
-export function searchRemarks(set: RemarkSet, rows: Ids<Row>, query: string): Ids<Row> {
-  return wordsIn(query).reduce((kept, word) => kept.filter(wordTest(set, word)), rows);
+/** Whether a location, written as `file:line:column`, shows `word`. */
+export function locationTest(set: RemarkSet, word: string): (location: LocationId) => number {
+  const { pools } = set.remarks;
+  const shows = wordTest(word);
+  if (word.includes(':'))
+    return memoById((id: LocationId) => shows(formatPosition(recordedPosition(pools, id)).toLowerCase()));
+  const inPath = memoById((id: StringId) => shows(searchableTexts(set)(id)));
+  return (location) => inPath(pools.pathAt(location));
 }
 
-function wordTest(set: RemarkSet, word: string): (row: Row) => boolean {
+/** The rows that have each word of `query` in their message, function, kind, pass, name or location. */
+export function searchRemarks(set: RemarkSet, rows: Ids<Row>, query: string): Ids<Row> {
+  return wordsIn(query).reduce((kept, word) => kept.filter(rowTest(set, word)), rows);
+}
+
+function rowTest(set: RemarkSet, word: string): (row: Row) => boolean {
   const { remarks } = set;
   const { pools } = remarks;
   const { items, offsets } = pools.argumentLists;
   const { userLocation } = ownershipOf(set);
   const textOf = searchableTexts(set);
-  const inText = memoById((id: StringId) => textOf(id).includes(word));
-  const inType = memoById((id: TypeId) => `${textOf(pools.passOf(id))}/${textOf(pools.nameOf(id))}`.includes(word));
+  const shows = wordTest(word);
+  const inText = memoById((id: StringId) => shows(textOf(id)));
+  const inType = memoById((id: TypeId) =>
+    shows(`${KIND_LABELS[pools.kindOf(id)]} ${textOf(pools.passOf(id))}/${textOf(pools.nameOf(id))}`),
+  );
+  const inLocation = locationTest(set, word);
   // A word such as "cost=35" spans arguments. It can only if one of them ends with its beginning.
   const beginnings = Array.from({ length: word.length - 1 }, (_, i) => word.slice(0, i + 1));
   const mayBegin = memoById((id: StringId) => beginnings.some((beginning) => textOf(id).endsWith(beginning)));
@@ -45,6 +61,6 @@ function wordTest(set: RemarkSet, word: string): (row: Row) => boolean {
   return (row) =>
     (inType(remarks.type(row)) ||
       inText(remarks.function(row)) ||
-      inText(pools.pathAt(userLocation(row))) ||
+      inLocation(userLocation(row)) ||
       inMessage(remarks.arguments(row))) === 1;
 }

@@ -5,9 +5,12 @@ import { Decoration, EditorView, keymap, lineNumbers, WidgetType } from '@codemi
 import { type ComponentChildren, render } from 'preact';
 import type { Language } from '../../src/model/source-file.ts';
 import type { Tone } from '../ui/parts.tsx';
+import { findPanel } from './find-panel.tsx';
 import { grammarOf, highlighter } from './languages.ts';
 
 const NOTE_HEIGHT = 22;
+/** The editor scrolls to a line's letters, which start this far below the line's top. */
+const HALF_LEADING = 2;
 
 /** What is drawn on and under one line. Only lines in view are ever rendered. */
 export interface LineDecoration {
@@ -52,6 +55,14 @@ interface EditorOptions {
   onPickLine(line: number): void;
 }
 
+/** The reader's place: a line, and how far below the window's top it is. */
+export interface Anchor {
+  line: number;
+  top: number;
+  /** Whether the reader came to this line, by a link, a key or a search, and has it in view. */
+  hasCursor: boolean;
+}
+
 /** A read-only view of a source of any length. */
 export class Editor {
   private readonly view: EditorView;
@@ -59,6 +70,8 @@ export class Editor {
   private readonly resizing = new ResizeObserver(() => this.view.requestMeasure());
   private readonly decorations = new Compartment();
   private readonly currentLine = new Compartment();
+  /** Scrolling waits for the next frame. Until then, this is where it will end. */
+  private destination: Anchor | null = null;
 
   constructor(parent: HTMLElement, { lines, language, numberOf, onPickLine }: EditorOptions) {
     const pick = (view: EditorView, { from }: { from: number }): boolean => {
@@ -71,11 +84,16 @@ export class Editor {
       extensions: [
         EditorState.readOnly.of(true),
         EditorView.editable.of(false),
+        EditorView.lineWrapping,
         EditorView.contentAttributes.of({ tabindex: '0', 'aria-label': 'Source' }),
         lineNumbers({ formatNumber: numberOf, domEventHandlers: { click: pick } }),
         grammarOf(language) ?? [],
         syntaxHighlighting(highlighter),
-        search({ top: true, scrollToMatch: (range) => EditorView.scrollIntoView(range, { y: 'center' }) }),
+        search({
+          literal: true,
+          createPanel: (view) => findPanel(view, lines),
+          scrollToMatch: (range) => EditorView.scrollIntoView(range, { y: 'center' }),
+        }),
         highlightSelectionMatches(),
         keymap.of(searchKeymap),
         this.decorations.of([]),
@@ -85,7 +103,6 @@ export class Editor {
     this.resizing.observe(this.view.contentDOM);
   }
 
-  /** The line at the top of the window stays there. */
   decorate(lines: LineDecoration[]): void {
     const { view } = this;
     const ranges: Range<Decoration>[] = [];
@@ -98,19 +115,50 @@ export class Editor {
       ranges.push(Decoration.widget({ widget, block: true, side: 2 }).range(to));
     }
     const decorations = EditorView.decorations.of(Decoration.set(ranges, true));
-    view.dispatch({ effects: [this.decorations.reconfigure(decorations), view.scrollSnapshot()] });
+    view.dispatch({ effects: this.decorations.reconfigure(decorations) });
   }
 
-  /** Marks a line, and brings it into view with room for its notes. */
-  show(line: number): void {
+  mark(line: number | undefined): void {
     const { view } = this;
-    const { from } = view.state.doc.line(line);
-    const mark = EditorView.decorations.of(Decoration.set(Decoration.line({ class: 'current-line' }).range(from)));
-    const { scrollTop, clientHeight } = view.scrollDOM;
-    const offset = view.lineBlockAt(from).top - scrollTop;
-    const isInView = offset >= 0 && offset < clientHeight * 0.7;
-    const scroll = isInView ? [] : [EditorView.scrollIntoView(from, { y: 'start', yMargin: clientHeight / 4 })];
-    view.dispatch({ selection: { anchor: from }, effects: [this.currentLine.reconfigure(mark), ...scroll] });
+    const marks = line ? Decoration.line({ class: 'current-line' }).range(view.state.doc.line(line).from) : [];
+    view.dispatch({ effects: this.currentLine.reconfigure(EditorView.decorations.of(Decoration.set(marks))) });
+  }
+
+  private topOf(position: number): number {
+    const { view } = this;
+    return view.lineBlockAt(position).top + view.documentPadding.top - view.scrollDOM.scrollTop;
+  }
+
+  anchor(): Anchor {
+    if (this.destination) return this.destination;
+    const { state, scrollDOM } = this.view;
+    const cursor = state.doc.lineAt(state.selection.main.from);
+    const top = this.topOf(cursor.from);
+    if (top >= 0 && top < scrollDOM.clientHeight) return { line: cursor.number, top, hasCursor: true };
+    const [line] = this.visibleLines();
+    return { line, top: this.topOf(state.doc.line(line).from), hasCursor: false };
+  }
+
+  returnTo(anchor: Anchor): void {
+    const { view } = this;
+    const { from, to } = view.state.doc.line(anchor.line);
+    const { from: cursor } = view.state.selection.main;
+    this.destination = anchor;
+    view.dispatch({
+      selection: anchor.hasCursor && (cursor < from || cursor > to) ? { anchor: from } : undefined,
+      effects: EditorView.scrollIntoView(from, { y: 'start', yMargin: anchor.top + HALF_LEADING }),
+    });
+    requestAnimationFrame(() => {
+      if (this.destination === anchor) this.destination = null;
+    });
+  }
+
+  /** Brings a line into view with room for its notes. */
+  show(line: number): void {
+    const { state, scrollDOM } = this.view;
+    const top = this.topOf(state.doc.line(line).from);
+    const isInView = !this.destination && top >= 0 && top < scrollDOM.clientHeight * 0.6;
+    this.returnTo({ line, top: isInView ? top : scrollDOM.clientHeight / 4, hasCursor: true });
   }
 
   /** The first and last line in the window. */
@@ -122,6 +170,12 @@ export class Editor {
 
   openSearch(): void {
     openSearchPanel(this.view);
+  }
+
+  /** Copying then gives the whole file, and none of its notes. */
+  selectAll(): void {
+    this.view.focus();
+    this.view.dispatch({ selection: { anchor: 0, head: this.view.state.doc.length } });
   }
 
   focus(): void {

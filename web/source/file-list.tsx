@@ -9,7 +9,7 @@ import { SearchBox } from '../ui/controls.tsx';
 import { type Column, DataTable } from '../ui/data-table.tsx';
 import { Toolbar } from '../ui/parts.tsx';
 import { FileName } from '../ui/places.tsx';
-import { search } from '../ui/text.tsx';
+import { search } from '../ui/search.ts';
 
 /** The user's files first, then those with text, and of those the busiest. */
 export const listedFiles = index.files
@@ -28,7 +28,7 @@ const NAME_COLUMN: Column<ReportFile> = {
   cell: ({ name, bytes }) => (
     <a
       class={bytes ? 'plain' : 'plain textless'}
-      href={href('source', { ...currentRoute().params, file: name, line: null })}
+      href={href('source', { ...currentRoute().params, file: name, line: null, finding: null })}
     >
       <FileName name={name} />
     </a>
@@ -37,8 +37,8 @@ const NAME_COLUMN: Column<ReportFile> = {
 
 /** Counts what the layer in view shows. */
 const countColumn = (isRaw: boolean): Column<ReportFile> => ({
-  title: isRaw ? 'Remarks' : 'Findings',
-  width: '74px',
+  title: isRaw ? 'Remarks' : 'To act on',
+  width: '78px',
   right: true,
   cell: ({ counts, ranking }) => {
     const count = isRaw ? sumOf(counts) : ranking;
@@ -50,7 +50,7 @@ export function FileList({ current, isRaw }: { current?: ReportFile; isRaw: bool
   const query = useRoute().params.files;
   const files = useMemo(() => search(listedFiles, query, ({ name }) => [name]), [query]);
   const selected = current ? files.indexOf(current) : -1;
-  const open = (at: number): void => files[at] && setParams({ file: files[at].name, line: null });
+  const open = (at: number): void => files[at] && setParams({ file: files[at].name, line: null, finding: null });
   const onKey = (key: string): void => {
     if (key === 'ArrowDown' || key === 'ArrowUp') open(selected + (key === 'ArrowDown' ? 1 : -1));
     if (key === 'Enter' && selected < 0) open(0);

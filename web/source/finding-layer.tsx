@@ -1,39 +1,64 @@
 import type { VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import { describeFinding } from '../../src/analysis/findings/describe.ts';
+import { type FindingRecord, idOf } from '../../src/analysis/findings/record.ts';
+import { formatCount } from '../../src/analysis/words.ts';
 import { groupBy } from '../../src/model/multimap.ts';
 import type { FindingSet } from '../data/findings.ts';
-import { isNotable } from '../findings/filters.ts';
-import { Explanation, type FindingProps, Summary, VERDICT_TONES } from '../findings/finding-parts.tsx';
-import type { Route } from '../route.ts';
-import { useRoute } from '../route.ts';
-import { toggledIn } from '../ui/controls.tsx';
-import { Hotness } from '../ui/parts.tsx';
+import { ranks, TOPIC_FACET } from '../findings/filters.ts';
+import { Explanation, type FindingProps, Summary, TopicToggles, VERDICT_TONES } from '../findings/finding-parts.tsx';
+import { isOn, type Route, useRoute } from '../route.ts';
+import { Switch } from '../ui/controls.tsx';
+import { applyFacets } from '../ui/facets.ts';
+import { useKeptState } from '../ui/kept.ts';
+import { countOf, Hotness } from '../ui/parts.tsx';
 import { Disclosure, graver, type Layer, Note } from './notes.tsx';
 
-/** The findings of one file. Those of a line keep their order of rank. */
-export function findingLayer({ set, records }: FindingSet, { topic, all }: Route['params']): Layer {
+/** These show unasked. Every inlined call as well would bury the code. */
+const isNotable = (record: FindingRecord): boolean => ranks(record) || record.topic === 'loop';
+
+/** The findings of one file. The one that the URL names is first on its line, and the rest keep their order of rank. */
+export function findingLayer({ set, records }: FindingSet, params: Route['params']): Layer {
   const { pools } = set.remarks;
-  const hasTopic = toggledIn(topic);
-  const shown = records.filter((record) => (all !== undefined || isNotable(record)) && hasTopic(record.topic));
-  const layer: Layer = new Map();
+  const named = params.finding ? records.filter((record) => idOf(record) === params.finding) : [];
+  const { items, counts } = applyFacets(
+    isOn(params.all) ? records : records.filter(isNotable),
+    { topic: TOPIC_FACET },
+    params,
+  );
+  const shown = [...new Set([...named, ...items])];
+  const notes: Layer['notes'] = new Map();
   for (const [line, onLine] of groupBy(shown, ({ location }) => pools.lineAt(location))) {
-    layer.set(line, {
+    notes.set(line, {
       tone: onLine.map(({ verdict }) => VERDICT_TONES[verdict]).reduce(graver),
       count: onLine.length,
       render: (text) =>
         onLine.map((record, i) => <FindingNote key={i} set={set} record={record} text={text} isFirst={i === 0} />),
     });
   }
-  return layer;
+  const toActOn = shown.filter(ranks).length;
+  const others = shown.length > toActOn ? `, and ${formatCount(shown.length - toActOn)} more` : '';
+  return {
+    notes,
+    summary: `${countOf(toActOn, records.filter(ranks).length, 'finding')} to act on${others}`,
+    filters: (
+      <>
+        <TopicToggles counts={counts.topic} />
+        <Switch param="all" title="Also show inlined calls, and misses that nobody can act on">
+          all
+        </Switch>
+      </>
+    ),
+  };
 }
 
 function FindingNote({ set, record, text, isFirst }: FindingProps & { text: string; isFirst: boolean }): VNode {
   const finding = useMemo(() => describeFinding(set, record), [record]);
-  const [choice, setChoice] = useState<boolean | null>(null);
-  const isOnMarkedLine = useRoute().params.line === String(finding.line);
-  // The first finding of the marked line shows its fix unasked.
-  const isOpen = choice ?? (isFirst && isOnMarkedLine);
+  const [choice, setChoice] = useKeptState<boolean>(`open ${finding.id}`);
+  const { params } = useRoute();
+  // The finding that a link names shows its fix unasked. Without one, the first of the marked line does.
+  const isOpen =
+    choice ?? (params.finding ? params.finding === finding.id : isFirst && params.line === String(finding.line));
   const hasDetails = finding.reasons.length > 0 || finding.copies.length > 0;
   return (
     <Note text={text} column={finding.column ?? 0} tone={VERDICT_TONES[finding.verdict]}>

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import type { LineAnnotation } from '../extension.ts';
+import { ShortList } from '../ui/short-list.tsx';
 import type { LineDecoration } from './editor.ts';
-import { graver, type Layer, NOTES_SHOWN, NoteList } from './notes.tsx';
+import { graver, type Layer, NOTES_SHOWN } from './notes.tsx';
 
 /** What the editor shows: a file's text or, without it, one empty line for each line that has notes. */
 interface Listing {
@@ -16,7 +17,7 @@ export function textListing(lines: string[]): Listing {
 }
 
 export function blankListing(layer: Layer, annotations: LineAnnotation[]): Listing {
-  const numbers = [...new Set([...layer.keys(), ...annotations.map(({ line }) => line)])].sort((a, b) => a - b);
+  const numbers = [...new Set([...layer.notes.keys(), ...annotations.map(({ line }) => line)])].sort((a, b) => a - b);
   const places = new Map(numbers.map((line, i) => [line, i + 1]));
   return {
     lines: numbers.length > 0 ? numbers.map(() => '') : [''],
@@ -41,7 +42,7 @@ export function decorationsFor(listing: Listing, layer: Layer, annotations: Line
     byPlace.set(line, decoration);
     return decoration;
   };
-  for (const [line, { tone, count, render }] of layer) {
+  for (const [line, { tone, count, render }] of layer.notes) {
     const decoration = at(line);
     const isOnItsLine = listing.sourceLineAt(decoration.line) === line;
     decoration.tone = graver(decoration.tone, tone);
@@ -51,7 +52,13 @@ export function decorationsFor(listing: Listing, layer: Layer, annotations: Line
         {!isOnItsLine && (
           <p class="stray">{line === 0 ? 'With no line:' : `At line ${line}, past the end of this file:`}</p>
         )}
-        <NoteList notes={render(isOnItsLine ? listing.lines[decoration.line - 1] : '')} />
+        <ShortList
+          name={`line ${line}`}
+          items={render(isOnItsLine ? listing.lines[decoration.line - 1] : '')}
+          shown={NOTES_SHOWN}
+        >
+          {(note) => note}
+        </ShortList>
       </>
     ));
   }

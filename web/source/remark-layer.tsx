@@ -1,40 +1,44 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { positionOf } from '../../src/analysis/describe.ts';
 import { ownershipOf } from '../../src/analysis/ownership.ts';
 import { formatCount, plural } from '../../src/analysis/words.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
-import type { Ids, Row, TypeId } from '../../src/model/ids.ts';
+import type { Row, TypeId } from '../../src/model/ids.ts';
 import { memo } from '../../src/model/memo.ts';
 import { groupBy } from '../../src/model/multimap.ts';
-import { toneOfKind } from '../remarks/filters.tsx';
+import { filterByType, TypeFilters } from '../remarks/filters.tsx';
+import { toneOfKind } from '../remarks/kinds.ts';
 import {
   functionName,
   InliningChain,
+  inRawLayer,
   KindBadge,
   Message,
-  RAW_LAYER,
   type RemarkProps,
 } from '../remarks/remark-parts.tsx';
+import type { Route } from '../route.ts';
 import { FullName, FunctionName } from '../ui/function-name.tsx';
-import { Hotness, type Tone } from '../ui/parts.tsx';
+import { useKeptState } from '../ui/kept.ts';
+import { countOf, Hotness, type Tone } from '../ui/parts.tsx';
 import { SourceLink } from '../ui/places.tsx';
-import { Disclosure, graver, type Layer, Note, NoteList } from './notes.tsx';
+import { ShortList } from '../ui/short-list.tsx';
+import { Disclosure, graver, type Layer, Note } from './notes.tsx';
 
 const COPIES_SHOWN = 20;
 
 /** The raw remarks of one file. Those of one type and position fold into one note, led by the hottest. */
-export function remarkLayer(set: RemarkSet, rows: Ids<Row>): Layer {
+export function remarkLayer(set: RemarkSet, params: Route['params'], unfiltered: number): Layer {
   const { remarks } = set;
+  const { rows, total, counts } = filterByType(set, remarks.rows(), params);
   const { pools } = remarks;
   const { userLocation } = ownershipOf(set);
   const columnOf = (row: Row): number => pools.columnAt(userLocation(row));
   const heatOf = (row: Row): number => pools.roughHotness(remarks.hotness(row));
   const identityOf = (row: Row): string => `${columnOf(row)} ${remarks.type(row)} ${remarks.location(row)}`;
   const toneOf = memo((type: TypeId) => toneOfKind(pools.kindOf(type)));
-  const layer: Layer = new Map();
+  const notes: Layer['notes'] = new Map();
   for (const [line, onLine] of groupBy(rows, (row) => pools.lineAt(userLocation(row)))) {
-    layer.set(line, {
+    notes.set(line, {
       tone: onLine.reduce((tone: Tone, row) => graver(tone, toneOf(remarks.type(row))), 'neutral'),
       count: onLine.length,
       render: (text) =>
@@ -47,7 +51,7 @@ export function remarkLayer(set: RemarkSet, rows: Ids<Row>): Layer {
         ),
     });
   }
-  return layer;
+  return { notes, summary: countOf(total, unfiltered, 'remark'), filters: <TypeFilters counts={counts} /> };
 }
 
 const Times = ({ count }: { count: number }): VNode | null =>
@@ -58,11 +62,12 @@ const RowHotness = ({ set: { remarks }, row }: RemarkProps): VNode => (
 );
 
 function RemarkNote({ set, rows, text, column }: { set: RemarkSet; rows: Row[]; text: string; column: number }): VNode {
-  const [isOpen, setOpen] = useState(false);
   const { remarks } = set;
   const { pools } = remarks;
   const [first] = rows;
   const type = remarks.type(first);
+  const name = `remark ${ownershipOf(set).userLocation(first)} ${type} ${remarks.location(first)}`;
+  const [isOpen = false, setOpen] = useKeptState<boolean>(name);
   const same = rows.filter((row) => remarks.arguments(row) === remarks.arguments(first));
   const others = new Set(rows.map((row) => remarks.arguments(row))).size - 1;
   const functions = new Set(same.map((row) => remarks.function(row))).size;
@@ -78,7 +83,7 @@ function RemarkNote({ set, rows, text, column }: { set: RemarkSet; rows: Row[]; 
       <Times count={same.reduce((sum, row) => sum + remarks.count(row), 0)} />{' '}
       {isMoved && (
         <span class="muted">
-          from <SourceLink at={positionOf(set, remarks.location(first))} short params={RAW_LAYER} />{' '}
+          from <SourceLink at={inRawLayer(positionOf(set, remarks.location(first)))} short />{' '}
         </span>
       )}
       <Disclosure isOpen={isOpen} onToggle={() => setOpen(!isOpen)}>
@@ -98,10 +103,9 @@ function RemarkNote({ set, rows, text, column }: { set: RemarkSet; rows: Row[]; 
           <p class="muted">
             {pools.kindOf(type)}: {pools.text(pools.passOf(type))}/{pools.text(pools.nameOf(type))}
           </p>
-          <NoteList
-            notes={rows.map((row) => <Copy key={row} set={set} row={row} hasMessage={others > 0} />)}
-            shown={COPIES_SHOWN}
-          />
+          <ShortList name={name} items={rows} shown={COPIES_SHOWN}>
+            {(row) => <Copy key={row} set={set} row={row} hasMessage={others > 0} />}
+          </ShortList>
         </div>
       )}
     </Note>

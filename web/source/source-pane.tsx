@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
-import { plural } from '../../src/analysis/words.ts';
+import { formatCount, plural } from '../../src/analysis/words.ts';
 import type { ReportFile } from '../../src/model/report/report-index.ts';
 import type { LineAnnotation } from '../extension.ts';
-import { setParams, useRoute } from '../route.ts';
+import { go, href, setParams, useRoute } from '../route.ts';
 import { useKeys } from '../ui/hooks.ts';
-import { Editor } from './editor.ts';
+import { keep } from '../visits.ts';
+import { type Anchor, Editor } from './editor.ts';
 import { blankListing, decorationsFor, textListing } from './listing.tsx';
 import type { Layer } from './notes.tsx';
 import { Ruler } from './ruler.tsx';
@@ -13,24 +14,57 @@ import { Ruler } from './ruler.tsx';
 interface Props {
   file: ReportFile;
   lines: string[] | null;
-  /** Null while it loads. */
-  layer: Layer | null;
+  layer: Layer;
+  /** While another layer loads. */
+  isStale: boolean;
   annotations: LineAnnotation[];
 }
 
-const NO_NOTES: Layer = new Map();
+/** Takes `7`, `7:5` or `main.c:1,207:5`. */
+function LineBox({ onLeave }: { onLeave(): void }): VNode {
+  const { params } = useRoute();
+  const box = useRef<HTMLInputElement>(null);
+  useKeys({ g: () => box.current?.select() });
+  return (
+    <form
+      class="search narrow"
+      onSubmit={(event) => {
+        event.preventDefault();
+        const line = /(?:^|:)\s*(\d+)\s*(?::|$)/.exec(box.current?.value.replaceAll(',', '') ?? '')?.[1];
+        if (!line) return;
+        go(href('source', { ...params, line: Number(line), finding: null }));
+        event.currentTarget.reset();
+        onLeave();
+      }}
+    >
+      <input
+        ref={box}
+        inputMode="numeric"
+        placeholder="Go to line"
+        aria-label="Go to line"
+        onKeyDown={({ key }) => key === 'Escape' && onLeave()}
+      />
+      <kbd>g</kbd>
+    </form>
+  );
+}
 
-/** One file with its notes, at the line that the URL names. */
-export function SourcePane({ file, lines, layer, annotations }: Props): VNode {
-  const notes = layer ?? NO_NOTES;
-  const listing = useMemo(() => (lines ? textListing(lines) : blankListing(notes, annotations)), [lines ?? notes]);
-  const decorations = useMemo(() => decorationsFor(listing, notes, annotations), [listing, notes, annotations]);
-  const asked = Number.parseInt(useRoute().params.line ?? '', 10);
-  const current = Number.isNaN(asked) ? null : listing.placeOf(asked);
-  const goTo = (place: number): void => setParams({ line: listing.sourceLineAt(place) }, 'replace');
+/** One file with its notes, where the reader left it or else at the line that the URL names. */
+export function SourcePane({ file, lines, layer, isStale, annotations }: Props): VNode {
+  const { params, visit } = useRoute();
+  const listing = useMemo(() => (lines ? textListing(lines) : blankListing(layer, annotations)), [lines ?? layer]);
+  const decorations = useMemo(() => decorationsFor(listing, layer, annotations), [listing, layer, annotations]);
+  const asked = Number.parseInt(params.line ?? (params.finding ? '0' : ''), 10);
+  // A file that is opened with no line starts at its first note.
+  const first = decorations[layer.notes.has(0) && decorations.length > 1 ? 1 : 0]?.line;
+  const marked: number | undefined = Number.isNaN(asked) ? first : listing.placeOf(asked);
 
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<Editor>(null);
+  function goTo(place: number): void {
+    editor.current?.show(place);
+    setParams({ line: listing.sourceLineAt(place), finding: null }, 'replace');
+  }
   useLayoutEffect(() => {
     const numberOf = (place: number): string => String(listing.sourceLineAt(place) || '–');
     const created = new Editor(host.current as HTMLElement, {
@@ -44,66 +78,57 @@ export function SourcePane({ file, lines, layer, annotations }: Props): VNode {
     return () => created.destroy();
   }, [listing]);
   useLayoutEffect(() => editor.current?.decorate(decorations), [decorations]);
-  // A file that is opened with no line starts at its first note.
-  const shown = current ?? decorations[notes.has(0) && decorations.length > 1 ? 1 : 0]?.line;
-  useLayoutEffect(() => void (shown && editor.current?.show(shown)), [listing, shown, layer === null]);
+  useLayoutEffect(() => editor.current?.mark(marked), [listing, marked]);
+  useLayoutEffect(() => {
+    const view = editor.current;
+    if (isStale || !view) return;
+    const name = `source ${file.name}`;
+    const left = visit.kept[name] as Anchor | undefined;
+    if (left) view.returnTo({ ...left, line: listing.placeOf(left.line) });
+    else view.show(marked ?? 1);
+    return keep(visit, name, (): Anchor => ({ ...view.anchor(), line: listing.sourceLineAt(view.anchor().line) }));
+  }, [visit, decorations, isStale]);
 
-  // Steps go on from the marked line, or from the window if the reader has scrolled away from it.
+  // Steps go on from the marked line or the match of a search, or from the window if the reader has scrolled away.
   const step = (direction: 1 | -1) => (): void => {
-    const [top, bottom] = editor.current?.visibleLines() ?? [1, 1];
-    const from = shown >= top && shown <= bottom ? shown : direction > 0 ? top - 1 : bottom + 1;
+    if (!editor.current) return;
+    const { line: at, hasCursor } = editor.current.anchor();
+    const [top, bottom] = editor.current.visibleLines();
+    const from = hasCursor ? at : direction > 0 ? top - 1 : bottom + 1;
     const target =
       direction > 0 ? decorations.find(({ line }) => line > from) : decorations.findLast(({ line }) => line < from);
-    if (target?.line === shown) editor.current?.show(shown);
-    else if (target) goTo(target.line);
+    if (target) goTo(target.line);
   };
-  const lineBox = useRef<HTMLInputElement>(null);
   useKeys({
     n: step(1),
     j: step(1),
     p: step(-1),
     k: step(-1),
-    g: () => lineBox.current?.select(),
     '/': () => editor.current?.openSearch(),
+    'Mod+f': () => editor.current?.openSearch(),
+    'Mod+a': () => editor.current?.selectAll(),
   });
 
-  const position = decorations.findIndex(({ line }) => line === shown) + 1;
+  const position = decorations.findIndex(({ line }) => line === marked) + 1;
   return (
     <>
       <div class="editor">
         <div ref={host} />
-        <Ruler decorations={decorations} lineCount={listing.lines.length} current={shown ?? null} onPick={goTo} />
+        <Ruler decorations={decorations} lineCount={listing.lines.length} current={marked ?? null} onPick={goTo} />
       </div>
       <footer class="status">
+        <output>{layer.summary}</output>
+        <span>
+          {position > 0 && `${formatCount(position)} of `}
+          {plural(decorations.length, 'annotated line')}
+        </span>
         <button type="button" onClick={step(-1)}>
           Previous <kbd>p</kbd>
         </button>
         <button type="button" onClick={step(1)}>
           Next <kbd>n</kbd>
         </button>
-        <output>
-          {layer
-            ? `${position > 0 ? `${position} of ` : ''}${plural(decorations.length, 'annotated line')}`
-            : 'Loading…'}
-        </output>
-        <form
-          class="search narrow"
-          onSubmit={(event) => {
-            event.preventDefault();
-            setParams({ line: lineBox.current?.value.replace(/\D/g, '') || null });
-            event.currentTarget.reset();
-            editor.current?.focus();
-          }}
-        >
-          <input
-            ref={lineBox}
-            inputMode="numeric"
-            placeholder="Go to line"
-            aria-label="Go to line"
-            onKeyDown={({ key }) => key === 'Escape' && editor.current?.focus()}
-          />
-          <kbd>g</kbd>
-        </form>
+        <LineBox onLeave={() => editor.current?.focus()} />
       </footer>
     </>
   );

@@ -82,6 +82,10 @@ test.each([
     'a byte-order mark on its line',
     (text) => Buffer.from(`\ufeff${text.split('\n').slice(2, 8).join('').replace(/\s+/g, ' ')}`),
   ],
+  [
+    'cut-off sequences',
+    (text) => Buffer.from(text.replace('out[i] =', '/* \xe9\xa0 \xf0\x9f\x98 \xef\xbf\xbd */ out[i] ='), 'latin1'),
+  ],
   ['Latin-1', (text) => Buffer.from(text.replace('out[i] =', '/* größe */ out[i] ='), 'latin1')],
 ])('a remark points at its column with %s', async (_, encode) => {
   const page = await openReport(
@@ -144,4 +148,63 @@ test("a library's remark stands at the user's line, with the chain that leads to
   await currentNotes(page).toMatch(/from stl_algo\.h:\d+/);
   await page.locator('.current-line + .notes').getByRole('button').click();
   expect(await page.getByLabel('Inlining chain').textContent()).toMatch(/^twice\.cpp:3:3 twice.*stl_algo\.h:\d+/);
+});
+
+test('a link unfolds its own finding, and not the first on its line', async () => {
+  const cwd = compiledProject({
+    'a.c': 'int f(), g();\nint h(int n) {\n  int s = 0;\n  while (n--) s += f() + g();\n  return s;\n}\n',
+  });
+  const page = await openReport(reportOf(cwd), '#findings?all=1');
+  for (const [place, callee] of [
+    ['a.c:4:20', 'f'],
+    ['a.c:4:26', 'g'],
+  ]) {
+    await page.getByTitle(place).first().click();
+    await eventually(() => page.locator('.note:has(.explanation) .headline').allTextContents()).toEqual([
+      expect.stringContaining(`call to ${callee} `),
+    ]);
+    await page.goBack();
+  }
+});
+
+test.each([140, 310])('a note at column %i shows its code and its caret', async (column) => {
+  const line = `${'x = 1; '.repeat(50).slice(0, column - 2)} target(); ${'y = 2; '.repeat(20)}`;
+  const folder = reportOf(scratch({ 'a.c': line, 'a.opt.yaml': remarkYaml({ column }) }));
+  const page = await openReport(folder, '#source?layer=remarks', { viewport: { width: 800, height: 600 } });
+  const excerpt = page.locator('.note .excerpt');
+  const [text, caret] = [await excerpt.boundingBox(), await page.locator('.pointer span').boundingBox()];
+  const pointed = await page.evaluate(
+    ([x, y]) => {
+      const { startContainer, startOffset } = document.caretRangeFromPoint(x, y);
+      const range = new Range();
+      range.setStart(startContainer, startOffset);
+      range.setEndAfter(document.querySelector('.excerpt'));
+      return range.toString();
+    },
+    [caret.x + caret.width + 1, text.y + 8],
+  );
+  expect(pointed).toMatch(/^target\(\);/);
+  expect(await page.locator('.cm-scroller').evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0);
+});
+
+test.each([800, 1440])('at %i pixels the toolbar stays as it is when the layer changes', async (width) => {
+  const page = await openReport(report, '#source', { viewport: { width, height: 600 } });
+  const boxes = () => Promise.all(['.one-of', '.editor'].map((selector) => page.locator(selector).boundingBox()));
+  const before = await boxes();
+  await page.keyboard.press('r');
+  await page.getByLabel('Pass').waitFor();
+  expect(await boxes()).toEqual(before);
+});
+
+test('files of one name show the folders in which they differ', async () => {
+  const files = ['iter', 'slice'].map((name) => `crates/engine/src/a/very/long/way/down/to/${name}/mod.rs`);
+  const page = await openReport(
+    reportOf(scratch({ 'a.opt.yaml': files.map((file) => remarkYaml({ file })).join('') })),
+    '#source',
+  );
+  const [folder, clip] = await Promise.all(
+    ['bdi', '.muted'].map((part) => page.locator(`.files ${part}`).first().boundingBox()),
+  );
+  expect(folder.x).toBeLessThan(clip.x);
+  expect(folder.x + folder.width).toBeCloseTo(clip.x + clip.width, 0);
 });

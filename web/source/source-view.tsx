@@ -1,17 +1,18 @@
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useMemo, useRef } from 'preact/hooks';
 import type { ReportFile } from '../../src/model/report/report-index.ts';
 import { loadFindingsIn } from '../data/findings.ts';
 import { loadRemarksIn } from '../data/remarks.ts';
 import { fileNamed, index } from '../data/scripts.ts';
 import { loadLines } from '../data/sources.ts';
 import { loadAnnotations } from '../extensions.tsx';
-import { TopicToggles } from '../findings/finding-parts.tsx';
-import { filterRemarks, TypeFilters } from '../remarks/filters.tsx';
+import { sumOf } from '../overview/charts.tsx';
+import { TYPE_FILTERS } from '../remarks/filters.tsx';
 import { type Route, setParams, useRoute } from '../route.ts';
-import { OneOf, Switch } from '../ui/controls.tsx';
-import { useAsync, useKeys } from '../ui/hooks.ts';
-import { Empty, Load, Toolbar } from '../ui/parts.tsx';
+import { OneOf } from '../ui/controls.tsx';
+import { useKeys } from '../ui/hooks.ts';
+import { Load, useAsync } from '../ui/loading.tsx';
+import { Empty, Toolbar } from '../ui/parts.tsx';
 import { FileName } from '../ui/places.tsx';
 import { FileList, listedFiles } from './file-list.tsx';
 import { findingLayer } from './finding-layer.tsx';
@@ -31,7 +32,7 @@ type LayerMaker = (params: Route['params']) => Layer;
 
 async function loadRemarkLayer(file: ReportFile): Promise<LayerMaker> {
   const set = await loadRemarksIn(file);
-  return ({ kind, pass, name, bookkeeping }) => remarkLayer(set, filterRemarks(set, { kind, pass, name, bookkeeping }));
+  return (params) => remarkLayer(set, params, sumOf(file.counts));
 }
 
 async function loadFindingLayer(file: ReportFile): Promise<LayerMaker> {
@@ -40,30 +41,28 @@ async function loadFindingLayer(file: ReportFile): Promise<LayerMaker> {
 
 const hasFindings = index.findings.total > 0;
 
+const LAYER_PARAMS = [...TYPE_FILTERS, 'topic', 'all', 'finding'];
+const NO_LAYER: Layer = { notes: new Map(), summary: 'Its notes could not be loaded', filters: null };
+
 function FileView({ file, isRaw }: { file: ReportFile; isRaw: boolean }): VNode {
-  const { file: _, files: __, line: ___, ...params } = useRoute().params;
+  const { params } = useRoute();
   useKeys({ r: () => hasFindings && setParams({ layer: isRaw ? null : 'remarks' }) });
   const { value: layerFor, error } = useAsync(() => (isRaw ? loadRemarkLayer : loadFindingLayer)(file), [file, isRaw]);
-  const layer = useMemo(
-    () => layerFor?.(params) ?? (error ? new Map() : null),
-    [layerFor, error, JSON.stringify(params)],
+  const loaded = useMemo(
+    () => layerFor?.(params) ?? (error && NO_LAYER),
+    [layerFor, error, ...LAYER_PARAMS.map((name) => params[name])],
   );
+  // The last layer stays until the next has loaded, so that the code moves only once.
+  const last = useRef(loaded);
+  last.current = loaded ?? last.current;
+  const layer = last.current;
   return (
-    <section class="file-view" aria-busy={layer === null}>
+    <section class="file-view">
       <Toolbar>
-        <h1>
+        <h2>
           <FileName name={file.name} />
-        </h1>
-        {isRaw ? (
-          <TypeFilters />
-        ) : (
-          <>
-            <TopicToggles />
-            <Switch param="all" title="Also show inlined calls, and misses that nobody can act on">
-              all
-            </Switch>
-          </>
-        )}
+        </h2>
+        <div class="filters">{layer?.filters}</div>
         {hasFindings && (
           <OneOf
             param="layer"
@@ -73,14 +72,11 @@ function FileView({ file, isRaw }: { file: ReportFile; isRaw: boolean }): VNode 
           />
         )}
       </Toolbar>
-      {error && (
-        <p class="banner" role="alert">
-          {error.message}
-        </p>
-      )}
       {!file.bytes && <p class="banner quiet">{whyNoText(file)}</p>}
       <Load load={() => Promise.all([loadLines(file.name), loadAnnotations(file.name)])} keys={[file]}>
-        {([lines, annotations]) => <SourcePane file={file} lines={lines} layer={layer} annotations={annotations} />}
+        {([lines, annotations]) =>
+          layer && <SourcePane file={file} lines={lines} layer={layer} isStale={!loaded} annotations={annotations} />
+        }
       </Load>
     </section>
   );

@@ -13,7 +13,7 @@ export const locationColumn = <Item,>(
   cell,
   sortBy: (item) => {
     const at = placeOf(item);
-    return `${at?.file ?? '\uffff'}\0${String(at?.line ?? 0).padStart(10)}`;
+    return `${at?.file ?? '\uffff'}\0${[at?.line, at?.column].map((n) => String(n ?? 0).padStart(10))}`;
   },
 });
 

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useRef } from 'preact/hooks';
-import { setParams, useRoute } from '../route.ts';
+import { useId, useRef } from 'preact/hooks';
+import { compareText, formatCount } from '../../src/analysis/words.ts';
+import { currentRoute, isOn, setParams, useRoute } from '../route.ts';
 import { useKeys } from './hooks.ts';
 import type { Tone } from './parts.tsx';
 import { capitalized } from './text.tsx';
@@ -16,15 +17,23 @@ interface SearchProps {
   /** The key that focuses it. */
   hotkey?: string | null;
   size?: 'wide' | 'narrow';
+  suggestions?: string[];
   /** Takes the place of leaving the box on the down arrow. */
   onKey?(key: string): void;
 }
 
-/** A text filter. One run of typing is one step for Back. */
-export function SearchBox({ param = 'q', placeholder, hotkey = '/', size, onKey }: SearchProps): VNode {
-  const { params } = useRoute();
+/** A text filter. One run of typing is one step for Back. Leaving the box ends a run, and so does starting to delete. */
+export function SearchBox({ param = 'q', placeholder, hotkey = '/', size, suggestions, onKey }: SearchProps): VNode {
+  const { params, visit } = useRoute();
   const input = useRef<HTMLInputElement>(null);
-  const typedHash = useRef('');
+  const listId = useId();
+  const run = useRef<{ visit: unknown; wasAdding: boolean }>(null);
+  function type(text: string): void {
+    const isAdding = text.startsWith(params[param] ?? '');
+    const goesOn = run.current?.visit === visit && (isAdding || !run.current.wasAdding);
+    setFilter(param, text || null, goesOn ? 'replace' : 'push');
+    run.current = text ? { visit: currentRoute().visit, wasAdding: isAdding } : null;
+  }
   useKeys(hotkey ? { [hotkey]: () => input.current?.select() } : {});
   return (
     <label class={`search ${size ?? ''}`}>
@@ -35,24 +44,36 @@ export function SearchBox({ param = 'q', placeholder, hotkey = '/', size, onKey 
         placeholder={placeholder}
         aria-label={placeholder}
         spellcheck={false}
-        onInput={({ currentTarget }) => {
-          setFilter(param, currentTarget.value || null, typedHash.current === location.hash ? 'replace' : 'push');
-          typedHash.current = location.hash;
+        list={suggestions && listId}
+        onInput={({ currentTarget }) => type(currentTarget.value)}
+        onBlur={() => {
+          run.current = null;
         }}
         onKeyDown={({ key, currentTarget }) => {
           onKey?.(key);
-          if (key === 'Escape' || key === 'Enter' || (key === 'ArrowDown' && !onKey)) currentTarget.blur();
+          if (key === 'Escape' || key === 'Enter' || (key === 'ArrowDown' && !onKey && !suggestions))
+            currentTarget.blur();
         }}
       />
       {hotkey && <kbd>{hotkey}</kbd>}
+      {suggestions && (
+        <datalist id={listId}>
+          {suggestions.map((text) => (
+            <option key={text} value={text} />
+          ))}
+        </datalist>
+      )}
     </label>
   );
 }
 
-/** Picks one of `options` for a URL parameter, or none. */
-export function Choice({ param, label, options }: { param: string; label: string; options: string[] }): VNode {
+/** How many rows each value of a parameter would give, with the other filters as they are. */
+export type Counts = Map<string, number>;
+
+/** Picks one value for a URL parameter, or none. It offers only those that give rows. */
+export function Choice({ param, label, counts }: { param: string; label: string; counts: Counts }): VNode {
   const chosen = useRoute().params[param];
-  const all = chosen === undefined || options.includes(chosen) ? options : [chosen, ...options];
+  const all = [...new Set([...counts.keys(), ...(chosen === undefined ? [] : [chosen])])].sort(compareText);
   return (
     <select
       aria-label={label}
@@ -64,7 +85,7 @@ export function Choice({ param, label, options }: { param: string; label: string
       <option value={-1}>{label}: any</option>
       {all.map((option, i) => (
         <option key={option} value={i}>
-          {option || '(none)'}
+          {option || '(none)'} ({formatCount(counts.get(option) ?? 0)})
         </option>
       ))}
     </select>
@@ -76,15 +97,17 @@ interface ToggleProps {
   onToggle(): void;
   tone?: Tone;
   title?: string;
+  isDisabled?: boolean;
   children: ComponentChildren;
 }
 
-export const Toggle = ({ isOn, onToggle, tone, title, children }: ToggleProps): VNode => (
+export const Toggle = ({ isOn, onToggle, tone, title, isDisabled, children }: ToggleProps): VNode => (
   <button
     type="button"
     class={tone ? `toggle dotted ${tone}` : 'toggle'}
     aria-pressed={isOn}
     title={title}
+    disabled={isDisabled}
     onClick={onToggle}
   >
     {children}
@@ -93,8 +116,18 @@ export const Toggle = ({ isOn, onToggle, tone, title, children }: ToggleProps): 
 
 /** A toggle for a URL parameter that is either 1 or absent. */
 export function Switch({ param, ...rest }: { param: string } & Pick<ToggleProps, 'title' | 'children'>): VNode {
-  const isOn = useRoute().params[param] !== undefined;
-  return <Toggle isOn={isOn} onToggle={() => setFilter(param, isOn ? null : '1')} {...rest} />;
+  const isPressed = isOn(useRoute().params[param]);
+  return <Toggle isOn={isPressed} onToggle={() => setFilter(param, isPressed ? null : '1')} {...rest} />;
+}
+
+/** Shows a filter that only a link can set, and takes it off. */
+export function Chip({ param, children }: { param: string; children?: ComponentChildren }): VNode | null {
+  const value = useRoute().params[param];
+  return value === undefined ? null : (
+    <Toggle isOn title="Remove this filter" onToggle={() => setFilter(param, null)}>
+      <span class="chip">{children ?? value}</span> ×
+    </Toggle>
+  );
 }
 
 /** Buttons for a URL parameter, of which one is pressed. The first stands for its absence. `resets` go on a change. */
@@ -124,16 +157,11 @@ export function OneOf<Value extends string>(props: {
 
 export const listIn = (param: string | undefined): string[] => param?.split(',').filter(Boolean) ?? [];
 
-/** Whether a parameter of a `ToggleGroup` lets a value through. */
-export function toggledIn(param: string | undefined): (value: string) => boolean {
-  const chosen = listIn(param);
-  return (value) => chosen.length === 0 || chosen.includes(value);
-}
-
 /** Toggles for a URL parameter that is a comma list. With none pressed, nothing is filtered. */
 export function ToggleGroup(props: {
   param: string;
   options: { value: string; label?: string; tone?: Tone }[];
+  counts?: Counts;
 }): VNode {
   const chosen = listIn(useRoute().params[props.param]);
   const toggle = (value: string): void => {
@@ -143,7 +171,13 @@ export function ToggleGroup(props: {
   return (
     <span class="group">
       {props.options.map(({ value, label, tone }) => (
-        <Toggle key={value} isOn={chosen.includes(value)} tone={tone} onToggle={() => toggle(value)}>
+        <Toggle
+          key={value}
+          isOn={chosen.includes(value)}
+          isDisabled={props.counts?.has(value) === false && !chosen.includes(value)}
+          tone={tone}
+          onToggle={() => toggle(value)}
+        >
           {label ?? value}
         </Toggle>
       ))}

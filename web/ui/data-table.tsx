@@ -3,10 +3,12 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { compareText } from '../../src/analysis/words.ts';
 import { setParams, useRoute } from '../route.ts';
 import { useKeys } from './hooks.ts';
+import { useKeptScroll } from './kept.ts';
 import { Empty } from './parts.tsx';
 
 const ROW_HEIGHT = 26;
 const HEADER_HEIGHT = 28;
+const ROW_PADDING = 12;
 const OVERSCAN = 8;
 /** Browsers cap an element's height. Past this, a pixel of scrolling moves the rows by more than a pixel. */
 const MAX_HEIGHT = 8_000_000;
@@ -39,14 +41,23 @@ interface TableProps<Item> {
   onOpen?(item: Item): void;
   /** Leaves the page's keys to another table. */
   passive?: boolean;
-  empty?: string;
+  empty?: ComponentChildren;
+}
+
+/** Minor columns give way until the rest fit, so that no figure is cut off at the edge. */
+function columnsWithin<Item>(all: Column<Item>[], room: number): Column<Item>[] {
+  const columns = all.filter(({ shownFrom = 0 }) => room >= shownFrom);
+  const needed = (): number => columns.reduce((sum, { width }) => sum + Number(/\d+/.exec(width)), ROW_PADDING);
+  const minor = columns.filter(({ shownFrom }) => shownFrom).sort((a, b) => (b.shownFrom ?? 0) - (a.shownFrom ?? 0));
+  for (const column of minor) if (needed() > room) columns.splice(columns.indexOf(column), 1);
+  return columns;
 }
 
 /** A table of any length, which draws only the rows in view. A click on a title sets `sort` in the URL. */
 export function DataTable<Item>(props: TableProps<Item>): VNode {
   const { items, selected = -1, onSelect, onOpen } = props;
-  const { scroller, top, shift, height, width, pageRows, measure } = useScrolling(items, selected);
-  const columns = props.columns.filter(({ shownFrom = 0 }) => width >= shownFrom);
+  const { scroller, top, shift, height, width, pageRows, measure } = useScrolling(props);
+  const columns = columnsWithin(props.columns, width);
   const hasKeys = !props.passive && onSelect !== undefined;
   const move = (to: number) => (): void => {
     // Enter is for the row from now on, and no longer for the last button that was pressed.
@@ -126,7 +137,8 @@ function Title<Item>({ column: { id, title, right }, sort }: { column: Column<It
 }
 
 /** Follows the scroll position, and keeps the selected row in view. `top` is in pixels of the whole list. */
-function useScrolling(items: ArrayLike<unknown>, selected: number) {
+function useScrolling<Item>({ label, items, sort, selected = -1 }: TableProps<Item>) {
+  const { visit } = useRoute();
   const scroller = useRef<HTMLDivElement>(null);
   const [{ scrollTop, viewHeight, width }, setView] = useState({ scrollTop: 0, viewHeight: 0, width: 0 });
   const fullHeight = items.length * ROW_HEIGHT;
@@ -138,7 +150,7 @@ function useScrolling(items: ArrayLike<unknown>, selected: number) {
       setView({
         scrollTop: element.scrollTop,
         viewHeight: element.clientHeight - HEADER_HEIGHT,
-        width: element.offsetWidth,
+        width: element.clientWidth,
       });
   };
   useLayoutEffect(() => {
@@ -146,7 +158,8 @@ function useScrolling(items: ArrayLike<unknown>, selected: number) {
     observer.observe(scroller.current as Element);
     return () => observer.disconnect();
   }, []);
-  useLayoutEffect(() => scroller.current?.scrollTo({ top: 0 }), [items]);
+  const list = `${items.length} ${sort}`;
+  useKeptScroll(scroller, label, list);
   useLayoutEffect(() => {
     const element = scroller.current as HTMLElement;
     const view = element.clientHeight - HEADER_HEIGHT;
@@ -154,10 +167,14 @@ function useScrolling(items: ArrayLike<unknown>, selected: number) {
     const now = element.scrollTop * scale(view);
     const nearest = Math.max(rowTop + ROW_HEIGHT - view, Math.min(rowTop, now));
     const wanted = Math.abs(nearest - now) > view ? rowTop - view / 3 : nearest;
-    if (selected >= 0 && wanted !== now)
+    // A reader who has scrolled away from the selected row returns to where they were, and not to the row.
+    const layout = `${list} ${selected} ${view}`;
+    const isNew = visit.kept[`${label} layout`] !== layout;
+    visit.kept[`${label} layout`] = layout;
+    if (selected >= 0 && isNew && wanted !== now)
       element.scrollTop = (wanted > now ? Math.ceil : Math.floor)(wanted / scale(view));
     measure();
-  }, [items, selected, viewHeight]);
+  }, [visit, list, selected, viewHeight]);
   const top = scrollTop * scale(viewHeight);
   return {
     scroller,
@@ -168,12 +185,6 @@ function useScrolling(items: ArrayLike<unknown>, selected: number) {
     pageRows: Math.ceil(viewHeight / ROW_HEIGHT),
     measure,
   };
-}
-
-/** The selected row, kept in the URL as `row`. Spread it into a table's props. */
-export function useSelectedRow(): { selected: number; onSelect(index: number | null): void } {
-  const row = Number(useRoute().params.row ?? -1);
-  return { selected: Number.isInteger(row) ? row : -1, onSelect: (index) => setParams({ row: index }, 'replace') };
 }
 
 /** Sorts plain objects as the URL says, by their columns' `sortBy`. Spread the result into a table's props. */

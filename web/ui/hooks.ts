@@ -1,27 +1,6 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
-interface Loaded<T> {
-  value?: T;
-  error?: Error;
-}
-
-/** The result of `load`, which runs again when `keys` change. It is empty until then, and never stale. */
-export function useAsync<T>(load: () => Promise<T>, keys: unknown[]): Loaded<T> {
-  const [state, setState] = useState<Loaded<T> & { keys?: unknown[] }>({});
-  useLayoutEffect(() => {
-    let isWanted = true;
-    load().then(
-      (value) => isWanted && setState({ value, keys }),
-      (error) => isWanted && setState({ error, keys }),
-    );
-    return () => {
-      isWanted = false;
-    };
-  }, keys);
-  return state.keys?.every((key, i) => key === keys[i]) ? state : {};
-}
-
 /** The elements that have their own use for a key while they have the focus. */
 function keepersOf(key: string): string {
   const always = 'input:not([type=checkbox]), select, dialog';
@@ -29,14 +8,14 @@ function keepersOf(key: string): string {
   return /^(Arrow|Page|Home|End)/.test(key) ? `${always}, .detail` : always;
 }
 
-/** Binds keys, by `KeyboardEvent.key`, for as long as the component is shown. */
+/** Binds keys, by `KeyboardEvent.key`, for as long as the component is shown. `Mod+` stands for Ctrl or Command. */
 export function useKeys(actions: Record<string, (() => void) | undefined>): void {
   const latest = useRef(actions);
   latest.current = actions;
   useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => {
-      const action = latest.current[event.key];
-      if (!action || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+      const action = latest.current[event.ctrlKey || event.metaKey ? `Mod+${event.key}` : event.key];
+      if (!action || event.defaultPrevented || event.altKey) return;
       if ((event.target as Element).closest(keepersOf(event.key))) return;
       event.preventDefault();
       action();
@@ -71,4 +50,15 @@ export function useIsSeen(element: RefObject<Element | null>): boolean {
     return () => observer.disconnect();
   }, []);
   return isSeen;
+}
+
+/** An element's width in pixels; null until it has been laid out. */
+export function useWidth(element: RefObject<HTMLElement | null>): number | null {
+  const [width, setWidth] = useState<number | null>(null);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(() => setWidth(element.current?.offsetWidth || null));
+    observer.observe(element.current as Element);
+    return () => observer.disconnect();
+  }, []);
+  return width;
 }

@@ -1,8 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { formatCount } from '../../src/analysis/words.ts';
+import { formatCount, plural } from '../../src/analysis/words.ts';
 import { index } from '../data/scripts.ts';
 import { href, useRoute } from '../route.ts';
-import { useAsync, useKeys } from './hooks.ts';
 import { Prose } from './text.tsx';
 
 interface Parent {
@@ -10,7 +9,7 @@ interface Parent {
 }
 
 /** Each is a CSS class that sets `--tone`. */
-export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'neutral';
+export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'special' | 'neutral';
 
 export const Badge = ({ tone = 'neutral', title, children }: Parent & { tone?: Tone; title?: string }): VNode => (
   <span class={`badge ${tone}`} title={title}>
@@ -22,6 +21,8 @@ export interface BarPart {
   value: number;
   tone: Tone;
   label?: string;
+  /** Leads to what this part counts. */
+  link?: string;
 }
 
 /** A stacked bar, which fills its container when its parts add up to `max`. */
@@ -29,14 +30,19 @@ export const Bar = ({ parts, max }: { parts: BarPart[]; max: number }): VNode =>
   <span class="bar">
     {parts
       .filter(({ value }) => value > 0)
-      .map(({ value, tone, label }) => (
-        <span
-          key={label ?? tone}
-          class={tone}
-          style={{ width: `${(100 * value) / max}%` }}
-          title={label && `${formatCount(value)} ${label}`}
-        />
-      ))}
+      .map(({ value, tone, label, link }) => {
+        const Tag = link ? 'a' : 'span';
+        return (
+          <Tag
+            key={label ?? tone}
+            class={tone}
+            href={link}
+            tabIndex={link ? -1 : undefined}
+            style={{ width: `${(100 * value) / max}%` }}
+            title={label && `${formatCount(value)} ${label}`}
+          />
+        );
+      })}
   </span>
 );
 
@@ -94,44 +100,6 @@ export const Facts = ({ of }: { of: Record<string, ComponentChildren> }): VNode 
   </dl>
 );
 
-interface SplitProps extends Parent {
-  detail?: ComponentChildren;
-  onClose?(): void;
-  /** For details that need the window's whole width. */
-  isStacked?: boolean;
-}
-
-/** A view's main part, with a panel of details beside it while `detail` is given. */
-export function Split({ children, detail, onClose, isStacked }: SplitProps): VNode {
-  useKeys({ Escape: detail ? onClose : undefined });
-  return (
-    <div class={isStacked ? 'split stacked' : 'split'}>
-      {children}
-      {detail && (
-        <aside class="detail" aria-label="Details">
-          <button type="button" class="icon-button close" aria-label="Close" title="Close (Esc)" onClick={onClose}>
-            ×
-          </button>
-          {detail}
-        </aside>
-      )}
-    </div>
-  );
-}
-
-/** Shows `children` once `load` has its result. */
-export function Load<T>(props: {
-  load: () => Promise<T>;
-  keys: unknown[];
-  children: (value: T) => ComponentChildren;
-}): ComponentChildren {
-  const loaded = useAsync(props.load, props.keys);
-  if (loaded.error) {
-    return (
-      <p class="empty bad" role="alert">
-        {loaded.error.message}
-      </p>
-    );
-  }
-  return 'value' in loaded ? props.children(loaded.value as T) : <p class="empty loading">Loading…</p>;
-}
+/** "12 of 57 findings", or "57 findings" if those are all. */
+export const countOf = (shown: number, whole: number, noun: string): string =>
+  shown < whole ? `${formatCount(shown)} of ${plural(whole, noun)}` : plural(shown, noun);

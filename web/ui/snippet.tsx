@@ -1,10 +1,9 @@
 import type { VNode } from 'preact';
-import type { RecordedPosition } from '../../src/model/remark.ts';
 import { fileNamed } from '../data/scripts.ts';
 import { loadLines, textBefore } from '../data/sources.ts';
-import { sourceHref } from '../route.ts';
 import { highlightLines, type Token } from '../source/languages.ts';
-import { useAsync } from './hooks.ts';
+import { useAsync } from './loading.tsx';
+import { linkTo, type Place } from './places.tsx';
 
 const MAX_LINE_LENGTH = 400;
 
@@ -50,14 +49,20 @@ export const CodeLine = ({ line, column }: { line: ExcerptLine; column?: number 
   </>
 );
 
+function scrollToMark(snippet: HTMLElement | null): void {
+  const mark = snippet?.querySelector<HTMLElement>('.column-mark');
+  if (snippet && mark && mark.offsetWidth > 0.7 * snippet.clientWidth)
+    snippet.scrollLeft = mark.offsetWidth - snippet.clientWidth / 3;
+}
+
 /** A few lines of source around a position, with its column marked. Nothing if the text is missing. */
-export function Snippet(props: { at: RecordedPosition; before?: number; after?: number }): VNode | null {
+export function Snippet(props: { at: Place; before?: number; after?: number }): VNode | null {
   const { at, before = 2, after = 3 } = props;
   const [file, current] = [at.file ?? '', at.line ?? 0];
   const lines = useExcerpt(file, Math.max(1, current - before), current + after);
   if (!lines.some(({ number }) => number === current)) return null;
   return (
-    <a class="snippet" href={sourceHref(file, current)} tabIndex={-1}>
+    <a class="snippet" href={linkTo(at)} ref={scrollToMark}>
       {lines.map((line) => (
         <div key={line.number} class={line.number === current ? 'current' : undefined}>
           <CodeLine line={line} column={line.number === current ? at.column : null} />

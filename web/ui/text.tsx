@@ -13,19 +13,3 @@ export const Prose = ({ text }: { text: string }): VNode => (
 );
 
 export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
-export const wordsIn = (query = ''): string[] => query.toLowerCase().split(/\s+/).filter(Boolean);
-
-/** The items that have each word of `query` in one of their texts. */
-export function search<Item>(
-  items: readonly Item[],
-  query: string | undefined,
-  textsOf: (item: Item) => (string | null)[],
-): readonly Item[] {
-  const words = wordsIn(query);
-  if (words.length === 0) return items;
-  return items.filter((item) => {
-    const text = textsOf(item).join('\n').toLowerCase();
-    return words.every((word) => text.includes(word));
-  });
-}

@@ -60,7 +60,7 @@ const isRepeated = (row: GenericRow): boolean => row.repeats > 0 || row.instanti
 export const crateLabel = ({ crate, module, language }: GenericItem): string =>
   crate ?? (language === 'rust' ? '(unknown crate)' : module.split('::', 1)[0] || '(global)');
 
-const moduleLabel = (item: GenericItem): string => item.module || crateLabel(item);
+export const moduleLabel = (item: GenericItem): string => item.module || crateLabel(item);
 
 export function selectItems<Item extends GenericItem>(items: readonly Item[], query: GenericsQuery): Item[] {
   const { function: keepsName, file: keepsFile } = matchersOf(query, (name) => name);

@@ -8,8 +8,7 @@ const MAX_INSTANCES = 100;
 export const genericsData: SectionMaker = async (build, { selection = {} }) => {
   const { items, remainder } = generics(build);
   const selected = selectItems(items, selection);
-  const count = selected.filter((item) => item.generic).length;
-  if (count === 0 && selected.every((item) => item.totalEstimate === null)) return null;
+  if (selected.every((item) => !item.generic && item.totalEstimate === null)) return null;
   const data: GenericsSection = {
     items: selected.map((item) => ({
       ...item,
@@ -18,5 +17,5 @@ export const genericsData: SectionMaker = async (build, { selection = {} }) => {
     })),
     remainder,
   };
-  return { data, count };
+  return { data, count: selected.length };
 };

@@ -1,0 +1,100 @@
+import { expect, test } from 'vitest';
+import { eventually, openReport, settled } from '../../test/support/browser.ts';
+import { compiledProject, reportOf } from '../../test/support/reports.ts';
+
+/** A function with a loop and a call on every tenth line, from line 11 on. */
+const functionAt = (line) =>
+  `void f${line}(int *a, int n) { for (int i = 0; i < n; i++) a[i] = twice(a[i]) + ${line}; }`;
+const LINES = Array.from({ length: 300 }, (_, i) => (i % 10 === 0 ? functionAt(i + 1) : `// line ${i + 1}`));
+LINES[0] = 'static int twice(int x) { return 2 * x; }';
+LINES[204] = 'const char *format = "%s\\n";';
+const source = LINES.join('\n');
+const report = reportOf(compiledProject({ 'a.c': source }));
+
+async function openSource(query, options) {
+  const page = await openReport(report, `#source?file=a.c&${query}`, options);
+  await page.locator('.current-line').waitFor();
+  await settled(page);
+  return page;
+}
+
+/** Each line in the window, with its distance from the top to within a few pixels. */
+async function view(page) {
+  await settled(page);
+  return page.locator('.cm-scroller').evaluate((scroller) => {
+    const { top, height } = scroller.getBoundingClientRect();
+    const numbers = [...scroller.querySelectorAll('.cm-lineNumbers > *')].filter(
+      ({ offsetHeight }) => offsetHeight > 0,
+    );
+    const tops = numbers.map((number) => [number.textContent, number.getBoundingClientRect().top - top]);
+    return Object.fromEntries(tops.filter(([text, y]) => text && y >= 0 && y < height));
+  });
+}
+
+async function scrollBy(page, pixels) {
+  await page.locator('.cm-scroller').evaluate((scroller, pixels) => scroller.scrollBy(0, pixels), pixels);
+  await settled(page);
+}
+
+async function expectAt(page, line, top) {
+  expect(Math.abs((await view(page))[line] - top)).toBeLessThan(3);
+}
+
+test('Back, Forward, a tab and a reload return to where the source was scrolled, with its notes unfolded', async () => {
+  const page = await openSource('line=11&layer=remarks');
+  await scrollBy(page, 4000);
+  const line = Object.keys(await view(page)).find((number, i) => i > 1 && number.endsWith('1'));
+  const notes = page.locator(`.cm-line:has-text("void f${line}(") + .notes`);
+  await notes.getByRole('button').first().click();
+  const top = (await view(page))[line];
+  await notes.getByRole('link', { name: 'twice' }).first().click();
+  expect(await view(page)).toHaveProperty('1');
+  for (const comeBack of [
+    () => page.goBack(),
+    () => page.goForward().then(() => page.goBack()),
+    () => page.keyboard.type('14'),
+    () => page.keyboard.press('2').then(() => page.goBack()),
+    () => page.reload(),
+  ]) {
+    await comeBack();
+    await notes.locator('[aria-expanded=true]').waitFor();
+    await expectAt(page, line, top);
+  }
+});
+
+test('a search takes text as it stands, another layer keeps its match in view, and n goes on from it', async () => {
+  const page = await openSource('line=11');
+  await page.keyboard.type('/nowhere');
+  await eventually(() => page.locator('.find [role=status]').textContent()).toBe('No match');
+  await page.getByLabel('Find in this file').fill('"%s\\n"');
+  await page.keyboard.press('Enter');
+  await page.keyboard.press('Escape');
+  const top = (await view(page))[205];
+  await page.keyboard.press('r');
+  await page.getByLabel('Pass').waitFor();
+  await expectAt(page, 205, top);
+  await page.keyboard.press('n');
+  expect(page.url()).toContain('line=211');
+});
+
+test('going to a line shows it each time, by its number or by its mark on the ruler', async () => {
+  const page = await openSource('line=11');
+  for (const text of ['71', '71:5', 'a.c:71:5']) {
+    await page.keyboard.type(`g${text}\n`);
+    expect(await view(page)).toHaveProperty('71');
+    expect(page.url()).toMatch(/line=71$/);
+    await scrollBy(page, 3000);
+  }
+  for (const _ of ['once', 'again']) {
+    await page.locator('.ruler button').first().click();
+    expect(await view(page)).toHaveProperty('11');
+    await scrollBy(page, 3000);
+  }
+});
+
+test('select-all copies the file, and nothing of the page', async () => {
+  const page = await openSource('line=11', { permissions: ['clipboard-read'] });
+  await page.getByRole('button', { name: 'all', exact: true }).click();
+  for (const key of ['Control+a', 'Control+c']) await page.keyboard.press(key);
+  await eventually(() => page.evaluate(() => navigator.clipboard.readText())).toBe(source);
+});

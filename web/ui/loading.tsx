@@ -1,0 +1,59 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+
+interface Loaded<T> {
+  value?: T;
+  error?: Error;
+}
+
+const FAILURE = 'loadfailure';
+let running = 0;
+
+function countRunning(change: number): void {
+  running += change;
+  document.body.ariaBusy = String(running > 0);
+}
+
+/** The result of `load`, which runs again when `keys` change. It is empty until then, and never stale. */
+export function useAsync<T>(load: () => Promise<T>, keys: unknown[]): Loaded<T> {
+  const [state, setState] = useState<Loaded<T> & { keys?: unknown[] }>({});
+  useLayoutEffect(() => {
+    let isWanted = true;
+    countRunning(1);
+    load()
+      .then(
+        (value) => isWanted && setState({ value, keys }),
+        (error) => {
+          dispatchEvent(new CustomEvent(FAILURE, { detail: error.message }));
+          if (isWanted) setState({ error, keys });
+        },
+      )
+      .finally(() => countRunning(-1));
+    return () => {
+      isWanted = false;
+    };
+  }, keys);
+  return state.keys?.every((key, i) => key === keys[i]) ? state : {};
+}
+
+/** Names the latest load that failed, so that nothing is missing from a view without a word. */
+export function LoadFailure(): VNode | null {
+  const [message, setMessage] = useState('');
+  useLayoutEffect(() => addEventListener(FAILURE, (event) => setMessage((event as CustomEvent).detail)), []);
+  return message ? (
+    <p class="banner" role="alert">
+      {message}
+    </p>
+  ) : null;
+}
+
+/** Shows `children` once `load` has its result. */
+export function Load<T>(props: {
+  load: () => Promise<T>;
+  keys: unknown[];
+  children: (value: T) => ComponentChildren;
+}): ComponentChildren {
+  const loaded = useAsync(props.load, props.keys);
+  if (loaded.error) return <p class="empty bad">This could not be loaded.</p>;
+  return 'value' in loaded ? props.children(loaded.value as T) : <p class="empty loading">Loading…</p>;
+}
