@@ -49,7 +49,7 @@ export async function summaryOf(
   const currentKey = (): string =>
     digestOf(
       version,
-      capture.manifest,
+      { ...capture.manifest, request: null, buildFiles: null },
       [flags.external, flags.omit, flags.allLoops, style.isColorSupported, proseWidth()],
       // A report that says to install llvm-mca is out of date once that is done.
       [process.env.LLVM_MCA, findProgram('llvm-mca'), versionedPrograms('llvm-mca')],

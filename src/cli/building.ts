@@ -20,6 +20,7 @@ export interface BuildFlags extends SummaryFlags, Pick<CaptureOptions, 'output' 
 export const withBuildFlags = (command: Command): Command =>
   command
     .option('--open', 'open the report in a browser')
+    .option('--quick', 'make only the compile that ships, at the cost of some reasons')
     .option('--external', 'also record dependencies, and show their code and the standard library')
     .option('--all-passes', 'record every LLVM pass, not only those that findings use')
     .option('--all-loops', 'simulate every inner loop with llvm-mca, not only the top ones')

@@ -66,11 +66,14 @@ function changedSources(folder: string, manifest: Manifest): string[] {
   const now = currentRoot(folder, manifest);
   if (now === null) return [];
   const written = manifest.sources.filter(({ generated }) => !generated);
-  return [...written, ...manifest.buildFiles].flatMap(({ path, sha256 }) => {
-    const name = relative(manifest.sourceRoots[0], path);
+  const [root] = manifest.sourceRoots;
+  // The settings around a project that has moved can be another machine's.
+  const settings = manifest.buildFiles.filter(({ path }) => now === root || pathWithin(root, path) !== null);
+  return [...written, ...settings].flatMap(({ path, sha256 }) => {
+    const name = relative(root, path);
     // A file beside the project may or may not have moved with it.
     const place = name.startsWith('../') && !existsSync(join(now, name)) ? path : join(now, name);
-    return contentState(place) === sha256 ? [] : [nameFrom(manifest.sourceRoots[0], path)];
+    return contentState(place) === sha256 ? [] : [nameFrom(root, path)];
   });
 }
 

@@ -36,6 +36,7 @@ export function buildFilesOf(
   // The home folder and those above it are another machine's once the project has moved.
   const shared = sharedFolders();
   const above = ancestors(sourceRoots[0]).filter((folder) => !shared.has(folder));
+  const isSource = new Set(sources.map(({ path }) => path));
   return [
     ...new Set([
       ...present,
@@ -43,6 +44,7 @@ export function buildFilesOf(
       ...inFolders(above, ABOVE_PROJECT[project]),
     ]),
   ]
+    .filter((path) => !isSource.has(path))
     .sort()
     .map((path) => ({ path, sha256: contentState(path) }));
 }

@@ -1,35 +1,68 @@
 import { realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { UserError } from '../../model/user-error.ts';
 import { runProgram, runTool } from '../../system/process.ts';
 import type { CargoCommand } from './cargo-command.ts';
 import { INSTALL_RUST, supportedMinor } from './rustc-version.ts';
+import { UNLOCKED } from './unstable-flags.ts';
 
 export interface Workspace {
   root: string;
   targetFolder: string;
+  /** The folders of its packages. */
+  members: string[];
   /** The program that the user's own build runs rustc through, or ''. */
   rustcWrapper: string;
 }
 
-export async function readWorkspace(command: CargoCommand, cwd: string): Promise<Workspace> {
+export async function checkCargo(command: CargoCommand, cwd: string): Promise<void> {
   // Otherwise an old toolchain would show only after the dependencies, among cargo's own errors.
-  const { stdout: about } = await runProgram(command.query('--version'), { cwd, ifMissing: INSTALL_RUST });
-  supportedMinor('cargo', about.split(' ')[1] ?? '');
+  const { stdout } = await runProgram(command.query('--version'), { cwd, ifMissing: INSTALL_RUST });
+  supportedMinor('cargo', stdout.split(' ')[1] ?? '');
+}
+
+export async function readWorkspace(command: CargoCommand, cwd: string): Promise<Workspace> {
   const manifest = command.values('--manifest-path').map((path) => `--manifest-path=${path}`);
   const [{ stdout }, rustcWrapper] = await Promise.all([
     runTool(
       command.query('metadata', '--no-deps', '--format-version=1', ...manifest),
       'cargo cannot read this project.',
-      { cwd, ifMissing: INSTALL_RUST },
+      {
+        cwd,
+      },
     ),
     userWrapper(command, cwd),
   ]);
-  const metadata: { workspace_root: string; target_directory: string } = JSON.parse(stdout);
+  const metadata: { workspace_root: string; target_directory: string; packages: { manifest_path: string }[] } =
+    JSON.parse(stdout);
   return {
     root: realpathSync.native(metadata.workspace_root),
     targetFolder: resolve(cwd, command.values('--target-dir').at(-1) ?? metadata.target_directory),
+    members: metadata.packages.map(({ manifest_path }) => dirname(manifest_path)),
     rustcWrapper,
   };
+}
+
+async function askConfiguration(command: CargoCommand, cwd: string, ...words: string[]): Promise<string> {
+  const query = command.query('-Zunstable-options', 'config', 'get', ...words);
+  return (await runProgram(query, { cwd, env: UNLOCKED })).stdout;
+}
+
+/** The command that an alias stands for. Its flags could otherwise lead into the user's own target folder. */
+export async function withoutAliases(given: CargoCommand, cwd: string): Promise<CargoCommand> {
+  const seen = new Set<string>();
+  let command = given;
+  while (command.mayBeAlias) {
+    const { name } = command;
+    if (seen.has(name)) throw new UserError(`the cargo alias ${name} is defined by itself.`);
+    seen.add(name);
+    const alias: string | string[] | null =
+      process.env[`CARGO_ALIAS_${name.toUpperCase().replaceAll('-', '_')}`] ??
+      JSON.parse((await askConfiguration(command, cwd, '--format=json-value', `alias.${name}`)) || 'null');
+    if (alias === null) break;
+    command = command.renamed(Array.isArray(alias) ? alias : alias.trim().split(/\s+/));
+  }
+  return command;
 }
 
 /** A name is looked up on PATH; a path starts from where it was given. */
@@ -37,12 +70,10 @@ const programFrom = (folder: string, program: string): string =>
   program.includes('/') ? resolve(folder, program) : program;
 
 async function userWrapper(command: CargoCommand, cwd: string): Promise<string> {
-  if (process.env.RUSTC_WRAPPER !== undefined) return programFrom(cwd, process.env.RUSTC_WRAPPER);
-  const { stdout } = await runProgram(
-    command.query('-Zunstable-options', 'config', 'get', '--show-origin', 'build.rustc-wrapper'),
-    { cwd, env: { RUSTC_BOOTSTRAP: '1' }, ifMissing: INSTALL_RUST },
-  );
-  const [, basic, literal, origin] = /^build\.rustc-wrapper = (?:(".*?")|'(.*?)') # (.*)/m.exec(stdout) ?? [];
+  const variable = process.env.RUSTC_WRAPPER ?? process.env.CARGO_BUILD_RUSTC_WRAPPER;
+  if (variable !== undefined) return programFrom(cwd, variable);
+  const setting = await askConfiguration(command, cwd, '--show-origin', 'build.rustc-wrapper');
+  const [, basic, literal, origin] = /^build\.rustc-wrapper = (?:(".*?")|'(.*?)') # (.*)/m.exec(setting) ?? [];
   if (!origin) return '';
   // A path in FOLDER/.cargo/config.toml starts from FOLDER.
   return programFrom(origin.startsWith('/') ? dirname(dirname(origin)) : cwd, literal ?? JSON.parse(basic));

@@ -20,6 +20,7 @@ import { output, run } from '../../../test/support/run.ts';
 const library = (source = RUST_LOOP, rest = '') =>
   scratch({ 'Cargo.toml': cargoToml('kern', rest), 'src/lib.rs': source });
 const vectorized = (project) => remarksOf(project, '--pass', 'loop-vectorize', '--kind', 'passed');
+const binariesOf = (project) => manifestOf(project).binaries.map(({ name, role, kind }) => `${name} ${role} ${kind}`);
 const rustFunction = (name) => `#[inline(never)]\npub fn ${name}() -> usize { "${name}".len() }\n`;
 
 describe('a workspace with every kind of crate, in a path with spaces', () => {
@@ -75,10 +76,13 @@ describe('a workspace with every kind of crate, in a path with spaces', () => {
     expect(warnings).toEqual([]);
     expect(sourceRoots).toEqual([project, join(top, 'ext')]);
     expect(first.stderr).not.toContain('jobserver');
+    expect(manifestOf(project).binaries).toMatchObject([
+      { name: 'app', kind: 'program', role: 'bin', units: [0, 1, 2, 3] },
+    ]);
   });
 
   test('a build that changes nothing gives the same capture and report, in whichever order cargo lists the crates', () => {
-    const kept = () => [manifestOf(project), treeState(join(capture, 'web'))];
+    const kept = () => [manifestOf(project).fingerprint, treeState(join(capture, 'web'))];
     const before = kept();
     expect(cargoRemark(project, ['build']).stderr).toMatch(/^Recorded 4 crates, compiled by rustc \d/m);
     expect(kept()).toEqual(before);
@@ -129,10 +133,12 @@ describe('a workspace with every kind of crate, in a path with spaces', () => {
   test('follows -p, features, examples and benches, and names functions that have no code', () => {
     const alone = cargoRemark(project, ['build', '-p', 'kern']);
     expect(unitNames(project)).toEqual(['kern']);
+    expect(binariesOf(project)).toEqual(['kern target archive']);
     expect(alone.stderr).toMatch(/warning: 1 public function has no code.*sum \(kern\/src\/lib.rs:\d+\).*--examples/);
 
     const used = cargoRemark(project, ['build', '--', '--example', 'demo', '--bench', 'speed', '--features=extra']);
     expect(unitNames(project)).toEqual(['app', 'app', 'demo', 'ext', 'kern', 'speed']);
+    expect(binariesOf(project)).toEqual(['app bin program', 'demo example program', 'speed bench program']);
     expect(used.stderr).not.toContain('kern::sum');
     expect(compiledFunctions(project)).toContain('app::extra');
   });
@@ -159,11 +165,10 @@ describe('profiles', () => {
     ['lto = true\ncodegen-units = 1', { lto: 'fat', codegenUnits: 1 }],
   ])('%j has vectorizer and unroll remarks, and says what ships', (profile, shipped) => {
     const project = program(profile);
-    // GNU ld cannot link the bitcode that cargo asks of dependencies under LTO.
-    cargoRemark(project, ['build'], { RUSTFLAGS: '-Clinker-features=-lld' });
+    cargoRemark(project, ['build']);
     const { units, differences } = manifestOf(project);
     expect(units.map((unit) => unit.shipped)).toEqual([shipped, shipped]);
-    expect(differences[0]).toMatch(/without LTO/);
+    expect(differences.join()).toMatch(/second compile without LTO/);
     expect(vectorized(project).map(({ demangled }) => demangled)).toContain('kern::scale');
   });
 
@@ -183,53 +188,24 @@ describe('profiles', () => {
   });
 });
 
-test('a dependency gets machine code once something runs it, and a library its object once something uses it', () => {
-  const project = library(`${RUST_LOOP}pub fn digits(n: u64) -> usize { itoa::Buffer::new().format(n).len() }`);
-  const toml = (rest) => cargoToml('kern', `[dependencies]\nitoa = "=1.0.11"\n${rest}`);
-  writeFiles(project, {
-    'Cargo.toml': toml(''),
-    'examples/demo.rs': 'fn main() { println!("{}", kern::digits(1234)); }',
-    // GNU ld cannot link the bitcode that stands in for machine code.
-    '.cargo/config.toml': '[build]\nrustflags = ["-Clink-arg=-fuse-ld=bfd"]\n',
-  });
-  const assembly = () => {
-    const unit = manifestOf(project).units.find(({ name }) => name === 'kern');
-    return readFileSync(join(project, 'target/remarks', unit.assembly), 'utf8');
-  };
-  cargoRemark(project, ['build', '--profile=dev']);
-  cargoRemark(project, ['build']);
-  const withShortcuts = assembly();
-  expect(cargoRemark(project, ['build']).stderr).not.toContain('Compiling');
-  cargoRemark(project, ['build', '--examples']);
-  expect(unitNames(project)).toEqual(['demo', 'kern']);
-  expect(cargoRemark(project, ['build', '--examples']).stderr).not.toContain('Compiling');
-
-  expect(cargoRemark(project, ['wrap', '--', 'run', '--example=demo']).stdout).toMatch(/^4$/m);
-  expect(assembly()).toBe(withShortcuts);
-
-  // In the dev profile, the build script shares the library's copy of the dependency.
-  writeFiles(project, {
-    'Cargo.toml': toml('[build-dependencies]\nitoa = "=1.0.11"\n'),
-    'build.rs': 'fn main() { println!("cargo::warning={}", itoa::Buffer::new().format(567u64)); }',
-  });
-  expect(cargoRemark(project, ['build', '--profile=dev']).stderr).toContain(': 567');
+test.each([
+  ['["cdylib"]', 'shared-library'],
+  ['["cdylib", "rlib"]', 'shared-library'],
+  ['["staticlib", "rlib"]', 'archive'],
+])('records a library of the types %s', (types, kind) => {
+  const project = library(
+    '#[no_mangle] pub extern "C" fn digits(n: u64) -> usize { itoa::Buffer::new().format(n).len() }',
+    `[lib]\ncrate-type = ${types}\n[dependencies]\nitoa = "=1.0.11"\n`,
+  );
+  writeFiles(project, { 'src/main.rs': 'fn main() {}', 'tests/it.rs': '#[test] fn it() {}' });
+  for (const args of [['--lib'], ['--all-targets']]) {
+    cargoRemark(project, ['build', ...args]);
+    expect(compiledFunctions(project)).toContain('digits');
+    expect(new Set(manifestOf(project).units.map(({ shipped }) => shipped.lto))).toEqual(new Set(['thin-local']));
+    if (args[0] === '--lib') expect(binariesOf(project)).toEqual([`kern target ${kind}`]);
+    expect(cargoRemark(project, ['build', ...args]).stderr).not.toContain('Compiling');
+  }
 });
-
-test.each(['["cdylib"]', '["cdylib", "rlib"]', '["staticlib", "rlib"]'])(
-  'records a library of the types %s',
-  (types) => {
-    const project = library(
-      '#[no_mangle] pub extern "C" fn digits(n: u64) -> usize { itoa::Buffer::new().format(n).len() }',
-      `[lib]\ncrate-type = ${types}\n[dependencies]\nitoa = "=1.0.11"\n`,
-    );
-    writeFiles(project, { 'src/main.rs': 'fn main() {}', 'tests/it.rs': '#[test] fn it() {}' });
-    for (const args of [['--lib'], ['--all-targets']]) {
-      cargoRemark(project, ['build', ...args]);
-      expect(compiledFunctions(project)).toContain('digits');
-      expect(cargoRemark(project, ['build', ...args]).stderr).not.toContain('Compiling');
-    }
-  },
-);
 
 test('is never stale', () => {
   const project = library(rustFunction('one') + rustFunction('three'));
@@ -329,18 +305,13 @@ test('passes on variables whose names a shell cannot spell', () => {
   expect(unitNames(project)).toContain('it');
 });
 
-test.each([{}, { RUSTDOCFLAGS: '--cfg mine' }, { CARGO_ENCODED_RUSTDOCFLAGS: '--cfg\x1fmine' }])(
-  'runs doctests under LTO, with %j',
-  (env) => {
-    const project = library(
-      `/// \`\`\`\n/// kern::scale(&mut [1]);\n/// assert!(cfg!(mine));\n/// \`\`\`\n${RUST_LOOP}`,
-      '[profile.release]\nlto = "fat"\n',
-    );
-    if (Object.keys(env).length === 0)
-      writeFiles(project, { '.cargo/config.toml': '[build]\nrustdocflags = ["--cfg", "mine"]\n' });
-    expect(cargoRemark(project, ['wrap', '--', 'test', '--doc'], env).stdout).toContain('1 passed');
-  },
-);
+test('runs doctests under LTO', () => {
+  const project = library(
+    `/// \`\`\`\n/// kern::scale(&mut [1]);\n/// \`\`\`\n${RUST_LOOP}`,
+    '[profile.release]\nlto = "fat"\n',
+  );
+  expect(cargoRemark(project, ['wrap', '--', 'test', '--doc']).stdout).toContain('1 passed');
+});
 
 test("takes no build script's copy of a library for the one that ships", () => {
   const project = scratch({

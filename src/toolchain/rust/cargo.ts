@@ -1,31 +1,25 @@
-import type { StdioOptions } from 'node:child_process';
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { version } from '../../../package.json';
 import { compareText } from '../../analysis/words.ts';
 import type { ShippedBuild } from '../../model/manifest.ts';
 import { UserError } from '../../model/user-error.ts';
 import { packagePath } from '../../system/package-root.ts';
-import { pathWithin } from '../../system/paths.ts';
-import { type Finished, runProgram, ToolError } from '../../system/process.ts';
+import { ancestors, pathWithin, realFile } from '../../system/paths.ts';
+import { runProgram, ToolError } from '../../system/process.ts';
 import { remove, UnitCache } from '../capture/unit-cache.ts';
+import { PrivateCopy } from '../private-copy/private-copy.ts';
 import type { Compiled, CompileOptions, Project } from '../project.ts';
+import { BuildScriptInputs } from './build-scripts.ts';
 import { CargoCommand } from './cargo-command.ts';
-import { readWorkspace, type Workspace } from './cargo-workspace.ts';
-import { type Crate, listedCrates, shippedCrates } from './crate-graph.ts';
-import type { CrateDetails, RecorderSettings } from './recorder.ts';
+import { type Messages, parseMessages } from './cargo-messages.ts';
+import { checkCargo, readWorkspace, type Workspace, withoutAliases } from './cargo-workspace.ts';
+import { type Crate, CrateGraph, listedCrates } from './crate-graph.ts';
+import { type CrateDetails, cargoHome, type RecorderSettings, recordingOf } from './recorder.ts';
 import { rustNotes } from './rust-notes.ts';
-import { ltoOf, needsNoLink, type PlannedUnit, type Shortcuts, shortcutsOf } from './unit-graph.ts';
+import { ltoOf, type PlannedUnit, unlinkedLibraries } from './unit-graph.ts';
+import { UNLOCKED } from './unstable-flags.ts';
 import { wrapperScript } from './wrapper-script.ts';
 
 const ADVICE = {
@@ -33,12 +27,9 @@ const ADVICE = {
   howToCall: 'To see them, call them from an example, bench or test, and build with --examples, --benches or --tests.',
 };
 
-/** rustdoc compiles doctests past the wrapper, and its LTO would find no bitcode. cargo reads the first of these that is set. */
-function doctestsWithoutLto(): NodeJS.ProcessEnv {
-  const name =
-    ['CARGO_ENCODED_RUSTDOCFLAGS', 'RUSTDOCFLAGS'].find((each) => each in process.env) ?? 'CARGO_BUILD_RUSTDOCFLAGS';
-  return { [name]: [process.env[name], '-Clto=off'].filter(Boolean).join(name.includes('ENCODED') ? '\x1f' : ' ') };
-}
+/** What cargo finds by itself in a package's folder. */
+const DISCOVERED = ['Cargo.toml', 'build.rs', 'src/lib.rs', 'src/main.rs', 'src/bin'];
+const CONFIGURATION = ['config.toml', 'config'];
 
 /** The Cargo project around `directory`, compiled by the cargo command `words`. */
 export async function cargoProject(
@@ -46,16 +37,16 @@ export async function cargoProject(
   words: readonly string[],
   options: CompileOptions,
 ): Promise<Project> {
-  const command = new CargoCommand(words);
+  const given = new CargoCommand(words);
+  await checkCargo(given, directory);
+  const command = await withoutAliases(given, directory);
+  if (command.name === 'clean') throw new UserError('cargo clean compiles nothing to record. Run it by itself.');
   const workspace = await readWorkspace(command, directory);
   return {
     kind: 'cargo',
     captureFolder: join(workspace.targetFolder, 'remarks'),
-    // cargo would take a dependency to be fresh that has no record, or no machine code, so each way has its own folder.
-    workFolder: join(
-      workspace.targetFolder,
-      options.external ? 'optlens-external' : command.onlyBuilds ? 'optlens' : 'optlens-wrap',
-    ),
+    // A variant works inside its own capture, so that the build's own binaries stay as they are.
+    workFolder: options.variant ? undefined : join(workspace.targetFolder, 'optlens'),
     compile: (workFolder) => new CargoBuild(command, directory, workspace, workFolder, options).compile(),
   };
 }
@@ -64,10 +55,8 @@ export async function cargoProject(
 class CargoBuild {
   private readonly target: string;
   private readonly wrapper: string;
-  private readonly cacheFolder: string;
-  /** Has a file for each dependency that was compiled without machine code. */
-  private readonly codeless: string;
-  private shortcuts: Shortcuts | null = null;
+  private readonly copy?: PrivateCopy;
+  private readonly settings: RecorderSettings;
 
   constructor(
     private readonly command: CargoCommand,
@@ -76,68 +65,101 @@ class CargoBuild {
     workFolder: string,
     private readonly options: CompileOptions,
   ) {
-    this.target = join(workFolder, 'target');
+    const { recording, external, variant, jobs } = options;
+    this.target = join(realpathSync.native(workFolder), 'target');
     this.wrapper = join(this.target, 'rustc-wrapper');
-    this.cacheFolder = join(this.target, 'recorded');
-    this.codeless = join(this.target, 'codeless');
+    this.copy = variant?.edits && new PrivateCopy(workFolder);
+    this.settings = {
+      target: this.target,
+      cacheFolder: join(this.target, 'recorded'),
+      recording,
+      external,
+      unlinked: [],
+      flags: variant?.flags ?? [],
+      copyFolder: this.copy?.folder ?? '',
+      mayStayUnlinked: command.onlyBuilds,
+      isSerial: jobs === 1 || [...command.values('-j'), ...command.values('--jobs')].includes('1'),
+    };
   }
 
   async compile(): Promise<Compiled> {
+    const { command, options, workspace, copy } = this;
+    const skip = (path: string): boolean => path === workspace.targetFolder;
+    copy?.sync({ roots: [workspace.root], edits: options.variant?.edits, skip });
     this.prepareTarget();
-    const plan = this.command.onlyBuilds && !this.options.external ? await this.plan() : null;
-    this.shortcuts = plan && shortcutsOf(plan);
-    if (readdirSync(this.codeless).some((crate) => this.shortcuts?.running.includes(crate) ?? true)) {
-      remove(this.target);
-      this.prepareTarget();
-    }
-    const cache = new UnitCache<CrateDetails>(this.cacheFolder);
+    if (options.recording.quick) this.settings.unlinked = unlinkedLibraries(await this.plan());
+    const cache = new UnitCache<CrateDetails>(this.settings.cacheFolder);
+    const scripts = new BuildScriptInputs(this.target);
     this.forgetStaleCrates(cache);
+    scripts.forgetStaleRuns();
+
     const messages = await this.runCargo();
-    const recorded = cache.keys().flatMap((key) => cache.get(key) ?? []);
-    const listed = this.command.listsCrates ? listedCrates(messages, recorded) : recorded;
+    // A subcommand can clean the target folder.
+    this.prepareTarget();
+    const scriptInputs = await scripts.note(messages);
     // cargo lists crates as they finish, and nothing in the capture may depend on that.
-    const crates = shippedCrates(listed, this.command.compiles).sort((a, b) => compareText(a.folder, b.folder));
+    const recorded = cache
+      .keys()
+      .sort(compareText)
+      .flatMap((key) => cache.get(key) ?? []);
+    const artifacts = listedCrates(messages.artifacts, recorded);
+    const used = recorded.filter((crate) => !command.listsCrates || artifacts.has(crate));
+    const graph = new CrateGraph(used, command.compiles);
+    const crates = graph.shipped;
     if (crates.length === 0) {
       throw new UserError(
-        `cargo ${this.command.name} compiled no library or program to machine code. Build scripts and procedural macros are not recorded.`,
+        `cargo ${command.name} compiled no library or program to machine code. Build scripts and procedural macros are not recorded.`,
       );
     }
-    const lto = crates.some(({ details }) => details.awaitsLto) ? await this.linkTimeOptimization(crates, plan) : null;
-    for (const { unit, details } of crates) if (lto && details.awaitsLto) unit.shipped.lto = lto;
+    const binaries = graph.binaries(artifacts);
+    await this.noteLto(crates);
     const own = crates.filter(({ details }) => !details.isDependency);
-    const notes = await rustNotes(own, this.workspace.root, this.target, ADVICE);
-    if (this.shortcuts) notes.differences.push('Nothing was linked, so link errors do not show.');
-    return { units: crates, binaries: [], sourceRoots: this.sourceRoots(own), ...notes };
+    return {
+      units: crates,
+      binaries,
+      copy,
+      sourceRoots: this.sourceRoots(own),
+      buildFiles: this.buildFiles(used, scriptInputs),
+      ...(await rustNotes(own, workspace.root, this.target, ADVICE, copy)),
+    };
   }
 
-  /** Starts afresh if the folder was filled by another version of optlens, or in another place. */
+  /** Starts afresh if the folder was filled by another version of optlens, in another place, or through another wrapper. */
   private prepareTarget(): void {
-    const script = `${wrapperScript()}# ${JSON.stringify([version, this.target, this.workspace.root])}\n`;
-    if (
-      [this.cacheFolder, this.codeless, this.wrapper].every(existsSync) &&
-      readFileSync(this.wrapper, 'utf8') === script
-    )
-      return;
+    const { cacheFolder, copyFolder } = this.settings;
+    const { root, rustcWrapper, targetFolder } = this.workspace;
+    const script = `${wrapperScript()}# ${JSON.stringify([version, this.target, root, copyFolder, rustcWrapper])}\n`;
+    if ([cacheFolder, this.wrapper].every(existsSync) && readFileSync(this.wrapper, 'utf8') === script) return;
     remove(this.target);
-    for (const folder of [this.cacheFolder, this.codeless]) mkdirSync(folder, { recursive: true });
+    mkdirSync(cacheFolder, { recursive: true });
     // cargo-pgo looks for the workload's profiles in whichever target folder is in use.
-    symlinkSync(join(this.workspace.targetFolder, 'pgo-profiles'), join(this.target, 'pgo-profiles'));
+    symlinkSync(join(targetFolder, 'pgo-profiles'), join(this.target, 'pgo-profiles'));
     writeFileSync(this.wrapper, script, { mode: 0o755 });
   }
 
   /**
-   * cargo compiles a crate again when its outputs are gone. A command that cannot list its crates
-   * has to compile all of them, since those that it passed over could not be told from obsolete ones.
+   * cargo compiles a crate again when its outputs are gone. A command that cannot list its crates has to compile
+   * all that are recorded, since those that it passed over could not be told from obsolete ones.
    */
   private forgetStaleCrates(cache: UnitCache<CrateDetails>): void {
+    const { settings } = this;
+    const isCurrent = (crate: Crate): boolean => {
+      const { recording, addedFlags, objects, outputs } = crate.details;
+      return (
+        cache.isFresh(crate) &&
+        isDeepStrictEqual(
+          [recording, addedFlags],
+          [recordingOf(crate.unit.name, crate.details, settings), settings.flags],
+        ) &&
+        (recording === null || this.command.listsCrates) &&
+        // The linker may have been installed since.
+        objects.length === 0 &&
+        outputs.every(existsSync)
+      );
+    };
     for (const key of cache.keys()) {
       const crate = cache.get(key);
-      const isCurrent =
-        crate &&
-        cache.isFresh(crate) &&
-        isDeepStrictEqual(crate.details.recording, this.options.recording) &&
-        (!crate.details.isUnlinked || needsNoLink(crate.unit.name, crate.details.isProgram, this.shortcuts));
-      if (isCurrent && this.command.listsCrates) continue;
+      if (crate && isCurrent(crate)) continue;
       for (const output of crate?.details.outputs ?? []) {
         if (pathWithin(this.target, output) !== null) rmSync(output, { force: true });
       }
@@ -146,8 +168,6 @@ class CargoBuild {
   }
 
   private get environment(): NodeJS.ProcessEnv {
-    const { cacheFolder, shortcuts } = this;
-    const settings: RecorderSettings = { cacheFolder, shortcuts, recording: this.options.recording };
     return {
       CARGO_TARGET_DIR: this.target,
       CARGO_BUILD_BUILD_DIR: this.target,
@@ -156,69 +176,86 @@ class CargoBuild {
       OPTLENS_USER_WRAPPER: this.workspace.rustcWrapper,
       OPTLENS_NODE: process.execPath,
       OPTLENS_RECORDER: packagePath('dist/node/rustc-recorder.cjs'),
-      OPTLENS_RECORDING: JSON.stringify(settings),
-      OPTLENS_EXTERNAL: this.options.external ? '1' : '',
-      OPTLENS_CODELESS: shortcuts ? this.codeless : '',
-      OPTLENS_RUNNING: ` ${shortcuts?.running.join(' ')} `,
-      ...(this.command.listsCrates ? {} : doctestsWithoutLto()),
+      OPTLENS_RECORDING: JSON.stringify(this.settings),
       // The wrapper knows a build script's processes by this.
       NUM_JOBS: undefined,
     };
   }
 
-  private async runCargo(): Promise<string> {
+  /** `command` as it runs in the private target folder, and on the private copy if there is one. */
+  private invocation(command: CargoCommand, flags: string[]): { line: string[]; cwd: string } {
+    const { copy, directory } = this;
+    // A --config outranks the environment, and could lead into the user's own cache.
+    const folders = command.values('--config').length > 0 ? ['target-dir', 'build-dir'] : [];
+    const own = folders.map((key) => `--config=build.${key}=${JSON.stringify(this.target)}`);
+    const moved = copy ? command.mapped((word) => copy.redirect(word)) : command;
+    return { line: moved.line([...flags, ...own]), cwd: copy?.pathOf(directory) ?? directory };
+  }
+
+  private async runCargo(): Promise<Messages> {
     const { command, options } = this;
     const shown = options.showCargoOutput ? 'inherit' : 'pipe';
-    const line = command.line([
-      ...(command.listsCrates ? ['--message-format=json-render-diagnostics'] : []),
-      // A --config outranks the environment, and could lead into the user's own cache.
-      ...(command.values('--config').length > 0 ? [`--config=build.build-dir=${JSON.stringify(this.target)}`] : []),
-    ]);
+    const { line, cwd } = this.invocation(
+      command,
+      command.listsCrates ? ['--message-format=json-render-diagnostics'] : [],
+    );
     const { status, stdout, stderr } = await runProgram(line, {
-      cwd: this.directory,
+      cwd,
       env: this.environment,
       stdio: [options.showCargoOutput ? 'inherit' : 'ignore', command.listsCrates ? 'pipe' : shown, shown],
       signal: options.signal,
     });
-    if (status !== 0) throw new ToolError(`cargo ${command.name} failed.`, stderr);
-    return stdout;
+    if (status !== 0) throw new ToolError(`cargo ${command.name} failed.`, this.copy?.originalOf(stderr) ?? stderr);
+    return parseMessages(command.listsCrates ? stdout : '');
   }
 
-  private askForPlan(command: CargoCommand, flags: string[], stdio?: StdioOptions): Promise<Finished> {
-    return runProgram(command.line([...flags, '-Zunstable-options', '--unit-graph']), {
-      cwd: this.directory,
-      // cargo must not keep what rustc says of itself under RUSTC_BOOTSTRAP, since build scripts would see it.
-      env: { ...this.environment, RUSTC_BOOTSTRAP: '1', CARGO_CACHE_RUSTC_INFO: '0' },
-      stdio,
-      signal: this.options.signal,
-    });
-  }
-
-  /** cargo is heard here only if it has to download something, or fails. */
+  /** The steps of the build; none if cargo fails, which the build itself will then explain. */
   private async plan(): Promise<PlannedUnit[]> {
-    const { command, options } = this;
-    const offline = await this.askForPlan(command, ['--frozen']);
-    const { status, stdout, stderr } =
-      offline.status === 0
-        ? offline
-        : await this.askForPlan(command, [], ['ignore', 'pipe', options.showCargoOutput ? 'inherit' : 'pipe']);
-    if (status !== 0 || !stdout.startsWith('{')) throw new ToolError(`cargo ${command.name} failed.`, stderr || stdout);
-    return JSON.parse(stdout).units;
+    const command = this.command.listsCrates ? this.command : new CargoCommand(['build', ...this.command.profile]);
+    const { line, cwd } = this.invocation(command, ['-Zunstable-options', '--unit-graph']);
+    // cargo must not keep what rustc says of itself under RUSTC_BOOTSTRAP, since build scripts would see it.
+    const env = { ...this.environment, ...UNLOCKED, CARGO_CACHE_RUSTC_INFO: '0' };
+    const { status, stdout } = await runProgram(line, { cwd, env, signal: this.options.signal });
+    return status === 0 && stdout.startsWith('{') ? JSON.parse(stdout).units : [];
   }
 
-  /** The kind of LTO shows in the flags of what is linked. With only libraries, it takes cargo's plan. */
-  private async linkTimeOptimization(crates: Crate[], plan: PlannedUnit[] | null): Promise<ShippedBuild['lto'] | null> {
-    const linked = crates.map(({ unit }) => unit.shipped.lto).find((lto) => lto === 'thin' || lto === 'fat');
-    if (linked || plan) return linked ?? ltoOf(plan ?? []);
-    const command = this.command.listsCrates ? this.command : new CargoCommand(['build', ...this.command.profile]);
-    const { status, stdout } = await this.askForPlan(command, []);
-    return status === 0 ? ltoOf(JSON.parse(stdout).units) : null;
+  /** A library's own flags do not say which LTO it waits for. Those of what is linked do, or else cargo's plan. */
+  private async noteLto(crates: Crate[]): Promise<void> {
+    const waiting = crates.filter(({ details }) => details.isBitcodeOnly);
+    if (waiting.length === 0) return;
+    const isLto = (lto: ShippedBuild['lto']): boolean => lto === 'thin' || lto === 'fat';
+    const lto = crates.map(({ unit }) => unit.shipped.lto).find(isLto) ?? ltoOf(await this.plan());
+    for (const { unit } of waiting) unit.shipped.lto = lto ?? 'thin';
+  }
+
+  private original(path: string): string {
+    return this.copy?.originalOf(path) ?? path;
   }
 
   /** The workspace, and each path dependency outside it. */
   private sourceRoots(crates: Crate[]): string[] {
     const { root } = this.workspace;
-    const homes = crates.map(({ details }) => realpathSync.native(details.home));
+    const homes = crates.map(({ details }) => realpathSync.native(this.original(details.home)));
     return [root, ...new Set(homes.filter((home) => pathWithin(root, home) === null).sort())];
+  }
+
+  /** What cargo, the build scripts and rustc read of the user's, or would read if it were there. */
+  private buildFiles(crates: Crate[], scriptInputs: string[]): string[] {
+    const { directory, workspace } = this;
+    const own = crates.filter(({ details }) => !details.isDependency);
+    const packages = [...workspace.members, ...own.map(({ details }) => this.original(details.home))];
+    const inProject = ancestors(directory).filter((folder) => pathWithin(workspace.root, folder) !== null);
+    const configured = this.command.values('--config').flatMap((value) => realFile(resolve(directory, value)) ?? []);
+    return [
+      ...packages.flatMap((folder) => DISCOVERED.map((name) => join(folder, name))),
+      ...[...inProject.map((folder) => join(folder, '.cargo')), cargoHome()].flatMap((folder) =>
+        CONFIGURATION.map((name) => join(folder, name)),
+      ),
+      ...configured,
+      ...[...own.flatMap(({ inputs }) => Object.keys(inputs)), ...scriptInputs]
+        .filter((path) => pathWithin(dirname(this.target), path) === null)
+        .map((path) => this.original(path))
+        .filter((path) => [workspace.root, ...packages].some((folder) => pathWithin(folder, path) !== null)),
+    ];
   }
 }

@@ -1,41 +1,79 @@
 import type { StdioOptions } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Recording } from '../../model/manifest.ts';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Binary, Recording } from '../../model/manifest.ts';
+import { pathWithin } from '../../system/paths.ts';
 import { runTool } from '../../system/process.ts';
 import { UnitCache } from '../capture/unit-cache.ts';
-import { readDependencies } from '../dependency-file.ts';
-import { compileCrate, describeCrate, type RustcRun } from './rustc.ts';
+import { flagInputs } from './flag-inputs.ts';
+import { compileCrate, type RecordedCrate } from './rustc.ts';
 import { RustcArguments } from './rustc-arguments.ts';
+import { describeCrate, type RustcRun } from './rustc-run.ts';
 import { identifyRustc } from './rustc-version.ts';
-import { needsNoLink, type Shortcuts } from './unit-graph.ts';
+import { compileShipped, compileUnchanged } from './shipped-compile.ts';
 
 export interface RecorderSettings {
+  /** cargo's target folder. */
+  target: string;
   cacheFolder: string;
   recording: Recording;
-  shortcuts: Shortcuts | null;
+  external: boolean;
+  /** Libraries that LTO leaves as bitcode and nothing links: only a second compile gives them machine code. */
+  unlinked: string[];
+  /** Added to every compile. */
+  flags: readonly string[];
+  copyFolder: string;
+  mayStayUnlinked: boolean;
+  isSerial: boolean;
 }
 
-/** What ties a recorded crate to cargo's own build. */
+/** What ties a crate to cargo's own build. */
 export interface CrateDetails {
-  recording: Recording;
+  /** Null if only its place in the graph is recorded. */
+  recording: Recording | null;
+  addedFlags: readonly string[];
   /** The package's folder. */
   home: string;
   /** From a registry or a git repository. */
   isDependency: boolean;
   /** Whether the command named its package. */
   isPrimary: boolean;
-  /** Build scripts and procedural macros run during the build, so only their place in the graph is recorded. */
+  /** A build script or a procedural macro, which runs during the build. */
   isBuildTool: boolean;
-  /** Whether cargo asked for bitcode, which it does only for what an LTO build will link. */
-  awaitsLto: boolean;
-  isProgram: boolean;
-  /** Whether its program or library is only a stand-in for cargo to see. */
-  isUnlinked: boolean;
-  /** The files that cargo expects. */
+  isBitcodeOnly: boolean;
+  /** The Cargo target, as far as rustc's arguments show it. */
+  target: Pick<Binary, 'name' | 'role'>;
   outputs: string[];
+  objects: string[];
   /** The outputs of other crates that it uses. */
   externs: string[];
+}
+
+/** What the settings ask to be kept of a crate. */
+export function recordingOf(
+  crate: string,
+  { isBuildTool, isDependency }: Pick<CrateDetails, 'isBuildTool' | 'isDependency'>,
+  { recording, external, unlinked }: RecorderSettings,
+): Recording | null {
+  if (isBuildTool || (isDependency && !external)) return null;
+  return { ...recording, quick: recording.quick && !unlinked.includes(crate) };
+}
+
+export const cargoHome = (): string => resolve(process.env.CARGO_HOME || join(homedir(), '.cargo'));
+
+/** cargo caps a dependency's lints, but so can the user's flags for any crate. */
+const isFetched = (args: RustcArguments, home: string): boolean =>
+  args.last('--cap-lints') !== undefined &&
+  (existsSync(join(home, '.cargo-checksum.json')) ||
+    ['registry', 'git'].some((folder) => pathWithin(join(cargoHome(), folder), home) !== null));
+
+function roleOf(args: RustcArguments): Binary['role'] {
+  if (args.last('--out-dir')?.endsWith('/examples')) return 'example';
+  // cargo sets this for integration tests and benchmarks.
+  if (process.env.CARGO_TARGET_TMPDIR) return /(^|\/)benches\//.test(args.last('') ?? '') ? 'bench' : 'test';
+  if (args.last('--test') !== undefined) return 'test';
+  return args.crateTypes.includes('bin') ? 'bin' : 'target';
 }
 
 /** This process's three streams, and the two pipes through which cargo limits the number of jobs. */
@@ -46,71 +84,62 @@ function inheritedStreams(): StdioOptions {
 }
 
 /** Runs one rustc command of cargo's, and keeps what it shows in the cache. */
-export async function recordCrate(
-  command: string[],
-  { cacheFolder, recording, shortcuts }: RecorderSettings,
-): Promise<void> {
-  const firstFlag = command.indexOf('--crate-name');
-  const args = new RustcArguments(command.slice(firstFlag));
+export async function recordCrate(command: string[], settings: RecorderSettings): Promise<void> {
+  const firstFlag = command.findIndex((word) => /^[-@]/.test(word));
+  const wrappers = [process.env.OPTLENS_USER_WRAPPER ?? '', ...command.slice(0, firstFlag - 1)].filter(Boolean);
+  const args = new RustcArguments([...command.slice(firstFlag), ...settings.flags]);
   const crate = args.last('--crate-name') ?? '';
-  const stem = crate + (args.last('-Cextra-filename') ?? '');
-  const run: RustcRun = {
-    rustc: await identifyRustc(command[firstFlag - 1]),
-    wrappers: [process.env.OPTLENS_USER_WRAPPER ?? '', ...command.slice(0, firstFlag - 1)].filter(Boolean),
-    args,
-    crate,
-    dependencyFile: join(args.last('--out-dir') ?? '', `${stem}.d`),
-    recording,
-    stdio: inheritedStreams(),
+  const stdio = inheritedStreams();
+  // A program that cargo runs can start a build of its own, in a folder that is the user's.
+  if (
+    !args.all('--emit').join().includes('link') ||
+    pathWithin(settings.target, args.last('--out-dir') ?? '') === null
+  ) {
+    await runTool([...wrappers, ...command.slice(firstFlag - 1)], `could not compile ${crate}.`, { stdio });
+    return;
+  }
+  const rustc = await identifyRustc(command[firstFlag - 1]);
+  const home = process.env.CARGO_MANIFEST_DIR ?? process.cwd();
+  const kind = {
+    isDependency: isFetched(args, home),
+    // A procedural macro's own tests are compiled like it, against unoptimized copies of its libraries.
+    isBuildTool:
+      crate.startsWith('build_script_') ||
+      args.crateTypes.includes('proc-macro') ||
+      args.all('--extern').includes('proc_macro'),
   };
-  const isBuildTool = crate.startsWith('build_script_') || args.all('--crate-type').includes('proc-macro');
-  const isProgram = args.all('--crate-type').includes('bin') || args.last('--crate-type') === undefined;
-  const isUnlinked = !isBuildTool && Boolean(process.env.OPTLENS_CODELESS) && needsNoLink(crate, isProgram, shortcuts);
-  await new UnitCache<CrateDetails>(cacheFolder).put(`${stem}-${args.last('-Cmetadata')}`, async (scratch) => {
-    const compiled = await (isBuildTool ? compileUnchanged : isUnlinked ? compileUnlinked : compileCrate)(run, scratch);
-    const details: CrateDetails = {
-      recording,
-      home: process.env.CARGO_MANIFEST_DIR ?? process.cwd(),
-      isDependency: args.last('--cap-lints') !== undefined && args.all('').some((path) => path.startsWith('/')),
-      isPrimary: process.env.CARGO_PRIMARY_PACKAGE !== undefined,
-      // A procedural macro's own tests are compiled like it, against unoptimized copies of its libraries.
-      isBuildTool: isBuildTool || args.all('--extern').includes('proc_macro'),
-      isProgram,
-      isUnlinked,
-      awaitsLto: args.last('-Clto') === undefined && args.last('-Cembed-bitcode') !== 'no',
-      outputs: compiled.details.outputs,
-      externs: args.all('--extern').map((value) => value.slice(value.indexOf('=') + 1)),
+  const recording = recordingOf(crate, kind, settings);
+  const compile = async (run: RustcRun): Promise<RecordedCrate> => {
+    if (recording) return compileCrate(run, { ...settings, recording });
+    const compiled = await (kind.isBuildTool ? compileUnchanged(run) : compileShipped(run, { mayStayUnlinked: false }));
+    // What was fetched does not change.
+    return { ...compiled, inputs: kind.isDependency ? [] : compiled.inputs, unit: describeCrate(run) };
+  };
+  const key = `${crate}${args.last('-Cextra-filename') ?? ''}-${args.last('-Cmetadata')}`;
+  await new UnitCache<CrateDetails>(settings.cacheFolder).put(key, async (scratch) => {
+    const run = {
+      rustc,
+      wrappers,
+      args,
+      crate,
+      directory: process.cwd(),
+      copyFolder: settings.copyFolder,
+      scratch,
+      stdio,
     };
-    return { ...compiled, details };
+    const { unit, inputs, warnings, outputs, objects } = await compile(run);
+    const details: CrateDetails = {
+      ...kind,
+      recording,
+      addedFlags: settings.flags,
+      home,
+      isPrimary: process.env.CARGO_PRIMARY_PACKAGE !== undefined,
+      isBitcodeOnly: args.isBitcodeOnly,
+      target: { name: process.env.CARGO_BIN_NAME ?? crate, role: roleOf(args) },
+      outputs,
+      objects,
+      externs: args.externs,
+    };
+    return { unit, inputs: [...inputs, ...flagInputs(run)], warnings, details };
   });
-}
-
-async function compileUnchanged(run: RustcRun): ReturnType<typeof compileCrate> {
-  const command = [...run.wrappers, run.rustc.program, ...run.args.without([])];
-  await runTool(command, `could not compile ${run.crate}.`, { stdio: run.stdio });
-  const { inputs, outputs } = readDependencies(run.dependencyFile, process.cwd());
-  return { unit: describeCrate(run), inputs, warnings: [], details: { outputs } };
-}
-
-/** Spares LLVM's back end its second run, for the object file. cargo takes a crate to be fresh only if its files exist. */
-async function compileUnlinked(run: RustcRun, scratch: string): ReturnType<typeof compileCrate> {
-  const { args, rustc, crate } = run;
-  const emitted = args
-    .all('--emit')
-    .flatMap((kinds) => kinds.split(','))
-    .filter((kind) => kind !== 'link');
-  const compiled = await compileCrate(
-    { ...run, args: new RustcArguments([...args.without(['--emit']), `--emit=${emitted}`]) },
-    scratch,
-  );
-  const { stdout } = await runTool(
-    [rustc.program, ...args.without([]), '--print=file-names'],
-    `could not compile ${crate}.`,
-  );
-  const standIns = stdout
-    .trim()
-    .split('\n')
-    .map((name) => join(args.last('--out-dir') ?? '', name));
-  for (const path of standIns) writeFileSync(path, `optlens had no need to link ${path}\n`);
-  return { ...compiled, details: { outputs: [...compiled.details.outputs, ...standIns] } };
 }

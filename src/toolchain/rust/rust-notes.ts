@@ -1,6 +1,7 @@
 import { plural } from '../../analysis/words.ts';
 import type { CompiledUnit } from '../capture/unit-cache.ts';
-import { ltoDifference, someOf, unoptimizedWarning } from '../notes.ts';
+import { someOf, unoptimizedWarning } from '../notes.ts';
+import type { PrivateCopy } from '../private-copy/private-copy.ts';
 import type { Compiled } from '../project.ts';
 import { isLibrary, uncompiledFunctions } from './uncompiled.ts';
 
@@ -10,25 +11,20 @@ export async function rustNotes(
   root: string,
   workFolder: string,
   advice: { howToOptimize: string; howToCall: string },
+  copy?: PrivateCopy,
 ): Promise<Pick<Compiled, 'differences' | 'warnings' | 'notes'>> {
   const units = crates.map(({ unit }) => unit);
-  const counts = units.map(({ shipped }) => shipped.codegenUnits).filter((count) => count > 1);
   const differences = [
-    counts.length > 0
-      ? `Compiled as one codegen unit per crate, without LTO, since rustc records no vectorizer or unroll remarks otherwise. Your build uses up to ${someOf(counts.map(String))} codegen units, and can inline differently.`
+    'Compiled with line tables, and not stripped.',
+    units.some(({ remarksFrom }) => remarksFrom === 'second-compile')
+      ? 'Reasons come from a second compile without LTO, since rustc records none for the vectorizer otherwise. Verdicts come from the code that ships.'
       : [],
-    ltoDifference(units, 'crate'),
-    units.some(
-      ({ flags, shipped }) => shipped.codegenUnits > 1 && flags.some((flag) => flag.startsWith('-Cprofile-use')),
-    )
-      ? 'A function that one codegen unit inlines differently no longer matches its PGO profile, and has no hotness. With codegen-units = 1 in your profile, all match.'
-      : [],
-    'Compiled with line tables as the only debug information.',
     units.some(({ flags }) => flags.some((flag) => flag.startsWith('--remap-path-prefix')))
-      ? 'Compiled without --remap-path-prefix, so that remarks name the real files.'
+      ? 'Compiled without --remap-path-prefix, so that line tables name the real files.'
       : [],
   ].flat();
-  const uncompiled = await uncompiledFunctions(crates, root, workFolder);
+  const uncompiled =
+    copy || units.some(({ assembly }) => !assembly) ? [] : await uncompiledFunctions(crates, root, workFolder);
   const noCode =
     uncompiled.length === 0
       ? []

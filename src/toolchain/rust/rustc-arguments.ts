@@ -1,7 +1,10 @@
+import { readFileSync } from 'node:fs';
 import type { ShippedBuild } from '../../model/manifest.ts';
 
 const TAKES_VALUE =
-  /^(-[CZLlAWDFo]|--(codegen|crate-name|crate-type|edition|emit|out-dir|target|extern|cfg|check-cfg|cap-lints|error-format|json|color|diagnostic-width|remap-path-prefix|sysroot|warn|allow|deny|forbid|force-warn|print))$/;
+  /^(-[CZLlAWDFo]|--(codegen|crate-name|crate-type|edition|emit|out-dir|target|extern|cfg|check-cfg|cap-lints|error-format|json|color|diagnostic-width|remap-path-prefix|remap-path-scope|sysroot|warn|allow|deny|forbid|force-warn|print))$/;
+
+const IS_OFF = /^(off|no?|false)$/;
 
 /** One argument with its value, however they were spelled: `-C lto=thin` is named `-Clto`. */
 interface Argument {
@@ -25,10 +28,22 @@ function parse(words: string[]): Argument {
 const PLUMBING =
   /^(|-L|-Cmetadata|-Cextra-filename|--(crate-name|emit|out-dir|extern|check-cfg|error-format|json|color|diagnostic-width))$/;
 
+/** Where the results go, and how errors are printed. */
+export const OUTPUT_FLAGS = ['--emit', '--out-dir', '-o', '--json', '--error-format'];
+
+/** An `@file` holds an argument on each line. */
+const linesOf = (file: string): string[] => readFileSync(file, 'utf8').split(/\r?\n/).filter(Boolean);
+
 export class RustcArguments {
   private readonly list: Argument[] = [];
 
-  constructor(words: readonly string[]) {
+  /** The `@file`s that arguments were read from. */
+  readonly files: string[];
+
+  constructor(given: readonly string[], files: readonly string[] = []) {
+    const isFile = (word: string): boolean => word.startsWith('@');
+    const words = given.flatMap((word) => (isFile(word) ? linesOf(word.slice(1)) : word));
+    this.files = [...files, ...given.filter(isFile).map((word) => word.slice(1))];
     for (let i = 0; i < words.length; i++) {
       this.list.push(parse(TAKES_VALUE.test(words[i]) ? words.slice(i, ++i + 1) : [words[i]]));
     }
@@ -45,6 +60,47 @@ export class RustcArguments {
 
   without(names: readonly string[]): string[] {
     return this.list.filter(({ name }) => !names.includes(name)).flatMap(({ words }) => words);
+  }
+
+  only(names: readonly string[]): string[] {
+    return this.list.filter(({ name }) => names.includes(name)).flatMap(({ words }) => words);
+  }
+
+  with(more: readonly string[]): RustcArguments {
+    return new RustcArguments([...this.without([]), ...more], this.files);
+  }
+
+  /** With new values for these flags. One whose value becomes empty is left out. */
+  mapped(names: readonly string[], change: (value: string) => string): RustcArguments {
+    const words = this.list.flatMap(({ name, value, words }) =>
+      names.includes(name) ? [change(value)].filter(Boolean).map((changed) => `${name}=${changed}`) : words,
+    );
+    return new RustcArguments(words, this.files);
+  }
+
+  get crateTypes(): string[] {
+    const types = this.all('--crate-type').flatMap((list) => list.split(','));
+    return types.length === 0 || this.last('--test') !== undefined ? ['bin'] : types;
+  }
+
+  /** Whether rustc runs a linker. */
+  get links(): boolean {
+    return this.crateTypes.some((type) => !/^(r?lib|staticlib)$/.test(type));
+  }
+
+  /** Whether the result holds no machine code, since LTO is to make it later. */
+  get isBitcodeOnly(): boolean {
+    return !this.links && !IS_OFF.test(this.last('-Clinker-plugin-lto') ?? 'no');
+  }
+
+  /** The paths of the crates that it uses. */
+  get externs(): string[] {
+    return this.all('--extern').flatMap((value) => /=(.*)/.exec(value)?.[1] ?? []);
+  }
+
+  get debugInfo(): string {
+    const level = this.list.findLast(({ name }) => name === '-g' || name === '-Cdebuginfo');
+    return level ? level.value || '2' : '0';
   }
 
   /** The flags that bear on the code, with `-C key=value` as one word. */
@@ -64,6 +120,6 @@ export class RustcArguments {
     const codegenUnits = Number(this.last('-Ccodegen-units') ?? (this.last('-Cincremental') ? 256 : 16));
     const lto = this.last('-Clto');
     if (lto === undefined) return { lto: this.isOptimized && codegenUnits > 1 ? 'thin-local' : 'none', codegenUnits };
-    return { lto: /^(off|no?|false)$/.test(lto) ? 'none' : lto === 'thin' ? 'thin' : 'fat', codegenUnits };
+    return { lto: IS_OFF.test(lto) ? 'none' : lto === 'thin' ? 'thin' : 'fat', codegenUnits };
   }
 }

@@ -1,43 +1,14 @@
 import { existsSync } from 'node:fs';
 
 /**
- * What cargo runs in place of rustc. It is a shell script because most calls are probes and dependencies, which
- * should not wait for Node. A dependency, whose lints cargo caps, is changed in two ways:
- * - If no code of it will run, LLVM does not work on it, and its name is noted in the folder OPTLENS_CODELESS.
- *   Otherwise it gets machine code instead of LTO bitcode, since the crates that link it are compiled without LTO.
- * - Its path starts with `/..`. rustc otherwise makes the path relative to the dependency's own folder, and remarks
- *   on its inlined code then name `src/lib.rs`, just like the user's.
+ * What cargo runs in place of rustc. It is a shell script so that probes do not wait for Node. Only a build script's
+ * processes have NUM_JOBS, and what they compile is their own affair.
  */
 const BODY = `
-# A build script can start a cargo of its own, and run what that makes.
-if [ -n "$NUM_JOBS" ]; then export OPTLENS_CODELESS=; fi
-builds= capped= outside= crate= previous=
-for word do
-  if [ "$previous" = --crate-name ]; then crate=$word; fi
-  previous=$word
-  case $word in
-    --emit=dep-info*link*) builds=1 ;;
-    --cap-lints) capped=1 ;;
-    /*.rs) outside=$word ;;
-  esac
-done
-if [ -n "$builds" ]; then
-  if [ -z "$capped" ] || [ -z "$outside" ] || [ -n "$OPTLENS_EXTERNAL" ]; then
-    exec "$OPTLENS_NODE" "$OPTLENS_RECORDER" "$@"
-  fi
-  previous=
+if [ -z "$NUM_JOBS" ] && [ -n "$CARGO_MANIFEST_DIR" ]; then
   for word do
-    shift
-    case $previous$word in -Clto | -Clto=thin | -Clto=fat | -Clinker-plugin-lto) word=embed-bitcode=no ;; esac
-    if [ "$word" = "$outside" ]; then word=/..$word; fi
-    previous=\${word:--}
-    set -- "$@" "$word"
+    case $word in --emit=dep-info*link* | @*) exec "$OPTLENS_NODE" "$OPTLENS_RECORDER" "$@" ;; esac
   done
-  case "$OPTLENS_RUNNING" in *" $crate "*) OPTLENS_CODELESS= ;; esac
-  if [ -n "$OPTLENS_CODELESS" ]; then
-    : > "$OPTLENS_CODELESS/$crate"
-    set -- "$@" -Cno-prepopulate-passes -Clinker-plugin-lto
-  fi
 fi
 exec \${OPTLENS_USER_WRAPPER:+"$OPTLENS_USER_WRAPPER"} "$@"
 `;

@@ -1,0 +1,114 @@
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { type Finished, ToolError } from '../../system/process.ts';
+import { readDependencies } from '../dependency-file.ts';
+import { outputStem, type RustcRun, runRustc } from './rustc-run.ts';
+import { absolutePathFlags, hasStablePathScope, PATH_FLAGS } from './source-paths.ts';
+import { isNightly, relockingFlags, seesUnlocking, UNLOCKED } from './unstable-flags.ts';
+
+export interface ShippedOptions {
+  /** Added if rustc can be unlocked without the crate's noticing. */
+  unstableFlags?: string[];
+  /** Whether nothing will run the result, so that objects will do where the target has no linker. */
+  mayStayUnlinked: boolean;
+}
+
+export interface ShippedCompile {
+  inputs: string[];
+  /** What the caller of rustc expects, and `objects`. */
+  outputs: string[];
+  /** Where there was no linker; the other outputs are then only stand-ins. */
+  objects: string[];
+  warnings: string[];
+}
+
+const STRIPS = /^(-s|-S|--strip-all|--strip-debug)$/;
+
+/** A `-Clink-arg` or `-Clink-args` value without the options that strip. */
+function withoutStripping(value: string): string {
+  const linkerOptions = (word: string): string[] => {
+    const kept = word.split(',').filter((option) => !STRIPS.test(option));
+    return kept.length > 1 ? [kept.join(',')] : [];
+  };
+  return value
+    .split(' ')
+    .flatMap((word) => (word.startsWith('-Wl,') ? linkerOptions(word) : STRIPS.test(word) ? [] : word))
+    .join(' ');
+}
+
+/** The user's arguments, changed only so that the result has line tables that name the real files. */
+function withLineTables({ args, rustc }: RustcRun): string[] {
+  const unstripped = args.mapped(['-Clink-arg', '-Clink-args'], withoutStripping);
+  // Level 1 is the lowest that gives an inlined function its symbol and its declaration.
+  const isEnough = /^(1|2|limited|full)$/.test(args.debugInfo);
+  return [
+    ...unstripped.without([
+      ...PATH_FLAGS,
+      '-Cstrip',
+      '-Csplit-debuginfo',
+      '-Cremark',
+      ...(isEnough ? [] : ['-Cdebuginfo', '-g']),
+    ]),
+    ...(isEnough ? [] : ['-Cdebuginfo=1']),
+    ...((args.last('--target') ?? rustc.host).includes('-apple-') ? ['-Csplit-debuginfo=packed'] : []),
+  ];
+}
+
+/** Makes what the user's build makes of the crate, with line tables. */
+export async function compileShipped(run: RustcRun, options: ShippedOptions): Promise<ShippedCompile> {
+  const { unstableFlags = [], mayStayUnlinked } = options;
+  const wantsUnlocking = unstableFlags.length > 0 || !hasStablePathScope(run.rustc);
+  const isUnlocked = wantsUnlocking && !(await seesUnlocking(run));
+  const words = [
+    ...withLineTables(run),
+    ...(isUnlocked || hasStablePathScope(run.rustc) ? absolutePathFlags(run) : []),
+    ...(isUnlocked ? [...(await relockingFlags(run)), ...unstableFlags] : []),
+  ];
+  const env = isUnlocked && !isNightly(run) ? UNLOCKED : {};
+  if (!mayStayUnlinked || !run.args.links) return finished(run, await runRustc(run, words, { env, stdio: run.stdio }));
+
+  for (const path of objectsOf(run)) rmSync(path);
+  const streams = Array.isArray(run.stdio) ? run.stdio.with(2, 'pipe') : undefined;
+  const ended = await runRustc(run, words, { env, stdio: streams });
+  const objects = ended.status !== 0 && lacksLinker(run, ended.stderr) ? objectsOf(run) : [];
+  if (objects.length === 0) {
+    if (streams && ended.status === 0) process.stderr.write(ended.stderr);
+    return finished(run, ended);
+  }
+  const { inputs, outputs } = readDependencies(`${outputStem(run)}.d`, run.directory);
+  // cargo takes a crate to be fresh only if its files exist.
+  for (const path of outputs) {
+    if (!/\.(d|rlib|rmeta)$/.test(path)) writeFileSync(path, 'optlens found no linker for this file\n');
+  }
+  const target = run.args.last('--target') ?? run.rustc.host;
+  const warnings = [
+    `there is no linker for ${target} here, so verdicts come from object files, and link errors do not show.`,
+  ];
+  return { inputs, outputs: [...outputs, ...objects], objects, warnings };
+}
+
+/** Runs rustc as it was asked, for code that only serves the build. */
+export const compileUnchanged = async (run: RustcRun): Promise<ShippedCompile> =>
+  finished(run, await runRustc(run, run.args.without([]), { stdio: run.stdio }));
+
+function finished(run: RustcRun, { status, signal, stderr }: Finished): ShippedCompile {
+  if (status !== 0) {
+    throw new ToolError(`could not compile ${run.crate}.`, stderr + (signal ? `rustc was ended by ${signal}\n` : ''));
+  }
+  return { ...readDependencies(`${outputStem(run)}.d`, run.directory), objects: [], warnings: [] };
+}
+
+/** rustc leaves them behind when the link fails. */
+function objectsOf(run: RustcRun): string[] {
+  const [folder, prefix] = [dirname(outputStem(run)), `${basename(outputStem(run))}.`];
+  const names = readdirSync(folder).filter((name) => name.startsWith(prefix) && name.endsWith('.rcgu.o'));
+  return names.sort().map((name) => join(folder, name));
+}
+
+/** The linker is missing, or rustc fell back on this machine's own for another kind of machine. */
+function lacksLinker({ args, rustc }: RustcRun, errors: string): boolean {
+  const machineOf = (triple: string): string => triple.split('-', 3).join('-');
+  const isForeign = machineOf(args.last('--target') ?? rustc.host) !== machineOf(rustc.host);
+  const usesOwnLinker = args.last('-Clinker') === undefined && errors.includes('linking with `cc` failed');
+  return /linker `[^`]*` not found/.test(errors) || (isForeign && usesOwnLinker);
+}
