@@ -34,6 +34,8 @@ export interface Unit {
   mono: string | null;
   /** Lines of unoptimized LLVM IR per function, from `build --ir-lines`. */
   irLines: string | null;
+  /** The compiler's warnings, a line each. */
+  diagnostics?: string[];
 }
 
 /** Machine code as the user's own build makes it. */

@@ -16,6 +16,8 @@ export interface ProgramOptions extends Pick<SpawnOptions, 'cwd' | 'stdio' | 'si
   env?: NodeJS.ProcessEnv;
   /** What the program reads from stdin. */
   input?: string;
+  /** Gets what the program writes to a piped stderr, as it comes. */
+  onStderr?(chunk: Buffer): void;
   /** What to do if the program is not there, such as "Install CMake." */
   ifMissing?: string;
 }
@@ -29,7 +31,7 @@ function collect(stream: ChildProcess['stdout']): () => string {
 /** Runs a program to its end, whatever its exit status. An abort ends the program, waits for it, and then throws. */
 export async function runProgram(
   [program, ...args]: readonly string[],
-  { env, input, signal, ifMissing = 'Install it, or put it on PATH.', ...options }: ProgramOptions = {},
+  { env, input, signal, onStderr, ifMissing = 'Install it, or put it on PATH.', ...options }: ProgramOptions = {},
 ): Promise<Finished> {
   signal?.throwIfAborted();
   const child = spawn(program, args, {
@@ -40,6 +42,7 @@ export async function runProgram(
   // A program that stops reading early says why through its exit status.
   child.stdin?.on('error', () => {}).end(input);
   const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
+  if (onStderr) child.stderr?.on('data', onStderr);
   const stop = (): boolean => child.kill();
   signal?.addEventListener('abort', stop);
   try {

@@ -22,6 +22,7 @@ export async function compileCrate(run: RustcRun, options: CrateOptions): Promis
   const { quick, irLines } = options.recording;
   const compiled = await (quick ? compileOnce : compileTwice)(run, options);
   const withFlags = withUnstableFlags(run, options);
+  compiled.unit.diagnostics = compiled.diagnostics;
   compiled.unit.markedAssembly = quick ? null : await compileMarked(withFlags, compiled.inputs);
   compiled.unit.irLines = irLines ? await countIrLines(withFlags) : null;
   return compiled;

@@ -1,8 +1,9 @@
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { type Finished, ToolError } from '../../system/process.ts';
 import { readDependencies } from '../dependency-file.ts';
-import { outputStem, type RustcRun, runRustc } from './rustc-run.ts';
+import { originalPath, outputStem, type RustcRun, runRustc } from './rustc-run.ts';
 import { absolutePathFlags, hasStablePathScope, PATH_FLAGS } from './source-paths.ts';
 import { isNightly, relockingFlags, seesUnlocking, UNLOCKED } from './unstable-flags.ts';
 
@@ -20,6 +21,8 @@ export interface ShippedCompile {
   /** Where there was no linker; the other outputs are then only stand-ins. */
   objects: string[];
   warnings: string[];
+  /** rustc's own warnings. */
+  diagnostics: string[];
 }
 
 const STRIPS = /^(-s|-S|--strip-all|--strip-debug)$/;
@@ -65,15 +68,18 @@ export async function compileShipped(run: RustcRun, options: ShippedOptions): Pr
     ...(isUnlocked ? [...(await relockingFlags(run)), ...unstableFlags] : []),
   ];
   const env = isUnlocked && !isNightly(run) ? UNLOCKED : {};
-  if (!mayStayUnlinked || !run.args.links) return finished(run, await runRustc(run, words, { env, stdio: run.stdio }));
-
-  for (const path of objectsOf(run)) rmSync(path);
-  const streams = Array.isArray(run.stdio) ? run.stdio.with(2, 'pipe') : undefined;
-  const ended = await runRustc(run, words, { env, stdio: streams });
-  const objects = ended.status !== 0 && lacksLinker(run, ended.stderr) ? objectsOf(run) : [];
+  const mayFallBack = mayStayUnlinked && run.args.links;
+  if (mayFallBack) for (const path of objectsOf(run)) rmSync(path);
+  // cargo starts on a library's users as soon as rustc reports its metadata, but must not hear of a link that is forgiven.
+  const stdio = Array.isArray(run.stdio) ? run.stdio.with(2, 'pipe') : undefined;
+  const isRelayed = stdio !== undefined && !mayFallBack;
+  const relay = (text: Buffer | string): boolean => process.stderr.write(text);
+  const ended = await runRustc(run, words, { env, stdio, onStderr: isRelayed ? relay : undefined });
+  const diagnostics = warningsIn(run, ended.stderr);
+  const objects = mayFallBack && ended.status !== 0 && lacksLinker(run, ended.stderr) ? objectsOf(run) : [];
   if (objects.length === 0) {
-    if (streams && ended.status === 0) process.stderr.write(ended.stderr);
-    return finished(run, ended);
+    if (stdio && !isRelayed) relay(ended.stderr);
+    return { ...finished(run, stdio ? { ...ended, stderr: '' } : ended), diagnostics };
   }
   const { inputs, outputs } = readDependencies(`${outputStem(run)}.d`, run.directory);
   // cargo takes a crate to be fresh only if its files exist.
@@ -84,7 +90,7 @@ export async function compileShipped(run: RustcRun, options: ShippedOptions): Pr
   const warnings = [
     `there is no linker for ${target} here, so verdicts come from object files, and link errors do not show.`,
   ];
-  return { inputs, outputs: [...outputs, ...objects], objects, warnings };
+  return { inputs, outputs: [...outputs, ...objects], objects, warnings, diagnostics };
 }
 
 /** Runs rustc as it was asked, for code that only serves the build. */
@@ -95,7 +101,15 @@ function finished(run: RustcRun, { status, signal, stderr }: Finished): ShippedC
   if (status !== 0) {
     throw new ToolError(`could not compile ${run.crate}.`, stderr + (signal ? `rustc was ended by ${signal}\n` : ''));
   }
-  return { ...readDependencies(`${outputStem(run)}.d`, run.directory), objects: [], warnings: [] };
+  return { ...readDependencies(`${outputStem(run)}.d`, run.directory), objects: [], warnings: [], diagnostics: [] };
+}
+
+/** As `file:line:column: warning: text`. For cargo, rustc prints each as a line of JSON. */
+function warningsIn(run: RustcRun, stderr: string): string[] {
+  const text = stderr.replace(/^\{"\$message_type":"diagnostic".*\}$/gm, (line) => JSON.parse(line).rendered ?? '');
+  return [...stripVTControlCharacters(text).matchAll(/^(warning.*)\n *--> (.*)/gm)].map(
+    ([, message, place]) => `${originalPath(run, resolve(run.directory, place))}: ${message}`,
+  );
 }
 
 /** rustc leaves them behind when the link fails. */

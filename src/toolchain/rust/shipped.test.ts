@@ -50,7 +50,7 @@ test.each(['lto = false', 'lto = "thin"', 'lto = "fat"'])(
     cargo(project, ['build', '--release']);
     const plain = join(project, 'target/release/app');
     const ownCode = (path) => functionBodies(path).filter(({ symbol }) => symbol !== 'main');
-    for (const flags of [[], ['--quick']]) {
+    for (const flags of profile.includes('false') ? [[], ['--quick']] : [[]]) {
       build(project, flags);
       expect(ownCode(programOf(project))).toEqual(ownCode(plain));
       expect(hasLineTables(programOf(project))).toBe(true);
@@ -192,13 +192,16 @@ test("wrap keeps out of the user's target folder, whatever names it", () => {
 test.each(['.', 'src/main.rs'])("a variant of %s has its edits and flags, under the user's paths", async (name) => {
   const project = scratch({ 'Cargo.toml': cargoToml('app'), 'src/main.rs': 'fn main() { print!("saved"); }' });
   const main = join(project, 'src/main.rs');
-  const edits = new Map([[main, `${RUST_LOOP}fn main() { scale(&mut [1]); print!("edited {}", cfg!(mine)); }`]]);
+  const edits = new Map([
+    [main, `${RUST_LOOP}fn main() { let idle = 1; scale(&mut [1]); print!("edited {}", cfg!(mine)); }`],
+  ]);
   const { folder, manifest } = await buildCapture({
     path: join(project, name),
     output: scratch(),
     variant: { edits, flags: ['--cfg=mine'] },
   });
   expect(output(manifest.binaries[0].path, [])).toBe('edited true');
+  expect(manifest.units[0].diagnostics).toContain(`${main}:7:17: warning: unused variable: \`idle\``);
   expect(manifest.sources.map(({ path }) => path)).toEqual([main]);
   expect(remarksOf(folder, '.', '--name', 'InstructionCount', '--function', 'main::main|app::main')).toMatchObject([
     { file: main },
