@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { readAssembly } from '../formats/assembly/reader.ts';
-import { type AssemblyFile, MachineCode } from '../model/machine-code.ts';
+import { type CodeImage, MachineCode } from '../model/machine-code.ts';
 import type { Capture, Unit } from '../model/manifest.ts';
 import { memo } from '../model/memo.ts';
 import type { Pools } from '../model/pools.ts';
@@ -31,7 +31,7 @@ export function loadCode(
   const code = new MachineCode();
   const skipped: Damage[] = [];
   const resolverFor = memo((plan: SearchPlan) => fileResolver(pools, plan));
-  const read = (file: InputFile): AssemblyFile | string => {
+  const read = (file: InputFile): CodeImage | string => {
     const target = { pools, frames: code.frames, resolveFile: resolverFor(planOf(file)) };
     try {
       const bytes = readFileSync(file.path);

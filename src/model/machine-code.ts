@@ -1,4 +1,7 @@
+import type { BlockGraph } from './block-graph.ts';
 import { type Ids, type LocationId, NO_LOCATION, type StringId } from './ids.ts';
+import type { Dialect } from './instructions/dialect.ts';
+import type { Instructions } from './instructions/instructions.ts';
 import { grown } from './int-list.ts';
 import type { Unit } from './manifest.ts';
 import { append } from './multimap.ts';
@@ -48,16 +51,13 @@ export interface InstructionRange {
   end: number;
 }
 
-/** Where control goes after an instruction. A `prefix` leaves that to the word after it. */
-export type Flow = 'next' | 'prefix' | 'call' | 'jump' | 'branch' | 'stop';
-
-export type Dialect = 'x86-att' | 'x86-intel' | 'aarch64' | 'other';
-
 export interface MachineCall {
   /** The linkage name; EMPTY_STRING for a call through a register or a table. */
   target: StringId;
   instruction: number;
   isTail: boolean;
+  /** False where the callee is known to panic, throw or exit. */
+  returns: boolean;
 }
 
 /** What a loop does with whole vector registers. Scalar code copies structures in them too, hence `moves`. */
@@ -65,7 +65,7 @@ export type VectorUse = 'none' | 'moves' | 'arithmetic';
 
 export interface MachineLoop {
   function: MachineFunction;
-  /** Its header's label, such as `.LBB0_6`. */
+  /** Its header's label, such as `.LBB0_6`, or in a binary its address. */
   label: string;
   /** The first instruction of an iteration. */
   header: number;
@@ -75,6 +75,8 @@ export interface MachineLoop {
   isInner: boolean;
   /** In the file's order, with the blocks of nested loops. */
   blocks: InstructionRange[];
+  /** Without the blocks of nested loops. */
+  ownBlocks: InstructionRange[];
   instructionCount: number;
   /** The last instruction of each block that leads back to the header. */
   latches: number[];
@@ -93,12 +95,12 @@ export interface MachineLoop {
 export interface MachineFunction extends InstructionRange {
   /** The linkage name as remarks spell it, without Mach-O's underscore. */
   symbol: StringId;
-  file: AssemblyFile;
+  file: CodeImage;
   calls: MachineCall[];
   /** Symbols whose address it loads from the GOT. rustc calls through such a register when a callee is used often. */
   addressed: StringId[];
-  /** Outer loops come before the loops in them. */
-  loops: MachineLoop[];
+  /** Outer loops come before the loops in them. They are found when first asked for. */
+  readonly loops: MachineLoop[];
 }
 
 /** An `LLVM-MCA-BEGIN` or `LLVM-MCA-END` comment. */
@@ -111,7 +113,8 @@ export interface Marker {
   frame: FrameId;
 }
 
-export interface AssemblyFile {
+/** The machine code of one assembly file or binary. */
+export interface CodeImage {
   path: string;
   unit: Unit | null;
   dialect: Dialect;
@@ -122,17 +125,19 @@ export interface AssemblyFile {
   markers: Marker[];
   /** By instruction: its source position. */
   frames: Ids<FrameId>;
-  /** By instruction: where its text starts in the file. The text itself is not kept. */
-  offsets: Int32Array;
+  /** By instruction; null for an assembly file. */
+  addresses: Float64Array | null;
+  instructions: Instructions;
+  blocks: BlockGraph;
 }
 
-/** The assembly of a build. Its ids belong to the pools of the build's remarks. */
+/** The machine code of a build. Its ids belong to the pools of the build's remarks. */
 export class MachineCode {
   readonly frames = new FrameTable();
-  readonly files: AssemblyFile[] = [];
+  readonly files: CodeImage[] = [];
   private readonly bySymbol = new Map<StringId, MachineFunction[]>();
 
-  add(file: AssemblyFile): void {
+  add(file: CodeImage): void {
     this.files.push(file);
     const name = (symbol: StringId, code: MachineFunction): void => {
       append(this.bySymbol, symbol, code);

@@ -1,5 +1,5 @@
 import type { Verdict } from './finding.ts';
-import type { Flow } from './machine-code.ts';
+import type { Flow } from './instructions/opcode.ts';
 
 /**
  * What a machine loop is to its source loop. A `remainder` is the scalar loop beside a vector body. `simd` is a loop

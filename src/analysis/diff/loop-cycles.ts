@@ -1,5 +1,5 @@
 import type { MeasureChange } from '../../model/comparison.ts';
-import type { Dialect } from '../../model/machine-code.ts';
+import type { Dialect } from '../../model/instructions/dialect.ts';
 import { groupBy } from '../../model/multimap.ts';
 
 /** One machine loop or marked region that llvm-mca can model. */

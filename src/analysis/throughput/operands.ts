@@ -1,5 +1,5 @@
 // llvm-mca's output does not say which registers an instruction reads and writes, so this tells it from the text.
-import type { Dialect } from '../../model/machine-code.ts';
+import type { Dialect } from '../../model/instructions/dialect.ts';
 
 export interface Operation {
   mnemonic: string;

@@ -3,7 +3,7 @@ import { DEBUG_SECTIONS, type DebugSections } from '../dwarf/units.ts';
 const KINDS = {
   loc: 'loc',
   file: 'file',
-  section: 'section pushsection popsection previous text data bss build_version',
+  section: 'section pushsection popsection previous text data bss',
   set: 'set equ',
   declare: 'type globl global',
   size: 'size',

@@ -38,7 +38,10 @@ export class Labels {
 
   /** The instruction that a code label stands before; negative for a label that is not defined here. */
   instruction(label: Label): number {
-    return (this.values[label] ?? 0) - 1;
+    const value = this.values[label] ?? 0;
+    // An entry of a Mach-O jump table is equated to its target less the table.
+    const named = value < 0 ? this.values[this.at(-value, tokenEnd(this.bytes, -value))] : value;
+    return Math.max(named ?? 0, 0) - 1;
   }
 
   /** The value of a sum of labels and numbers. */

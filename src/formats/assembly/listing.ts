@@ -1,27 +1,18 @@
+import type { Dialect } from '../../model/instructions/dialect.ts';
+import type { Flow } from '../../model/instructions/opcode.ts';
 import { IntList } from '../../model/int-list.ts';
-import type { Flow, InstructionRange } from '../../model/machine-code.ts';
+import type { InstructionRange } from '../../model/machine-code.ts';
+import type { ImageBuilder } from '../code/image-builder.ts';
 import type { DebugSection } from './debug-section.ts';
 import { type Label, Labels } from './labels.ts';
 import { lineEnd } from './tokens.ts';
 
-/** An instruction after which control does not simply go on. */
+/** A jump, a branch or a call. */
 export interface Transfer {
   instruction: number;
   flow: Flow;
   /** Its last operand, if that is a plain name. */
   label: Label | null;
-}
-
-/** A block as LLVM's comments describe it. Blocks are known by their number in the function. */
-export interface AnnotatedBlock {
-  start: number;
-  number: number;
-  label: Label | null;
-  name: string;
-  /** The header of the innermost loop that holds it, or -1. */
-  header: number;
-  /** For a header, the header of the loop around its loop, or -1. */
-  outerHeader: number;
 }
 
 /** A run of data that holds code labels. */
@@ -35,10 +26,6 @@ export interface JumpTable {
 export interface ListedFunction extends InstructionRange {
   label: Label;
   transfers: Transfer[];
-  /** Empty unless it comes from LLVM with comments. */
-  blocks: AnnotatedBlock[];
-  /** Instructions that read the GOT. */
-  gotReads: number[];
 }
 
 /** What one pass over an assembly file gathers, before labels and positions are resolved. */
@@ -56,11 +43,27 @@ export class Listing {
   readonly aliases: [alias: Label, target: Label][] = [];
   readonly markers: { isBegin: boolean; name: string; instruction: number; position: number; function: number }[] = [];
   readonly sections = new Map<string, DebugSection>();
-  isMachO = false;
+  /** Instructions that load from the GOT. */
+  readonly gotReads: number[] = [];
+  /** Inline assembly defines labels such as `1:` many times. By name, the instructions that they stand before. */
+  readonly numberedLabels = new Map<string, number[]>();
+  readonly blockNames = new Map<number, string[]>();
 
-  constructor(readonly bytes: Buffer) {
+  constructor(
+    readonly bytes: Buffer,
+    readonly code: ImageBuilder,
+    readonly dialect: Dialect,
+    readonly isMachO: boolean,
+  ) {
     this.labels = new Labels(bytes);
     for (let field = 0; field < 3; field++) this.positions.push(0);
+  }
+
+  /** Where `1f` or `1b` leads from an instruction; -1 for any other name. */
+  numberedLabel(reference: string, from: number): number {
+    const places = this.numberedLabels.get(reference.slice(0, -1)) ?? [];
+    const place = reference.endsWith('f') ? places.find((at) => at > from) : places.findLast((at) => at <= from);
+    return place ?? -1;
   }
 
   line(instruction: number): string {

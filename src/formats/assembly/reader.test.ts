@@ -92,15 +92,69 @@ test.each([
 
   const { file, chainAt } = read(readFileSync(assembly));
   expect(expected.flat().length).toBeGreaterThan(10);
-  expect(Array.from(file.offsets, (_, instruction) => chainAt(instruction).slice(1))).toEqual(expected);
+  expect(Array.from(file.frames, (_, instruction) => chainAt(instruction).slice(1))).toEqual(expected);
 });
 
-test.each([[[]], [ARM], [['-fno-pic']]])("the branches give the same loops as LLVM's comments: %j", (flags) => {
-  const [commented, bare] = ['-fverbose-asm', '-fno-verbose-asm'].map((flag) =>
-    shapes(read(readFileSync(compileToAssembly('clang-22', 'k.c', KERNELS, [flag, ...flags]).assembly))),
+test.each([
+  ['k.c', KERNELS, []],
+  ['k.c', KERNELS, ARM],
+  ['k.c', KERNELS, ['-fno-pic']],
+  ['k.c', KERNELS, ['--target=x86_64-apple-macos']],
+  ['k.c', KERNELS, ['--target=arm64-apple-macos']],
+  ['k.c', KERNELS, ['--target=riscv64-linux-gnu']],
+  ['a.cpp', ALGORITHMS, []],
+])("the branches give the loops that LLVM's comments name: %s %#", (name, source, flags) => {
+  const text = readFileSync(compileToAssembly('clang-22', name, source, flags).assembly, 'utf8');
+  const headers = text.matchAll(/^(\.?LBB\w+):.*\n?(?:\s+[#/;].*\n)*?.*Loop Header: Depth=(\d)/gm);
+  const expected = Array.from(headers, ([, label, depth]) => `${label} ${depth}`);
+  const found = read(text).file.functions.flatMap(({ loops }) => loops.map(({ label, depth }) => `${label} ${depth}`));
+  expect(expected.length).toBeGreaterThan(3);
+  expect(found.sort()).toEqual(expected.sort());
+});
+
+test.each([
+  ['riscv64-linux-gnu', 'other'],
+  ['s390x-linux-gnu', 'other'],
+  ['powerpc64le-linux-gnu', 'other'],
+  ['armv8a-linux-gnueabihf', 'other'],
+  ['x86_64-linux-gnu', 'x86-att'],
+  ['aarch64-linux-gnu', 'aarch64'],
+])('names of globals do not decide the architecture: %s', (target, dialect) => {
+  const source = 'int w0, x1, eax[9], xmm0; void f(int n) { for (int i = 0; i < n; i++) eax[i] += w0 * x1 + xmm0; }';
+  const { assembly } = compileToAssembly('clang-22', 'g.c', source, [`--target=${target}`]);
+  expect(read(readFileSync(assembly)).file.dialect).toBe(dialect);
+});
+
+test('a function that only ends the program is known by its code, or by what follows its calls', () => {
+  const loop = (callee) =>
+    `jmp .L${callee}2\n.L${callee}1:\n call ${callee}\n.L${callee}2:\n decl %edi\n js .L${callee}1\n jne .L${callee}2\n retq\n`;
+  const functions = { f: loop('die'), g: loop('fatal'), h: loop('note'), die: 'call fatal\n' };
+  const { named } = read(
+    Object.entries(functions)
+      .map(([name, body]) => `.globl ${name}\n${name}:\n ${body}`)
+      .join(''),
   );
-  expect(commented.flat().length).toBeGreaterThan(4);
-  expect(bare).toEqual(commented);
+  expect(['f', 'g', 'h'].map((name) => named(name).calls[0].returns)).toEqual([false, false, true]);
+  expect(['f', 'g', 'h'].map((name) => named(name).loops[0].instructionCount)).toEqual([3, 3, 4]);
+});
+
+test('a call through a register gets its callee if every path loads the same one', () => {
+  const text = (second) =>
+    `f:\n movq a@GOTPCREL(%rip), %r14\n movq %r14, %rbx\n.L1:\n callq *%rbx\n ${second}\n jne .L1\n retq\n`;
+  const callees = (second) => (({ named, callees }) => callees(named('f')))(read(text(second)));
+  expect(['decl %ebp', 'movq b@GOTPCREL(%rip), %rbx', 'movq (%rax), %rbx'].map(callees)).toEqual([['a'], [''], ['']]);
+});
+
+test('inline assembly can have numbered labels, lone prefixes and several statements on a line', () => {
+  const { file, named } = read('f:\n1: lock; incl (%rdi); decl %esi # a; b\n jne 1b\n rep\n movsb\n retq\n');
+  expect(Array.from(file.frames, (_, at) => file.instructions.text(at))).toEqual([
+    'lock incl (%rdi)',
+    'decl %esi',
+    'jne 1b',
+    'rep movsb',
+    'retq',
+  ]);
+  expect(named('f').loops).toMatchObject([{ header: 0, latches: [2] }]);
 });
 
 test('code after a call that never returns does not follow from it', () => {

@@ -1,23 +1,22 @@
-import type { Flow } from '../../model/machine-code.ts';
+import { append } from '../../model/multimap.ts';
 import { DebugSection } from './debug-section.ts';
 import { type Directive, directiveOf, sectionKind } from './directives.ts';
 import { FunctionTracker } from './function-tracker.ts';
-import { flowOf } from './instruction-set.ts';
 import type { Label } from './labels.ts';
-import { type JumpTable, Listing } from './listing.ts';
+import type { JumpTable, Listing } from './listing.ts';
 import { isDigit, isSymbolByte, lineEnd, numberAt, skipBlanks, tokenEnd } from './tokens.ts';
 
-const [DOT, COLON, EQUALS, HASH, SLASH, SEMICOLON, COMMA, OPEN, L, B] = [...'.:=#/;,(LB'].map((c) => c.charCodeAt(0));
+const [DOT, COLON, EQUALS, HASH, SLASH, SEMICOLON, COMMA, OPEN, L] = [...'.:=#/;,(L'].map((c) => c.charCodeAt(0));
 const GOT = Buffer.from('@GOTPCREL');
 
-export function scan(bytes: Buffer): Listing {
-  const scanner = new Scanner(new Listing(bytes));
+export function scan(listing: Listing): void {
+  const { bytes } = listing;
+  const scanner = new Scanner(listing);
   for (let at = 0; at < bytes.length; ) {
     const end = lineEnd(bytes, at);
-    scanner.statement(skipBlanks(bytes, at), end);
+    scanner.line(skipBlanks(bytes, at), end);
     at = end + 1;
   }
-  return scanner.listing;
 }
 
 /** Looks only at a line's first word, unless that says there is more to learn. */
@@ -26,19 +25,29 @@ class Scanner {
   private readonly functions: FunctionTracker;
   /** By the first word of a line. */
   private readonly directives = new Map<Label, Directive>();
-  private readonly flows = new Map<Label, Flow>();
   private section: DebugSection | 'code' | 'ignored' = 'code';
   private lastLabel = 0 as Label;
   private table: JumpTable | null = null;
+  private nextStatement = -1;
   private nextGotRead: number;
+  /** The next semicolon, which inline assembly puts between statements. For Apple's AArch64 it starts a comment. */
+  private nextSeparator: number;
 
   constructor(readonly listing: Listing) {
     this.bytes = listing.bytes;
     this.functions = new FunctionTracker(listing);
     this.nextGotRead = this.bytes.indexOf(GOT) >>> 0;
+    this.nextSeparator = listing.isMachO && listing.dialect === 'aarch64' ? Infinity : -1;
   }
 
-  statement(from: number, end: number): void {
+  line(start: number, end: number): void {
+    for (let at = start; at >= 0; at = this.nextStatement) {
+      this.nextStatement = -1;
+      this.statement(at, end);
+    }
+  }
+
+  private statement(from: number, end: number): void {
     const { bytes } = this;
     let start = from;
     let wordEnd = tokenEnd(bytes, start);
@@ -51,13 +60,13 @@ class Scanner {
       if (this.section !== 'code') return;
       if (first === HASH || first === SLASH || first === SEMICOLON) this.comment(start, end);
       // An encoding hint, such as {vex}.
-      else if (first === 123) this.instruction(start, start, start, end);
+      else if (first === 123) this.instruction(start, start, end);
       return;
     }
     const operand = skipBlanks(bytes, wordEnd);
     if (bytes[operand] === EQUALS) this.equate(start, operand);
     else if (first === DOT) this.directive(this.listing.labels.at(start, wordEnd), operand, end);
-    else if (this.section === 'code') this.instruction(start, start, wordEnd, end);
+    else if (this.section === 'code') this.instruction(start, wordEnd, end);
   }
 
   private label(start: number, end: number): void {
@@ -72,12 +81,7 @@ class Scanner {
     const name = bytes[start] === DOT ? start + 1 : start;
     const isLocal = name > start || isDigit(bytes[name]) || (listing.isMachO && (bytes[name] | 32) === (L | 32));
     if (!isLocal) this.functions.symbol(label);
-    else if (bytes[name + 1] === B && bytes[name + 2] === B) {
-      let number = name + 3;
-      while (isDigit(bytes[number])) number++;
-      // GCC's .LBB labels have one number, and mean something else.
-      if (number < end) this.functions.startBlock(numberAt(bytes, number + 1), label);
-    }
+    else if (isDigit(bytes[start])) append(listing.numberedLabels, listing.labels.name(label), count);
   }
 
   private comment(start: number, end: number): void {
@@ -92,32 +96,33 @@ class Scanner {
         position: listing.positions.length - 3,
         function: listing.functions.length - (this.functions.current ? 1 : 0),
       });
-    } else this.functions.note(text);
+    } else {
+      const name = /^[#/;\s]+(?:%bb\.\d+:[#/;\s]*)?%(?!bb\.)(\S+)/.exec(text)?.[1];
+      if (name) append(listing.blockNames, listing.offsets.length, name);
+    }
   }
 
-  private instruction(start: number, word: number, wordEnd: number, end: number): void {
+  private instruction(start: number, wordEnd: number, lineEnd: number): void {
     const { listing, bytes } = this;
-    const mnemonic = listing.labels.at(word, wordEnd);
-    let flow = this.flows.get(mnemonic);
-    if (flow === undefined) {
-      flow = flowOf(listing.labels.name(mnemonic));
-      this.flows.set(mnemonic, flow);
+    if (this.nextSeparator < start) this.nextSeparator = bytes.indexOf(SEMICOLON, start) >>> 0;
+    const isShared =
+      this.nextSeparator < lineEnd && !/["]|# |\/\//.test(bytes.toString('latin1', start, this.nextSeparator));
+    const end = isShared ? this.nextSeparator : lineEnd;
+    const instruction = listing.code.add(bytes, start, end);
+    if (instruction < listing.code.length) {
+      const code = this.functions.around(instruction);
+      code.end++;
+      listing.offsets.push(start);
+      listing.positionOf.push(listing.positions.length - 3);
+      const flow = listing.code.flow(instruction);
+      if (this.nextGotRead < end) {
+        if (this.nextGotRead > start && flow === 'next') listing.gotReads.push(instruction);
+        this.nextGotRead = bytes.indexOf(GOT, end) >>> 0;
+      }
+      if (flow === 'call' || flow === 'jump' || flow === 'branch')
+        code.transfers.push({ instruction, flow, label: this.target(wordEnd, end) });
     }
-    const next = flow === 'prefix' ? skipBlanks(bytes, wordEnd) : end;
-    if (next < end && flowOf(bytes.toString('latin1', next, tokenEnd(bytes, next))) !== 'prefix') {
-      this.instruction(start, next, tokenEnd(bytes, next), end);
-      return;
-    }
-    const code = this.functions.forInstruction();
-    const instruction = code.end++;
-    listing.offsets.push(start);
-    listing.positionOf.push(listing.positions.length - 3);
-    if (this.nextGotRead < end) {
-      if (this.nextGotRead > start && flow === 'next') code.gotReads.push(instruction);
-      this.nextGotRead = bytes.indexOf(GOT, end) >>> 0;
-    }
-    if (flow !== 'next' && flow !== 'prefix')
-      code.transfers.push({ instruction, flow, label: this.target(wordEnd, end) });
+    if (isShared) this.nextStatement = skipBlanks(bytes, end + 1);
   }
 
   /** The last operand, where all are plain words: AArch64 has a register and a bit number before a branch's label. */
@@ -196,7 +201,6 @@ class Scanner {
 
   private enterSection(name: string): void {
     const { listing } = this;
-    listing.isMachO ||= name.startsWith('__TEXT,') || name.startsWith('macos,');
     const kind = sectionKind(name);
     if (kind === 'code' || kind === 'ignored') this.section = kind;
     else {

@@ -1,4 +1,5 @@
-import type { AssemblyFile, Dialect } from '../../model/machine-code.ts';
+import type { Dialect } from '../../model/instructions/dialect.ts';
+import type { CodeImage } from '../../model/machine-code.ts';
 import { memo } from '../../model/memo.ts';
 import type { CpuSource } from '../../model/throughput.ts';
 import { UserError } from '../../model/user-error.ts';
@@ -19,13 +20,13 @@ interface Target {
   savedArgs: string[];
 }
 
-function tripleOf({ dialect, isMachO, unit }: AssemblyFile): string {
+function tripleOf({ dialect, isMachO, unit }: CodeImage): string {
   const architecture = dialect === 'aarch64' ? 'aarch64' : (/^i\d86/.exec(unit?.target ?? '')?.[0] ?? 'x86_64');
   return `${architecture}-${isMachO ? 'apple-macos' : 'unknown-linux-gnu'}`;
 }
 
 /** For code that the host cannot run: a common CPU that can. */
-function assumedCpu({ dialect, isMachO, functions }: AssemblyFile): string {
+function assumedCpu({ dialect, isMachO, functions }: CodeImage): string {
   if (dialect !== 'aarch64') return 'skylake';
   if (isMachO) return 'apple-a14';
   const usesSve = functions.some(({ loops }) => loops.some((loop) => loop.vectorUse !== 'none' && !loop.vectorBits));
@@ -37,7 +38,7 @@ export function cpuChooser(
   program: string,
   requested: readonly string[],
   args: readonly string[],
-): (file: AssemblyFile) => Promise<Cpu[]> {
+): (file: CodeImage) => Promise<Cpu[]> {
   async function tryCpu({ dialect, triple, savedArgs }: Target, name: string, source: CpuSource): Promise<Cpu | null> {
     const machine = { program, dialect, args: [`-mtriple=${triple}`, `-mcpu=${name}`, ...savedArgs, ...args] };
     const modelled = await modelledCpu(machine);
@@ -63,7 +64,7 @@ export function cpuChooser(
   }
 
   const byTarget = memo((target: string) => choose(JSON.parse(target)));
-  return memo((file: AssemblyFile) => {
+  return memo((file: CodeImage) => {
     const saved = savedArguments(file.path);
     const builtFor = saved.cpus.at(-1) ?? file.unit?.cpu ?? null;
     const target: Target = {

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { readMcaJson } from '../../formats/mca-json.ts';
-import type { Dialect } from '../../model/machine-code.ts';
+import type { Dialect } from '../../model/instructions/dialect.ts';
 import type { Simulation } from '../../model/throughput.ts';
 import { UserError } from '../../model/user-error.ts';
 import { findProgram, versionedPrograms } from '../../system/find-tool.ts';

@@ -1,8 +1,6 @@
-import { closeSync, openSync, readSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { describeRegion } from '../../analysis/throughput/region.ts';
 import { instructionsOf, type Subject } from '../../analysis/throughput/subject.ts';
-import { statementsOf } from '../../formats/assembly/excerpt.ts';
 import type { Build } from '../../model/build.ts';
 import { memo } from '../../model/memo.ts';
 import type { Region, Statement } from '../../model/throughput.ts';
@@ -33,7 +31,6 @@ export interface Thrift {
 
 const UNOPTIMIZED = 'This is unoptimized code. Configure with -DCMAKE_BUILD_TYPE=Release.';
 const MAX_INSTRUCTIONS = 5000;
-const MAX_LINE_BYTES = 4096;
 /** A process starts in the time that it takes to simulate about a hundred instructions. */
 const BATCH_SIZE = 2000;
 const TIMED_BATCH_SIZE = 400;
@@ -96,16 +93,14 @@ export const withoutLabel = (text: string): string => text.replace(/(?<= )(\.?L(
 
 const keyOf = (cpu: string, texts: readonly string[]): string => [cpu, ...texts.map(withoutLabel)].join('\n');
 
+// GCC's Intel syntax has one name for two instructions, and brackets that LLVM does not take.
+const WIDE_MOVSX = /^movsx(?= r\w+, (DWORD|e\w\w$|r\d+d$))/;
+const BRACKETED_TARGET = /\[(QWORD PTR .*)\]$/;
+
 export function readStatements({ function: { file }, ranges }: Subject): Statement[] {
-  const descriptor = openSync(file.path, 'r');
-  try {
-    return ranges.flatMap((range) => {
-      const start = file.offsets[range.start];
-      const bytes = Buffer.alloc(file.offsets[range.end - 1] + MAX_LINE_BYTES - start);
-      const length = readSync(descriptor, bytes, 0, bytes.length, start);
-      return statementsOf(file, instructionsOf([range]), bytes.subarray(0, length), start);
-    });
-  } finally {
-    closeSync(descriptor);
-  }
+  return instructionsOf(ranges).map((instruction) => ({
+    instruction,
+    text: file.instructions.text(instruction).replace(WIDE_MOVSX, 'movsxd').replace(BRACKETED_TARGET, '$1'),
+    flow: file.instructions.flow(instruction),
+  }));
 }
