@@ -147,7 +147,7 @@ test('it follows the system theme, and t switches', async () => {
 test('data loads on demand, and a missing script is named', async () => {
   const folder = reportOf(project);
   const data = join(folder, 'optlens-data');
-  for (const name of readdirSync(data)) if (/^(rows|pools|findings)/.test(name)) rmSync(join(data, name));
+  for (const name of readdirSync(data)) if (/^(rows|pools|findings|other)/.test(name)) rmSync(join(data, name));
   const page = await openReport(folder);
   await page.locator('.finding').first().waitFor();
   await page.keyboard.press('3');

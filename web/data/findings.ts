@@ -4,7 +4,7 @@ import type { RemarkSet } from '../../src/model/build.ts';
 import type { Row } from '../../src/model/ids.ts';
 import { memo } from '../../src/model/memo.ts';
 import { CELLS_PER_ROW } from '../../src/model/remark-table.ts';
-import type { ReportFile } from '../../src/model/report/report-index.ts';
+import { FINDING_TIERS, type FindingTier, type ReportFile, type Slice } from '../../src/model/report/report-index.ts';
 import { loadPools, withRows } from './remarks.ts';
 import { index, loadBytes } from './scripts.ts';
 
@@ -14,25 +14,18 @@ export interface FindingSet {
   records: FindingRecord[];
 }
 
-async function loadShard(name: string, pools = 'pools'): Promise<FindingShard & FindingSet> {
+/** The findings of a data script, or those of them from `start` to `end`. */
+async function loadShard(name: string, { start, end }: Partial<Slice> = {}, pools = 'pools'): Promise<FindingShard> {
   const [set, bytes] = await Promise.all([loadPools(pools), loadBytes(name)]);
-  const shard = readFindingShard(bytes, set.remarks.pools);
-  return { ...shard, set: { ...set, remarks: shard.remarks } };
+  const { remarks, records, places } = readFindingShard(bytes, set.remarks.pools);
+  return { remarks, records: records.slice(start, end), places: places.subarray(start, end) };
 }
 
-export const loadTopFindings = (): Promise<FindingSet> => loadShard('top-findings', 'top-pools');
-
-export async function loadFindingsIn({ findings }: ReportFile): Promise<FindingSet> {
-  if (!findings) return { set: await loadPools('pools'), records: [] };
-  const { set, records } = await loadShard(`findings-${findings.shard}`);
-  return { set, records: records.slice(findings.start, findings.end) };
-}
-
-/** Joins the shards: their evidence goes into one table, and their records back into the order of rank. */
-const loadAllOnce = memo(async (): Promise<FindingSet> => {
-  const shards = await Promise.all(Array.from({ length: index.findingShards }, (_, i) => loadShard(`findings-${i}`)));
+/** The shards' evidence goes into one table, and their records back into the order of rank. */
+async function join(loading: Promise<FindingShard>[], pools = 'pools'): Promise<FindingSet> {
+  const [set, ...shards] = await Promise.all([loadPools(pools), ...loading]);
   const cells = new Int32Array(shards.reduce((sum, { remarks }) => sum + remarks.length, 0) * CELLS_PER_ROW);
-  const all = new Array<FindingRecord>(index.findings.total);
+  const byPlace = new Array<FindingRecord>(index.findings.total);
   let firstRow = 0;
   const moved = (rows: readonly Row[]): readonly Row[] =>
     firstRow === 0 || rows.length === 0 ? rows : rows.map((row) => (row + firstRow) as Row);
@@ -41,18 +34,34 @@ const loadAllOnce = memo(async (): Promise<FindingSet> => {
     records.forEach((record, i) => {
       record.reasons = moved(record.reasons);
       record.outcomes = moved(record.outcomes);
-      all[places[i]] = record;
+      byPlace[places[i]] = record;
     });
     firstRow += remarks.length;
   }
-  return { set: withRows(await loadPools('pools'), cells), records: all };
-});
+  return { set: withRows(set, cells), records: byPlace.filter(Boolean) };
+}
 
-export const loadAllFindings = (): Promise<FindingSet> => loadAllOnce(null);
+const loadTier = (tier: FindingTier): Promise<FindingShard>[] =>
+  Array.from({ length: index.findingShards[tier] }, (_, shard) => loadShard(`${tier}-${shard}`));
+
+export const loadTopFindings = (): Promise<FindingSet> =>
+  join([loadShard('top-findings', {}, 'top-pools')], 'top-pools');
+
+export const loadFindingsIn = ({ findings }: ReportFile): Promise<FindingSet> =>
+  join(
+    FINDING_TIERS.flatMap((tier) =>
+      findings[tier] ? loadShard(`${tier}-${findings[tier].shard}`, findings[tier]) : [],
+    ),
+  );
+
+export const loadFindings = memo((which: 'ranking' | 'all') =>
+  join(which === 'all' ? FINDING_TIERS.flatMap(loadTier) : loadTier('findings')),
+);
 
 export async function loadFinding(id: string): Promise<{ set: RemarkSet; record?: FindingRecord }> {
-  const { set, records } = await loadAllFindings();
-  return { set, record: records.find((record) => idOf(record) === id) };
+  const within = ({ set, records }: FindingSet) => ({ set, record: records.find((record) => idOf(record) === id) });
+  const ranking = within(await loadFindings('ranking'));
+  return ranking.record ? ranking : within(await loadFindings('all'));
 }
 
 /** The remarks that a finding rests on. */

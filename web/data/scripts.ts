@@ -1,6 +1,12 @@
 import { memo } from '../../src/model/memo.ts';
 import { DATA_CALLBACK, type ReportFile, type ReportIndex } from '../../src/model/report/report-index.ts';
 
+declare global {
+  interface Uint8ArrayConstructor {
+    fromBase64(text: string): Uint8Array<ArrayBuffer>;
+  }
+}
+
 export const index: ReportIndex = JSON.parse(document.getElementById('index')?.textContent ?? '');
 
 export const hasProfile = index.maxHotness >= 0;
@@ -9,7 +15,12 @@ const filesByName = new Map(index.files.map((file) => [file.name, file]));
 export const fileNamed = (name: string): ReportFile | undefined => filesByName.get(name);
 
 /** Whether the source view has anything to show of a file. Others are only named, as the home of a callee. */
-export const hasContent = ({ rows, findings, bytes }: ReportFile): boolean => Boolean(rows ?? findings ?? bytes);
+export const hasContent = ({ rows, findings, bytes }: ReportFile): boolean =>
+  Boolean(rows ?? bytes) || Object.values(findings).some(Boolean);
+
+/** How many of a file's findings rank. */
+export const rankingIn = ({ findings: { findings: slice } }: ReportFile): number =>
+  slice ? slice.end - slice.start : 0;
 
 const delivered = new Map<string, string>();
 Object.assign(window, { [DATA_CALLBACK]: (name: string, base64: string) => delivered.set(name, base64) });
@@ -37,11 +48,7 @@ function runScript(name: string): Promise<string> {
 
 /** The content of a data script. */
 export async function loadBytes(name: string): Promise<Uint8Array<ArrayBuffer>> {
-  // Fetching a `data:` URL takes four times as long.
-  const text = atob(await runScript(name));
-  const gzipped = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) gzipped[i] = text.charCodeAt(i);
-  const { body } = new Response(gzipped);
+  const { body } = new Response(Uint8Array.fromBase64(await runScript(name)));
   return new Uint8Array(await new Response(body?.pipeThrough(new DecompressionStream('gzip'))).arrayBuffer());
 }
 

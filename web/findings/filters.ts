@@ -20,7 +20,7 @@ export const TOPIC_FACET: Facet<FindingRecord> = { valuesOf: ({ topic }) => topi
 export const facetsOf = memoPerObject((set: RemarkSet) => ({
   topic: TOPIC_FACET,
   verdict: { valuesOf: ({ verdict }: FindingRecord) => verdict },
-  reason: { valuesOf: memoPerObject((record: FindingRecord) => reasonNames(set, record).slice(0, 1)) },
+  reason: { valuesOf: (record: FindingRecord) => reasonNames(set, record)[0] ?? [] },
 }));
 
 /** A finding's own words in lower case, made on first use. */
@@ -44,9 +44,9 @@ const rollUpMembers = memoPerObject(
   ({ set, records }: FindingSet) => new Map(rollUps(set, records).map(({ id, findings }) => [id, new Set(findings)])),
 );
 
-/** Applies the filters other than the facets to some of `all`. */
-export function searchFindings(all: FindingSet, records: FindingRecord[], params: Route['params']): FindingRecord[] {
-  const { set } = all;
+/** Applies the filters other than the facets. */
+export function searchFindings(all: FindingSet, params: Route['params']): FindingRecord[] {
+  const { set, records } = all;
   const { rollup, q } = params;
   const members =
     rollup === undefined ? records : records.filter((record) => rollUpMembers(all).get(rollup)?.has(idOf(record)));

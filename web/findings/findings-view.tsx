@@ -6,15 +6,15 @@ import { type FindingRecord, idOf } from '../../src/analysis/findings/record.ts'
 import { formatCount } from '../../src/analysis/words.ts';
 import { TOPICS, VERDICTS } from '../../src/model/finding.ts';
 import { memoPerObject } from '../../src/model/memo.ts';
-import { type FindingSet, loadAllFindings } from '../data/findings.ts';
+import { type FindingSet, loadFindings } from '../data/findings.ts';
 import { hasProfile, index } from '../data/scripts.ts';
-import { href, isOn, useRoute } from '../route.ts';
+import { href, isOn, type Route, useRoute } from '../route.ts';
 import { functionColumn, locationColumn } from '../ui/columns.tsx';
 import { Chip, Choice, SearchBox, Switch } from '../ui/controls.tsx';
 import { type Column, DataTable, useSorted } from '../ui/data-table.tsx';
 import { applyFacets } from '../ui/facets.ts';
 import { inBackground } from '../ui/hooks.ts';
-import { Load } from '../ui/loading.tsx';
+import { Load, useAsync } from '../ui/loading.tsx';
 import { countOf, Hotness, Status, Toolbar } from '../ui/parts.tsx';
 import { attempt, PLACE_FILTERS, PlaceFilters } from '../ui/place-filters.tsx';
 import { openSource, SourceLink } from '../ui/places.tsx';
@@ -70,23 +70,17 @@ const columnsOf = memoPerObject(({ set, records }: FindingSet): Column<FindingRe
 
 const FILTERS = ['q', 'topic', 'verdict', 'reason', 'rollup', 'all', ...PLACE_FILTERS];
 
-function FindingTable({ all }: { all: FindingSet }): VNode {
-  const { set, records } = all;
+function filterFindings(all: FindingSet, params: Route['params']) {
+  const { found, problem } = attempt(() => searchFindings(all, params), []);
+  return { ...applyFacets(found, facetsOf(all.set), params), problem };
+}
+
+/** Says so if `all` would add a match. */
+function NoMatch(): VNode {
   const { params } = useRoute();
-  const isAll = isOn(params.all);
-  const selection = useSelectedRow();
-  const { items, counts, problem, hidden } = useMemo(() => {
-    const filter = (some: FindingRecord[]) => {
-      const { found, problem } = attempt(() => searchFindings(all, some, params), []);
-      return { ...applyFacets(found, facetsOf(set), params), problem };
-    };
-    const shown = filter(isAll ? records : records.slice(0, ranking));
-    return { ...shown, hidden: shown.items.length > 0 ? 0 : filter(records).items.length };
-  }, [all, ...FILTERS.map((name) => params[name])]);
-  useEffect(() => inBackground(records.length, (i) => wordsOfFindings(set)(records[i])), [all]);
-  const sorted = useSorted(items, columnsOf(all), 'rank');
-  const selected: FindingRecord | undefined = sorted.items[selection.selected];
-  const noMatch = (
+  const all = useAsync(async () => (isOn(params.all) ? null : loadFindings('all')), [params.all]).value;
+  const hidden = all ? filterFindings(all, params).items.length : 0;
+  return (
     <>
       No finding matches
       {hidden > 0 && (
@@ -97,6 +91,19 @@ function FindingTable({ all }: { all: FindingSet }): VNode {
       .
     </>
   );
+}
+
+function FindingTable({ all }: { all: FindingSet }): VNode {
+  const { params } = useRoute();
+  const { set, records } = all;
+  const selection = useSelectedRow();
+  const { items, counts, problem } = useMemo(
+    () => filterFindings(all, params),
+    [all, ...FILTERS.map((name) => params[name])],
+  );
+  useEffect(() => inBackground(records.length, (i) => wordsOfFindings(set)(records[i])), [all]);
+  const sorted = useSorted(items, columnsOf(all), 'rank');
+  const selected: FindingRecord | undefined = sorted.items[selection.selected];
   return (
     <>
       <Toolbar>
@@ -116,14 +123,14 @@ function FindingTable({ all }: { all: FindingSet }): VNode {
         <DataTable
           label="Findings"
           columns={columnsOf(all)}
-          empty={problem ?? noMatch}
+          empty={problem ?? <NoMatch />}
           onOpen={(record) => openSource(placeOfFinding(describeFinding(set, record)))}
           {...sorted}
           {...selection}
         />
       </Split>
       <Status filters={FILTERS}>
-        {isAll
+        {records.length > ranking
           ? `${countOf(items.length, records.length, 'finding')}; ${formatCount(items.filter(ranks).length)} to act on`
           : `${countOf(items.length, ranking, 'finding')} to act on`}
       </Status>
@@ -131,8 +138,12 @@ function FindingTable({ all }: { all: FindingSet }): VNode {
   );
 }
 
-export const FindingsView = (): VNode => (
-  <Load load={loadAllFindings} keys={[]}>
-    {(all) => <FindingTable all={all} />}
-  </Load>
-);
+export function FindingsView(): VNode {
+  const { params } = useRoute();
+  const which = isOn(params.all) ? 'all' : 'ranking';
+  return (
+    <Load load={() => loadFindings(which)} keys={[which]} keepsLast>
+      {(all) => <FindingTable all={all} />}
+    </Load>
+  );
+}

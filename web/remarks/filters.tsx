@@ -7,6 +7,7 @@ import { index } from '../data/scripts.ts';
 import { href, isOn, type Params, type Route, setParams, useRoute } from '../route.ts';
 import { Choice, type Counts, Toggle, ToggleGroup } from '../ui/controls.tsx';
 import { applyFacets } from '../ui/facets.ts';
+import { keptOf } from '../ui/id-lists.ts';
 import { escapeRegex } from '../ui/search.ts';
 import { KIND_LABELS, toneOfKind } from './kinds.ts';
 
@@ -37,7 +38,11 @@ export interface TypedRows {
 export function filterByType({ remarks }: RemarkSet, rows: Ids<Row>, params: Route['params']): TypedRows {
   const { pools } = remarks;
   const totals = new Float64Array(pools.types.length);
-  for (let i = 0; i < rows.length; i++) totals[remarks.type(rows[i])] += remarks.count(rows[i]);
+  const rowTypes = new Int32Array(rows.length);
+  for (let i = 0; i < rows.length; i++) {
+    rowTypes[i] = remarks.type(rows[i]);
+    totals[rowTypes[i]] += remarks.count(rows[i]);
+  }
   const passOf = (type: TypeId): string => pools.text(pools.passOf(type));
   const hidden = showsBookkeeping(params) ? [] : BOOKKEEPING_PASSES;
   const { items: types, counts } = applyFacets(
@@ -53,7 +58,7 @@ export function filterByType({ remarks }: RemarkSet, rows: Ids<Row>, params: Rou
   const isKept = new Uint8Array(pools.types.length);
   for (const type of types) isKept[type] = 1;
   return {
-    rows: rows.filter((row) => isKept[remarks.type(row)] === 1),
+    rows: keptOf(rows, isKept, rowTypes),
     total: types.reduce((sum, type) => sum + totals[type], 0),
     counts,
   };

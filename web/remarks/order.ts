@@ -5,53 +5,46 @@ import type { RemarkSet } from '../../src/model/build.ts';
 import {
   type ArgumentListId,
   asIds,
+  type FileId,
   type HotnessId,
   type Ids,
-  type LocationId,
   type Row,
   type StringId,
   type TypeId,
 } from '../../src/model/ids.ts';
 import { memo, memoPerObject } from '../../src/model/memo.ts';
+import { keptOf, sortByKey } from '../ui/id-lists.ts';
 
-/** Sorts items by an id that each has, comparing only the distinct ids. Ties keep their order. */
-function sortById<Item extends number, Id extends number>(
-  items: Ids<Item>,
-  idOf: (item: Item) => Id,
-  compare: (a: Id, b: Id) => number,
-): Ids<Item> {
-  const ids = new Int32Array(items.length);
-  const sizes = new Map<Id, number>();
-  for (let i = 0; i < items.length; i++) {
-    const id = idOf(items[i]);
-    ids[i] = id;
-    sizes.set(id, (sizes.get(id) ?? 0) + 1);
+/** Replaces each id by its place in an order, comparing only the distinct ones. Equal ids share a place. */
+function placesOf<Id extends number>(ids: Int32Array, compare: (a: Id, b: Id) => number): Int32Array {
+  const distinct = [...new Set(ids as Iterable<Id>)].sort(compare);
+  const places = new Map<number, number>();
+  for (let i = 0, place = 0; i < distinct.length; i++) {
+    if (i > 0 && compare(distinct[i - 1], distinct[i]) !== 0) place++;
+    places.set(distinct[i], place);
   }
-  const distinct = [...sizes.keys()].sort(compare);
-  const groups = new Map<number, { next: number }>();
-  let group = { next: 0 };
-  let placed = 0;
-  distinct.forEach((id, i) => {
-    if (i > 0 && compare(distinct[i - 1], id) !== 0) group = { next: placed };
-    groups.set(id, group);
-    placed += sizes.get(id) ?? 0;
-  });
-  const sorted = asIds<Item>(new Int32Array(items.length));
-  for (let i = 0; i < items.length; i++) sorted[(groups.get(ids[i]) ?? group).next++] = items[i];
-  return sorted;
+  return ids.map((id) => places.get(id) ?? 0);
 }
 
 /** By file, line and column: the user's lines first, then others' lines, then what has no line. */
-function compareLocations(set: RemarkSet): (a: LocationId, b: LocationId) => number {
-  const { pools } = set.remarks;
-  const { isUserLocation } = ownershipOf(set);
-  const classOf = (location: LocationId): number =>
-    pools.lineAt(location) === 0 ? 2 : isUserLocation(location) ? 0 : 1;
-  return (a, b) =>
-    classOf(a) - classOf(b) ||
-    (pools.fileAt(a) !== pools.fileAt(b) && compareText(pools.text(pools.pathAt(a)), pools.text(pools.pathAt(b)))) ||
-    pools.lineAt(a) - pools.lineAt(b) ||
-    pools.columnAt(a) - pools.columnAt(b);
+function inSourceOrder(set: RemarkSet): Ids<Row> {
+  const { remarks, sources } = set;
+  const { pools } = remarks;
+  const { userLocation } = ownershipOf(set);
+  const isOthers = (file: FileId): number => Number(sources.get(pools.pathOf(file))?.owner !== 'user');
+  const byName = byText((file: FileId) => pools.text(pools.pathOf(file)));
+  const filePlaces = placesOf<FileId>(
+    new Int32Array(pools.files.length).map((_, file) => file),
+    (a, b) => isOthers(a) - isOthers(b) || byName(a, b),
+  );
+  const [columns, lines, files] = Array.from({ length: 3 }, () => new Int32Array(remarks.length));
+  for (let row = 0 as Row; row < remarks.length; row++) {
+    const location = userLocation(row);
+    columns[row] = pools.columnAt(location);
+    lines[row] = pools.lineAt(location);
+    files[row] = filePlaces[pools.fileAt(location)] + (lines[row] === 0 ? filePlaces.length : 0);
+  }
+  return [columns, lines, files].reduce(sortByKey<Row>, remarks.rows());
 }
 
 function byText<Id extends number>(textOf: (id: Id) => string): (a: Id, b: Id) => number {
@@ -63,12 +56,17 @@ function byText<Id extends number>(textOf: (id: Id) => string): (a: Id, b: Id) =
 const ordersOf = memoPerObject((set: RemarkSet) => {
   const { remarks, demangle } = set;
   const { pools } = remarks;
-  const { userLocation } = ownershipOf(set);
-  const inSourceOrder = sortById(remarks.rows(), userLocation, compareLocations(set));
+  const rows = inSourceOrder(set);
   return memo((sort: string): Ids<Row> => {
     const sign = sort.startsWith('-') ? -1 : 1;
     const by = <Id extends number>(idOf: (row: Row) => Id, compare: (a: Id, b: Id) => number): Ids<Row> =>
-      sortById(inSourceOrder, idOf, (a, b) => sign * compare(a, b));
+      sortByKey(
+        rows,
+        placesOf<Id>(
+          new Int32Array(rows.length).map((_, row) => idOf(row as Row)),
+          (a, b) => sign * compare(a, b),
+        ),
+      );
     const byType = (textOf: (type: TypeId) => string): Ids<Row> => by((row) => remarks.type(row), byText(textOf));
     switch (sort.replace(/^-/, '')) {
       case 'kind':
@@ -98,7 +96,7 @@ const ordersOf = memoPerObject((set: RemarkSet) => {
           (a: HotnessId, b) => Number((pools.exactHotness(a) ?? -1n) - (pools.exactHotness(b) ?? -1n)),
         );
       default:
-        return sign > 0 ? inSourceOrder : by(userLocation, compareLocations(set));
+        return sign > 0 ? rows : asIds(Int32Array.from(rows).reverse());
     }
   });
 });
@@ -107,5 +105,5 @@ const ordersOf = memoPerObject((set: RemarkSet) => {
 export function sortRemarks(set: RemarkSet, rows: Ids<Row>, sort: string): Ids<Row> {
   const isKept = new Uint8Array(set.remarks.length);
   for (let i = 0; i < rows.length; i++) isKept[rows[i]] = 1;
-  return ordersOf(set)(sort).filter((row) => isKept[row] === 1);
+  return keptOf(ordersOf(set)(sort), isKept);
 }

@@ -1,14 +1,17 @@
 import { syntaxHighlighting } from '@codemirror/language';
 import { highlightSelectionMatches, openSearchPanel, search, searchKeymap } from '@codemirror/search';
-import { Compartment, EditorState, type Range, Text } from '@codemirror/state';
+import { Compartment, EditorState, Text } from '@codemirror/state';
 import { Decoration, EditorView, keymap, lineNumbers, WidgetType } from '@codemirror/view';
 import { type ComponentChildren, render } from 'preact';
+import { memoPerObject } from '../../src/model/memo.ts';
 import type { Language } from '../../src/model/source-file.ts';
 import type { Tone } from '../ui/parts.tsx';
 import { findPanel } from './find-panel.tsx';
 import { grammarOf, highlighter } from './languages.ts';
 
 const NOTE_HEIGHT = 22;
+/** Notes are put in for this many lines on each side of the reader. */
+const DRAWN_LINES = 2000;
 /** The editor scrolls to a line's letters, which start this far below the line's top. */
 const HALF_LEADING = 2;
 
@@ -48,6 +51,13 @@ class PreactWidget extends WidgetType {
   }
 }
 
+const widgetsOf = memoPerObject(({ rows, notes, badges }: LineDecoration): Decoration[] => [
+  ...(badges ? [Decoration.widget({ widget: new PreactWidget('badges', () => badges), side: 1 })] : []),
+  ...(rows > 0
+    ? [Decoration.widget({ widget: new PreactWidget('notes', notes, rows * NOTE_HEIGHT), block: true, side: 2 })]
+    : []),
+]);
+
 interface EditorOptions {
   lines: string[];
   language: Language;
@@ -70,6 +80,8 @@ export class Editor {
   private readonly resizing = new ResizeObserver(() => this.view.requestMeasure());
   private readonly decorations = new Compartment();
   private readonly currentLine = new Compartment();
+  private lines: LineDecoration[] = [];
+  private drawnAround = 0;
   /** Scrolling waits for the next frame. Until then, this is where it will end. */
   private destination: Anchor | null = null;
 
@@ -96,6 +108,7 @@ export class Editor {
         }),
         highlightSelectionMatches(),
         keymap.of(searchKeymap),
+        EditorView.updateListener.of(({ viewportChanged }) => viewportChanged && this.drawAround(this.lineAhead())),
         this.decorations.of([]),
         this.currentLine.of([]),
       ],
@@ -104,18 +117,26 @@ export class Editor {
   }
 
   decorate(lines: LineDecoration[]): void {
+    this.lines = lines;
+    this.drawnAround = -Infinity;
+    this.drawAround(this.lineAhead());
+  }
+
+  /** A line that is in view, or will be once the editor has scrolled. */
+  private lineAhead(): number {
+    return this.destination?.line ?? this.view.state.doc.lineAt(this.view.viewport.from).number;
+  }
+
+  /** Measuring the notes of a whole long file would take longer than all the rest. */
+  private drawAround(line: number): void {
+    if (Math.abs(line - this.drawnAround) < DRAWN_LINES / 2) return;
+    this.drawnAround = line;
     const { view } = this;
-    const ranges: Range<Decoration>[] = [];
-    for (const { line, rows, notes, badges } of lines) {
-      const { to } = view.state.doc.line(line);
-      if (badges)
-        ranges.push(Decoration.widget({ widget: new PreactWidget('badges', () => badges), side: 1 }).range(to));
-      if (rows === 0) continue;
-      const widget = new PreactWidget('notes', notes, rows * NOTE_HEIGHT);
-      ranges.push(Decoration.widget({ widget, block: true, side: 2 }).range(to));
-    }
-    const decorations = EditorView.decorations.of(Decoration.set(ranges, true));
-    view.dispatch({ effects: this.decorations.reconfigure(decorations) });
+    const near = this.lines.filter((each) => Math.abs(each.line - line) < DRAWN_LINES);
+    const ranges = near.flatMap((each) =>
+      widgetsOf(each).map((widget) => widget.range(view.state.doc.line(each.line).to)),
+    );
+    view.dispatch({ effects: this.decorations.reconfigure(EditorView.decorations.of(Decoration.set(ranges, true))) });
   }
 
   mark(line: number | undefined): void {
@@ -144,6 +165,7 @@ export class Editor {
     const { from, to } = view.state.doc.line(anchor.line);
     const { from: cursor } = view.state.selection.main;
     this.destination = anchor;
+    this.drawAround(anchor.line);
     view.dispatch({
       selection: anchor.hasCursor && (cursor < from || cursor > to) ? { anchor: from } : undefined,
       effects: EditorView.scrollIntoView(from, { y: 'start', yMargin: anchor.top + HALF_LEADING }),

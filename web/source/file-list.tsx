@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { formatCount } from '../../src/analysis/words.ts';
 import type { ReportFile } from '../../src/model/report/report-index.ts';
-import { hasContent, index } from '../data/scripts.ts';
+import { hasContent, index, rankingIn } from '../data/scripts.ts';
 import { sumOf } from '../overview/charts.tsx';
 import { currentRoute, href, setParams, useRoute } from '../route.ts';
 import { SearchBox } from '../ui/controls.tsx';
@@ -18,7 +18,7 @@ export const listedFiles = index.files
     (a, b) =>
       Number(b.owner === 'user') - Number(a.owner === 'user') ||
       Number(b.bytes !== null) - Number(a.bytes !== null) ||
-      b.ranking - a.ranking ||
+      rankingIn(b) - rankingIn(a) ||
       sumOf(b.counts) - sumOf(a.counts),
   );
 
@@ -40,8 +40,8 @@ const countColumn = (isRaw: boolean): Column<ReportFile> => ({
   title: isRaw ? 'Remarks' : 'To act on',
   width: '78px',
   right: true,
-  cell: ({ counts, ranking }) => {
-    const count = isRaw ? sumOf(counts) : ranking;
+  cell: (file) => {
+    const count = isRaw ? sumOf(file.counts) : rankingIn(file);
     return count > 0 && formatCount(count);
   },
 });

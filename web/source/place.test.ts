@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { eventually, openReport, settled } from '../../test/support/browser.ts';
-import { compiledProject, reportOf } from '../../test/support/reports.ts';
+import { scratch } from '../../test/support/files.ts';
+import { compiledProject, remarkYaml, reportOf } from '../../test/support/reports.ts';
 
 /** A function with a loop and a call on every tenth line, from line 11 on. */
 const functionAt = (line) =>
@@ -90,6 +91,27 @@ test('going to a line shows it each time, by its number or by its mark on the ru
     expect(await view(page)).toHaveProperty('11');
     await scrollBy(page, 3000);
   }
+});
+
+test('in a long file, notes are there wherever the reader scrolls or searches', async () => {
+  const text = Array.from({ length: 20_000 }, (_, i) => `int v${i + 1};`).join('\n');
+  const yaml = Array.from({ length: 2000 }, (_, i) => remarkYaml({ line: 10 * i + 1, message: `on v${10 * i + 1};` }));
+  const page = await openReport(
+    reportOf(scratch({ 'a.c': text, 'a.opt.yaml': yaml.join('') })),
+    '#source?layer=remarks',
+  );
+  await page.locator('.note').first().waitFor();
+  for (const move of [
+    () => scrollBy(page, 200_000),
+    () => page.keyboard.type('/v19001;\n'),
+    () => scrollBy(page, -150_000),
+  ]) {
+    await move();
+    const line = Object.keys(await view(page)).find((number) => number.endsWith('1'));
+    await page.locator('.note', { hasText: `on v${line};` }).waitFor();
+  }
+  await page.keyboard.press('Enter');
+  expect(await view(page)).toHaveProperty('19001');
 });
 
 test('select-all copies the file, and nothing of the page', async () => {

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 interface Loaded<T> {
   value?: T;
@@ -51,9 +51,14 @@ export function LoadFailure(): VNode | null {
 export function Load<T>(props: {
   load: () => Promise<T>;
   keys: unknown[];
+  /** Goes on showing the last result until the next has loaded. */
+  keepsLast?: boolean;
   children: (value: T) => ComponentChildren;
 }): ComponentChildren {
-  const loaded = useAsync(props.load, props.keys);
+  const latest = useAsync(props.load, props.keys);
+  const shown = useRef(latest);
+  if (!props.keepsLast || 'value' in latest || latest.error) shown.current = latest;
+  const loaded = shown.current;
   if (loaded.error) return <p class="empty bad">This could not be loaded.</p>;
   return 'value' in loaded ? props.children(loaded.value as T) : <p class="empty loading">Loading…</p>;
 }

@@ -23,15 +23,17 @@ export interface Slice {
   end: number;
 }
 
+/** The names of the data scripts of the findings that rank, and of the many more that views load only when asked. */
+export const FINDING_TIERS = ['findings', 'other-findings'] as const;
+export type FindingTier = (typeof FINDING_TIERS)[number];
+
 export interface ReportFile extends SourceFile {
   /** The remarks that are shown in this file, without bookkeeping. */
   counts: OutcomeCounts;
   /** In `rows-N`. */
   rows: Slice | null;
-  /** In `findings-N`. */
-  findings: Slice | null;
-  /** How many of those rank. */
-  ranking: number;
+  /** In `findings-N` and `other-findings-N`. */
+  findings: Record<FindingTier, Slice | null>;
   /** In `sources-N`. */
   bytes: Slice | null;
 }
@@ -66,8 +68,8 @@ export interface ReportIndex {
   topFunctions: { symbol: string; counts: OutcomeCounts }[];
   files: ReportFile[];
   findings: FindingSummary;
-  findingShards: number;
-  /** The number of rows in each `rows-N`. They share the data script `pools` with `findings-N`. */
+  findingShards: Record<FindingTier, number>;
+  /** The number of rows in each `rows-N`. They share the data script `pools` with the findings. */
   rowShards: number[];
   /** Rounded; -1 without a profile. */
   maxHotness: number;

@@ -8,9 +8,9 @@ import { sourceLines } from '../../analysis/source-text.ts';
 import type { Build } from '../../model/build.ts';
 import type { StringId, TypeId } from '../../model/ids.ts';
 import { PoolSubset } from '../../model/report/pool-subset.ts';
-import type { FindingSummary, Slice } from '../../model/report/report-index.ts';
+import type { FindingSummary, FindingTier, ReportFile, ReportIndex } from '../../model/report/report-index.ts';
 import type { ReportFolder } from './folder.ts';
-import { shardByFile } from './shards.ts';
+import { type Shards, shardByFile } from './shards.ts';
 
 const FRONT_PAGE_FINDINGS = 20;
 
@@ -26,14 +26,14 @@ const fixIds =
   (record: FindingRecord): string[] =>
     adviceOf(build, record, sourceLines(build)).map(({ id }) => id);
 
+const countRanking = (records: FindingRecord[]): number => records.findLastIndex(({ score }) => score > 0) + 1;
+
 export interface PlacedFindings {
-  /** By path. */
-  slices: Map<StringId, Slice>;
-  rankingByPath: Int32Array;
-  shardCount: number;
+  slicesOf(path: StringId): ReportFile['findings'];
+  shardCounts: ReportIndex['findingShards'];
 }
 
-/** Adds the findings, grouped by file. */
+/** Adds the findings, grouped by tier and by file. */
 export function addFindings(
   folder: ReportFolder,
   build: Build,
@@ -41,17 +41,24 @@ export function addFindings(
   subset: PoolSubset,
 ): PlacedFindings {
   const { pools } = build.remarks;
-  const paths = new Int32Array(records.length);
-  const rankingByPath = new Int32Array(pools.strings.length);
-  for (let i = 0; i < records.length; i++) {
-    paths[i] = pools.pathAt(records[i].location);
-    if (records[i].score > 0) rankingByPath[paths[i]]++;
+  function addTier(tier: FindingTier, start: number, end: number): Shards {
+    const places = new Int32Array(end - start).map((_, i) => start + i);
+    const paths = places.map((place) => pools.pathAt(records[place].location));
+    const shards = shardByFile(build, paths, places);
+    for (const [shard, items] of shards.items.entries()) {
+      folder.add(`${tier}-${shard}`, writeFindingShard(build.remarks, records, items, subset, fixIds(build)));
+    }
+    return shards;
   }
-  const { items, slices } = shardByFile(build, paths);
-  for (const [shard, places] of items.entries()) {
-    folder.add(`findings-${shard}`, writeFindingShard(build.remarks, records, places, subset, fixIds(build)));
-  }
-  return { slices, rankingByPath, shardCount: items.length };
+  const ranking = addTier('findings', 0, countRanking(records));
+  const others = addTier('other-findings', countRanking(records), records.length);
+  return {
+    slicesOf: (path) => ({
+      findings: ranking.slices.get(path) ?? null,
+      'other-findings': others.slices.get(path) ?? null,
+    }),
+    shardCounts: { findings: ranking.items.length, 'other-findings': others.items.length },
+  };
 }
 
 /** Adds the top findings with pools of their own, so that the front page loads little whatever the report's size. */
@@ -61,7 +68,7 @@ export function addFrontPage(
   records: FindingRecord[],
   nameOf: (path: StringId) => string,
 ): FindingSummary {
-  const ranking = records.findLastIndex(({ score }) => score > 0) + 1;
+  const ranking = countRanking(records);
   const places = Int32Array.from({ length: Math.min(ranking, FRONT_PAGE_FINDINGS) }, (_, place) => place);
   if (ranking > 0) {
     const subset = new PoolSubset(build.remarks.pools);

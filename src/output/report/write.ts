@@ -95,8 +95,7 @@ export async function writeReportFiles(
           text: source.text === 'available' && !texts.has(source) ? 'withheld' : source.text,
           counts: countsIn(id),
           rows: placed.slices.get(id) ?? null,
-          findings: findings.slices.get(id) ?? null,
-          ranking: findings.rankingByPath[id] ?? 0,
+          findings: findings.slicesOf(id),
           bytes: texts.get(source) ?? null,
         }),
       );
@@ -107,7 +106,7 @@ export async function writeReportFiles(
       files: files.sort((a, b) => compareText(a.name, b.name)),
       rowShards: placed.items.map(({ length }) => length),
       findings: summary,
-      findingShards: findings.shardCount,
+      findingShards: findings.shardCounts,
       hottestRows: hot.length,
       highlight,
       sections: Object.fromEntries(sections.map(([name, { count }]) => [name, count ?? null])),
