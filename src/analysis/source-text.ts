@@ -1,8 +1,10 @@
 import type { Build } from '../model/build.ts';
 import { memo, memoPerObject } from '../model/memo.ts';
 
+type Texts = Pick<Build, 'sources' | 'readSource'>;
+
 /** A reader of source files by their names in findings; it gives null for those whose text is not at hand. */
-export const sourceText = memoPerObject((build: Build): ((file: string) => string | null) => {
+export const sourceText = memoPerObject((build: Texts): ((file: string) => string | null) => {
   const byName = new Map([...build.sources.values()].map((source) => [source.name, source]));
   return memo((file: string) => {
     const source = byName.get(file);
@@ -12,6 +14,6 @@ export const sourceText = memoPerObject((build: Build): ((file: string) => strin
 });
 
 /** The same, as lines. */
-export const sourceLines = memoPerObject((build: Build): ((file: string) => string[] | null) =>
+export const sourceLines = memoPerObject((build: Texts): ((file: string) => string[] | null) =>
   memo((file: string) => sourceText(build)(file)?.replaceAll('\r\n', '\n').split('\n') ?? null),
 );

@@ -2,10 +2,9 @@ import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { formatBaseline, isBaseline, parseBaseline, refuseNewerBaseline } from '../analysis/check/baseline.ts';
 import { EXPECTATION_FORMS, MENTION, parseExpectations } from '../analysis/check/expectations.ts';
 import { type ExpectingFile, judgeExpectation } from '../analysis/check/judge.ts';
-import { baselineSites, judgeBaseline } from '../analysis/check/regressions.ts';
+import { baselineSites, inStableOrder, judgeBaseline } from '../analysis/check/regressions.ts';
 import { describeDamage } from '../analysis/damage.ts';
 import { sourceAt } from '../analysis/describe.ts';
-import { SourceCode } from '../analysis/diff/source-code.ts';
 import { adviceOf } from '../analysis/findings/advice-of.ts';
 import { describeFinding } from '../analysis/findings/describe.ts';
 import { findingRecords } from '../analysis/findings/findings.ts';
@@ -50,10 +49,12 @@ function judgeSources(build: Build, sources: ProjectSource[]): Failure[][] {
   const byFile = groupBy(findingRecords(build), ({ location }) => sourceAt(build, location)?.name);
   const linesOf = sourceLines(build);
   return sources.flatMap(({ name, language, isBuilt, read, isNewer }) => {
-    const text = new TextDecoder().decode(read());
-    if (!MENTION.test(text)) return [];
-    const source = new SourceCode(text, language);
-    const expectations = parseExpectations(source);
+    const bytes = read();
+    if (!MENTION.test(bytes.toString('latin1'))) return [];
+    // The other languages that clang takes have C's comments.
+    const index = build.indexSource(bytes, language === 'other' ? 'c' : language);
+    if (!index) throw new UserError('expectations need the syntax of the sources. Load the build with `syntax`.');
+    const expectations = parseExpectations(index);
     if (expectations.length > 0 && isBuilt && isNewer()) {
       throw new UserError(`the remarks are older than the sources: ${name} has changed. Compile again.`);
     }
@@ -64,7 +65,7 @@ function judgeSources(build: Build, sources: ProjectSource[]): Failure[][] {
         .filter((record) => record.topic === topic)
         .map((record) => describeFinding(build, record, adviceOf(build, record, linesOf)));
     return expectations.map((expectation) =>
-      judgeExpectation(expectation, { name, source, isBuilt, hasAssembly: build.code !== null, findingsOn }),
+      judgeExpectation(expectation, { name, language, index, isBuilt, hasAssembly: build.code !== null, findingsOn }),
     );
   });
 }
@@ -118,8 +119,10 @@ export async function writeBaseline(build: Build, path: string, selection: Findi
   }
   const side = sideOf(build, true);
   const selected = new Set(selectFindings(build, side.records, selection).records);
-  const text = formatBaseline(baselineSites(side, selection.external), ({ index }) =>
-    selected.has(side.records[index]),
+  const text = formatBaseline(
+    inStableOrder(baselineSites(side, selection.external), side),
+    side.optimizer,
+    ({ index }) => selected.has(side.records[index]),
   );
   if (text === null)
     throw new UserError('there is no loop and no inlined call to put in a baseline. Check the inputs and the filters.');

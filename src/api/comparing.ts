@@ -29,7 +29,9 @@ export async function compare(old: Build, now: Build, options: CompareOptions = 
   return compareAndSimulate(sidesOfPair(old, now, options.external), now, options);
 }
 
-const earlierSide = memoPerObject(({ captures }: Build) => (captures.length === 1 ? previousSide(captures[0]) : null));
+const earlierSide = memoPerObject(({ captures, indexSource }: Build) =>
+  captures.length === 1 ? previousSide(captures[0], indexSource) : null,
+);
 
 /** The same from the build that a capture held before to the one that it holds; null if there was none. */
 export async function compareWithPrevious(build: Build, options: CompareOptions = {}): Promise<Compared | null> {

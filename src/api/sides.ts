@@ -21,14 +21,30 @@ const loopsIn = memoPerObject((build: Build) => memo((external: boolean) => loop
 const isCapture = ({ captures, files }: Build): boolean =>
   captures.length > 0 && files.every(({ unit }) => unit !== null);
 
+function optimizerOf({ captures, files }: Build): Side['optimizer'] {
+  const units = captures.flatMap(({ manifest }) => manifest.units);
+  const isGcc =
+    units.length > 0
+      ? units.every(({ compiler }) => compiler.family === 'gcc')
+      : files.length > 0 && files.every(({ path }) => /\.json(\.gz)?$/.test(path));
+  return isGcc ? 'gcc' : 'llvm';
+}
+
+function codeTest({ sources, editedSources }: Build): Side['hasCode'] {
+  const known = [...sources.values()].filter(({ text, language }) => text === 'available' && language !== 'other');
+  const names = new Set(known.map(({ name }) => name));
+  for (const name of editedSources) names.delete(name);
+  return (file) => names.has(file);
+}
+
 const sidesOf = memoPerObject((build: Build) =>
   memo(
     (external: boolean): Side => ({
       set: build,
       records: findingRecords(build, external),
       hasExternal: external,
-      isCapture: isCapture(build),
-      textOf: sourceText(build),
+      hasCode: codeTest(build),
+      optimizer: optimizerOf(build),
       compilers: compilersOf(build.captures),
       get measured() {
         return measuredIn(build);
@@ -47,25 +63,23 @@ export const sideOf = (build: Build, external = false): Side => sidesOf(build)(e
  * lead to one text, it may have been edited in between, and where one has none, the other would be judged on more
  * evidence. Either would show changes that are none, so both are judged without that file's text.
  */
-function onEqualTerms(old: Build, now: Build): Build[] {
-  if (isCapture(old) && isCapture(now)) return [old, now];
+export function sidesOfPair(old: Build, now: Build, external = false): Side[] {
+  if (isCapture(old) && isCapture(now)) return [sideOf(old, external), sideOf(now, external)];
   const ownFiles = ({ sources }: Build): string[] =>
     [...sources.values()].filter(({ owner }) => owner === 'user').map(({ name }) => name);
-  const doubtful = [...pairFiles(ownFiles(old), ownFiles(now))].filter(([before, after]) => {
-    const texts = [sourceText(old)(before), sourceText(now)(after)];
-    return texts[0] === texts[1] || texts.includes(null);
+  const [hasOld, hasNew] = [codeTest(old), codeTest(now)];
+  const doubtful = [...pairFiles(ownFiles(old), ownFiles(now))].filter(
+    ([before, after]) => !hasOld(before) || !hasNew(after) || sourceText(old)(before) === sourceText(now)(after),
+  );
+  return [old, now].map((build, i) => {
+    const names = new Set(doubtful.map((pair) => pair[i]));
+    if (names.size === 0) return sideOf(build, external);
+    const judged: Build = {
+      ...build,
+      editedSources: [...build.editedSources, ...names],
+      readSource: (source) => (names.has(source.name) ? null : build.readSource(source)),
+      sourceIndex: (source) => (names.has(source.name) ? null : build.sourceIndex(source)),
+    };
+    return { ...sideOf(judged, external), set: build };
   });
-  const without = (build: Build, names: Set<string>): Build =>
-    names.size === 0
-      ? build
-      : { ...build, readSource: (source) => (names.has(source.name) ? null : build.readSource(source)) };
-  return [
-    without(old, new Set(doubtful.map(([name]) => name))),
-    without(now, new Set(doubtful.map(([, name]) => name))),
-  ];
-}
-
-export function sidesOfPair(old: Build, now: Build, external = false): Side[] {
-  const judged = onEqualTerms(old, now);
-  return [old, now].map((build, i) => ({ ...sideOf(judged[i], external), textOf: sourceText(build) }));
 }

@@ -3,24 +3,26 @@ import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { version } from '../../package.json';
 import type { Side } from '../analysis/diff/side.ts';
-import type { RemarkSet } from '../model/build.ts';
+import type { Build, RemarkSet } from '../model/build.ts';
 import type { Capture } from '../model/manifest.ts';
+import { memoPerObject } from '../model/memo.ts';
 import { type RemarkData, RemarkTable } from '../model/remark-table.ts';
+import type { SourceFile } from '../model/source-file.ts';
 import { writeWhole } from '../system/replace-file.ts';
 import { demangle } from './demangler.ts';
 
 /** What a comparison needs of a build, kept in its capture for the time when the next build has replaced it. */
-interface Snapshot extends Omit<Side, 'set' | 'textOf' | 'isCapture'> {
+interface Snapshot extends Omit<Side, 'set' | 'hasCode'> {
   remarks: RemarkData;
   sources: RemarkSet['sources'];
-  texts: Map<string, string | null>;
+  texts: Map<string, Uint8Array | null>;
 }
 
 const pathOf = ({ folder }: Capture, name: 'latest' | 'previous'): string =>
   join(folder, 'optlens-history', `${name}.snapshot`);
 
 /** Snapshots hold inner structures, and verdicts that another version might not give, so only their writer reads them. */
-const SIGNATURE = `optlens ${version} snapshot of `;
+const SIGNATURE = `optlens ${version} snapshot 2 of `;
 const headerOf = ({ manifest }: Capture): string => `${SIGNATURE}${manifest.fingerprint}\n`;
 
 function read(path: string): { header: string; body: Buffer } | null {
@@ -35,9 +37,9 @@ function read(path: string): { header: string; body: Buffer } | null {
 export async function keepSnapshot(capture: Capture, sideOf: () => Side): Promise<boolean> {
   const latest = pathOf(capture, 'latest');
   if (read(latest)?.header === headerOf(capture)) return false;
-  const { set, textOf, isCapture: _, ...kept } = sideOf();
-  const own = [...set.sources.values()].filter(({ owner }) => owner === 'user');
-  const texts = new Map(own.map(({ name }) => [name, textOf(name)]));
+  const { set, hasCode, ...kept } = sideOf();
+  const own = [...set.sources.values()].filter(({ name, owner }) => owner === 'user' && hasCode(name));
+  const texts = new Map(own.map((source) => [source.name, set.readSource(source)]));
   const snapshot: Snapshot = { ...kept, remarks: set.remarks.data(), sources: set.sources, texts };
   if (existsSync(latest)) renameSync(latest, pathOf(capture, 'previous'));
   await writeWhole(latest, Buffer.concat([Buffer.from(headerOf(capture)), serialize(snapshot)]));
@@ -45,14 +47,19 @@ export async function keepSnapshot(capture: Capture, sideOf: () => Side): Promis
 }
 
 /** The last build before the capture's own that differed from it; null if none was kept, or it cannot be read. */
-export function previousSide(capture: Capture): Side | null {
+export function previousSide(capture: Capture, indexSource: Build['indexSource']): Side | null {
   const latest = read(pathOf(capture, 'latest'));
   const kept = latest && latest.header !== headerOf(capture) ? latest : read(pathOf(capture, 'previous'));
   if (!kept) return null;
   try {
     const { remarks, sources, texts, ...side }: Snapshot = deserialize(kept.body);
-    const set = { remarks: RemarkTable.from(remarks), sources, demangle };
-    return { ...side, set, isCapture: true, textOf: (file) => texts.get(file) ?? null };
+    const readSource = ({ name }: SourceFile): Uint8Array | null => texts.get(name) ?? null;
+    const sourceIndex = memoPerObject((source: SourceFile) => {
+      const bytes = readSource(source);
+      return bytes && indexSource(bytes, source.language);
+    });
+    const set = { remarks: RemarkTable.from(remarks), sources, demangle, readSource, sourceIndex };
+    return { ...side, set, hasCode: (file) => texts.has(file) };
   } catch {
     return null;
   }

@@ -84,6 +84,7 @@ export async function load(
     skipped,
     editedSources: catalog.savedAfter(lastCompiledAt(files) + COPYING_MS),
     readSource: (source) => catalog.read(source),
+    indexSource: (bytes, language) => indexSource?.(bytes, language) ?? null,
     sourceIndex: memoPerObject((source: SourceFile) => {
       const bytes = indexSource && catalog.read(source);
       return bytes ? indexSource(bytes, source.language) : null;

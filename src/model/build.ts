@@ -3,7 +3,7 @@ import type { MachineCode } from './machine-code.ts';
 import type { Capture, Unit } from './manifest.ts';
 import type { Damage } from './remark.ts';
 import type { RemarkTable } from './remark-table.ts';
-import type { SourceFile } from './source-file.ts';
+import type { Language, SourceFile } from './source-file.ts';
 import type { SourceIndex } from './source-index.ts';
 
 /** Returns a readable name, or the text itself if it is not a mangled name. */
@@ -45,4 +45,6 @@ export interface Build extends RemarkSet {
   readSource(source: SourceFile): Uint8Array | null;
   /** The syntax of that text, if it is C, C++ or Rust. Null in a build that was loaded without `syntax`. */
   sourceIndex(source: SourceFile): SourceIndex | null;
+  /** The syntax of any text, on the same terms as `sourceIndex`. */
+  indexSource(bytes: Uint8Array, language: Language): SourceIndex | null;
 }

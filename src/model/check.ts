@@ -21,5 +21,12 @@ export interface Checked {
   failures: Failure[];
   expectations: { total: number; met: number };
   /** How the baseline's verdicts fared; null without one. `removed` and `added` count successes only. */
-  baseline: { total: number; regressed: number; improved: number; removed: number; added: number } | null;
+  baseline: {
+    version: number;
+    total: number;
+    regressed: number;
+    improved: number;
+    removed: number;
+    added: number;
+  } | null;
 }

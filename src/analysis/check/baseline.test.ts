@@ -13,6 +13,7 @@ const site = (fields, index = 0) => ({
   scopeLine: 1,
   subject: '',
   cause: '',
+  readCode: null,
   ...fields,
 });
 
@@ -21,36 +22,32 @@ test('a baseline is sorted by name, keeps the order of loops, and leaves out wha
     { file: 'z.c' },
     {},
     {},
-    { verdict: 'not-vectorized' },
+    { verdict: 'not-vectorized', readCode: () => 'while(*p) {f(p++,2);}' },
     { topic: 'call', subject: 'g', verdict: 'inlined' },
     { topic: 'call', subject: 'printf', verdict: 'not-inlined' },
   ].map(site);
-  expect(formatBaseline(sites)).toMatchInlineSnapshot(`
-    "{
-      "format": "optlens-baseline",
-      "version": 1,
-      "files": {
-        "a.c": {
-          "f": {
-            "call g": "inlined",
-            "loops": "vectorized x2, not-vectorized"
-          }
-        },
-        "z.c": {
-          "f": {
-            "loops": "vectorized"
-          }
-        }
-      }
-    }
-    "
-  `);
+  expect(JSON.stringify(JSON.parse(formatBaseline(sites, 'llvm')))).toBe(
+    JSON.stringify({
+      format: 'optlens-baseline',
+      version: 2,
+      optimizer: 'llvm',
+      files: {
+        'a.c': { f: { 'call g': ['inlined'], loops: ['vectorized x2', 'not-vectorized: while(*p) {f(p++,2);}'] } },
+        'z.c': { f: { loops: ['vectorized'] } },
+      },
+    }),
+  );
 });
 
 test('what is written reads back the same, whatever the names', () => {
   const name = fc.oneof(fc.string(), fc.constantFrom('__proto__', 'loops', 'version', '7'));
   const fields = fc.oneof(
-    fc.record({ file: name, scope: name, verdict: fc.constantFrom('vectorized', 'unknown') }),
+    fc.record({
+      file: name,
+      scope: name,
+      readCode: name.map((code) => () => code.trim()),
+      verdict: fc.constantFrom('vectorized', 'unknown'),
+    }),
     fc.record({
       scope: name,
       subject: name,
@@ -60,10 +57,10 @@ test('what is written reads back the same, whatever the names', () => {
   );
   fc.assert(
     fc.property(fc.array(fields, { minLength: 1 }), (all) => {
-      const text = formatBaseline(all.map(site));
-      const sites = parseBaseline(text.replaceAll('\n', '\r\n'), 'b.json');
+      const text = formatBaseline(all.map(site), 'gcc');
+      const { sites, optimizer } = parseBaseline(text.replaceAll('\n', '\r\n'), 'b.json');
       expect(sites).toHaveLength(all.length);
-      expect(formatBaseline(sites)).toBe(text);
+      expect(formatBaseline(sites, optimizer)).toBe(text);
     }),
   );
 });
@@ -71,7 +68,7 @@ test('what is written reads back the same, whatever the names', () => {
 const withFiles = (files, version = 1) => JSON.stringify({ format: 'optlens-baseline', version, files });
 
 test.each([
-  [withFiles([], 2), /version 2, which is newer.*Upgrade/],
+  [withFiles([], 3), /version 3, which is newer.*Upgrade/],
   ['<<<<<<< HEAD', /not valid JSON/],
   ['{"name": "package"}', /not an optlens baseline/],
   [withFiles({}), /lists nothing/],

@@ -1,29 +1,36 @@
-import type { Verdict } from '../../model/finding.ts';
 import { groupBy } from '../../model/multimap.ts';
 import { UserError } from '../../model/user-error.ts';
-import { isVerdict, type Site, standingOf } from '../diff/site.ts';
+import type { Side } from '../diff/side.ts';
+import { codeOf, isVerdict, NO_PLACE, type Site, standingOf } from '../diff/site.ts';
 import { compareText } from '../words.ts';
 
-const BASELINE_VERSION = 1;
+export const BASELINE_VERSION = 2;
 const FORMAT = 'optlens-baseline';
 const LOOPS = 'loops';
 const CALL = 'call ';
 /** Runs are expanded when read, so their sum is bounded. */
 const MAX_SITES = 5_000_000;
 
-/** What a baseline does not know of a site. */
-export const NO_PLACE = { line: null, column: 0, scopeLine: null, cause: '' };
+export interface Baseline {
+  version: number;
+  /** Not known in version 1. */
+  optimizer?: Side['optimizer'];
+  sites: Site[];
+}
 
 const entryName = (site: Site): string => (site.topic === 'loop' ? LOOPS : CALL + site.subject);
 
-/** "vectorized x2, not-vectorized". */
-function formatRuns(sites: Site[]): string {
-  const runs: { verdict: Verdict; count: number }[] = [];
-  for (const { verdict } of sites) {
-    if (runs.at(-1)?.verdict === verdict) runs[runs.length - 1].count++;
-    else runs.push({ verdict, count: 1 });
+/** Such as "inlined x2: clamp(in[i])". */
+function formatRuns(sites: Site[]): string[] {
+  const runs: { site: Site; count: number }[] = [];
+  for (const site of sites) {
+    const last = runs.at(-1);
+    if (last?.site.verdict === site.verdict && codeOf(last.site) === codeOf(site)) last.count++;
+    else runs.push({ site, count: 1 });
   }
-  return runs.map(({ verdict, count }) => (count > 1 ? `${verdict} x${count}` : verdict)).join(', ');
+  return runs.map(
+    ({ site, count }) => `${site.verdict}${count > 1 ? ` x${count}` : ''}${codeOf(site) && `: ${codeOf(site)}`}`,
+  );
 }
 
 /** An object with a member for each key of `sites`, sorted, and without those for which `valueFor` has nothing. */
@@ -38,13 +45,17 @@ function sortedObject<Value>(
 }
 
 /**
- * The verdicts of each function's loops, and of its calls to each callee that is inlined somewhere in it, in the order
- * given. A list is written whole if any of it is selected, since its order is all that tells its members apart.
- * Null if there is nothing to write.
+ * The verdict and code of each function's loops, and of its calls to each callee that is inlined somewhere in it, in
+ * the order given. A list is written whole if any of it is selected, or a member that is left out could be taken for an
+ * edit of another. Null if there is nothing to write.
  */
-export function formatBaseline(sites: Site[], isSelected: (site: Site) => boolean = () => true): string | null {
+export function formatBaseline(
+  sites: Site[],
+  optimizer: Side['optimizer'],
+  isSelected: (site: Site) => boolean = () => true,
+): string | null {
   const isWorthKeeping = (site: Site): boolean => site.topic === 'loop' || standingOf(site.verdict) > 0;
-  const entry = (group: Site[]): string | null =>
+  const entry = (group: Site[]): string[] | null =>
     group.some(isSelected) && group.some(isWorthKeeping) ? formatRuns(group) : null;
   const files = sortedObject(
     sites,
@@ -56,7 +67,7 @@ export function formatBaseline(sites: Site[], isSelected: (site: Site) => boolea
         (inScope) => sortedObject(inScope, entryName, entry),
       ),
   );
-  return files && `${JSON.stringify({ format: FORMAT, version: BASELINE_VERSION, files }, null, 2)}\n`;
+  return files && `${JSON.stringify({ format: FORMAT, version: BASELINE_VERSION, optimizer, files }, null, 2)}\n`;
 }
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
@@ -74,7 +85,7 @@ export function refuseNewerBaseline(text: string, path: string): void {
   }
 }
 
-export function parseBaseline(text: string, path: string): Site[] {
+export function parseBaseline(text: string, path: string): Baseline {
   refuseNewerBaseline(text, path);
   const damaged = (cause: string): UserError =>
     new UserError(`the baseline ${path} ${cause}. Restore it, or write it anew with --update.`);
@@ -88,7 +99,11 @@ export function parseBaseline(text: string, path: string): Site[] {
   } catch {
     throw damaged('is not valid JSON');
   }
-  if (!isObject(document) || document.format !== FORMAT || document.version !== BASELINE_VERSION) {
+  if (
+    !isObject(document) ||
+    document.format !== FORMAT ||
+    (document.version !== 1 && document.version !== BASELINE_VERSION)
+  ) {
     throw new UserError(`${path} is not an optlens baseline. Check --baseline.`);
   }
 
@@ -99,17 +114,20 @@ export function parseBaseline(text: string, path: string): Site[] {
         if (name !== LOOPS && !name.startsWith(CALL)) throw damaged(`has an unknown entry "${name}" in ${scope}`);
         const [topic, subject] =
           name === LOOPS ? (['loop', ''] as const) : (['call', name.slice(CALL.length)] as const);
-        for (const run of String(runs).split(',')) {
-          const [, verdict = '', count = '1'] = /^([a-z-]+)(?: x([1-9]\d*))?$/.exec(run.trim()) ?? [];
+        // Version 1 has a list's verdicts in one string, and no code.
+        for (const run of Array.isArray(runs) ? runs.map(String) : String(runs).split(',')) {
+          const [, verdict = '', count = '1', code] = /^([a-z-]+)(?: x([1-9]\d*))?(?:: (.+))?$/s.exec(run.trim()) ?? [];
+          const readCode = code === undefined ? null : (): string => code;
           if (!isVerdict(verdict)) throw damaged(`has an unknown verdict "${run.trim()}" in ${scope}`);
           if (sites.length + Number(count) > MAX_SITES) throw damaged(`lists more than ${MAX_SITES} verdicts`);
           for (let i = 0; i < Number(count); i++) {
-            sites.push({ index: sites.length, topic, verdict, file, scope, subject, ...NO_PLACE });
+            sites.push({ index: sites.length, topic, verdict, file, scope, subject, readCode, ...NO_PLACE });
           }
         }
       }
     }
   }
   if (sites.length === 0) throw damaged('lists nothing');
-  return sites;
+  const optimizer = (['gcc', 'llvm'] as const).find((name) => name === document.optimizer);
+  return { version: document.version, optimizer, sites };
 }

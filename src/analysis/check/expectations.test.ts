@@ -1,11 +1,20 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { SourceCode } from '../diff/source-code.ts';
+import { sourceIndexer } from '../../load/source-parser.ts';
 import { MENTION, parseExpectations } from './expectations.ts';
 
-const parse = (text, language = 'c') => (MENTION.test(text) ? parseExpectations(new SourceCode(text, language)) : []);
-const targets = (text, language) =>
-  parse(text, language).map(({ expects, header }) => [expects, header.start, header.end]);
+const indexSource = await sourceIndexer();
+/** C++ statements are put in a function, which starts on line 0. */
+function parse(text, language = 'c++') {
+  const [source, above] = language === 'rust' ? [text, 0] : [`void f() {\n${text}\n}`, 1];
+  const found = MENTION.test(text) ? parseExpectations(indexSource(Buffer.from(source), language)) : [];
+  return found.map(({ line, header, ...rest }) => ({
+    ...rest,
+    line: line - above,
+    lines: [header.line - above, header.endLine - above],
+  }));
+}
+const targets = (text, language) => parse(text, language).map(({ expects, lines }) => [expects, ...lines]);
 
 test.each([
   ['on its line', 'f();\nfor (;;) // optlens: expect vectorized\n  g();', [2, 2]],
@@ -22,6 +31,10 @@ test.each([
     '// optlens: expect vectorized\nfor (i = 0;\n  i < n;\n  i++)\n  for (;;) g();',
     [2, 4],
   ],
+  ['after `} else`', 'if (x) {\n} else while (y) // optlens: expect vectorized\n  g();', [2, 2]],
+  ['on a pragma', '#pragma omp simd // optlens: expect vectorized\nfor (;;)\n  g();', [2, 2]],
+  ['above a `do` loop', '// optlens: expect vectorized\ndo {\n  g();\n} while (x);', [2, 2]],
+  ['inside a call of several lines', 'each(a,\n  b, // optlens: expect vectorized\n  c);', [1, 3]],
   ['with CRLF', '// optlens: expect vectorized\r\n\r\nfor (;;) {\r\n}\r\n', [3, 3]],
   [
     'after literals that look like comments',
@@ -39,7 +52,7 @@ test('an expectation on a Rust method chain covers all of it, past lifetimes and
 });
 
 test('an expectation never reaches back to an earlier statement, or past code that follows an attribute', () => {
-  expect(targets('for (;;) g();\n// optlens: expect vectorized\n')).toEqual([['vectorized', 3, 3]]);
+  expect(targets('for (;;) g();\n// optlens: expect vectorized\n')).toEqual([['vectorized', 4, 4]]);
   const oneLine = '#[inline] fn f() { for x in v {} } // optlens: expect vectorized\nfn g() {}';
   expect(targets(oneLine, 'rust')).toEqual([['vectorized', 1, 1]]);
 });
@@ -68,7 +81,7 @@ test.each([
   expect(parse(text)).toEqual([]);
 });
 
-test('any text keeps its offsets when comments and literals are blanked', () => {
+test('in any text, an expectation is on the line of its words', () => {
   const pieces = fc.constantFrom(
     '/*',
     '*/',
@@ -87,9 +100,8 @@ test('any text keeps its offsets when comments and literals are blanked', () => 
   );
   fc.assert(
     fc.property(fc.array(pieces, { maxLength: 30 }), fc.constantFrom('c', 'rust'), (parts, language) => {
-      const source = new SourceCode(parts.join(''), language);
-      expect(source.code).toHaveLength(source.text.length);
-      for (const { line } of parseExpectations(source)) expect(source.text.split('\n')[line - 1]).toContain('optlens');
+      const text = parts.join('');
+      for (const { line } of parse(text, language)) expect(text.split('\n')[line - 1]).toContain('optlens');
     }),
   );
 });

@@ -1,12 +1,10 @@
-import { LOOP_KEYWORD, type SourceCode, type Span } from '../diff/source-code.ts';
+import type { SourceIndex, SourceLoop, SourceRange } from '../../model/source-index.ts';
 
 /** A file without this has no expectation, and needs no closer look. */
 export const MENTION = /optlens|[optlens_-]{5}\s*:?\s*expect/i;
 
 const DIRECTIVE = /optlens\s*:|\boptlens\W+exp|\b[optlens_-]{5,9}\s*:?\s*expect\w*\s+(?:vector|inlin)/i;
-const WELL_FORMED = /^optlens:\s*expect\s+(?:(vectorized)|(inlined)(?:\s+([\w:~]+))?)(?:\s+--.*)?$/;
-/** What may stand between an expectation and its statement: nothing, a pragma, an attribute or a label. */
-const PREAMBLE = /^(#(?!\[).*|#\[.*\]|\[\[.*\]\]|_Pragma\s*\(.*\)|'?\w+\s*:)?$/;
+const WELL_FORMED = /^optlens:\s*expect\s+(?:(vectorized)|(inlined)(?:\s+([\w:~]+|operator\S+))?)(?:\s+--.*)?$/;
 
 export const EXPECTATION_FORMS = '`// optlens: expect vectorized` or `// optlens: expect inlined`';
 
@@ -19,48 +17,45 @@ export interface Expectation {
   expects: 'vectorized' | 'inlined' | null;
   /** Which of the statement's calls is meant; null for all. */
   callee: string | null;
-  /** The first and last line of the statement that it is about, without the body. */
-  header: Span;
-  /** The last line of the body, if the statement is a loop. */
-  bodyEnd: number | null;
-  /** Whether that body holds another loop. */
-  isOuterLoop: boolean;
+  /** The lines of the statement that it is about, less the body of a loop, an `if` or a `switch`. */
+  header: Pick<SourceRange, 'line' | 'endLine'>;
+  /** The loop that the statement is. */
+  loop: SourceLoop | null;
 }
 
-function targetOf(source: SourceCode, comment: Span): Pick<Expectation, 'header' | 'bodyEnd' | 'isOuterLoop'> {
-  let line = source.lineAt(comment.start);
-  if (PREAMBLE.test(source.codeOn(line))) {
-    line = source.lineAt(comment.end - 1);
-    while (line < source.lineCount && PREAMBLE.test(source.codeOn(line))) line++;
+function targetOf(index: SourceIndex, comment: SourceRange): Pick<Expectation, 'header' | 'loop'> {
+  const hasCode = (line: number): boolean => index.code(index.lineRange(line)).trim() !== '';
+  let line = hasCode(comment.line) ? comment.line : comment.endLine;
+  const statement = index.statementAfter(line);
+  while (line < index.lineCount && !hasCode(line)) line++;
+  // A line that holds a whole function, or begins with `} else`, starts no statement but still has its loop or call.
+  const loop = statement?.loop ?? index.functionAt(line, 0)?.loops.find((each) => each.line === line) ?? null;
+  const isPastLine = statement && statement.range.line > line && !index.code(index.lineRange(line)).match(/[;{}]/);
+  const holdsLine = statement && statement.range.line <= line && line <= statement.header.endLine;
+  if (!statement || !(isPastLine || holdsLine)) {
+    return { header: { line, endLine: loop && loop.kind !== 'do' ? loop.header.endLine : line }, loop };
   }
-  const first = source.chainStart(line);
-  // A line that holds a whole function, or begins with `} else`, still has its loop or call.
-  const keyword = source.code.slice(source.startOf(first), source.startOf(first + 1)).search(LOOP_KEYWORD);
-  const { end, headerEnd } = source.statementAt(source.startOf(first) + Math.max(keyword, 0));
-  return {
-    header: { start: first, end: Math.max(line, source.lineAt(headerEnd)) },
-    bodyEnd: keyword < 0 ? null : source.lineAt(end),
-    isOuterLoop: keyword >= 0 && LOOP_KEYWORD.test(source.code.slice(headerEnd, end)),
-  };
+  const { range, header } = statement;
+  return { header: { line: range.line, endLine: statement.loop?.kind === 'do' ? range.line : header.endLine }, loop };
 }
 
 /** Every comment that is, or was meant to be, an expectation. */
-export function parseExpectations(source: SourceCode): Expectation[] {
-  return source.comments.flatMap((comment) => {
-    const lines = source.text.slice(comment.start, comment.end).split('\n');
-    return lines.flatMap((raw, i): Expectation[] => {
-      const text = raw
-        .trim()
-        .replace(/\*\/$/, '')
-        .replace(/^[/*!\s]+/, '')
-        .trimEnd();
-      // Prose may quote one.
-      if (!DIRECTIVE.test(text.replace(/`[^`]*`|"[^"]*"/g, ''))) return [];
-      const [, vectorized, inlined, callee] = WELL_FORMED.exec(text) ?? [];
-      const expects = vectorized ? 'vectorized' : inlined ? 'inlined' : null;
-      return [
-        { line: source.lineAt(comment.start) + i, text, expects, callee: callee ?? null, ...targetOf(source, comment) },
-      ];
-    });
-  });
+export function parseExpectations(index: SourceIndex): Expectation[] {
+  return index.comments.flatMap((comment) =>
+    index
+      .text(comment)
+      .split(/\r\n?|\n/)
+      .flatMap((raw, i): Expectation[] => {
+        const text = raw
+          .trim()
+          .replace(/\*\/$/, '')
+          .replace(/^[/*!\s]+/, '')
+          .trimEnd();
+        // Prose may quote one.
+        if (!DIRECTIVE.test(text.replace(/`[^`]*`|"[^"]*"/g, ''))) return [];
+        const [, vectorized, inlined, callee] = WELL_FORMED.exec(text) ?? [];
+        const expects = vectorized ? 'vectorized' : inlined ? 'inlined' : null;
+        return [{ line: comment.line + i, text, expects, callee: callee ?? null, ...targetOf(index, comment) }];
+      }),
+  );
 }

@@ -1,11 +1,13 @@
 import type { Failure } from '../../model/check.ts';
 import type { Finding } from '../../model/finding.ts';
-import type { SourceCode } from '../diff/source-code.ts';
+import type { Language } from '../../model/source-file.ts';
+import type { SourceIndex } from '../../model/source-index.ts';
 import { EXPECTATION_FORMS, type Expectation } from './expectations.ts';
 
 export interface ExpectingFile {
   name: string;
-  source: SourceCode;
+  language: Language;
+  index: SourceIndex;
   isBuilt: boolean;
   hasAssembly: boolean;
   /** The findings of a topic on these lines. */
@@ -14,32 +16,51 @@ export interface ExpectingFile {
 
 /** `ns::Type<T>::name<U>(int) const` as `name`. */
 function lastName(callee: string): string {
+  const operator = /\boperator(\(\)|\[\]|[^\w\s(]+)(?!.*::)/.exec(callee)?.[0];
+  if (operator) return operator;
   let name = callee.replace(/^<(.*)>::(?=\w+(::<.*>)?$)/, '');
   for (let shorter = ''; shorter !== name; )
     [shorter, name] = [name, name.replace(/(::)?<[^<>]*>|\([^()]*\)( const)?/g, '')];
   return /[\w~]+$/.exec(name)?.[0] ?? '';
 }
 
-function subjectsOf({ expects, callee, header, bodyEnd, isOuterLoop }: Expectation, file: ExpectingFile): Finding[] {
-  if (expects === 'vectorized') {
-    const loops = file.findingsOn('loop', header.start, header.end);
-    // A compiler can place a loop that has no condition anywhere in its body.
-    return loops.length > 0 || bodyEnd === null || isOuterLoop ? loops : file.findingsOn('loop', header.start, bodyEnd);
-  }
-  const calls = file.findingsOn('call', header.start, header.end);
+/** Destructors, copies, run-time support, and the names that standard libraries keep for their own workings. */
+const IMPLICIT_NAME = /^(~|__|_[A-Z]|mem(cpy|move|set)$|drop(_in_place|_glue)?$)/;
+/** Rust's library has no such names. What its operators call is in these traits. */
+const RUST_LIBRARY = /^<?(core|alloc|std|hashbrown)::/;
+const RUST_OPERATOR = /\b(ops|cmp)::/;
+
+/** Whether a call that is not named comes from the compiler or a library, and not from a macro or an operator. */
+function isImplicit(callee: string, language: Language): boolean {
+  if (IMPLICIT_NAME.test(lastName(callee))) return true;
+  if (language !== 'rust') return /^operator (new|delete)|^std::terminate/.test(callee);
+  return RUST_LIBRARY.test(callee) && !RUST_OPERATOR.test(callee);
+}
+
+const isOuter = ({ verdict }: Finding): boolean => (verdict as string) === 'outer';
+
+function loopsOf({ header, loop }: Expectation, file: ExpectingFile): Finding[] {
+  const loops = file.findingsOn('loop', header.line, header.endLine);
+  // Remarks can place a loop that has no condition anywhere in its body.
+  const isInBody = loops.length === 0 && loop?.children.length === 0;
+  return (isInBody ? file.findingsOn('loop', loop.line, loop.range.endLine) : loops).filter((each) => !isOuter(each));
+}
+
+function callsOf({ callee, header }: Expectation, { index, language, findingsOn }: ExpectingFile): Finding[] {
+  const calls = findingsOn('call', header.line, header.endLine);
   if (callee) return calls.filter((call) => lastName(call.callee ?? '') === lastName(callee));
-  // Calls that the compiler adds, such as destructors and panics, count only where no other is written.
-  const { source } = file;
-  const words = new Set(source.code.slice(source.startOf(header.start), source.startOf(header.end + 1)).match(/\w+/g));
-  const written = calls.filter((call) => words.has(lastName(call.callee ?? '')));
+  if (calls.length === 0) return calls;
+  const code = index.code({ start: index.lineRange(header.line).start, end: index.lineRange(header.endLine).end });
+  const words = new Set(code.match(/\w+/g));
+  const written = calls.filter(({ callee }) => !callee || words.has(lastName(callee)) || !isImplicit(callee, language));
   return written.length > 0 ? written : calls;
 }
 
-function whyUnmatched({ expects, isOuterLoop }: Expectation, { isBuilt, hasAssembly, source }: ExpectingFile): string {
+function whyUnmatched({ expects, loop }: Expectation, { isBuilt, hasAssembly, language }: ExpectingFile): string {
   if (!isBuilt) return 'The build has nothing from this file. Build it too, or name it with --not-built.';
-  if (expects === 'vectorized' && isOuterLoop)
-    return 'Only innermost loops have a verdict. Move the comment to the inner loop.';
-  if (source.language === 'rust' && !hasAssembly)
+  if (expects === 'vectorized' && loop?.children.length)
+    return 'It is innermost loops that get vectorized. Move the comment to the inner loop.';
+  if (language === 'rust' && !hasAssembly)
     return "rustc's remarks alone often lack your own line. Check a capture from `optlens build`.";
   const what = expects === 'vectorized' ? 'loop' : 'call';
   return `Put the comment on or directly above a ${what}. If it is there, the optimizer said nothing about that ${what}: see that its function is used, and compiled with optimization.`;
@@ -53,7 +74,7 @@ export function judgeExpectation(expectation: Expectation, file: ExpectingFile):
     const help = `Write a comment that is just ${EXPECTATION_FORMS}. A note may follow after \`--\`.`;
     return [{ kind: 'misspelt', message: `cannot understand the expectation \`${text}\``, ...atComment, help }];
   }
-  const subjects = subjectsOf(expectation, file);
+  const subjects = (expected === 'vectorized' ? loopsOf : callsOf)(expectation, file);
   if (subjects.length === 0) {
     const message = `\`${text}\` matches no ${expected === 'vectorized' ? 'loop' : 'call'}`;
     return [{ kind: 'unmatched', message, ...atComment, help: whyUnmatched(expectation, file) }];

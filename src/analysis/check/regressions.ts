@@ -3,14 +3,12 @@ import type { Finding } from '../../model/finding.ts';
 import { groupBy } from '../../model/multimap.ts';
 import type { Situation } from '../advice/advise.ts';
 import { pairFiles } from '../diff/pairing.ts';
-import { bySourceOrder } from '../diff/scopes.ts';
-import { codeReader, type Side, sitesOf } from '../diff/side.ts';
-import { type Site, standingOf } from '../diff/site.ts';
-import { LOOP_KEYWORD } from '../diff/source-code.ts';
+import { type Side, sitesOf } from '../diff/side.ts';
+import { codeOf, NO_PLACE, type Site, standingOf } from '../diff/site.ts';
 import { describeAfter, kindOfChange, type Match, matchAll, worstFirst } from '../diff/verdict-changes.ts';
 import type { FindingRecord } from '../findings/record.ts';
-import { plural } from '../words.ts';
-import { NO_PLACE } from './baseline.ts';
+import { compareText, plural } from '../words.ts';
+import type { Baseline } from './baseline.ts';
 
 const NO_FINDING = { file: null, line: null, column: null, expected: null, finding: null };
 const UPDATE = 'If this is intended, run `optlens check` again with --update.';
@@ -20,9 +18,7 @@ const UPDATE = 'If this is intended, run `optlens check` again with --update.';
  * source roots named by the shortest end of its path that tells it apart.
  */
 export function baselineSites(side: Side, external?: boolean): Site[] {
-  const sites = sitesOf(side, external)
-    .filter(({ topic }) => topic === 'loop' || topic === 'call')
-    .sort(bySourceOrder);
+  const sites = sitesOf(side, external).filter(({ topic }) => topic === 'loop' || topic === 'call');
   const outside = [...new Set(sites.map(({ file }) => file))].filter((file) => /^(\/|[a-z]:)/i.test(file));
   const tails = new Map<string, string>();
   for (let depth = 1; tails.size < outside.length; depth++) {
@@ -33,34 +29,45 @@ export function baselineSites(side: Side, external?: boolean): Site[] {
   return sites.map((site) => ({ ...site, file: tails.get(site.file) ?? site.file, ...NO_PLACE }));
 }
 
-export interface Surroundings {
+/** Overloads and lambdas share a name. Ordering them by their code keeps a baseline the same when they change places. */
+export function inStableOrder(sites: Site[], { set, records }: Side): Site[] {
+  const definitionLine = ({ index }: Site): number => set.remarks.pools.lineAt(records[index].definition);
+  return [...groupBy(sites, ({ file, scope }) => `${file}\0${scope}`).values()].flatMap((namesakes) => {
+    const functions = [...groupBy(namesakes, definitionLine).values()];
+    return functions.sort((a, b) => compareText(a.map(codeOf).join(), b.map(codeOf).join())).flat();
+  });
+}
+
+export interface Project {
   linesOf: Situation['linesOf'];
   /** Whether a file is in the project, and ought to be in the build. */
   isExpected(file: string): boolean;
 }
 
-const ITERATOR = /\.(iter(_mut)?|into_iter|chunks\w*|windows|bytes|chars|for_each|fold)\(/;
+const ITERATOR = /^(iter(_mut)?|into_iter|chunks\w*|windows|bytes|chars|for_each|fold)$/;
 const ownName = ({ scope }: Site): string => scope.match(/(?<=^|::)\w+/g)?.at(-1) ?? '';
 
 /** A public Rust function that turns generic or inline has no code in its own crate, so its loops only seem deleted. */
 function uncompiledLoops(gone: Site[], present: Site[], side: Side): Failure[] {
-  const sourceOf = codeReader(side);
+  const sources = new Map([...side.set.sources.values()].map((source) => [source.name, source]));
   const heard = new Set(present.map(ownName));
   const lost = gone.filter((site) => site.topic === 'loop' && site.file.endsWith('.rs') && !heard.has(ownName(site)));
   return [...groupBy(lost, (site) => `${site.file}\0${ownName(site)}`).values()].flatMap(([site]): Failure[] => {
-    const source = sourceOf(site.file);
-    const start = source?.code.search(new RegExp(`\\bpub\\s[^;{}]*?\\bfn\\s+${ownName(site)}\\b`)) ?? -1;
-    if (!source || start < 0) return [];
-    const { headerEnd, end } = source.statementAt(start, Infinity);
-    const body = source.code.slice(headerEnd, end);
-    if (!LOOP_KEYWORD.test(body) && !ITERATOR.test(body)) return [];
+    const source = sources.get(site.file);
+    const index = source && side.set.sourceIndex(source);
+    const written = index?.functions.find(
+      ({ name, range, body }) =>
+        name === ownName(site) && /\bpub\s/.test(index.code({ start: range.start, end: body.start })),
+    );
+    if (!written || (written.loops.length === 0 && !written.calls.some(({ callee }) => ITERATOR.test(callee))))
+      return [];
     return [
       {
         kind: 'unseen',
         message: `the baseline lists a loop in \`${site.scope}\` as ${site.verdict}, but the build has no remark on that function`,
         ...NO_FINDING,
         file: site.file,
-        line: source.lineAt(start),
+        line: written.body.line,
         help: `If it is generic or inline, build an example, bench or test that calls it. ${UPDATE}`,
       },
     ];
@@ -69,9 +76,9 @@ function uncompiledLoops(gone: Site[], present: Site[], side: Side): Failure[] {
 
 /** Compares a build with its baseline. */
 export function judgeBaseline(
-  baseline: Site[],
+  { version, optimizer, sites: baseline }: Baseline,
   side: Side,
-  { linesOf, isExpected }: Surroundings,
+  { linesOf, isExpected }: Project,
 ): { failures: Failure[]; tally: NonNullable<Checked['baseline']> } {
   const everywhere = baselineSites(side, true);
   const listed = new Set(
@@ -80,8 +87,11 @@ export function judgeBaseline(
       everywhere.map(({ file }) => file),
     ).values(),
   );
-  const sites = everywhere.filter(({ index, file }) => side.records[index].isUser || listed.has(file));
-  const byKind = groupBy(matchAll(baseline, side, sites), kindOfChange);
+  const sites = everywhere
+    .filter(({ index, file }) => side.records[index].isUser || listed.has(file))
+    // Version 1 knows a function's innermost loops by their order, which outer loops would upset.
+    .filter(({ verdict }) => version > 1 || (verdict as string) !== 'outer');
+  const byKind = groupBy(matchAll(baseline, side, sites, optimizer), kindOfChange);
   const of = (kind: ReturnType<typeof kindOfChange>): Match[] => byKind.get(kind) ?? [];
 
   const regressions = worstFirst(of('regressed'), side.set, ({ after }) => after as FindingRecord).map(
@@ -134,6 +144,7 @@ export function judgeBaseline(
   return {
     failures: [...regressions, ...unseen],
     tally: {
+      version,
       total: baseline.length,
       regressed: regressions.length,
       improved: of('improved').length,

@@ -5,11 +5,11 @@ import { describeFinding } from '../findings/describe.ts';
 import { type FindingRecord, idOf } from '../findings/record.ts';
 import { type FindingSelection, selectFindings } from '../findings/select.ts';
 import { type LeftOut, NOT_SELECTED, OUTSIDE_USER_CODE } from '../select.ts';
+import { sourceLines } from '../source-text.ts';
 import { changedLoops, type LoopPair } from './loop-cycles.ts';
 import { compareMeasures, placeSelector } from './measures.ts';
 import { type Side, sitesOf } from './side.ts';
-import type { Site } from './site.ts';
-import { siteCode } from './site-code.ts';
+import { unrecordedTest } from './unrecorded.ts';
 import { changeOf, describeAfter, kindOfChange, type Match, matchAll, worstFirst } from './verdict-changes.ts';
 
 export interface CompareOptions extends Omit<FindingSelection, 'at'> {
@@ -24,19 +24,24 @@ export interface Compared extends Comparison {
 /** A build compares itself with the one before twice: for its last lines, and for its report. */
 const matchesOf = memoPerObject((old: Side) =>
   memoPerObject((now: Side) =>
-    memo((external: boolean): Match[] => {
-      const sites: [Site[], Site[]] = [sitesOf(old, external), sitesOf(now, external)];
-      return matchAll(sites[0], now, sites[1], siteCode([old, now], sites));
-    }),
+    memo((external: boolean) => matchAll(sitesOf(old, external), now, sitesOf(now, external), old.optimizer)),
   ),
 );
+
+function recordedByBoth(matches: Match[], old: Side, now: Side): Match[] {
+  const [isOnlyInOld, isOnlyInNew] = [unrecordedTest(old, now), unrecordedTest(now, old)];
+  return matches.filter(
+    ({ before, after, added }) => !(added ? isOnlyInNew(added) : before && !after && isOnlyInOld(before)),
+  );
+}
 
 /**
  * Matches all findings first and selects afterwards, so that no filter changes what is paired with what.
  * Cycles are left to the caller, who gets the loops to simulate, those with a new verdict first.
  */
 export function compareSides(old: Side, now: Side, options: CompareOptions = {}): Compared & { loops: LoopPair[] } {
-  const all = matchesOf(old)(now)(options.external ?? false);
+  const matches = matchesOf(old)(now)(options.external ?? false);
+  const all = old.optimizer === now.optimizer ? matches : recordedByBoth(matches, old, now);
   const earlier = ({ before }: Match): FindingRecord | null => before && old.records[before.index];
   const recordOf = (match: Match): FindingRecord => (match.after ?? earlier(match)) as FindingRecord;
 
@@ -52,7 +57,7 @@ export function compareSides(old: Side, now: Side, options: CompareOptions = {})
   const selected = all.filter((match) => isSelected.has(match.after) || wasSelected.has(earlier(match)));
   const byKind = groupBy(selected, kindOfChange);
 
-  const linesOf = memo((file: string) => now.textOf(file)?.split(/\r?\n/) ?? null);
+  const linesOf = sourceLines(now.set);
   const describe = (match: Match): FindingChange => {
     const record = earlier(match);
     return changeOf(record && describeFinding(old.set, record), describeAfter(now.set, match, linesOf));
@@ -76,6 +81,7 @@ export function compareSides(old: Side, now: Side, options: CompareOptions = {})
     loops: changedLoops(old.loops, now.loops.filter(placeSelector(options, now.set.demangle)), loopIds),
     leftOut: [
       { count: options.external ? 0 : now.records.filter(({ isUser }) => !isUser).length, reason: OUTSIDE_USER_CODE },
+      { count: matches.length - all.length, reason: 'that only one of the two compilers records' },
       { count: all.length - selected.length, reason: NOT_SELECTED },
     ].filter(({ count }) => count > 0),
   };

@@ -14,6 +14,7 @@ const site = (fields) => ({
   scopeLine: 1,
   subject: '',
   cause: '',
+  readCode: null,
   ...fields,
 });
 

@@ -1,139 +1,123 @@
-import { memoPerObject } from '../../model/memo.ts';
 import { groupBy } from '../../model/multimap.ts';
-import { align } from './align.ts';
-import { lineMap } from './line-map.ts';
-import { baseName, calleeName } from './names.ts';
-import { areAsMany, areSingle, Pairing } from './pairing.ts';
-import { bySourceOrder, pairScopes, type Scope } from './scopes.ts';
-import { shingles, similarity } from './similarity.ts';
-import { type CodeOf, type Site, standingOf } from './site.ts';
+import { type KindOf, PlaceMatcher } from './match-by-place.ts';
+import { calleeName, standardName } from './names.ts';
+import { areAsMany, Pairing } from './pairing.ts';
+import { type Likeness, pairScopes, type Scope } from './scopes.ts';
+import { codeOf, hasCode, isLoop, type Site, standingOf } from './site.ts';
+import { shapeOf, similarityMeasure } from './site-code.ts';
 
-// How alike two edited loops must be to count as one, whatever their order: in one function, and across functions.
+// How alike two pieces of code must be to count as one that was edited: in one function, and across functions.
 const SIMILAR_IN_FUNCTION = 0.6;
 const SIMILAR_ELSEWHERE = 0.9;
 
-// What speaks for a pair in an alignment, where being paired at all is worth 1.
-const SAME_CODE = 3;
-const SAME_COLUMN = 0.15;
-const SAME_VERDICT = 0.1;
-const SAME_CAUSE = 0.1;
+// What else speaks for a pair, where equal code is worth 1.
+const SAME_SHAPE = 0.1;
+const SAME_ORDER = 0.05;
+/** Where an edit adds one loop and changes another, doubt about which is which must not hide a regression. */
+const POSSIBLE_REGRESSION = 0.15;
 
-/** In lines. */
-const MAX_DRIFT = 10;
-
-const isLoop = (site: Site): boolean => site.topic === 'loop';
-const shiftOf = (before?: Scope | null, after?: Scope | null): number | null =>
-  before?.line && after?.line ? after.line - before.line : null;
-
-/** Finds each old site among the new ones. The result's `before` and `after` are those that have no partner. */
-export function matchSites(before: Site[], after: Site[], codeOf: CodeOf = () => null): Pairing<Site> {
-  const code = memoPerObject(codeOf);
-  const print = memoPerObject((site: Site) => shingles(code(site) ?? ''));
-  const alike = (a: Site, b: Site): number => similarity(print(a), print(b));
-  const hasCode = (site: Site): boolean => code(site) !== null;
-  const isComparableLoop = (site: Site): boolean => isLoop(site) && hasCode(site);
-
-  const scopes = pairScopes(before, after, code);
+/**
+ * Finds each old site among the new ones, for `diff` and for `check` alike. Both lists are in source order. The result's
+ * `before` and `after` are those that have no partner. Each step takes what the steps with better evidence have left.
+ */
+export function matchSites(before: Site[], after: Site[]): Pairing<Site> {
+  const similarity = similarityMeasure();
+  const alike: Likeness = (a, b) => (hasCode(a) && hasCode(b) ? similarity(codeOf(a), codeOf(b)) : 0);
+  const scopes = pairScopes(before, after, alike);
   const kindOf = kindsAcrossRenames(before, after, scopes);
-  const kindAndCode = (site: Site): string | null => (hasCode(site) ? `${kindOf(site)}\0${code(site)}` : null);
-  const likeness = (a: Site, b: Site): number =>
-    (!hasCode(a) || !hasCode(b) ? 0 : SAME_CODE * (code(a) === code(b) ? 1 : alike(a, b))) +
-    (a.column === b.column ? SAME_COLUMN : 0) +
-    (a.verdict === b.verdict ? SAME_VERDICT : standingOf(a.verdict) === standingOf(b.verdict) ? SAME_VERDICT / 2 : 0) +
-    (a.cause === b.cause ? SAME_CAUSE : 0);
-
-  const newPlaceOf = lineMap(scopes);
   const pairing = new Pairing(before, after);
-  const isSingle = (site: Site): boolean => !pairing.has(site);
+  const singles = (sites: Site[]): Site[] => sites.filter((site) => !pairing.has(site));
+  const places = new PlaceMatcher(pairing, scopes, kindOf);
 
-  /** Pairs sites that are just where the lines around them went, unless their code tells them apart. */
-  function pairInPlace(onlyIfFirm: boolean): void {
-    const later = groupBy(pairing.after, (site) => site.line);
-    for (const site of pairing.before) {
-      const place = newPlaceOf(site);
-      if (!place || (onlyIfFirm && !place.isFirm)) continue;
-      const isThere = (other: Site): boolean =>
-        other.column === site.column && other.file === place.file && kindOf(other) === kindOf(site) && isSingle(other);
-      const partner = later.get(place.line)?.find(isThere);
-      if (partner && (!isLoop(site) || !hasCode(site) || !hasCode(partner) || code(site) === code(partner)))
-        pairing.join(site, partner);
-    }
-  }
-
-  function matchInScope(old: Scope, now: Scope): Iterable<[Site, Site]> {
-    const own = new Pairing(old.sites.filter(isSingle), now.sites.filter(isSingle))
-      .byKey(kindAndCode, areAsMany)
-      .bySimilarity(isComparableLoop, alike, SIMILAR_IN_FUNCTION);
-    if (own.isFinished) return own.pairs;
-    const inOrder =
-      own.before.some(hasCode) && own.after.some(hasCode) ? null : pairInOrder(own.before, own.after, kindOf);
-    if (inOrder) return own.add(inOrder).pairs;
-    // Sites that are paired already take part as landmarks: each is of a kind that only its partner shares.
-    const landmarks = new Map<Site, Site>();
-    for (const site of old.sites) {
-      const partner = own.pairs.get(site) ?? pairing.pairs.get(site);
-      if (partner) landmarks.set(site, site).set(partner, site);
-    }
-    const aligned = align(old.sites, now.sites, {
-      kindOf: (site) => landmarks.get(site) ?? (isSingle(site) ? kindOf(site) : site),
-      lineOf: (site) => site.line,
-      likeness,
-      shiftAbove: shiftOf(old, now),
-      shiftBelow: old.below && scopes.get(old.below) === now.below ? shiftOf(old.below, now.below) : null,
+  /** Pairs sites of one kind in one function, the most alike first. */
+  function pairEdited({ old, now }: Kin, least: number): void {
+    const rest = new Pairing(singles(old), singles(now));
+    const hasGrown = rest.after.length > rest.before.length;
+    rest.byBestScore((a, b, distance) => {
+      const score = alike(a, b);
+      if (score < least) return null;
+      const isWorse = hasGrown && standingOf(b.verdict) < standingOf(a.verdict);
+      const shape = similarity(shapeOf(codeOf(a)), shapeOf(codeOf(b)));
+      return score + SAME_SHAPE * shape - SAME_ORDER * distance + (isWorse ? POSSIBLE_REGRESSION : 0);
     });
-    // What is left has changed places with something else in the function.
-    return own
-      .add(aligned)
-      .byKey((site) => `${kindOf(site)}\0${site.verdict}`)
-      .byKey(kindOf).pairs;
+    pairing.add((least > 0 ? rest : rest.byKey(({ verdict }) => verdict).byKey(kindOf)).pairs);
   }
 
-  pairInPlace(true);
-  for (const [old, now] of scopes) pairing.add(matchInScope(old, now));
-  pairInPlace(false);
-  // Loops that were moved into another function.
-  pairing
-    .byKey((site) => (isLoop(site) ? kindAndCode(site) : null), areSingle)
-    .bySimilarity(isComparableLoop, alike, SIMILAR_ELSEWHERE);
+  const coded = [...scopes].filter((pair) => pair.every(({ sites }) => sites.some(hasCode)));
+  const kin = coded.flatMap(([old, now]) => kinOf(old, now, kindOf));
+  for (const each of kin) pairing.add(pairUnedited(each));
+  for (const each of kin) pairEdited(each, SIMILAR_IN_FUNCTION);
+
+  places.pairUnmoved(true);
+  const withCode = new Map(coded);
+  for (const [old, now] of scopes) if (!withCode.has(old)) places.pairByOrder(old, now);
+  places.pairUnmoved(false);
+
+  pairing.add(pairMovedLoops(pairing, alike));
+  pairing.add(pairMovedCalls(pairing, kindOf));
+
+  for (const each of kin) pairEdited(each, 0);
+  for (const [old, now] of coded) pairing.add(pairRetargetedCalls(singles(old.sites), singles(now.sites)));
   pairExtractedLoops(pairing, scopes, before);
-  // Without assembly, the code of a function that was inlined everywhere can be ascribed to a neighbour.
-  const look = (site: Site): string | null =>
-    hasCode(site) || site.line === null
-      ? null
-      : [baseName(site.file), kindOf(site), site.column, site.verdict, site.cause].join();
-  pairing.byKey(look, areSingle);
-  pairDriftedLoops(pairing, newPlaceOf, hasCode);
+  places.pairMisplaced();
   return pairing;
 }
 
-/** Without its text, a loop is placed at whichever of its lines the compiler names, and versions differ in that. */
-function pairDriftedLoops(
-  pairing: Pairing<Site>,
-  newPlaceOf: ReturnType<typeof lineMap>,
-  hasCode: (site: Site) => boolean,
-): void {
-  const isAdrift = (site: Site): boolean => isLoop(site) && !hasCode(site) && !pairing.has(site);
-  const later = groupBy(pairing.after.filter(isAdrift), ({ file, line, verdict }) => `${file}:${line} ${verdict}`);
-  for (let distance = 0; distance <= MAX_DRIFT; distance++) {
-    for (const site of pairing.before.filter(isAdrift)) {
-      const place = newPlaceOf(site);
-      const partner =
-        place &&
-        [distance, -distance]
-          .flatMap((offset) => later.get(`${place.file}:${place.line + offset} ${site.verdict}`) ?? [])
-          .find(isAdrift);
-      if (partner) pairing.join(site, partner);
-    }
-  }
+/** The loops of one function, or its calls to one callee, in both builds. */
+interface Kin {
+  old: Site[];
+  now: Site[];
+}
+
+function kinOf(old: Scope, now: Scope, kindOf: KindOf): Kin[] {
+  const later = groupBy(now.sites, kindOf);
+  return [...groupBy(old.sites, kindOf)].map(([kind, sites]) => ({ old: sites, now: later.get(kind) ?? [] }));
+}
+
+function pairUnedited({ old, now }: Kin): Iterable<[Site, Site]> {
+  // Nearly all calls are settled here, without parsing their function.
+  const isUniform = !isLoop(old[0]) && old.length === now.length && [...old, ...now].every(hasVerdictOf(old[0]));
+  if (isUniform) return old.map((site, i) => [site, now[i]]);
+  return new Pairing(old, now)
+    .byKey(codeOf, areAsMany)
+    .byKey((site) => `${site.verdict} ${codeOf(site)}`)
+    .byKey((site) => codeOf(site) || null).pairs;
+}
+
+const hasVerdictOf = (model: Site) => (site: Site) => site.verdict === model.verdict;
+
+/** Loops that were moved into another function. */
+function pairMovedLoops({ before, after }: Pairing<Site>, alike: Likeness): Iterable<[Site, Site]> {
+  const isMovable = (site: Site): boolean => isLoop(site) && hasCode(site);
+  return new Pairing(before.filter(isMovable), after.filter(isMovable))
+    .byKey((site) => `${site.verdict} ${codeOf(site)}`)
+    .byKey(codeOf)
+    .byBestScore((a, b) => (alike(a, b) >= SIMILAR_ELSEWHERE ? alike(a, b) : null)).pairs;
+}
+
+/** Unrelated functions often make the same call, so a call is followed into another only if its verdict stays. */
+function pairMovedCalls({ before, after }: Pairing<Site>, kindOf: KindOf): Iterable<[Site, Site]> {
+  const outcome = (site: Site): string => `${kindOf(site)} ${site.verdict}`;
+  const later = groupBy(after.filter(hasCode), outcome);
+  return [...groupBy(before.filter(hasCode), outcome)].flatMap(([key, old]) => [
+    ...new Pairing(old, later.get(key) ?? []).byKey(codeOf).pairs,
+  ]);
+}
+
+/** The same expression can call another function, as in a new standard library, or turn from direct to indirect. */
+function pairRetargetedCalls(old: Site[], now: Site[]): Iterable<[Site, Site]> {
+  const code = (site: Site): string | null => (site.topic === 'call' && codeOf(site)) || null;
+  const isIndirect = ({ subject }: Site): boolean => subject === '';
+  return new Pairing(old, now)
+    .byKey((site) => code(site) && `${site.verdict} ${code(site)}`)
+    .byKey(code, (a, b) => a.every(isIndirect) || b.every(isIndirect)).pairs;
 }
 
 /** A function that has lost loops, and now calls a new function that has loops, has handed them to it. */
 function pairExtractedLoops(pairing: Pairing<Site>, scopes: Map<Scope, Scope>, before: Site[]): void {
   const known = new Set(before.map((site) => site.subject));
   for (const { name, file } of scopes.keys()) known.add(calleeName(name, file));
-  const newLoops = groupBy(pairing.after.filter(isLoop).sort(bySourceOrder), ({ scope, file }) =>
-    calleeName(scope, file),
-  );
+  const newLoops = groupBy(pairing.after.filter(isLoop), ({ scope, file }) => calleeName(scope, file));
   const isSingleLoop = (site: Site): boolean => isLoop(site) && !pairing.has(site);
   for (const [old, now] of scopes) {
     const lost = old.sites.filter(isSingleLoop);
@@ -146,22 +130,15 @@ function pairExtractedLoops(pairing: Pairing<Site>, scopes: Map<Scope, Scope>, b
   }
 }
 
-/** Where the same kinds come in the same order and one verdict at most differs, only the lines have moved. */
-function pairInOrder(before: Site[], after: Site[], kindOf: (site: Site) => string): [Site, Site][] | null {
-  if (before.length !== after.length) return null;
-  const pairs = before.map((site, i): [Site, Site] => [site, after[i]]);
-  const areAlike = pairs.every(([a, b]) => kindOf(a) === kindOf(b));
-  return areAlike && pairs.filter(([a, b]) => a.verdict !== b.verdict).length <= 1 ? pairs : null;
-}
-
 /** What two sites must share to be paired. A call to a renamed function is a call to the same one. */
-function kindsAcrossRenames(before: Site[], after: Site[], scopes: Map<Scope, Scope>): (site: Site) => string {
+function kindsAcrossRenames(before: Site[], after: Site[], scopes: Map<Scope, Scope>): KindOf {
   const renames = new Map<string, string>();
   for (const [old, now] of scopes)
     if (old.name !== now.name) renames.set(calleeName(old.name, old.file), calleeName(now.name, now.file));
   for (const { subject } of after) renames.delete(subject);
   const kinds = new Map<Site, string>();
-  for (const site of before) kinds.set(site, `${site.topic} ${renames.get(site.subject) ?? site.subject}`);
-  for (const site of after) kinds.set(site, `${site.topic} ${site.subject}`);
+  for (const site of before)
+    kinds.set(site, `${site.topic} ${standardName(renames.get(site.subject) ?? site.subject)}`);
+  for (const site of after) kinds.set(site, `${site.topic} ${standardName(site.subject)}`);
   return (site) => kinds.get(site) ?? '';
 }

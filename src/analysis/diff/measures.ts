@@ -9,7 +9,7 @@ import { ownershipOf } from '../ownership.ts';
 import { numberArgument } from '../remarks/arguments.ts';
 import { matchersOf } from '../selection.ts';
 import { compareText } from '../words.ts';
-import { symbolKey } from './names.ts';
+import { standardName, symbolKey } from './names.ts';
 import { areSingle, Pairing } from './pairing.ts';
 import type { Side } from './side.ts';
 import { growthOf } from './words.ts';
@@ -87,7 +87,8 @@ export function genericMeasures(items: readonly GenericItem[]): Measured[] {
     .filter(({ generic }) => generic)
     .flatMap(({ name, crate, file, line, copies, totalEstimate }): Measured[] => {
       // The copies of a library's generics are the user's cost too.
-      const item = { key: `${crate} ${name.replaceAll(`${crate}::`, '')}`, name, file, line, isUser: true };
+      const home = standardName(`${crate}::`);
+      const item = { key: home + standardName(name).replaceAll(home, ''), name, file, line, isUser: true };
       const copied: Measured = { ...item, measure: 'copies', value: copies };
       return totalEstimate === null ? [copied] : [copied, { ...item, measure: 'estimate', value: totalEstimate }];
     });

@@ -42,7 +42,15 @@ export function calleeName(name: string, file: string): string {
 /** The same for one instantiation in any build: without Rust's hashes, and the numbers of clones and lambdas. */
 export function symbolKey(symbol: string, demangle: Demangle): string {
   const name = symbol.replace(/\.(llvm\.|__uniq\.)?\d+/g, '');
-  return RUST_SYMBOL.test(name) || name.includes('$_') ? demangle(name).replace(/(?<=\$_)\d+/g, '') : name;
+  return RUST_SYMBOL.test(name) || name.includes('$_')
+    ? standardName(demangle(name).replace(/(?<=\$_)\d+/g, ''))
+    : name;
 }
+
+/** One spelling for standard items that libraries move or rename from version to version. */
+export const standardName = (name: string): string =>
+  name
+    .replace(/(?<![\w:])(?:core|alloc|std)::(?:__1::|__cxx11::)?/g, 'std::')
+    .replace(/\bdrop_glue\b/g, 'drop_in_place');
 
 export const baseName = (file: string): string => file.slice(file.lastIndexOf('/') + 1);

@@ -53,29 +53,23 @@ export class Pairing<Item> {
     return this;
   }
 
-  /** Pairs items that are each other's one best partner, and at least `least` alike. */
-  bySimilarity(isEligible: (item: Item) => boolean, similarity: (a: Item, b: Item) => number, least: number): this {
-    const [before, after] = [this.before.filter(isEligible), this.after.filter(isEligible)];
+  /**
+   * Pairs the items with the highest score first, and none whose score is null. `distance` says from 0 to 1 how far
+   * apart their places in the two lists are.
+   */
+  byBestScore(scoreOf: (before: Item, after: Item, distance: number) => number | null): this {
+    const { before, after } = this;
     if (before.length * after.length > MAX_COMPARISONS) return this;
-    const best = new Map<Item, { partner: Item | null; score: number }>();
-    const offer = (item: Item, partner: Item, score: number): void => {
-      const known = best.get(item)?.score ?? 0;
-      if (score >= known) best.set(item, { partner: score > known ? partner : null, score });
-    };
-    for (const a of before) {
-      for (const b of after) {
-        const score = similarity(a, b);
-        if (score < least) continue;
-        offer(a, b, score);
-        offer(b, a, score);
-      }
-    }
-    return this.add(
-      before.flatMap((a): [Item, Item][] => {
-        const b = best.get(a)?.partner;
-        return b && best.get(b)?.partner === a ? [[a, b]] : [];
+    const candidates = before.flatMap((a, i) =>
+      after.flatMap((b, j) => {
+        const score = scoreOf(a, b, Math.abs((i + 0.5) / before.length - (j + 0.5) / after.length));
+        return score === null ? [] : { a, b, score };
       }),
     );
+    for (const { a, b } of candidates.sort((x, y) => y.score - x.score)) {
+      if (!this.has(a) && !this.has(b)) this.join(a, b);
+    }
+    return this;
   }
 }
 

@@ -1,26 +1,27 @@
-import type { RemarkSet } from '../../model/build.ts';
+import type { Build, RemarkSet } from '../../model/build.ts';
 import { VERDICTS } from '../../model/finding.ts';
 import type { StringId } from '../../model/ids.ts';
 import { memo } from '../../model/memo.ts';
 import { sourceAt } from '../describe.ts';
 import { isOptimized } from '../findings/headline.ts';
 import type { FindingRecord } from '../findings/record.ts';
+import { compareText } from '../words.ts';
 import type { LoopCode } from './loop-cycles.ts';
 import type { Measured } from './measures.ts';
 import { calleeName, plainName, scopeName } from './names.ts';
-import type { Site } from './site.ts';
-import { SourceCode } from './source-code.ts';
+import { NO_PLACE, type Site } from './site.ts';
+import { codeOfCall, codeOfLoop, codeOnLine } from './site-code.ts';
 
 /** One of the two builds in a comparison. */
 export interface Side {
-  set: RemarkSet;
+  set: RemarkSet & Pick<Build, 'readSource' | 'sourceIndex'>;
   records: readonly FindingRecord[];
   /** Whether the records outside the user's code were worked out too. */
   hasExternal: boolean;
-  /** The text of a source by its name in findings, if it is at hand. */
-  textOf(file: string): string | null;
-  /** Only a capture's texts are known to be as they were compiled. */
-  isCapture: boolean;
+  /** Whether the text of a file, by its name in findings, is at hand as it was compiled. */
+  hasCode(file: string): boolean;
+  /** GCC and LLVM, which is in clang and rustc, record different things. */
+  optimizer: 'gcc' | 'llvm';
   /** The names and versions of a capture's compilers, or ''. */
   compilers: string;
   measured: Measured[];
@@ -30,7 +31,7 @@ export interface Side {
 const LIBRARY_LINE_WIDTH = 1000;
 
 /** Makes the site of a record. Its `index` is the record's. */
-function siteMaker({ set, records }: Pick<Side, 'set' | 'records'>): (index: number) => Site {
+function siteMaker({ set, records, hasCode }: Side): (index: number) => Site {
   const { remarks, demangle } = set;
   const { pools } = remarks;
   const scopeOf = memo((symbol: StringId) => scopeName(pools.text(symbol), demangle));
@@ -45,12 +46,21 @@ function siteMaker({ set, records }: Pick<Side, 'set' | 'records'>): (index: num
     const isUnplaced = topic === 'loop' && location === definition;
     const file = isInLibrary ? home : source;
     const cause = note ?? (reasons.length > 0 ? pools.text(pools.nameOf(remarks.type(reasons[0]))) : '');
+    const read = topic === 'loop' ? codeOfLoop : topic === 'call' ? codeOfCall : codeOnLine;
+    let code: string | undefined;
+    const readCode = (): string => {
+      const text = code === undefined && file && set.sourceIndex(file);
+      code ??= text && line <= text.lineCount ? read(text, line, column) : '';
+      return code;
+    };
+    const isPlaced = !isInLibrary && !isUnplaced && line > 0;
     return {
       index,
       topic,
       verdict,
       file: file?.name ?? '',
-      line: isInLibrary || isUnplaced ? null : line || null,
+      readCode: isPlaced && file && hasCode(file.name) ? readCode : null,
+      line: isPlaced ? line : null,
       column: isUnplaced ? VERDICTS.indexOf(verdict) : isInLibrary ? line * LIBRARY_LINE_WIDTH + column : column,
       scope: scopeOf(symbol),
       scopeLine: (home === file && pools.lineAt(definition)) || null,
@@ -61,7 +71,11 @@ function siteMaker({ set, records }: Pick<Side, 'set' | 'records'>): (index: num
   };
 }
 
-export function sitesOf(side: Pick<Side, 'set' | 'records'>, external = false): Site[] {
+const bySourceOrder = (a: Site, b: Site): number =>
+  (a.line ?? 0) - (b.line ?? 0) || a.column - b.column || compareText(a.subject, b.subject);
+
+/** In source order. */
+export function sitesOf(side: Side, external = false): Site[] {
   const siteAt = siteMaker(side);
   const sites: Site[] = [];
   for (const [index, { isUser, outcomes }] of side.records.entries()) {
@@ -73,13 +87,7 @@ export function sitesOf(side: Pick<Side, 'set' | 'records'>, external = false): 
     const loops = vectorized.reduce((sum, row) => sum + side.set.remarks.count(row), 0) || 1;
     for (let i = 0; i < loops; i++) sites.push(i === 0 ? site : { ...site });
   }
+  sites.sort(bySourceOrder);
+  for (const site of sites) if (side.hasCode(site.file)) Object.assign(site, NO_PLACE);
   return sites;
-}
-
-export function codeReader({ set, textOf }: Pick<Side, 'set' | 'textOf'>): (file: string) => SourceCode | null {
-  const languages = new Map([...set.sources.values()].map(({ name, language }) => [name, language]));
-  return memo((file: string) => {
-    const text = textOf(file);
-    return text === null ? null : new SourceCode(text, languages.get(file) ?? 'other');
-  });
 }

@@ -1,48 +1,82 @@
+// A site's code is what identifies it from one build to the next. Baselines store it, so it is short and readable.
 import { memo } from '../../model/memo.ts';
-import { groupBy } from '../../model/multimap.ts';
-import { pairFiles } from './pairing.ts';
-import { codeReader, type Side } from './side.ts';
-import { normalizeCode } from './similarity.ts';
-import type { CodeOf, Site } from './site.ts';
-import type { SourceCode } from './source-code.ts';
+import type { SourceIndex, SourceLoop, SourceRange } from '../../model/source-index.ts';
 
-/** The share of a file's positions that must fall on the start of a token for its text to be the compiled one. */
-const LEAST_FIT = 0.95;
+type Span = Pick<SourceRange, 'start' | 'end'>;
 
-function fits(source: SourceCode, sites: Site[]): boolean {
-  const placed = sites.filter(({ line, column }) => line !== null && column > 0);
-  const hits = placed.filter(({ line, column }) => {
-    const at = source.startOf(line ?? 0) + column - 1;
-    return (
-      at < source.startOf((line ?? 0) + 1) && /^(?!\w\w).?\S$/s.test(source.code.slice(Math.max(at - 1, 0), at + 1))
-    );
-  });
-  return hits.length >= LEAST_FIT * placed.length;
+const HEADER_LENGTH = 80;
+const BODY_LENGTH = 160;
+/** Stands between a loop's header and its body, and nowhere else: `condense` leaves no space before a brace. */
+const BODY_MARK = ' {';
+
+/** The same text however it is laid out. What is cut off still counts, through a hash. */
+function condense(index: SourceIndex, span: Span, length: number): string {
+  const code = index
+    .code(span)
+    .replace(/\s+/g, ' ')
+    .replace(/(?<!\w) | (?!\w)/g, '')
+    .replace(/,(?=[)\]}])/g, '');
+  return code.length <= length ? code : `${code.slice(0, length)}…${index.fingerprint(span).slice(0, 6)}`;
 }
 
-/**
- * Reads the code of the sites of both builds. Outside a capture, a text counts only if it fits the positions and
- * differs from the other side's: if both names lead to one file, it has been edited since one of the builds, or says
- * nothing that the positions do not.
- */
-export function siteCode(sides: [Side, Side], sites: [Site[], Site[]]): CodeOf {
-  const byFile = sites.map((own) => groupBy(own, (site) => site.file));
-  const files = pairFiles(byFile[0].keys(), byFile[1].keys());
-  const partners = [files, new Map([...files].map(([old, now]) => [now, old]))];
-  const readers = sides.map((side, n) => {
-    const read = codeReader(side);
-    return memo((file: string): SourceCode | null => {
-      if (side.isCapture) return read(file);
-      const partner = partners[n].get(file);
-      if (partner !== undefined && sides[1 - n].textOf(partner) === side.textOf(file)) return null;
-      const source = read(file);
-      return source && fits(source, byFile[n].get(file) ?? []) ? source : null;
-    });
-  });
-  const old = new Set(sites[0]);
-  return (site) => {
-    const source = site.line === null ? null : readers[old.has(site) ? 0 : 1](site.file);
-    if (!source || site.line === null) return null;
-    return normalizeCode(site.topic === 'loop' ? source.loopAt(site.line, site.column) : source.codeOn(site.line));
+function loopCode(index: SourceIndex, { header, body }: SourceLoop): string {
+  const braces = Number(index.code({ start: body.start, end: body.start + 1 }) === '{');
+  const inside = { start: body.start + braces, end: body.end - braces };
+  return `${condense(index, header, HEADER_LENGTH)}${BODY_MARK}${condense(index, inside, BODY_LENGTH)}}`;
+}
+
+export const codeOnLine = (index: SourceIndex, line: number): string =>
+  condense(index, index.lineRange(line), HEADER_LENGTH);
+
+/** Such as `for(int i=0;i<n;i++) {a[i]*=3;}`. A loop in a macro or a library has the code of the call that holds it. */
+export function codeOfLoop(index: SourceIndex, line: number, column: number): string {
+  const [loop] = index.loopsAt(line, column);
+  const offset = index.lineRange(line).start + column - 1;
+  const isInBody = loop && column > 0 && offset >= loop.body.start && offset < loop.body.end;
+  if (loop && !isInBody) return loopCode(index, loop);
+  const call = index.callAt(line, column);
+  if (call && !(loop && call.range.start < loop.range.start)) return condense(index, call.range, BODY_LENGTH);
+  return loop ? loopCode(index, loop) : codeOnLine(index, line);
+}
+
+/** Such as `clamp(in[i])`, from the callee's name on. An operator has the code of its line. */
+export function codeOfCall(index: SourceIndex, line: number, column: number): string {
+  const call = index.callAt(line, column);
+  if (!call) return codeOnLine(index, line);
+  const start = call.callee ? index.lineRange(call.line).start + call.column - 1 : call.range.start;
+  return condense(index, { start, end: call.range.end }, HEADER_LENGTH);
+}
+
+/** An element such as `a[i]` is one token, since nearly every loop has a `[`, an `i` and a `]`. */
+const TOKEN = /\w+(?:\[[^[\]]*\])?|[-+*/%&|^<>=!]+|[^\s{};]/g;
+
+/** The words and the pairs of neighbouring tokens. */
+function featuresOf(code: string): Set<string> {
+  const tokens = code.match(TOKEN) ?? [];
+  return new Set([...(code.match(/\w+/g) ?? []), ...tokens.map((token, i) => `${tokens[i - 1] ?? ''} ${token}`)]);
+}
+
+/** Mostly how much of the smaller set the larger holds, since an edit tends to add or to remove. */
+function overlap(a: Set<string>, b: Set<string>): number {
+  if (a.size === 0 || b.size === 0) return Number(a.size === b.size);
+  let shared = 0;
+  for (const feature of a) if (b.has(feature)) shared++;
+  return (0.7 * shared) / Math.min(a.size, b.size) + (0.3 * shared) / Math.max(a.size, b.size);
+}
+
+/** Most loops have much the same header, so it says little. */
+const HEADER_WEIGHT = 0.15;
+
+/** Makes a measure, from 0 to 1, of how alike two pieces of code are. */
+export function similarityMeasure(): (a: string, b: string) => number {
+  const partsOf = memo((code: string) => code.split(BODY_MARK).map(featuresOf));
+  return (a, b) => {
+    if (a === b) return 1;
+    const [x, y] = [partsOf(a), partsOf(b)];
+    const bodies = overlap(x[x.length - 1], y[y.length - 1]);
+    return x.length + y.length === 2 ? bodies : (1 - HEADER_WEIGHT) * bodies + HEADER_WEIGHT * overlap(x[0], y[0]);
   };
 }
+
+/** Code without its names, which is the same after variables are renamed. */
+export const shapeOf = (code: string): string => code.replace(/\b[a-z_]\w*/gi, '_');

@@ -1,26 +1,32 @@
 import type { Topic, Verdict } from '../../model/finding.ts';
 
-/** A finding as matching sees it. One that comes from a baseline has no place and no cause. */
+/** A finding as matching sees it. It is known by its code or, failing that, by its place. */
 export interface Site {
   /** Its number on its own side. */
   index: number;
   topic: Topic;
   verdict: Verdict;
   file: string;
+  /** Gives its code, which can take a parse. Null unless the source is known as it was compiled. */
+  readCode: (() => string) | null;
+  /** Null where the code is known, so that a build and its baseline are matched alike. */
   line: number | null;
   column: number;
   /** The function in which it is written, by a name that holds no hash. */
   scope: string;
   /** The line on which that function is defined, if known. */
   scopeLine: number | null;
-  /** What tells it from others of its topic: the callee of a call, the cause of a miss; empty for a loop. */
+  /** What tells it from others of its topic: the callee of a direct call; otherwise empty. */
   subject: string;
   /** The name of its main reason. */
   cause: string;
 }
 
-/** A site's normalized code, or null unless its source is known to be as it was compiled. */
-export type CodeOf = (site: Site) => string | null;
+export const NO_PLACE = { line: null, column: 0, scopeLine: null, cause: '' };
+
+export const isLoop = (site: Site): boolean => site.topic === 'loop';
+export const hasCode = (site: Site): boolean => site.readCode !== null;
+export const codeOf = (site: Site): string => site.readCode?.() ?? '';
 
 const STANDING: Record<Verdict, number> = {
   vectorized: 2,

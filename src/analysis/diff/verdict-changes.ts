@@ -9,7 +9,7 @@ import { compareText } from '../words.ts';
 import { matchSites } from './match.ts';
 import type { Side } from './side.ts';
 import { silencedSites } from './silenced.ts';
-import { type CodeOf, type Site, standingOf } from './site.ts';
+import { type Site, standingOf } from './site.ts';
 
 const SILENT: Reason = {
   name: 'NoRemark',
@@ -22,6 +22,8 @@ const SILENT: Reason = {
 export interface Match {
   before: Site | null;
   after: FindingRecord | null;
+  /** The site of `after`, where there is no old one. */
+  added?: Site;
   /** Whether `after` stands in for a finding that the new build lacks. */
   isSilenced?: boolean;
 }
@@ -33,14 +35,14 @@ export function kindOfChange({ before, after }: Match): ChangeKind | 'unchanged'
   return gain < 0 ? 'regressed' : gain > 0 ? 'improved' : before.verdict === after.verdict ? 'unchanged' : 'changed';
 }
 
-/** A match for every site of both sides. */
-export function matchAll(old: Site[], now: Side, sites: Site[], codeOf?: CodeOf): Match[] {
-  const { pairs, before, after } = matchSites(old, sites, codeOf);
-  const silenced = silencedSites(before, now, sites);
+/** A match for every site of both sides. Silence says nothing where the optimizer has changed. */
+export function matchAll(old: Site[], now: Side, sites: Site[], oldOptimizer = now.optimizer): Match[] {
+  const { pairs, before, after } = matchSites(old, sites);
+  const silenced = silencedSites(oldOptimizer === now.optimizer ? before : [], now, sites);
   return [
     ...Array.from(pairs, ([site, { index }]) => ({ before: site, after: now.records[index] })),
     ...before.map((site) => ({ before: site, after: silenced.get(site) ?? null, isSilenced: silenced.has(site) })),
-    ...after.map(({ index }) => ({ before: null, after: now.records[index] })),
+    ...after.map((site) => ({ before: null, after: now.records[site.index], added: site })),
   ];
 }
 

@@ -88,6 +88,60 @@ describe('expectations', () => {
     ]);
   });
 
+  test.each([
+    [
+      'c++',
+      `#include <vector>
+struct Pair { int x; ~Pair(); };
+struct Shape { virtual int area(int); };
+struct Meters { int x; __attribute__((noinline)) operator int() const { return x * x + 5; } };
+__attribute__((noinline)) int operator*(const Pair &a, int b) { return a.x * b + 3; }
+__attribute__((noinline)) int cube(int x) { return x * x * x; }
+#define CUBE(x) cube(x)
+static int next(int x) { return x + 1; }
+int all(Pair &pair, Shape &shape, Meters meters, int (*pointer)(int), std::vector<int> &v, int n) {
+  auto square = [](int y) __attribute__((noinline)) { return y * y + 3; };
+  n += pair * next(n); // fails
+  n += CUBE(next(n)); // fails
+  n += square(next(n)); // fails
+  n += shape.area(next(n)); // fails
+  n += pointer(next(n)); // fails
+  n += next(meters); // fails
+  n += next(Pair{n}.x); // holds
+  v.push_back(next(n)); // holds
+  return n;
+}
+`,
+    ],
+    [
+      'rust',
+      `pub struct Wide(pub u32);
+impl std::ops::Mul<u32> for &Wide {
+    type Output = u32;
+    #[inline(never)]
+    fn mul(self, by: u32) -> u32 { self.0 * by + 3 }
+}
+#[inline(never)]
+fn cube(x: u32) -> u32 { x * x * x }
+macro_rules! cubed { ($x:expr) => { cube($x) }; }
+fn next(x: u32) -> u32 { x * 7 + 1 }
+#[inline(never)]
+pub fn all(wide: &Wide, dynamic: &dyn Fn(u32) -> u32, v: &mut Vec<u32>, mut n: u32) -> u32 {
+    n ^= wide * next(n); // fails
+    n ^= cubed!(next(n)); // fails
+    n ^= dynamic(next(n)); // fails
+    n ^= next(v[n as usize]); // holds
+    v.push(next(n)); // holds
+    n
+}
+`,
+    ],
+  ])('in %s, operators, macros, lambdas and indirect calls count, but not what the compiler adds', (name, source) => {
+    const failing = source.split('\n').flatMap((line, i) => (line.endsWith('// fails') ? `unmet ${i + 1}` : []));
+    const folder = built(LANGUAGES[name], source.replace(/\/\/ (fails|holds)/g, '// optlens: expect inlined'));
+    expect(failures(folder).map(({ kind, line }) => `${kind} ${line}`)).toEqual(failing);
+  });
+
   test('a call that is left to link time does not count as inlined', () => {
     const folder = scratch({
       'a.c': 'int far(int);\nint f(int n) {\n  return far(n) + 1; // optlens: expect inlined\n}\n',
@@ -157,7 +211,7 @@ describe('a baseline', () => {
     });
     expect(check(folder, update).status).toBe(0);
     expect(readFileSync(join(folder, 'optlens.json'), 'utf8')).toBe(
-      text.replace('vectorized x3', 'vectorized x2, not-vectorized'),
+      text.replace(/"(vectorized: [^"]*7\*c\[i\];)/, '"not-$1opaque();'),
     );
   });
 
@@ -176,7 +230,7 @@ describe('a baseline', () => {
 
     expect(check(folder, [remarks, '--baseline', '.']).stderr).toContain('. is a folder');
 
-    const files = { 'package.json': '{"version": 1}', 'newer.json': '{"format": "optlens-baseline", "version": 2}' };
+    const files = { 'package.json': '{"version": 1}', 'newer.json': '{"format": "optlens-baseline", "version": 3}' };
     writeFiles(folder, files);
     for (const [name, content] of Object.entries(files)) {
       expect(check(folder, [remarks, '--baseline', name, '--update']).status).toBe(2);

@@ -58,6 +58,8 @@ async function runCheck(paths: string[], flags: Flags): Promise<void> {
   if (!checked.passed) process.exitCode = EXIT_REGRESSION;
   const context = sarifContext(build);
   await print(CHECK_WRITERS[format](checked, context));
+  if (checked.baseline?.version === 1)
+    printNote(`${baseline} is of version 1, which knows loops by their order alone. --update adds their code.`);
   if (process.env.GITHUB_ACTIONS !== 'true') return;
   const annotations = checked.failures.map((failure) => annotation(failure, context.pathOf)).join('');
   // The runner reads both streams, and stdout may be meant for another program.
