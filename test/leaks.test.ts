@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { build } from './support/capture.ts';
@@ -63,6 +64,11 @@ describe.each([
         expect(stdout).not.toMatch(/PLANTED\\?_HOME/);
       }
     }
+  });
+
+  test('nor does a baseline, or where the project lies', () => {
+    printed('check', '--baseline', 'b.json', '--update', '--external');
+    expect(readFileSync(join(cwd, 'b.json'), 'utf8').match(/.*PLANTED.*/g)).toBeNull();
   });
 
   test('SARIF takes no outside file for one of the repository', () => {

@@ -43,3 +43,18 @@ test('a database of version 1 answers with its remarks and findings', () => {
   const query = `SELECT (SELECT sum(count) FROM remarks) AS total, verdict FROM findings WHERE line = 9 AND topic = 'loop'`;
   expect(optlensJson(['sql', query, 'c.sqlite'], { cwd })).toEqual([{ total: 29, verdict: 'not-vectorized' }]);
 });
+
+test('a baseline of version 2 knows its loops by their code', () => {
+  const baseline = join(repository, 'test/fixtures/stored-v2/baseline.json');
+  expect(optlensJson(['check', stored('c'), '--baseline', baseline]).baseline).toMatchObject({ added: 0, removed: 0 });
+  const source = readFileSync(stored('c/sources/d91f22855e7d-mix.c'), 'utf8').replace(
+    /^ +for .*/m,
+    (head) => `  for (int k = 0; k < n; k++) a[k] ^= 9;\n  void opaque(void);\n${head.replace('i++', 'i++, opaque()')}`,
+  );
+  const cwd = scratch({ 'mix.c': source });
+  build(cwd, ['mix.c'], { CC: 'clang-22' });
+  expect(optlens(['check', '--baseline', baseline, '--format', 'gnu'], { cwd })).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/^mix.c:6:3: .*not vectorized.*\n$/),
+  });
+});

@@ -3,6 +3,7 @@ import { formatBaseline, isBaseline, parseBaseline, refuseNewerBaseline } from '
 import { EXPECTATION_FORMS, MENTION, parseExpectations } from '../analysis/check/expectations.ts';
 import { type ExpectingFile, judgeExpectation } from '../analysis/check/judge.ts';
 import { baselineSites, inStableOrder, judgeBaseline } from '../analysis/check/regressions.ts';
+import { macroFinder } from '../analysis/check/rust-macros.ts';
 import { describeDamage } from '../analysis/damage.ts';
 import { sourceAt } from '../analysis/describe.ts';
 import { adviceOf } from '../analysis/findings/advice-of.ts';
@@ -14,6 +15,7 @@ import { compareText } from '../analysis/words.ts';
 import { type ProjectSource, projectSources } from '../load/project-sources.ts';
 import type { Build } from '../model/build.ts';
 import type { Checked, Failure } from '../model/check.ts';
+import { memo } from '../model/memo.ts';
 import { groupBy } from '../model/multimap.ts';
 import { UserError } from '../model/user-error.ts';
 import { writeOutput } from '../output/output-file.ts';
@@ -47,6 +49,8 @@ function refuseUnsound({ skipped, captures }: Build): void {
 function judgeSources(build: Build, sources: ProjectSource[]): Failure[][] {
   const { pools } = build.remarks;
   const byFile = groupBy(findingRecords(build), ({ location }) => sourceAt(build, location)?.name);
+  const byLine = memo((file: string) => groupBy(byFile.get(file) ?? [], ({ location }) => pools.lineAt(location)));
+  const macrosIn = macroFinder(build);
   const linesOf = sourceLines(build);
   return sources.flatMap(({ name, language, isBuilt, read, isNewer }) => {
     const bytes = read();
@@ -58,14 +62,21 @@ function judgeSources(build: Build, sources: ProjectSource[]): Failure[][] {
     if (expectations.length > 0 && isBuilt && isNewer()) {
       throw new UserError(`the remarks are older than the sources: ${name} has changed. Compile again.`);
     }
-    const byLine = groupBy(byFile.get(name) ?? [], ({ location }) => pools.lineAt(location));
-    const findingsOn: ExpectingFile['findingsOn'] = (topic, first, last) =>
-      Array.from({ length: last - first + 1 }, (_, i) => byLine.get(first + i) ?? [])
+    const findingsOn: ExpectingFile['findingsOn'] = (topic, first, last, file = name) =>
+      Array.from({ length: last - first + 1 }, (_, i) => byLine(file).get(first + i) ?? [])
         .flat()
         .filter((record) => record.topic === topic)
         .map((record) => describeFinding(build, record, adviceOf(build, record, linesOf)));
     return expectations.map((expectation) =>
-      judgeExpectation(expectation, { name, language, index, isBuilt, hasAssembly: build.code !== null, findingsOn }),
+      judgeExpectation(expectation, {
+        name,
+        language,
+        index,
+        isBuilt,
+        hasAssembly: build.code !== null,
+        findingsOn,
+        macrosIn,
+      }),
     );
   });
 }

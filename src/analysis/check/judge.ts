@@ -3,6 +3,7 @@ import type { Finding } from '../../model/finding.ts';
 import type { Language } from '../../model/source-file.ts';
 import type { SourceIndex } from '../../model/source-index.ts';
 import { EXPECTATION_FORMS, type Expectation } from './expectations.ts';
+import type { MacroArm } from './rust-macros.ts';
 
 export interface ExpectingFile {
   name: string;
@@ -10,8 +11,9 @@ export interface ExpectingFile {
   index: SourceIndex;
   isBuilt: boolean;
   hasAssembly: boolean;
-  /** The findings of a topic on these lines. */
-  findingsOn(topic: 'loop' | 'call', first: number, last: number): Finding[];
+  /** The findings of a topic on these lines, by default of this file. */
+  findingsOn(topic: 'loop' | 'call', first: number, last: number, file?: string): Finding[];
+  macrosIn(code: string): MacroArm[];
 }
 
 /** `ns::Type<T>::name<U>(int) const` as `name`. */
@@ -46,11 +48,14 @@ function loopsOf({ header, loop }: Expectation, file: ExpectingFile): Finding[] 
   return (isInBody ? file.findingsOn('loop', loop.line, loop.range.endLine) : loops).filter((each) => !isOuter(each));
 }
 
-function callsOf({ callee, header }: Expectation, { index, language, findingsOn }: ExpectingFile): Finding[] {
-  const calls = findingsOn('call', header.line, header.endLine);
-  if (callee) return calls.filter((call) => lastName(call.callee ?? '') === lastName(callee));
-  if (calls.length === 0) return calls;
+function callsOf({ callee, header }: Expectation, { index, language, findingsOn, macrosIn }: ExpectingFile): Finding[] {
   const code = index.code({ start: index.lineRange(header.line).start, end: index.lineRange(header.endLine).end });
+  const arms = language === 'rust' ? macrosIn(code) : [];
+  const calls = [
+    ...findingsOn('call', header.line, header.endLine),
+    ...arms.flatMap(({ file, arm }) => findingsOn('call', arm.body.line, arm.body.endLine, file)),
+  ];
+  if (callee) return calls.filter((call) => lastName(call.callee ?? '') === lastName(callee));
   const words = new Set(code.match(/\w+/g));
   const written = calls.filter(({ callee }) => !callee || words.has(lastName(callee)) || !isImplicit(callee, language));
   return written.length > 0 ? written : calls;
@@ -84,7 +89,7 @@ export function judgeExpectation(expectation: Expectation, file: ExpectingFile):
     .map((finding) => ({
       kind: 'unmet',
       message: `expected ${expected}, but found: ${finding.headline}`,
-      file: file.name,
+      file: finding.file,
       line: finding.line,
       column: finding.column,
       expected,
