@@ -27,6 +27,8 @@ const TEST_PACKAGES = {
   xvfb: 'xvfb-run',
   xauth: 'xauth',
   git: 'git',
+  'gcc-aarch64-linux-gnu': 'aarch64-linux-gnu-gcc',
+  dwz: 'dwz',
   'linux-perf': 'perf',
   valgrind: 'valgrind',
 };

@@ -3,7 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { repository } from './support/files.ts';
 
-const BELOW_THE_API = ['model', 'system', 'formats', 'analysis', 'load', 'toolchain', 'output'];
+const BELOW_THE_API = ['model', 'system', 'formats', 'analysis', 'binary', 'load', 'toolchain', 'output'];
 
 /** The table in docs/architecture.md. */
 const MAY_IMPORT = {
@@ -11,8 +11,9 @@ const MAY_IMPORT = {
   analysis: ['model'],
   formats: ['model'],
   system: ['model'],
-  load: ['model', 'system', 'formats', 'analysis'],
-  toolchain: ['model', 'system', 'formats', 'analysis'],
+  binary: ['model', 'system', 'formats'],
+  load: ['model', 'system', 'formats', 'analysis', 'binary'],
+  toolchain: ['model', 'system', 'formats', 'analysis', 'binary'],
   output: ['model', 'system', 'formats', 'analysis'],
   api: BELOW_THE_API,
   'index.ts': ['api'],

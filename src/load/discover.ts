@@ -10,7 +10,8 @@ import { METADATA_FILE, pointersIn } from './companions.ts';
 export const STDIN = '-';
 
 /** Every name that compilers and linkers give remark files. A file named on the command line can have any name. */
-const REMARK_FILE = /[.-]opt(\.ld)?\.(yaml|bitstream)|\.thin\.\d+\.(yaml|bitstream|$)|\.opt-record\.json(\.gz)?$/;
+export const REMARK_FILE =
+  /[.-]opt(\.ld)?\.(yaml|bitstream)|\.thin\.\d+\.(yaml|bitstream|$)|\.opt-record\.json(\.gz)?$/;
 /** dsymutil names the files in it after the binary. */
 const DSYM_REMARKS = /\.dSYM[\\/]Contents[\\/]Resources[\\/]Remarks$/;
 const LINK_TIME_FILE = /opt\.ld\.|\.thin\.\d+\.|\.lto\.opt\.|\.ltrans\d*\./;
@@ -25,6 +26,8 @@ export interface InputFile {
   size: number | null;
   unit: Unit | null;
   linkTime: boolean;
+  /** Whether the user named it, as opposed to a folder that holds it. */
+  isNamed?: boolean;
 }
 
 export interface Inputs {
@@ -56,7 +59,8 @@ export function discover(paths: readonly string[]): Inputs {
       else if (stats.isFile() && MONO_FILE.test(path)) inputs.monoFiles.push(path);
       else if (!stats.isFile()) {
         if (isNamed) addFile(path, null, unit);
-      } else if (isWorthReading(path, unit, isNamed)) identities.set(addFile(path, stats.size, unit), identity);
+      } else if (isWorthReading(path, unit, isNamed))
+        identities.set(addFile(path, stats.size, unit, isNamed), identity);
     } catch (error) {
       if (!isSystemError(error)) throw error;
       if (isNamed) throw new UserError(`cannot read ${path}: ${systemReason(error)}`);
@@ -64,8 +68,8 @@ export function discover(paths: readonly string[]): Inputs {
     }
   }
 
-  function addFile(path: string, size: number | null, unit: Unit | null): InputFile {
-    const file = { path, size, unit, linkTime: isLinkTime(path) };
+  function addFile(path: string, size: number | null, unit: Unit | null, isNamed = false): InputFile {
+    const file = { path, size, unit, linkTime: isLinkTime(path), isNamed };
     inputs.files.push(file);
     return file;
   }

@@ -27,8 +27,8 @@ export function loadCode(
   pools: Pools,
   planOf: (file: InputFile) => SearchPlan,
   progress?: Progress,
+  code = new MachineCode(),
 ): { code: MachineCode; skipped: Damage[] } {
-  const code = new MachineCode();
   const skipped: Damage[] = [];
   const resolverFor = memo((plan: SearchPlan) => fileResolver(pools, plan));
   const read = (file: InputFile): CodeImage | string => {

@@ -3,18 +3,18 @@ import { describeDamage } from '../analysis/damage.ts';
 import { attributeRemarks } from '../analysis/remarks/attribution.ts';
 import type { Build, RemarkFile } from '../model/build.ts';
 import { asIds } from '../model/ids.ts';
-import type { Unit } from '../model/manifest.ts';
 import { memoPerObject } from '../model/memo.ts';
 import type { Damage } from '../model/remark.ts';
 import type { SourceFile } from '../model/source-file.ts';
 import { UserError } from '../model/user-error.ts';
+import { type CodeOptions, loadMachineCode, sortInputs } from './code-inputs.ts';
 import { demangle } from './demangler.ts';
 import type { InputFile } from './discover.ts';
 import { capturedAssembly, loadCode } from './load-code.ts';
 import { readTasks } from './read-parallel.ts';
 import { lastCompiledAt } from './remark-age.ts';
 import { SourceCatalog } from './source-catalog.ts';
-import { type LoadOptions, survey } from './survey.ts';
+import { survey } from './survey.ts';
 import type { TaskResult } from './task-runner.ts';
 import { splitIntoTasks, TASK_BYTES, type Task } from './tasks.ts';
 
@@ -25,17 +25,14 @@ const TASKS_TO_TAKE_EVERY_CORE = 32;
 const MAX_DEFAULT_JOBS = 8;
 /** A checkout or a copy writes sources and remarks in any order, within about this long. */
 const COPYING_MS = 2000;
-const ASSEMBLY_FILE = /\.(s|asm)$/i;
 
-export interface BuildOptions extends LoadOptions {
-  /** Whether to read the captures' assembly, which also leads remarks in library code to the user's line. By default, yes. */
-  code?: boolean | ((unit: Unit) => boolean);
+export interface BuildOptions extends CodeOptions {
   /** Whether to start the source parser, which findings need. By default, yes. */
   syntax?: boolean;
 }
 
 /**
- * Reads any mix of captures, folders, remark files and `.s` files (`-` is standard input).
+ * Reads any mix of captures, folders, remark files, binaries and `.s` files (`-` is standard input).
  * With no paths, reads the current project's capture.
  */
 export async function load(
@@ -43,17 +40,10 @@ export async function load(
   options: BuildOptions = {},
   taskBytes = TASK_BYTES,
 ): Promise<Build> {
-  const { files: inputs, captures, monoFiles, skipped: unopened, rules, planOf } = survey(paths, options);
-  const files = inputs.filter(({ path }) => !ASSEMBLY_FILE.test(path));
-  const assembly =
-    options.code === false
-      ? []
-      : [
-          ...capturedAssembly(captures, (unit) =>
-            typeof options.code !== 'function' || options.code(unit) ? unit.assembly : null,
-          ),
-          ...inputs.filter(({ path }) => ASSEMBLY_FILE.test(path)),
-        ];
+  const inputs = survey(paths, options);
+  const { captures, monoFiles, rules, planOf } = inputs;
+  const sorted = await sortInputs(inputs, options);
+  const files = sorted.remarkFiles;
   const threads = threadCount(files, options.jobs, taskBytes);
   const tasks = splitIntoTasks(files, planOf, taskBytes);
   const [indexSource, { remarks, results }] = await Promise.all([
@@ -62,15 +52,20 @@ export async function load(
   ]);
 
   const byFile = resultsByFile(files, tasks, results);
-  const { code, skipped: unread } = loadCode(assembly, remarks.pools, planOf, options.progress);
+  const { code, skipped: unread } = await loadMachineCode(inputs, sorted, remarks.pools, options);
   const markedFiles = options.code === false ? [] : capturedAssembly(captures, (unit) => unit.markedAssembly);
   const marked = loadCode(markedFiles, remarks.pools, planOf);
-  const skipped = [...unopened, ...byFile.flatMap(damageIn), ...unread, ...marked.skipped];
+  const skipped = [...inputs.skipped, ...sorted.skipped, ...byFile.flatMap(damageIn), ...unread, ...marked.skipped];
   if (remarks.length === 0 && code.files.length === 0 && skipped.length > 0)
     throw new UserError(`nothing readable: ${describeDamage(skipped[0])}`);
-  const catalog = new SourceCatalog(remarks.pools, rules);
+  const catalog = new SourceCatalog(remarks.pools, { ...rules, hasBinaries: sorted.binaries.length > 0 });
   catalog.update();
   catalog.reviewGuess();
+  const [bare] = options.needsLines === false || rules.external || remarks.length > 0 ? [] : sorted.binaries;
+  if (bare && ![...catalog.sources.values()].some(({ owner }) => owner === 'user'))
+    throw new UserError(
+      `${bare.file.path} has line tables only for library code. Compile yours with -g (in Cargo, debug = 1), or name its folder with --source-dir.`,
+    );
   const build: Build = {
     remarks,
     sources: catalog.sources,
@@ -82,7 +77,9 @@ export async function load(
     markedCode: marked.code.files.length > 0 ? marked.code : null,
     roots: rules.roots,
     skipped,
-    editedSources: catalog.savedAfter(lastCompiledAt(files) + COPYING_MS),
+    editedSources: catalog.savedAfter(
+      lastCompiledAt([...files, ...sorted.binaries.map(({ file }) => file)]) + COPYING_MS,
+    ),
     readSource: (source) => catalog.read(source),
     indexSource: (bytes, language) => indexSource?.(bytes, language) ?? null,
     sourceIndex: memoPerObject((source: SourceFile) => {

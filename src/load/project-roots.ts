@@ -7,6 +7,9 @@ import { ancestors } from '../system/paths.ts';
 const PROJECT_FILES = ['Cargo.toml', 'CMakeLists.txt', 'meson.build', 'configure', 'Makefile'];
 const BUILD_FOLDER = /^(_?build|out|obj|cmake-build|debug|release)/i;
 
+export const isProject = (folder: string): boolean =>
+  ['.git', 'CMakeCache.txt', ...PROJECT_FILES].some((name) => existsSync(join(folder, name)));
+
 export function namedRoots(folders: readonly string[]): string[] {
   return folders.map((folder) => {
     if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {

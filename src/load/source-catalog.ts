@@ -20,6 +20,8 @@ export interface SourceRules {
   /** Whether toolchain and dependency sources may be shown. */
   external: boolean;
   sysroot?: string;
+  /** A binary also names the sources of the C runtime and of static libraries, which are not on this machine. */
+  hasBinaries?: boolean;
 }
 
 const TRANSLATION_UNIT = /\.(c|cc|cpp|cxx|c\+\+)$/i;
@@ -92,7 +94,9 @@ export class SourceCatalog {
     const real = copy ? realFile(copy) : this.realPath(path);
     const isOutsideRoots = !root && !place && this.isUsersOutsideRoots(path, real);
     const isUsers = root !== undefined || isOutsideRoots;
-    const owner: Owner = isUsers ? 'user' : (place?.owner ?? (real || rules.captures.length > 0 ? 'other' : 'user'));
+    const owner: Owner = isUsers
+      ? 'user'
+      : (place?.owner ?? (real || rules.captures.length > 0 || rules.hasBinaries ? 'other' : 'user'));
     const language = languageOf(real && !copy ? real : path) ?? captured?.source.language;
     const isAllowed = isUsers
       ? copy !== undefined || (real === path && (isOutsideRoots || rules.trustedRoots.some(holds)))

@@ -1,13 +1,15 @@
 import { realpathSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { memo } from '../model/memo.ts';
 import { UserError } from '../model/user-error.ts';
 import { pathWithin } from '../system/paths.ts';
 import type { Progress } from '../system/progress.ts';
+import { binaryContents } from './binary-inputs.ts';
 import { projectCapture } from './capture.ts';
 import { discover, homeOf, type InputFile, type Inputs, STDIN } from './discover.ts';
 import type { SearchPlan } from './locate.ts';
 import { crateOfRemarks, dependencyFolders } from './locked-crates.ts';
-import { cmakeRoots, namedRoots, projectRoots } from './project-roots.ts';
+import { cmakeRoots, isProject, namedRoots, projectRoots } from './project-roots.ts';
 import type { SourceRules } from './source-catalog.ts';
 
 export interface LoadOptions {
@@ -49,7 +51,10 @@ export function survey(paths: readonly string[], options: LoadOptions): Survey {
   const isGuess = named.length === 0 && files.some((file) => !file.unit);
   const inputFolders = paths.filter((path) => path !== STDIN && statSync(path).isDirectory());
   const guessed = isGuess
-    ? [...inputFolders.flatMap((folder) => cmakeRoots(realpathSync.native(folder))), ...projectRoots(workingDirectory)]
+    ? [
+        ...inputFolders.flatMap((folder) => cmakeRoots(realpathSync.native(folder))),
+        ...rootsAround(files, workingDirectory),
+      ]
     : [];
   const trustedRoots = [...named, ...guessed];
   const roots = [...new Set([...named, ...captured, ...guessed])];
@@ -70,4 +75,16 @@ export function survey(paths: readonly string[], options: LoadOptions): Survey {
     rules: { roots, trustedRoots, isGuess, captures, external: options.external ?? false, sysroot: options.sysroot },
     planOf,
   };
+}
+
+/** The projects that the named binaries lie in, and the one around the working directory. */
+function rootsAround(files: readonly InputFile[], workingDirectory: string): string[] {
+  const here = projectRoots(workingDirectory);
+  const elsewhere = files
+    .filter(binaryContents)
+    .map(({ path }) => dirname(realpathSync.native(path)))
+    .filter((folder) => pathWithin(here[0], folder) === null || !isProject(here[0]))
+    .flatMap(projectRoots)
+    .filter(isProject);
+  return [...elsewhere, ...here];
 }

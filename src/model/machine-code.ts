@@ -1,3 +1,4 @@
+import type { BinaryFacts } from './binary-image.ts';
 import type { BlockGraph } from './block-graph.ts';
 import { type Ids, type LocationId, NO_LOCATION, type StringId } from './ids.ts';
 import type { Dialect } from './instructions/dialect.ts';
@@ -127,6 +128,8 @@ export interface CodeImage {
   frames: Ids<FrameId>;
   /** By instruction; null for an assembly file. */
   addresses: Float64Array | null;
+  /** Null for an assembly file. */
+  binary: BinaryFacts | null;
   instructions: Instructions;
   blocks: BlockGraph;
 }

@@ -49,6 +49,8 @@ export interface Binary {
   path: string;
   /** The units whose code it holds, as positions in `Manifest.units`. */
   units: number[];
+  /** Its machine code, relative to the capture; null if it could not be read. */
+  code: string | null;
   /** What the linker recorded during LTO, relative to the capture. */
   remarks: string[];
 }

@@ -47,7 +47,7 @@ export interface CompileOptions {
 }
 
 /** A binary in the work folder. Its `path` and `remarks` are absolute. */
-export interface CompiledBinary extends Omit<Binary, 'units'> {
+export interface CompiledBinary extends Omit<Binary, 'units' | 'code'> {
   units: CompiledUnit[];
 }
 

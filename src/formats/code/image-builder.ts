@@ -119,6 +119,7 @@ export class ImageBuilder {
       markers: [],
       frames: asIds(new Int32Array(this.length)),
       addresses,
+      binary: null,
       instructions: this.list.finish(),
       blocks: new BlockGraph(none, none, none),
     };

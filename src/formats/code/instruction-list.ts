@@ -11,6 +11,8 @@ const KEPT_PREFIX = /^(lock|rep(n?[ez])?)$/;
 /** These only pad it, or choose among its encodings. */
 const DROPPED_PREFIX = /^(notrack|bnd|data16|addr32|rex(64|\.\w+)?|[cdes]s|x(acquire|release)|\{\w+\})$/;
 
+export const isPrefix = (word: string): boolean => KEPT_PREFIX.test(word) || DROPPED_PREFIX.test(word);
+
 /** Gathers the text of instructions into columns. */
 export class InstructionList {
   private readonly words = new StringTable();

@@ -15,7 +15,7 @@ const DISCARDED = -1;
 /** Row 0 of each table stands for none. Names and files are ids of strings. */
 export interface ScopeTables {
   /** A function of the source, with its linkage name if recorded, and where it is declared. */
-  subprograms: Columns<'name' | 'file' | 'line'>;
+  subprograms: Columns<'name' | 'file' | 'line' | 'sourceName'>;
   /** A machine function, whose parent is 0, or a call that was inlined at this place in its parent. */
   scopes: Columns<'parent' | 'subprogram' | 'file' | 'line' | 'column'>;
 }
@@ -29,7 +29,7 @@ export interface CodeSpace {
 /** Gathers the functions and inlined calls that DWARF describes, with the addresses that each covers. */
 export class Scopes {
   isDamaged = false;
-  private readonly subprograms = new Rows(['name', 'file', 'line']);
+  private readonly subprograms = new Rows(['name', 'file', 'line', 'sourceName']);
   private readonly scopes = new Rows(['parent', 'subprogram', 'file', 'line', 'column']);
   private readonly ranges = new Rows(['start', 'end', 'scope']);
   private readonly byOffset = memo((_: DebugInfo) => new Map<number, number>());
@@ -122,7 +122,7 @@ export class Scopes {
     unit.ranges(entry, this.cover);
     if (parent === 0) {
       if (this.ranges.length === rangesBefore) return DISCARDED;
-      return this.scopes.add(0, this.subprogramAt(unit.info, offset), 0, 0, 0);
+      return this.scopes.add(0, this.addSubprogram(unit.info, offset, true), 0, 0, 0);
     }
     const callee = entry.has(AT.origin) ? this.subprogramAt(unit.originInfo(entry), unit.originOffset(entry)) : 0;
     const file = entry.has(AT.file) ? this.pathOf(unit, entry.values[AT.file]) : EMPTY_STRING;
@@ -134,14 +134,14 @@ export class Scopes {
     const known = this.byOffset(info);
     let subprogram = known.get(offset);
     if (subprogram === undefined) {
-      subprogram = this.addSubprogram(info, offset);
+      subprogram = this.addSubprogram(info, offset, false);
       known.set(offset, subprogram);
     }
     return subprogram;
   }
 
   /** Each attribute comes from the first entry along the origins that has it. */
-  private addSubprogram(first: DebugInfo, firstOffset: number): number {
+  private addSubprogram(first: DebugInfo, firstOffset: number, keepsSourceName: boolean): number {
     const { origin: entry } = this;
     let linkageName: Uint8Array | undefined;
     let plainName: Uint8Array | undefined;
@@ -152,13 +152,19 @@ export class Scopes {
       const unit: Unit | undefined = info.unitAround(offset);
       if (!unit?.readEntry(offset, entry)) break;
       if (entry.has(AT.linkageName)) linkageName ??= unit.stringOf(entry, AT.linkageName);
-      else if (!linkageName && entry.has(AT.name)) plainName ??= unit.stringOf(entry, AT.name);
+      if (entry.has(AT.name) && (keepsSourceName || !linkageName)) plainName ??= unit.stringOf(entry, AT.name);
       if (entry.has(AT.file)) file ||= this.pathOf(unit, entry.values[AT.file]);
       line ||= entry.get(AT.line);
       info = entry.has(AT.origin) ? unit.originInfo(entry) : null;
       offset = unit.originOffset(entry);
     }
-    const name = linkageName ?? plainName;
-    return this.subprograms.add(name ? this.strings.internRange(name, 0, name.length) : EMPTY_STRING, file, line);
+    const intern = (name?: Uint8Array): StringId =>
+      name ? this.strings.internRange(name, 0, name.length) : EMPTY_STRING;
+    return this.subprograms.add(
+      intern(linkageName ?? plainName),
+      file,
+      line,
+      keepsSourceName ? intern(plainName) : EMPTY_STRING,
+    );
   }
 }

@@ -9,7 +9,7 @@ import {
   UNKNOWN_BINARY,
 } from '../../model/samples.ts';
 import { UserError } from '../../model/user-error.ts';
-import type { ReadAt } from '../mach-o.ts';
+import type { ReadAt } from '../binary/object-file.ts';
 
 /** callgrind has costs by call, not stacks. A function's cost is shared out among chains of callers this long. */
 const MAX_CALLERS = 6;

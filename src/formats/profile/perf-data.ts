@@ -1,6 +1,6 @@
 import type { Samples } from '../../model/samples.ts';
 import { UserError } from '../../model/user-error.ts';
-import type { ReadAt } from '../mach-o.ts';
+import type { ReadAt } from '../binary/object-file.ts';
 import { bitCount, u64 } from './perf-layout.ts';
 import { PerfRecords } from './perf-records.ts';
 import type { Unwinding } from './perf-stacks.ts';

@@ -1,7 +1,7 @@
 import { gunzipSync } from 'node:zlib';
 import type { Samples } from '../../model/samples.ts';
 import { UserError } from '../../model/user-error.ts';
-import type { ReadAt } from '../mach-o.ts';
+import type { ReadAt } from '../binary/object-file.ts';
 import { CallgrindReader, isCallgrind, linesIn } from './callgrind.ts';
 import { isPerfData, readPerfData } from './perf-data.ts';
 import type { Unwinding } from './perf-stacks.ts';

@@ -23,13 +23,14 @@ import { languageOf } from '../../model/source-file.ts';
 import { realFile } from '../../system/paths.ts';
 import { replaceFile, writeWhole } from '../../system/replace-file.ts';
 import type { Compiled, CompiledBinary } from '../project.ts';
+import { readBinaryCode } from './binary-code.ts';
 import { buildFilesOf, sha256Of } from './build-files.ts';
 import { type CompiledUnit, digestOf, inputStamp, outputStamp, UNIT_STEM } from './unit-cache.ts';
 import { userFileTest } from './user-files.ts';
 
 /** Lists what optlens has put in the capture, from before it is written until after it is removed. */
 const LEDGER_NAME = 'optlens-files.txt';
-const OWN_FILE = /^(yaml|asm|mono|sources)\/[^/]*[\da-f]{12}[^/]*$/;
+const OWN_FILE = /^(yaml|asm|code|mono|sources)\/[^/]*[\da-f]{12}[^/]*$/;
 
 export interface SourceText extends CapturedSource {
   bytes: Buffer;
@@ -97,7 +98,7 @@ function placeUnit({ unit, folder, digest }: CompiledUnit, origins: Map<string, 
 }
 
 /** Like `placeUnit`. `digests` are those of the capture's units, in their order. */
-function placeBinary(binary: CompiledBinary, digests: string[], origins: Map<string, string>): Binary {
+function placeBinary(binary: CompiledBinary, digests: string[], origins: Map<string, string>): Omit<Binary, 'code'> {
   const remarks = binary.remarks.map((origin) => {
     const placed = `yaml/${sha256Of(readFileSync(origin)).slice(0, 12)}-${shortName(origin)}`;
     origins.set(placed, origin);
@@ -136,12 +137,13 @@ export async function publish(
   );
   const units = distinct.map((unit) => placeUnit(unit, origins));
   const digests = distinct.map(({ digest }) => digest);
+  const code = await readBinaryCode(folder, compiled.binaries);
   const binaries = compiled.binaries
     .toSorted((a, b) => compareText(a.name, b.name) || compareText(a.path, b.path))
-    .map((binary) => placeBinary(binary, digests, origins));
+    .map((binary) => ({ ...placeBinary(binary, digests, origins), code: code.names.get(binary) ?? null }));
   const sources = texts.map(({ bytes: _, ...source }) => source);
   const { sourceRoots, differences, notes } = compiled;
-  const warnings = [...new Set([compiled, ...compiled.units].flatMap(({ warnings }) => warnings))];
+  const warnings = [...new Set([compiled, ...compiled.units, code].flatMap(({ warnings }) => warnings))];
   const fingerprint = digestOf(units, binaries, sources, sourceRoots);
   const manifest: Manifest = {
     version: MANIFEST_VERSION,
@@ -160,11 +162,12 @@ export async function publish(
   };
 
   const ledger = join(folder, LEDGER_NAME);
-  const current = new Set([...origins.keys(), ...sources.map(({ copy }) => copy)]);
+  const current = new Set([...origins.keys(), ...code.names.values(), ...sources.map(({ copy }) => copy)]);
   const earlier = existsSync(ledger) ? readFileSync(ledger, 'utf8').split('\n') : [];
   const obsolete = earlier.filter((name) => OWN_FILE.test(name) && !current.has(name));
   await writeWhole(ledger, [...current, ...obsolete].join('\n'));
   for (const [name, origin] of origins) await linkOrCopy(origin, join(folder, name));
+  for (const [name, bytes] of code.fresh) await writeWhole(join(folder, name), bytes);
   for (const { copy, bytes } of texts) {
     const path = join(folder, copy);
     if (!existsSync(path) || !readFileSync(path).equals(bytes)) await writeWhole(path, bytes);

@@ -1,0 +1,74 @@
+import type { StringId } from './ids.ts';
+import type { CodeImage, InstructionRange, MachineFunction } from './machine-code.ts';
+import { memoPerObject } from './memo.ts';
+import { countUpTo } from './sorted.ts';
+
+/** A part of the file that is loaded into memory. */
+export interface Segment {
+  offset: number;
+  address: number;
+  size: number;
+}
+
+/** A name that an instruction uses. A `slot` is the GOT's entry for it. */
+export interface Reference {
+  symbol: StringId;
+  kind: 'data' | 'function' | 'slot';
+}
+
+/** What a binary's image has beyond that of an assembly file. */
+export interface BinaryFacts {
+  /** The target's name, or else the file's. */
+  name: string;
+  /** GNU's build id or Mach-O's UUID, in hexadecimal. */
+  buildId: string | null;
+  segments: Segment[];
+  /** The size of its code, with the padding between functions and without the linker's stubs. */
+  textBytes: number;
+  /** By instruction, in bytes. */
+  sizes: Int32Array;
+  referenceOf(instruction: number): Reference | null;
+  /** DWARF's own name for a function, such as `sum<u32>`. Rust's legacy symbols leave the type arguments out. */
+  sourceNameOf(code: MachineFunction): string;
+}
+
+/** Null for an assembly file, which does not say how long an instruction is. */
+export function bytesOf({ binary }: CodeImage, { start, end }: InstructionRange): number | null {
+  if (!binary) return null;
+  let bytes = 0;
+  for (let at = start; at < end; at++) bytes += binary.sizes[at];
+  return bytes;
+}
+
+/** The runs of instructions that follow each other in memory, by address. A cold part is a run of its own. */
+const runsOf = memoPerObject(({ addresses, binary }: CodeImage) => {
+  const runs: InstructionRange[] = [];
+  if (!addresses || !binary) return { runs, starts: [] };
+  for (let at = 0; at < addresses.length; at++) {
+    if (addresses[at] === addresses[at - 1] + binary.sizes[at - 1]) runs[runs.length - 1].end++;
+    else runs.push({ start: at, end: at + 1 });
+  }
+  runs.sort((a, b) => addresses[a.start] - addresses[b.start]);
+  return { runs, starts: runs.map(({ start }) => addresses[start]) };
+});
+
+/** The instruction that holds the byte at a link-time address, or -1. */
+export function instructionAt(image: CodeImage, address: number): number {
+  const { addresses, binary } = image;
+  const { runs, starts } = runsOf(image);
+  const run = runs[countUpTo(starts, address) - 1];
+  if (!run || !addresses || !binary) return -1;
+  const at = run.start + countUpTo(addresses.subarray(run.start, run.end), address) - 1;
+  return address < addresses[at] + binary.sizes[at] ? at : -1;
+}
+
+/** The link-time address of an offset in the file, or null if that part is not loaded. */
+export function addressOfOffset(segments: readonly Segment[], offset: number): number | null {
+  const segment = segments.find((segment) => offset >= segment.offset && offset < segment.offset + segment.size);
+  return segment ? segment.address + offset - segment.offset : null;
+}
+
+const functionStarts = memoPerObject(({ functions }: CodeImage) => functions.map(({ start }) => start));
+
+export const functionAround = (image: CodeImage, instruction: number): MachineFunction | undefined =>
+  image.functions[countUpTo(functionStarts(image), instruction) - 1];

@@ -1,0 +1,30 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { binaryDigest, storedCode } from '../../binary/store.ts';
+import { isIntact } from '../../formats/binary/stored.ts';
+import type { CompiledBinary } from '../project.ts';
+
+/** The machine code of a build's binaries, as the capture is to keep it. */
+export interface BinaryCode {
+  /** Relative to the capture. A binary that could not be read has none. */
+  names: Map<CompiledBinary, string>;
+  /** By name, the files that the capture does not have yet. */
+  fresh: Map<string, Buffer>;
+  warnings: string[];
+}
+
+/** Reads only the binaries that have changed since the last build into `folder`. */
+export async function readBinaryCode(folder: string, binaries: readonly CompiledBinary[]): Promise<BinaryCode> {
+  const code: BinaryCode = { names: new Map(), fresh: new Map(), warnings: [] };
+  for (const binary of binaries) {
+    const name = `code/${(await binaryDigest(binary.path)).slice(0, 24)}.code`;
+    const isKept =
+      code.fresh.has(name) || (existsSync(join(folder, name)) && isIntact(readFileSync(join(folder, name))));
+    const stored = isKept ? null : await storedCode(binary.path);
+    if (typeof stored === 'string')
+      code.warnings.push(`The verdicts may differ from what ships, since ${binary.name} ${stored}`);
+    else if (stored) code.fresh.set(name, stored);
+    if (isKept || code.fresh.has(name)) code.names.set(binary, name);
+  }
+  return code;
+}
