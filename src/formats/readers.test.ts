@@ -67,7 +67,7 @@ describe('the content decides', () => {
     ]) {
       output('clang-22', [`--target=${target}`, '-c', fixture('src/step.c'), '-o', name], { cwd: folder });
     }
-    await expect(load([join(folder, 'elf.o')])).rejects.toThrow(/ELF file holds no remarks/);
+    await expect(load([join(folder, 'elf.o')])).rejects.toThrow(/elf.o: it has no line tables/);
     await expect(load([join(folder, 'mac.o')])).rejects.toThrow(/no remarks section/);
     expect(await total(folder)).toBe(28);
   });

@@ -1,7 +1,7 @@
-import { bitstreamMetadata, isBitstream, readBitstream } from './bitstream/reader.ts';
-import { GccReader, isGccJson } from './gcc/reader.ts';
 import { isMachO, remarkSections } from './binary/mach-o-commands.ts';
 import type { ReadAt } from './binary/object-file.ts';
+import { bitstreamMetadata, isBitstream, readBitstream } from './bitstream/reader.ts';
+import { GccReader, isGccJson } from './gcc/reader.ts';
 import type { Metadata, Surroundings } from './metadata.ts';
 import type { ChunkReader, RemarkSink } from './sink.ts';
 import { hasRemarksHeader, headerMetadata, isIndexedYaml, openIndexedYaml, readWithHeader } from './strtab.ts';

@@ -1,5 +1,6 @@
 import type { Demangle } from '../../model/build.ts';
 import { LOCAL } from '../symbols/local.ts';
+import { plainParameters } from '../symbols/readable-name.ts';
 import { symbolPath } from '../symbols/symbol-path.ts';
 
 const RUST_SYMBOL = /^_?_R|17h[\da-f]{16}E/;
@@ -26,8 +27,7 @@ export function plainName(symbol: string): string {
 export function scopeName(symbol: string, demangle: Demangle): string {
   const name = plainName(symbol);
   if (!/^_?_Z/.test(symbol) || RUST_SYMBOL.test(symbol) || name.includes(LOCAL)) return name;
-  const readable = demangle(symbol.replace(/\..*/, '')).replace(/\(anonymous namespace\)::|operator(\(\)|<+)/g, '');
-  return name + (/^[^<(]*(\(.*)/.exec(readable)?.[1] ?? '');
+  return name + plainParameters(demangle(symbol.replace(/\..*/, '')).replaceAll('(anonymous namespace)::', ''));
 }
 
 /**

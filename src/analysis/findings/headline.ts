@@ -1,30 +1,16 @@
 import type { RemarkSet } from '../../model/build.ts';
 import type { Row, StringId } from '../../model/ids.ts';
 import { argumentsOf, wordsOf } from '../remarks/arguments.ts';
+import { fitName, withoutClone, withoutParameters } from '../symbols/readable-name.ts';
 import { symbolPath } from '../symbols/symbol-path.ts';
 import { formatCount, plural } from '../words.ts';
 import type { FindingRecord } from './record.ts';
 
 const MAX_NAME_LENGTH = 70;
-const CUT_LENGTH = 160;
-/** What a compiler adds to the name of a function's clone, plain and as a demangler shows it. */
-const CLONE = /( \[clone [^\]]*\]|\.(isra|part|constprop|cold|llvm|specialized)(\.\d+)?)+$/;
 
 /** A function's name without its parameters, and without its type arguments if those make it long. */
-export function shortName({ remarks, demangle }: RemarkSet, symbol: StringId): string {
-  const full = demangle(remarks.pools.text(symbol))
-    .slice(0, 50 * CUT_LENGTH)
-    .replaceAll('(anonymous namespace)::', '')
-    .replace(CLONE, '');
-  let name = collapse(full, /(?<!operator)\([^()]*\)( const)?( &&?)?/g, '');
-  if (name.length > MAX_NAME_LENGTH) name = collapse(name, /(?<=\w|::)<[^<>]*>/g, '').replace(/::(?=::|$)/g, '');
-  return name.length > CUT_LENGTH ? `${name.slice(0, CUT_LENGTH)}…` : name;
-}
-
-function collapse(text: string, innermost: RegExp, replacement: string): string {
-  const shorter = text.replace(innermost, replacement);
-  return shorter === text ? text : collapse(shorter, innermost, replacement);
-}
+export const shortName = ({ remarks, demangle }: RemarkSet, symbol: StringId): string =>
+  fitName(withoutParameters(withoutClone(demangle(remarks.pools.text(symbol)))), MAX_NAME_LENGTH);
 
 const isNamed = ({ remarks }: RemarkSet, row: Row, name: RegExp): boolean =>
   name.test(remarks.pools.text(remarks.pools.nameOf(remarks.type(row))));

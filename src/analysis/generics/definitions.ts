@@ -8,10 +8,10 @@ import { append } from '../../model/multimap.ts';
 import { isMangled } from '../demangle.ts';
 import { sourceAt } from '../describe.ts';
 import { templateSkeleton } from '../symbols/itanium-skeleton.ts';
+import { readableScopes } from '../symbols/readable-name.ts';
 import { readV0Symbol, type V0Symbol } from '../symbols/rust-definition.ts';
-import { parseCppName } from './cpp-name.ts';
+import { itemStart, outline, parseRustName, type RustName } from '../symbols/rust-name.ts';
 import type { CompiledFunctions } from './functions.ts';
-import { itemStart, outline, parseRustName, type RustName } from './rust-name.ts';
 
 export interface Definition {
   mangling: 'v0' | 'legacy' | 'unmangled-rust' | 'c++';
@@ -93,7 +93,7 @@ function describeLegacy(text: string): Description {
 }
 
 function describeOther(set: RemarkSet, text: string, location: LocationId): Description {
-  const { path, isTemplate } = parseCppName(text);
+  const { path, isTemplate } = readableScopes(text);
   const mangling = sourceAt(set, location)?.language === 'rust' ? 'unmangled-rust' : 'c++';
   return { mangling, name: path.join('::'), module: path.slice(0, -1), generic: isTemplate, isInTrait: false };
 }

@@ -2,8 +2,15 @@
 
 import type { Estimate } from '../../model/generics.ts';
 import { append } from '../../model/multimap.ts';
+import {
+  itemStart,
+  parseRustName,
+  type RustName,
+  STANDARD_CRATES,
+  type Term,
+  UNNAMED_TYPE,
+} from '../symbols/rust-name.ts';
 import { mayBeParameter, NO_MATCH, plainPath, scoreName, type Viewpoint } from './name-match.ts';
-import { itemStart, parseRustName, type RustName, STANDARD_CRATES, type Term, UNNAMED_TYPE } from './rust-name.ts';
 
 /** A definition, as its symbols in one crate show it. */
 export interface Claimant {

@@ -1,7 +1,7 @@
 // rustc's statistics name an item by the path through which the compiled crate sees it, with its impl's parameters:
 // `std::slice::Iter::<'a, T>::new`. A symbol has the path of the definition, with concrete types:
 // `<core::slice::iter::Iter<u8>>::new`. The closer the two agree, the higher they score.
-import { itemStart, type RustName, STANDARD_CRATES, type Term } from './rust-name.ts';
+import { itemStart, type RustName, STANDARD_CRATES, type Term } from '../symbols/rust-name.ts';
 
 export const NO_MATCH = -Infinity;
 const SAME_SHAPE = 20;

@@ -1,6 +1,7 @@
 // What a name in rustc's statistics says, by itself, about where its item is defined.
+
+import { itemStart, parseRustName, STANDARD_CRATES } from '../symbols/rust-name.ts';
 import { mayBeParameter } from './name-match.ts';
-import { itemStart, parseRustName, STANDARD_CRATES } from './rust-name.ts';
 
 export interface Origin {
   /** Null where the first segment could be a dependency as well as a module of the compiled crate. */

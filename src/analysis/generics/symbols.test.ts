@@ -5,9 +5,9 @@ import which from 'which';
 import { output } from '../../../test/support/run.ts';
 import { demangle } from '../../load/demangler.ts';
 import { templateSkeleton } from '../symbols/itanium-skeleton.ts';
+import { readableScopes } from '../symbols/readable-name.ts';
 import { readV0Symbol } from '../symbols/rust-definition.ts';
-import { parseCppName } from './cpp-name.ts';
-import { parseRustName } from './rust-name.ts';
+import { parseRustName } from '../symbols/rust-name.ts';
 
 const exportsOf = (library) =>
   output('llvm-nm-22', ['-D', '--defined-only', '--format=just-symbols', library])
@@ -67,7 +67,7 @@ describe('C++ names', () => {
     ['Heap::operator new[](unsigned long)', 'Heap::operator new[]', false],
     ['name[abi:cxx11]()', 'name', false],
   ])('%s is %s', (text, name, isTemplate) => {
-    expect(parseCppName(text)).toEqual({ path: name.split('::'), isTemplate });
+    expect(readableScopes(text)).toEqual({ path: name.split('::'), isTemplate });
   });
 
   test.each([
@@ -76,13 +76,13 @@ describe('C++ names', () => {
     ['a lambda', '_ZN3BoxIZ4mainEUlRKiE0_E3getEv'],
     ['an enumerator', '_ZN3BoxILN2ns4ModeE2EE3getEv'],
   ])('an argument that is %s needs no demangler', (_, symbol) => {
-    expect(parseCppName(demangle(symbol)).path).toEqual(['Box', 'get']);
+    expect(readableScopes(demangle(symbol)).path).toEqual(['Box', 'get']);
     expect(templateSkeleton(symbol)).toBe(templateSkeleton('_ZN3BoxIiE3getEv'));
   });
 
   test("LLVM's symbols have the name of their skeleton", () => {
     const [library] = /\/\S*libLLVM\S*/.exec(output('ldd', [which.sync('llvm-mca-22')]));
-    const nameOf = (symbol) => parseCppName(demangle(symbol)).path.join('::');
+    const nameOf = (symbol) => readableScopes(demangle(symbol)).path.join('::');
     const pairs = exportsOf(library)
       .filter((symbol) => templateSkeleton(symbol)?.includes('cv1T') === false && demangle(symbol) !== symbol)
       .map((symbol) => [nameOf(symbol), nameOf(templateSkeleton(symbol)), symbol]);

@@ -5,13 +5,13 @@ import { NO_LOCATION } from '../../model/ids.ts';
 import { append } from '../../model/multimap.ts';
 import type { SourceFile } from '../../model/source-file.ts';
 import { positionOf, sourceAt } from '../describe.ts';
+import { STANDARD_CRATES } from '../symbols/rust-name.ts';
 import { compareText } from '../words.ts';
 import { type Attachments, attachEstimates } from './attach.ts';
 import { type Definition, distinctInstances, groupByDefinition, kindOf, nameFromInstances } from './definitions.ts';
 import { compiledFunctions } from './functions.ts';
 import { sum } from './measures.ts';
 import { type KnownCrates, type Origin, originOf } from './origin.ts';
-import { STANDARD_CRATES } from './rust-name.ts';
 
 /** A row of the statistics and the file that it is from. */
 interface Sighting {

@@ -5,22 +5,20 @@ import { memo } from '../../model/memo.ts';
 import type { StringTable } from '../../model/string-table.ts';
 import { itaniumPath } from './itanium-path.ts';
 import { LOCAL } from './local.ts';
+import { readableScopes } from './readable-name.ts';
 import { rustPath } from './rust-path.ts';
 
 /** A function's path comes first in its symbol, so no more than this is read. */
 const MAX_SYMBOL_LENGTH = 1 << 16;
 
+const RETURN_TYPE = /^(?!operator\b|\(anonymous).*? (?=operator\b|[^ ]+$)/;
+
 /** C names with a clone's `.cold` or `.part.0`, rustc's `next<u8>` in debug information, and GCC's C++ declarations. */
 function readablePath(name: string): string[] {
-  let depth = 0;
-  let bare = '';
-  for (const [token] of name.matchAll(/operator ?(\(\)|[^\w\s(]+)|\w+|./g)) {
-    if (token === '<') depth++;
-    else if (token === '>') depth--;
-    else if (depth === 0 && /^[(.]/.test(token) && bare) break;
-    else if (depth === 0) bare = token === ' ' && !bare.endsWith('operator') ? '' : bare + token;
-  }
-  return (bare || name).split('::');
+  const { path } = readableScopes(name.replace(/^([\w$]+)\..*/, '$1'));
+  // A declaration starts with its return type.
+  const first = path.findLastIndex((scope) => RETURN_TYPE.test(scope));
+  return path.slice(Math.max(first, 0)).map((scope) => scope.replace(RETURN_TYPE, ''));
 }
 
 /**

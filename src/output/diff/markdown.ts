@@ -1,5 +1,6 @@
 import { formatPosition } from '../../analysis/describe.ts';
 import { changeTitle, countsLine, measureGroups, measureHeadline } from '../../analysis/diff/words.ts';
+import { fitName } from '../../analysis/symbols/readable-name.ts';
 import { formatCount } from '../../analysis/words.ts';
 import { CHANGE_KINDS, type Comparison, type FindingChange } from '../../model/comparison.ts';
 import { markdownProse } from '../findings/formats.ts';
@@ -19,7 +20,7 @@ function changeItem(change: FindingChange, withHelp: boolean): string {
     advice: [advice],
   } = newestFirst(change);
   const prose = (text: string): string => markdownProse(shorten(text, PROSE_WIDTH));
-  const place = `${markdownText(formatPosition(change))}, in ${markdownText(shorten(change.function, NAME_WIDTH))}`;
+  const place = `${markdownText(formatPosition(change))}, in ${markdownText(fitName(change.function, NAME_WIDTH))}`;
   return [
     `- **${prose(changeTitle(change))}** at ${place}\n`,
     reason && change.after ? `  - Reason: ${prose(withPlace({ text: reason.message, at: reason.at }))}\n` : '',

@@ -8,6 +8,7 @@ import {
   measureGroups,
   measureHeadline,
 } from '../../analysis/diff/words.ts';
+import { fitName } from '../../analysis/symbols/readable-name.ts';
 import { formatCount } from '../../analysis/words.ts';
 import {
   CHANGE_KINDS,
@@ -50,12 +51,12 @@ function changeLine(change: FindingChange): string {
   // Other findings have their reason in the headline.
   const why =
     reason && change.after && (change.topic === 'loop' || change.topic === 'call') ? `: ${reason.message}` : '';
-  const where = style.dim(`in ${printable(shorten(change.function, NAME_WIDTH))}`);
+  const where = style.dim(`in ${printable(fitName(change.function, NAME_WIDTH))}`);
   return `${printable(formatPosition(change))} ${where}: ${printable(changeTitle(change) + why)}\n`;
 }
 
 export const MEASURE_COLUMNS: Column<MeasureChange>[] = [
-  { title: 'Function', cell: ({ name }) => shorten(name, NAME_WIDTH) },
+  { title: 'Function', cell: ({ name }) => fitName(name, NAME_WIDTH) },
   {
     title: 'Location',
     cell: ({ file, line }) => (file ? shorten(formatPosition({ file, line, column: null }), NAME_WIDTH) : ''),

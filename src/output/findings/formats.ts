@@ -1,11 +1,12 @@
 import { causesNamed } from '../../analysis/advice/causes.ts';
 import { formatPosition } from '../../analysis/describe.ts';
+import { fitName } from '../../analysis/symbols/readable-name.ts';
 import type { Advice, Finding } from '../../model/finding.ts';
 import { withoutHome } from '../private-paths.ts';
 import type { SarifEntry } from '../sarif.ts';
 import { markdownText } from '../table.ts';
 import { withPlace } from '../terminal/diagnostic.ts';
-import { printable, shorten } from '../terminal/style.ts';
+import { printable } from '../terminal/style.ts';
 import { codeOf, FULL_NAME_WIDTH, LEVELS } from './text.ts';
 
 const isMiss = ({ verdict }: Finding): boolean => LEVELS[verdict].level === 'missed';
@@ -36,7 +37,7 @@ export function findingMarkdown(finding: Finding, index: number): string {
     ...reasons.map(({ message, at }) => `Reason: ${markdownProse(withPlace({ text: message, at }))}`),
     ...advice.map((each) => `Help: ${markdownProse(adviceText(each))}`),
   ];
-  const place = `${markdownText(formatPosition(finding))}, in ${markdownText(shorten(finding.function, FULL_NAME_WIDTH))}`;
+  const place = `${markdownText(formatPosition(finding))}, in ${markdownText(fitName(finding.function, FULL_NAME_WIDTH))}`;
   const indent = ' '.repeat(number.length);
   return `${number}**${markdownProse(headline)}** at ${place}\n${details.map((line) => `${indent}- ${line}\n`).join('')}`;
 }

@@ -1,9 +1,9 @@
 import { causesNamed } from '../../analysis/advice/causes.ts';
 import { NOTES } from '../../analysis/findings/record.ts';
+import { fitName } from '../../analysis/symbols/readable-name.ts';
 import { formatCount } from '../../analysis/words.ts';
 import type { Finding, Verdict } from '../../model/finding.ts';
 import { type Diagnostic, type Note, withPlace } from '../terminal/diagnostic.ts';
-import { shorten } from '../terminal/style.ts';
 
 const NAME_WIDTH = 72;
 export const FULL_NAME_WIDTH = 1000;
@@ -39,7 +39,7 @@ function copyNotes({ copies, topic }: Finding, limit: number): Note[] {
     const names = copies.filter(({ optimized }) => optimized === wanted).map((copy) => copy.function);
     const shown = names
       .slice(0, limit)
-      .map((name) => `\`${shorten(name, limit === Infinity ? FULL_NAME_WIDTH : NAME_WIDTH)}\``);
+      .map((name) => `\`${fitName(name, limit === Infinity ? FULL_NAME_WIDTH : NAME_WIDTH)}\``);
     const more = names.length > limit ? ` and ${formatCount(names.length - limit)} more` : '';
     return names.length > 0
       ? { label: 'note', text: `${wanted ? '' : 'not '}${done} in ${shown.join(', ')}${more}` }
@@ -53,7 +53,7 @@ export function findingDiagnostic(finding: Finding, inFull = false): Diagnostic 
   const [main, ...others] = reasons.map(({ message, at }) => ({ text: message, at }));
   const code = codeOf(finding);
   const meaning = inFull && code ? causesNamed(code)[0]?.meaning : undefined;
-  const name = shorten(finding.function, inFull ? FULL_NAME_WIDTH : NAME_WIDTH);
+  const name = fitName(finding.function, inFull ? FULL_NAME_WIDTH : NAME_WIDTH);
   return {
     ...LEVELS[finding.verdict],
     code,

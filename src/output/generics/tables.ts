@@ -1,12 +1,14 @@
 // The table of generics for people: on the terminal, and as Markdown.
+
 import { formatPosition } from '../../analysis/describe.ts';
 import { costInWords, fixesFor } from '../../analysis/generics/fixes.ts';
 import { availableMeasures, MEASURE_WORDS, type Totals } from '../../analysis/generics/measures.ts';
 import type { GenericGrouping, GenericsRanking, RankedRow } from '../../analysis/generics/ranking.ts';
+import { fitName } from '../../analysis/symbols/readable-name.ts';
 import { formatCount, formatShare, plural } from '../../analysis/words.ts';
 import { type Column, markdownTableOf, markdownText, terminalTable } from '../table.ts';
 import { diagnosticText, type LinesOf } from '../terminal/diagnostic.ts';
-import { shorten, style } from '../terminal/style.ts';
+import { style } from '../terminal/style.ts';
 import { proseWidth } from '../terminal/wrap.ts';
 import { instancesOf, type Listing } from './records.ts';
 
@@ -102,7 +104,7 @@ export function genericsText(listing: Listing, by: GenericGrouping, width: numbe
   const name: Column<Line> = {
     title: titleOf(by),
     // Type arguments are what an instance is listed for.
-    cell: (line) => (line.role === 'instance' ? `  ${line.name}` : shorten(line.name, room)),
+    cell: (line) => (line.role === 'instance' ? `  ${line.name}` : fitName(line.name, room)),
     paint: (text, line) =>
       line.role !== 'row' ? style.dim(text) : 'own' in line && line.own ? style.bold(text) : text,
   };

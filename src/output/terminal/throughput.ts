@@ -1,4 +1,5 @@
 import { formatPosition } from '../../analysis/describe.ts';
+import { fitName } from '../../analysis/symbols/readable-name.ts';
 import { describeCpus, formatFigure, partOf, trusted } from '../../analysis/throughput/words.ts';
 import { plural } from '../../analysis/words.ts';
 import { groupBy } from '../../model/multimap.ts';
@@ -66,7 +67,7 @@ function columnsOf(rows: Row[], marks: (row: Row) => string): Column<Row>[] {
   ];
 }
 
-const functionOf = ({ shortFunction }: Region): string => shorten(shortFunction, FUNCTION_WIDTH);
+const functionOf = ({ shortFunction }: Region): string => fitName(shortFunction, FUNCTION_WIDTH);
 
 const PLACE_COLUMNS: Column<Row>[] = [
   { title: 'Location', cell: ([region]) => placeOf(region) },
