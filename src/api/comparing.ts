@@ -14,9 +14,10 @@ export { type Checked, type CheckOptions, check, type Failure, writeBaseline } f
 export type { Compared, CompareOptions };
 
 async function compareAndSimulate([old, now]: Side[], build: Build, options: CompareOptions): Promise<Compared> {
-  const { loops, ...compared } = compareSides(old, now, options);
-  const { measures, notes } = await compareCycles(build, loops);
-  return { ...compared, measures: [...measures, ...compared.measures], notes: [...compared.notes, ...notes] };
+  const { loops, withCycles } = compareSides(old, now, options);
+  const { cycles, notes } = await compareCycles(build, loops);
+  const compared = withCycles(cycles);
+  return { ...compared, notes: [...compared.notes, ...notes] };
 }
 
 /** What got worse and better from one build to another, wherever the lines have moved. */

@@ -1,12 +1,10 @@
 import { availableParallelism } from 'node:os';
-import { cycleChange, type LoopCode, type LoopPair } from '../analysis/diff/loop-cycles.ts';
-import { largestFirst } from '../analysis/diff/measures.ts';
+import { type CyclesByLoop, cycleChange, type LoopCode, type LoopPair } from '../analysis/diff/loop-cycles.ts';
 import { describeRegion } from '../analysis/throughput/region.ts';
 import { selectSubjects } from '../analysis/throughput/select.ts';
 import { holds } from '../analysis/throughput/subject.ts';
 import { plural } from '../analysis/words.ts';
 import type { Build } from '../model/build.ts';
-import type { Comparison } from '../model/comparison.ts';
 import { memoPerObject } from '../model/memo.ts';
 import { UserError } from '../model/user-error.ts';
 import { cpuChooser } from '../toolchain/mca/cpus.ts';
@@ -67,8 +65,11 @@ async function simulatePairs(now: Build, pairs: LoopPair[]): Promise<Map<LoopCod
 }
 
 /** Simulates the old and the new code of the first of these loops. */
-export async function compareCycles(now: Build, changed: LoopPair[]): Promise<Pick<Comparison, 'measures' | 'notes'>> {
-  if (changed.length === 0) return { measures: [], notes: [] };
+export async function compareCycles(
+  now: Build,
+  changed: LoopPair[],
+): Promise<{ cycles: CyclesByLoop; notes: string[] }> {
+  if (changed.length === 0) return { cycles: new Map(), notes: [] };
   let room = MAX_INSTRUCTIONS;
   const pairs = changed.filter((pair) => {
     const fits = room > 0;
@@ -76,15 +77,16 @@ export async function compareCycles(now: Build, changed: LoopPair[]): Promise<Pi
     return fits;
   });
   try {
-    const cycles = await simulatePairs(now, pairs);
-    const measures = pairs
-      .flatMap((pair) => cycleChange(pair, cycles) ?? [])
-      .map((change) => ({ ...change, name: now.demangle(change.name) }))
-      .sort(largestFirst);
+    const simulation = await simulatePairs(now, pairs);
+    const cycles: CyclesByLoop = new Map();
+    for (const pair of pairs) {
+      const change = cycleChange(pair, simulation);
+      if (change) cycles.set(pair[1][0].key, { ...change, name: now.demangle(change.name) });
+    }
     const cut = `Cycles are compared for ${pairs.length} of the ${plural(changed.length, 'loop')} whose code changed. Choose others with --function or --file.`;
-    return { measures, notes: pairs.length < changed.length ? [cut] : [] };
+    return { cycles, notes: pairs.length < changed.length ? [cut] : [] };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return { measures: [], notes: [`Cycles are not compared: ${error.message}`] };
+    return { cycles: new Map(), notes: [`Cycles are not compared: ${error.message}`] };
   }
 }

@@ -1,6 +1,6 @@
 import type { Finding, Reason, Verdict } from './finding.ts';
 
-/** `changed` is another verdict that is neither better nor worse, such as from vectorized to fully unrolled. */
+/** `changed` is another verdict that is neither better nor worse, or a loop that keeps its verdict but got much slower. */
 export const CHANGE_KINDS = ['regressed', 'improved', 'changed', 'added', 'removed'] as const;
 export type ChangeKind = (typeof CHANGE_KINDS)[number];
 
@@ -15,6 +15,8 @@ export interface FindingChange extends Omit<Finding, keyof Outcome> {
   after: Outcome | null;
   /** Those of `after.reasons` that `before` did not have. */
   newReasons: Reason[];
+  /** For a loop that got much slower under the same verdict: its predicted cycles, as a multiple of the old ones. */
+  slowdown?: number;
 }
 
 export const MEASURES = ['cycles', 'instructions', 'stack', 'copies', 'estimate'] as const;

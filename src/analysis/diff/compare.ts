@@ -6,11 +6,15 @@ import { type FindingRecord, idOf } from '../findings/record.ts';
 import { type FindingSelection, selectFindings } from '../findings/select.ts';
 import { type LeftOut, NOT_SELECTED, OUTSIDE_USER_CODE } from '../select.ts';
 import { sourceLines } from '../source-text.ts';
-import { changedLoops, type LoopPair } from './loop-cycles.ts';
-import { compareMeasures, placeSelector } from './measures.ts';
+import { type CyclesByLoop, changedLoops, type LoopPair } from './loop-cycles.ts';
+import { compareMeasures, largestFirst, placeSelector } from './measures.ts';
 import { type Side, sitesOf } from './side.ts';
 import { unrecordedTest } from './unrecorded.ts';
 import { changeOf, describeAfter, kindOfChange, type Match, matchAll, worstFirst } from './verdict-changes.ts';
+import { ratioOf } from './words.ts';
+
+/** From this many times the cycles, a loop counts as changed even if its verdict stays. */
+const MUCH_SLOWER = 1.5;
 
 export interface CompareOptions extends Omit<FindingSelection, 'at'> {
   /** How many changes of each kind to describe; by default, all. */
@@ -39,7 +43,11 @@ function recordedByBoth(matches: Match[], old: Side, now: Side): Match[] {
  * Matches all findings first and selects afterwards, so that no filter changes what is paired with what.
  * Cycles are left to the caller, who gets the loops to simulate, those with a new verdict first.
  */
-export function compareSides(old: Side, now: Side, options: CompareOptions = {}): Compared & { loops: LoopPair[] } {
+export function compareSides(
+  old: Side,
+  now: Side,
+  options: CompareOptions = {},
+): { loops: LoopPair[]; withCycles(cycles: CyclesByLoop): Compared } {
   const matches = matchesOf(old)(now)(options.external ?? false);
   const all = old.optimizer === now.optimizer ? matches : recordedByBoth(matches, old, now);
   const earlier = ({ before }: Match): FindingRecord | null => before && old.records[before.index];
@@ -73,16 +81,40 @@ export function compareSides(old: Side, now: Side, options: CompareOptions = {})
       return worstFirst(loops ?? [], now.set, recordOf);
     })
     .map((match): [string, string] => [idOf(earlier(match) as FindingRecord), idOf(recordOf(match))]);
-  const counts = [...CHANGE_KINDS, 'unchanged' as const].map((kind) => [kind, byKind.get(kind)?.length ?? 0]);
-  return {
-    ...(Object.fromEntries(CHANGE_KINDS.map((kind) => [kind, listed(kind)])) as Record<ChangeKind, FindingChange[]>),
-    counts: Object.fromEntries(counts),
-    ...compareMeasures(old, now, options),
-    loops: changedLoops(old.loops, now.loops.filter(placeSelector(options, now.set.demangle)), loopIds),
-    leftOut: [
-      { count: options.external ? 0 : now.records.filter(({ isUser }) => !isUser).length, reason: OUTSIDE_USER_CODE },
-      { count: matches.length - all.length, reason: 'that only one of the two compilers records' },
-      { count: all.length - selected.length, reason: NOT_SELECTED },
-    ].filter(({ count }) => count > 0),
-  };
+
+  function withCycles(cycles: CyclesByLoop): Compared {
+    const slower = (byKind.get('unchanged') ?? [])
+      .flatMap((match) => {
+        const change = match.before?.topic === 'loop' && cycles.get(idOf(recordOf(match)));
+        return change && ratioOf(change) >= MUCH_SLOWER ? { match, slowdown: ratioOf(change) } : [];
+      })
+      .sort((a, b) => b.slowdown - a.slowdown)
+      .map(({ match, slowdown }): FindingChange => {
+        const change = describe(match);
+        const headline = `${change.headline}, and predicted to take ${slowdown.toFixed(1)} times the cycles`;
+        return { ...change, headline, slowdown };
+      });
+    const countOf = (kind: ChangeKind | 'unchanged'): number => byKind.get(kind)?.length ?? 0;
+    const { measures, notes } = compareMeasures(old, now, options);
+    const ofEachKind = <Value>(valueFor: (kind: ChangeKind) => Value): Record<ChangeKind, Value> =>
+      Object.fromEntries(CHANGE_KINDS.map((kind) => [kind, valueFor(kind)])) as Record<ChangeKind, Value>;
+    return {
+      ...ofEachKind((kind) => (kind === 'changed' ? [...slower, ...listed(kind)].slice(0, options.top) : listed(kind))),
+      counts: {
+        ...ofEachKind(countOf),
+        changed: countOf('changed') + slower.length,
+        unchanged: countOf('unchanged') - slower.length,
+      },
+      measures: [...[...cycles.values()].sort(largestFirst), ...measures],
+      notes,
+      leftOut: [
+        { count: options.external ? 0 : now.records.filter(({ isUser }) => !isUser).length, reason: OUTSIDE_USER_CODE },
+        { count: matches.length - all.length, reason: 'that only one of the two compilers records' },
+        { count: all.length - selected.length, reason: NOT_SELECTED },
+      ].filter(({ count }) => count > 0),
+    };
+  }
+
+  const chosenLoops = now.loops.filter(placeSelector(options, now.set.demangle));
+  return { loops: changedLoops(old.loops, chosenLoops, loopIds), withCycles };
 }

@@ -20,6 +20,9 @@ export interface LoopCode {
 /** The copies of one source loop in the old build and in the new. */
 export type LoopPair = [LoopCode[], LoopCode[]];
 
+/** How the cycles changed, by the `key` of the new loop. */
+export type CyclesByLoop = Map<string, MeasureChange>;
+
 /** Another choice of registers moves a simulation by about this share. */
 const NOISE = 0.02;
 

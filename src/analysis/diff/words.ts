@@ -27,7 +27,9 @@ export function countsLine({ counts }: Comparison): string {
 
 /** "loop not vectorized (was vectorized)". */
 export const changeTitle = ({ headline, before, after }: FindingChange): string =>
-  before && after ? `${headline} (was ${before.verdict.replace('-', ' ')})` : headline;
+  before && after && before.verdict !== after.verdict
+    ? `${headline} (was ${before.verdict.replace('-', ' ')})`
+    : headline;
 
 /** Each change with its kind, in the order of the kinds. */
 export const allChanges = (comparison: Comparison): { kind: ChangeKind; change: FindingChange }[] =>
@@ -47,6 +49,12 @@ const isComparable = ({ elements }: MeasureChange): boolean => !elements?.includ
 export function growthOf(change: MeasureChange): number {
   const { before, after, elements } = change;
   return isComparable(change) ? (after ?? 0) / (elements?.[1] ?? 1) - (before ?? 0) / (elements?.[0] ?? 1) : 0;
+}
+
+/** The same as a multiple; 1 where that is not known. */
+export function ratioOf(change: MeasureChange): number {
+  const { before, elements } = change;
+  return before ? 1 + growthOf(change) / (before / (elements?.[0] ?? 1)) : 1;
 }
 
 const formatFigure = (value: number): string => (Number.isInteger(value) ? formatCount(value) : value.toFixed(2));

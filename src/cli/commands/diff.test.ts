@@ -134,6 +134,21 @@ test('captures also show instructions, stack and cycles', () => {
   );
 });
 
+test('a loop that got much slower under the same verdict is a change, but no regression', () => {
+  const cwd = project(c, sourceOf(c, [c.loop(c.scalar)]));
+  build(cwd);
+  writeFiles(cwd, { [c.file]: sourceOf(c, [c.loop('d[i + 1] = d[i] * d[i] / n + 1;')]) });
+  build(cwd);
+  const { changed, counts } = jsonOf(cwd);
+  expect([changed.length, counts.changed, changed[0].slowdown > 3]).toEqual([1, 1, true]);
+  expect(optlens(['diff'], { cwd })).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(
+      /work.c:4:3 in several: loop not vectorized, and predicted to take [\d.]+ times the cycles:/,
+    ),
+  });
+});
+
 test('cycles are compared for the loop that an edit changed, even if neither build simulated it', () => {
   const cwd = project(c, sourceOf(c, [c.loop(c.scalar)]));
   const withoutMca = { LLVM_MCA: 'no-such-mca' };
