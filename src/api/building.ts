@@ -1,12 +1,15 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Capture } from '../model/manifest.ts';
 import { UserError } from '../model/user-error.ts';
 import { realFile } from '../system/paths.ts';
 import type { Progress } from '../system/progress.ts';
+import { asRequested, settingVariables } from '../toolchain/capture/build-settings.ts';
 import { captureProject } from '../toolchain/capture/capture-project.ts';
 import { findProject } from '../toolchain/find-project.ts';
 import type { CompileOptions, Variant } from '../toolchain/project.ts';
 import { cargoProject } from '../toolchain/rust/cargo.ts';
+import { CargoCommand } from '../toolchain/rust/cargo-command.ts';
 
 export type { Binary, Capture, Manifest, Unit } from '../model/manifest.ts';
 export { ToolError } from '../system/process.ts';
@@ -57,7 +60,15 @@ export async function buildCapture(options: CaptureOptions = {}): Promise<Captur
     args = [],
   } = options;
   const recording = { allPasses, irLines, quick };
-  const request = { directory: process.cwd(), path, args, cargoCommand, external, ...recording };
+  const request = {
+    directory: process.cwd(),
+    variables: settingVariables(),
+    path,
+    args,
+    cargoCommand,
+    external,
+    ...recording,
+  };
   const compileOptions: CompileOptions = { ...options, recording, external, args };
   const project = await (cargoCommand
     ? cargoProject(resolve(path ?? '.'), cargoCommand, compileOptions)
@@ -69,4 +80,22 @@ export async function buildCapture(options: CaptureOptions = {}): Promise<Captur
     await options.onCapture?.(capture);
     return capture;
   });
+}
+
+/**
+ * Builds a capture's project again in the same way, into that capture unless `changes` has an `output`.
+ * Meanwhile this process has that build's working directory and variables.
+ */
+export async function rebuildCapture({ folder, manifest }: Capture, changes: CaptureOptions = {}): Promise<Capture> {
+  const { request } = manifest;
+  if (!request || manifest.folder !== folder || !existsSync(request.directory)) {
+    throw new UserError(`${folder} was made in another place, or by an earlier optlens. Run \`optlens build\` first.`);
+  }
+  if (request.cargoCommand && !new CargoCommand(request.cargoCommand).listsCrates) {
+    throw new UserError(
+      `the capture was made by \`cargo ${request.cargoCommand.join(' ')}\`, which can run your program. Run \`optlens build\` first.`,
+    );
+  }
+  const output = resolve(changes.output ?? folder);
+  return asRequested(request, () => buildCapture({ ...request, ...changes, output }));
 }

@@ -67,6 +67,8 @@ export interface Recording {
 export interface BuildRequest extends Recording {
   /** The working directory. */
   directory: string;
+  /** Those that choose the compiler and its flags, such as CC. */
+  variables: Record<string, string>;
   path?: string;
   args: readonly string[];
   cargoCommand?: readonly string[];
