@@ -52,6 +52,15 @@ export interface InstructionRange {
   end: number;
 }
 
+export function instructionsOf(ranges: readonly InstructionRange[]): number[] {
+  const instructions: number[] = [];
+  for (const { start, end } of ranges) for (let at = start; at < end; at++) instructions.push(at);
+  return instructions;
+}
+
+export const holds = (ranges: readonly InstructionRange[], instruction: number): boolean =>
+  ranges.some(({ start, end }) => instruction >= start && instruction < end);
+
 export interface MachineCall {
   /** The linkage name; EMPTY_STRING for a call through a register or a table. */
   target: StringId;
@@ -132,6 +141,8 @@ export interface CodeImage {
   binary: BinaryFacts | null;
   instructions: Instructions;
   blocks: BlockGraph;
+  /** The text of a linkage name. */
+  nameOf(symbol: StringId): string;
 }
 
 /** The machine code of a build. Its ids belong to the pools of the build's remarks. */

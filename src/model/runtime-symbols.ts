@@ -44,3 +44,18 @@ export const isPanicHandler = (symbol: string): boolean =>
   PANIC.test(symbol) || isBoundsFailure(symbol) || isHardeningFailure(symbol) || isAllocationFailure(symbol);
 
 export const neverReturns = (symbol: string): boolean => ENDS_OTHERWISE.test(symbol) || isPanicHandler(symbol);
+
+/** The vector that a function of libmvec, SVML, SLEEF, ArmPL or AMD's libm works on; null for any other function. */
+export function vectorVariantOf(
+  symbol: string,
+): { vectorBits: number; elementBits: number; isScalable: boolean } | null {
+  const parts =
+    /^_ZGV[a-z][NM](?<lanes>\d+|x)\w*?_(?<name>\w+)$/.exec(symbol) ??
+    /^(?:__svml|Sleef)_(?<name>\w+?)(?<lanes>\d+|x)(_\w+)?$/.exec(symbol) ??
+    /^armpl_(?<lanes>s?)v\w+_(?<name>f32|f64)(_x)?$/.exec(symbol) ??
+    /^amd_vr[sd](?<lanes>\d+)_(?<name>\w+)$/.exec(symbol);
+  if (!parts?.groups) return null;
+  const { lanes, name } = parts.groups;
+  const elementBits = /(?<!^er)f$|f32/.test(name) ? 32 : 64;
+  return { vectorBits: Number(lanes) * elementBits || 128, elementBits, isScalable: lanes === 'x' || lanes === 's' };
+}

@@ -1,4 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readAssembly } from '../../src/formats/assembly/reader.ts';
+import { MachineCode } from '../../src/model/machine-code.ts';
+import { Pools } from '../../src/model/pools.ts';
 import { scratch } from './files.ts';
 import { output } from './run.ts';
 
@@ -74,3 +78,14 @@ pub fn gather(a: &[f32], at: &[usize]) -> f32 {
     at.iter().map(|&k| a[k]).sum()
 }
 `;
+
+/** Reads assembly text into a build's machine code. */
+export function readCode(text) {
+  const [pools, code] = [new Pools(), new MachineCode()];
+  const target = { pools, frames: code.frames, resolveFile: (name) => pools.internFile(name, name) };
+  const image = readAssembly(Buffer.from(text), 'out.s', null, target);
+  code.add(image);
+  return { pools, code, image, named: (name) => code.functionsNamed(pools.strings.intern(name))[0] };
+}
+
+export const compiledCode = (...args) => readCode(readFileSync(compileToAssembly(...args).assembly));

@@ -7,7 +7,7 @@ import {
   NO_FRAME,
 } from '../../model/machine-code.ts';
 import type { Evidence } from '../program/evidence.ts';
-import { holds } from '../throughput/subject.ts';
+import { holds } from '../../model/machine-code.ts';
 
 // What an innermost machine loop has.
 const CALLS = 1;

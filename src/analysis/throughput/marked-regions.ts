@@ -1,9 +1,9 @@
 import type { Build } from '../../model/build.ts';
-import { type MachineFunction, type Marker, NO_FRAME } from '../../model/machine-code.ts';
+import { holds, type MachineFunction, type Marker, NO_FRAME } from '../../model/machine-code.ts';
 import { append } from '../../model/multimap.ts';
 import { ownershipOf } from '../ownership.ts';
 import { userSite } from '../remarks/attribution.ts';
-import { holds, type Subject } from './subject.ts';
+import type { Subject } from './subject.ts';
 
 const EMPTY = 'The region is empty: the compiler moved or removed its code. Tie its inputs and results to the markers.';
 const NO_END = 'Unbalanced: no end marker follows in this function, so the region runs to the function’s end.';

@@ -1,5 +1,6 @@
 import type { Build } from '../../model/build.ts';
 import type { LocationId } from '../../model/ids.ts';
+import { instructionsOf } from '../../model/machine-code.ts';
 import { memo } from '../../model/memo.ts';
 import { sourceAt } from '../describe.ts';
 import { selectFindings } from '../findings/select.ts';
@@ -7,7 +8,7 @@ import { type LeftOut, NOT_SELECTED, OUTSIDE_USER_CODE } from '../select.ts';
 import { matchersOf, type Selection } from '../selection.ts';
 import { markedRegions } from './marked-regions.ts';
 import { innerLoops } from './source-loops.ts';
-import { instructionsOf, type Subject } from './subject.ts';
+import type { Subject } from './subject.ts';
 
 /** Tests of a remark's kind, pass, name or hotness apply to a loop's finding. */
 export interface RegionSelection extends Selection {

@@ -1,12 +1,13 @@
 import type { Build } from '../../model/build.ts';
 import { type LocationId, NO_HOTNESS, NO_LOCATION } from '../../model/ids.ts';
 import type { FrameId, MachineCode, MachineFunction, MachineLoop } from '../../model/machine-code.ts';
+import { holds, instructionsOf } from '../../model/machine-code.ts';
 import type { Role } from '../../model/throughput.ts';
 import { findingRecords } from '../findings/findings.ts';
 import type { FindingRecord } from '../findings/record.ts';
 import { SourceLoops } from '../findings/source-loops.ts';
 import { ownershipOf } from '../ownership.ts';
-import { holds, instructionsOf, type Subject } from './subject.ts';
+import type { Subject } from './subject.ts';
 import { elementsByRemarks, LEFT_BY_UNROLLING, loopWidths } from './widths.ts';
 
 const ROLE_ORDER: Role[] = ['vector', 'simd', 'scalar', 'vector-remainder', 'remainder'];

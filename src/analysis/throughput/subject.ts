@@ -22,9 +22,3 @@ export interface Subject {
   exits: number[];
   warnings: string[];
 }
-
-export const instructionsOf = (ranges: readonly InstructionRange[]): number[] =>
-  ranges.flatMap(({ start, end }) => Array.from({ length: end - start }, (_, i) => start + i));
-
-export const holds = (ranges: readonly InstructionRange[], instruction: number): boolean =>
-  ranges.some(({ start, end }) => instruction >= start && instruction < end);

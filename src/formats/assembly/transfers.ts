@@ -1,4 +1,5 @@
 import type { StringId } from '../../model/ids.ts';
+import { instructionsOf } from '../../model/machine-code.ts';
 import { append } from '../../model/multimap.ts';
 import type { Label } from './labels.ts';
 import type { JumpTable, ListedFunction, Listing, Transfer } from './listing.ts';
@@ -6,6 +7,8 @@ import type { JumpTable, ListedFunction, Listing, Transfer } from './listing.ts'
 const THROUGH_GOT = /[\s*[]("[^"]*"|[\w.$]+)@GOTPCREL/;
 const INTEL_REGISTER = /^(r[abcd]x|r[sd]i|r[sb]p|r\d\d?)$/;
 const AARCH64_INDIRECT = /^bl?r/;
+/** The first of two registers in an address. */
+const TABLE_BASE = /[([]%?([rx]\w+)(?:,| \+) ?(?:%|[wxr]|\d\*)/;
 /** How many instructions before an indirect jump its table may be named. */
 const TABLE_REACH = 8;
 
@@ -67,11 +70,26 @@ function switchTargets(
   if (tables.length === 0) return [];
   const byPosition = new Map(tables.map((table) => [table.position, table]));
   const byName = new Map(tables.map((table) => [listing.labels.name(table.label), table]));
+  const namedAt = (instruction: number): JumpTable | undefined =>
+    byName.get(/\.?L(JTI\d+_)?\d+/.exec(listing.line(instruction))?.[0] ?? '');
+
+  /** In a loop, the table's address is put in a register beforehand. The latest such load into that register counts. */
+  function hoistedTable(jump: number): JumpTable | undefined {
+    let base: string | undefined;
+    for (let at = jump; !base && at >= Math.max(code.start, jump - TABLE_REACH); at--)
+      base = TABLE_BASE.exec(listing.line(at))?.[1];
+    const setsBase = new RegExp(`^\\w+\\s+${base},|, %${base}\\s*$`);
+    loads ??= instructionsOf([code]).filter(namedAt);
+    const candidates = loads.filter((at) => setsBase.test(listing.line(at)));
+    const load = candidates.findLast((at) => at < jump) ?? candidates[0];
+    return load === undefined ? undefined : namedAt(load);
+  }
+
+  let loads: number[] | undefined;
   const own = jumps.map((jump) => {
     let table = jump + 1 < code.end ? byPosition.get(jump + 1) : undefined;
-    for (let at = jump; !table && at >= Math.max(code.start, jump - TABLE_REACH); at--)
-      table = byName.get(/\.?L(JTI\d+_)?\d+/.exec(listing.line(at))?.[0] ?? '');
-    return table;
+    for (let at = jump; !table && at >= Math.max(code.start, jump - TABLE_REACH); at--) table = namedAt(at);
+    return table ?? hoistedTable(jump);
   });
   const claimed = new Set(own);
   const unclaimed = tables.filter((table) => !claimed.has(table)).flatMap(({ targets }) => targets);

@@ -110,6 +110,7 @@ export class ImageBuilder {
 
   /** `labelAt` names a loop by its first instruction; by default, its address does. */
   finish(labelAt?: (instruction: number) => string): CodeImage {
+    const { strings } = this;
     const none = new Int32Array(1);
     const addresses = this.addresses?.slice(0, this.length) ?? null;
     const image: CodeImage = {
@@ -122,10 +123,11 @@ export class ImageBuilder {
       binary: null,
       instructions: this.list.finish(),
       blocks: new BlockGraph(none, none, none),
+      nameOf: strings.text.bind(strings),
     };
     const nameOf = labelAt ?? ((instruction: number) => `0x${(addresses?.[instruction] ?? instruction).toString(16)}`);
     image.functions = this.ranges.map((range) => this.functionOf(image, range, nameOf));
-    markEndlessCalls(image, this.links, this.strings);
+    markEndlessCalls(image, this.links);
     image.blocks = blockGraphOf(image, this.links);
     for (const code of image.functions) resolveRegisterCalls(code, this.loadedSymbols);
     return image;

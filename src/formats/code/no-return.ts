@@ -1,14 +1,12 @@
 // Machine code does not say which calls never return. The code after one would seem to follow from it, and make up loops.
 import type { StringId } from '../../model/ids.ts';
 import type { CodeImage, MachineCall, MachineFunction } from '../../model/machine-code.ts';
-import { memoById } from '../../model/memo.ts';
 import { append } from '../../model/multimap.ts';
 import { neverReturns } from '../../model/runtime-symbols.ts';
-import type { StringTable } from '../../model/string-table.ts';
 import type { Links } from './control-flow.ts';
 
 /** Clears `returns` on the calls that never do, and adds them to the dead ends. */
-export function markEndlessCalls(image: CodeImage, links: Links, strings: StringTable): void {
+export function markEndlessCalls(image: CodeImage, links: Links): void {
   const callsTo = new Map<StringId, { call: MachineCall; caller: MachineFunction }[]>();
   const definitions = new Map<StringId, MachineFunction[]>();
   for (const caller of image.functions) {
@@ -42,10 +40,9 @@ export function markEndlessCalls(image: CodeImage, links: Links, strings: String
     return 'nothing';
   }
 
-  const isKnownEndless = memoById((symbol: StringId) => neverReturns(strings.text(symbol)));
   const external: StringId[] = [];
   for (const [symbol, sites] of callsTo) {
-    if (isKnownEndless(symbol)) external.push(symbol);
+    if (neverReturns(image.nameOf(symbol))) external.push(symbol);
     else if (!definitions.has(symbol)) {
       // A function from elsewhere, such as `die`, shows itself by ending a caller, and by having no code after any call.
       const sequels = sites.map(({ call, caller }) => (call.isTail ? 'code' : sequelOf(call, caller)));

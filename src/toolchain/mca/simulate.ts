@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { describeRegion } from '../../analysis/throughput/region.ts';
-import { instructionsOf, type Subject } from '../../analysis/throughput/subject.ts';
+import type { Subject } from '../../analysis/throughput/subject.ts';
 import type { Build } from '../../model/build.ts';
+import { instructionsOf } from '../../model/machine-code.ts';
 import { memo } from '../../model/memo.ts';
 import type { Region, Statement } from '../../model/throughput.ts';
 import { UserError } from '../../model/user-error.ts';

@@ -1,0 +1,134 @@
+import type { Opcode, Operands } from '../../model/instructions/opcode.ts';
+import type { CodeImage, MachineFunction, MachineLoop } from '../../model/machine-code.ts';
+import { holds } from '../../model/machine-code.ts';
+import { memoPerObject } from '../../model/memo.ts';
+import { iterationPaths } from './paths.ts';
+
+/** One instruction of a loop's body, with where its values come from and go. Stack slots count as registers. */
+export interface Step {
+  instruction: number;
+  /** Its place among the steps. An input at the same or a later place comes from the iteration before. */
+  position: number;
+  opcode: Opcode;
+  operands: Operands;
+  block: number;
+  isConditional: boolean;
+  /** Whether it lies in a nested loop. */
+  isNested: boolean;
+  /** Whether its memory operand is a fixed place in the stack frame. */
+  usesStack: boolean;
+  inputs: Step[];
+  addressInputs: Step[];
+  users: Step[];
+}
+
+const ARGUMENTS = { x86: ['di', 'si', 'v0', 'v1'], aarch64: ['x0', 'x1', 'v0', 'v1'] };
+const RESULTS = { x86: ['a', 'd', 'v0', 'v1'], aarch64: ['x0', 'x1', 'v0', 'v1'] };
+const SLOT_BYTES = 4;
+/** Where branches meet, a register can have several definitions. Only the latest few are followed. */
+const MAX_DEFINITIONS = 4;
+const PROLOGUE_LENGTH = 12;
+
+/** The registers through which a function reaches its stack frame. */
+export const frameRegisters = memoPerObject(({ file, start, end }: MachineFunction): string[] => {
+  for (let at = start; at < Math.min(end, start + PROLOGUE_LENGTH); at++) {
+    const { reads, writes } = file.instructions.operands(at);
+    if (reads[0] === 'sp' && (writes[0] === 'bp' || writes[0] === 'x29')) return ['sp', writes[0]];
+  }
+  return ['sp'];
+});
+
+export const isStackSlot = ({ address }: Operands, frame: readonly string[]): boolean =>
+  address !== null && address.index === null && frame.includes(address.base ?? '');
+
+function newStep(image: CodeImage, instruction: number, position: number, frame: readonly string[]): Step {
+  const opcode = image.instructions.opcode(instruction);
+  const operands = image.instructions.operands(instruction);
+  if (opcode.flow === 'call') {
+    const architecture = image.dialect === 'aarch64' ? 'aarch64' : 'x86';
+    operands.reads.push(...ARGUMENTS[architecture]);
+    operands.writes.push(...RESULTS[architecture]);
+  }
+  const usesStack = (operands.loads || operands.stores) && isStackSlot(operands, frame);
+  const links = { inputs: [], addressInputs: [], users: [] };
+  return {
+    instruction,
+    position,
+    opcode,
+    operands,
+    block: 0,
+    isConditional: false,
+    isNested: false,
+    usesStack,
+    ...links,
+  };
+}
+
+/** The instructions of one iteration, in the order in which they can run. */
+export function loopSteps(loop: MachineLoop): Step[] {
+  const image = loop.function.file;
+  const { order, unavoidable } = iterationPaths(loop);
+  const frame = frameRegisters(loop.function);
+  const steps: Step[] = [];
+  for (const block of order) {
+    const isNested = !loop.isInner && !holds(loop.ownBlocks, image.blocks.start(block));
+    for (let at = image.blocks.start(block); at < image.blocks.end(block); at++) {
+      const step = newStep(image, at, steps.length, frame);
+      steps.push(Object.assign(step, { block, isNested, isConditional: isNested || !unavoidable.has(block) }));
+    }
+  }
+  const definitions = new Map<string, Step[]>();
+  for (const step of steps) define(step, definitions);
+  return link(steps, definitions);
+}
+
+export function straightSteps(image: CodeImage, instructions: readonly number[]): Step[] {
+  const steps = instructions.map((instruction, position) => newStep(image, instruction, position, ['sp']));
+  return link(steps, new Map());
+}
+
+function slotsOf({ usesStack, operands: { address } }: Step): string[] {
+  if (!usesStack || !address) return [];
+  const first = Math.floor(address.offset / SLOT_BYTES);
+  return Array.from({ length: Math.ceil(address.bytes / SLOT_BYTES) }, (_, i) => `${address.base} ${first + i}`);
+}
+
+function define(step: Step, definitions: Map<string, Step[]>): void {
+  const { writes, stores } = step.operands;
+  for (const place of stores && step.usesStack ? [...writes, ...slotsOf(step)] : writes) {
+    const others = step.isConditional ? (definitions.get(place) ?? []).filter(({ block }) => block !== step.block) : [];
+    definitions.set(place, [step, ...others.slice(0, MAX_DEFINITIONS - 1)]);
+  }
+}
+
+/** `definitions` holds those that are in force at the start. */
+function link(steps: Step[], definitions: Map<string, Step[]>): Step[] {
+  for (const step of steps) {
+    const gather = (place: string | null, into: Step[]): void => {
+      const known = (place && definitions.get(place)) || [];
+      const isLocal = known[0]?.block === step.block && known[0].position < step.position;
+      for (const input of isLocal ? [known[0]] : known) {
+        if (into.includes(input)) continue;
+        into.push(input);
+        input.users.push(step);
+      }
+    };
+    const { reads, address, loads } = step.operands;
+    for (const place of reads) gather(place, step.inputs);
+    if (loads) for (const slot of slotsOf(step)) gather(slot, step.inputs);
+    if (address) {
+      const into = step.opcode.operation === 'address' ? step.inputs : step.addressInputs;
+      gather(address.base, into);
+      gather(address.index, into);
+    }
+    define(step, definitions);
+  }
+  return steps;
+}
+
+/** The given steps, and all that `next` leads to from them. */
+export function closure(from: Iterable<Step>, next: (step: Step) => Step[]): Set<Step> {
+  const reached = new Set(from);
+  for (const step of reached) for (const other of next(step)) reached.add(other);
+  return reached;
+}

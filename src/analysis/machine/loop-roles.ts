@@ -1,0 +1,132 @@
+import { holds, type MachineLoop } from '../../model/machine-code.ts';
+import { loopSteps } from './data-flow.ts';
+import { inductionOf } from './induction.ts';
+import { loopWork } from './loop-work.ts';
+import { functionPaths } from './paths.ts';
+
+/** A `remainder` is a scalar loop for what the main loop leaves over, or for the cases that it cannot take. */
+export type LoopRole = 'vector-body' | 'vector-epilogue' | 'remainder' | 'scalar';
+
+/** The machine loops that together run a source loop once. */
+export interface MachineCopy {
+  main: MachineLoop;
+  /** The main loop first. */
+  parts: { loop: MachineLoop; role: LoopRole }[];
+}
+
+/** Loops whose sizes differ by less are taken to run at one pace, unless their strides say otherwise. */
+const UNROLLED_RATIO = 1.4;
+
+interface Member {
+  loop: MachineLoop;
+  /** Whether a vectorizer made it, even if its work then runs a lane at a time. */
+  isVector: boolean;
+  /** The bytes by which its slowest array moves in an iteration, or else its counter's gain; 0 if neither is known. */
+  pace: number;
+  /** The others that can run after it, before the loop around them goes round. */
+  later: Set<MachineLoop>;
+}
+
+/**
+ * Splits the machine loops of one source loop, in one function, into copies. A copy has at most one loop of each pace,
+ * in the order vector body, vector epilogue, remainder. So a loop starts a new copy where it cannot continue the last.
+ */
+export function loopRoles(loops: readonly MachineLoop[]): MachineCopy[] {
+  if (loops.length <= 1) return loops.map((loop) => copyOf([loop]));
+  const all = new Set(loops);
+  const outermost = (loop: MachineLoop): MachineLoop =>
+    loop.parent && all.has(loop.parent) ? outermost(loop.parent) : loop;
+  const { blocks } = loops[0].function.file;
+  const positions = new Map(functionPaths(loops[0].function).order.map((block, position) => [block, position]));
+  const positionOf = ({ header }: MachineLoop): number => positions.get(blocks.at(header)) ?? header + positions.size;
+  const roots = loops.filter((loop) => outermost(loop) === loop).sort((a, b) => positionOf(a) - positionOf(b));
+
+  const groups: Member[][] = [];
+  for (const member of roots.map((loop) => memberOf(loop, roots))) {
+    const before = groups.findLast((group) => group.some(({ later }) => later.has(member.loop)));
+    if (before && continues(before, member)) before.push(member);
+    else groups.push([member]);
+  }
+  const versioned = new Set<Member[]>();
+  for (const fallback of groups.filter((group) => !group.some(({ isVector }) => isVector))) {
+    const vector = groups.find((group) => !versioned.has(group) && isFallbackOf(group, fallback));
+    if (!vector) continue;
+    versioned.add(vector);
+    vector.push(...fallback.splice(0));
+  }
+
+  return groups
+    .filter(({ length }) => length > 0)
+    .map((group) => {
+      const ordered = group
+        .toSorted((a, b) => Number(b.isVector) - Number(a.isVector) || comparePaces(b, a))
+        .map(({ loop }) => loop);
+      const copy = copyOf(ordered);
+      // A `continue` can make two nested machine loops of one source loop.
+      for (const loop of loops) {
+        if (!roots.includes(loop) && ordered.includes(outermost(loop)))
+          copy.parts.push({ loop, role: loopWork(loop).inLanes ? 'vector-body' : 'scalar' });
+      }
+      return copy;
+    });
+}
+
+function copyOf(ordered: MachineLoop[]): MachineCopy {
+  const [main] = ordered;
+  const roleOf = (loop: MachineLoop): LoopRole => {
+    if (loop === main) return loopWork(loop).inLanes ? 'vector-body' : 'scalar';
+    return loopWork(loop).inLanes && loopWork(main).inLanes ? 'vector-epilogue' : 'remainder';
+  };
+  return { main, parts: ordered.map((loop) => ({ loop, role: roleOf(loop) })) };
+}
+
+function memberOf(loop: MachineLoop, others: readonly MachineLoop[]): Member {
+  const { inLanes, serial, isScalable } = loopWork(loop);
+  const { accesses, gains } = loop.isInner && !isScalable ? inductionOf(loopSteps(loop)) : { accesses: [], gains: [] };
+  const strides = accesses.map(({ stride }) => Math.abs(stride)).filter((stride) => stride > 0);
+  const paces = strides.length > 0 ? strides : Array.from(gains.values(), Math.abs);
+  const pace = paces.length > 0 ? Math.min(...paces) : 0;
+  const isVector = inLanes || (serial !== null && serial.cause !== 'in-order-sum');
+  return { loop, isVector, pace, later: loopsAfter(loop, others) };
+}
+
+function loopsAfter(loop: MachineLoop, others: readonly MachineLoop[]): Set<MachineLoop> {
+  const { blocks } = loop.function.file;
+  const { parent } = loop;
+  const reached = new Set([blocks.at(loop.header)]);
+  for (const block of reached) {
+    for (const next of blocks.successors(block)) {
+      const start = blocks.start(next);
+      if (!parent || (start !== parent.header && holds(parent.blocks, start))) reached.add(next);
+    }
+  }
+  return new Set(
+    others.filter((other) => other !== loop && other.parent === parent && reached.has(blocks.at(other.header))),
+  );
+}
+
+/** Positive if `a` does more in an iteration than `b`, and 0 if they do alike. */
+function comparePaces(a: Member, b: Member): number {
+  const [left, right] = [loopWork(a.loop), loopWork(b.loop)];
+  if (left.isScalable !== right.isScalable) return left.isScalable ? 1 : -1;
+  if (a.pace > 0 && b.pace > 0) return a.pace - b.pace;
+  const ratio = a.loop.instructionCount / b.loop.instructionCount;
+  return Math.max(ratio, 1 / ratio) < UNROLLED_RATIO ? left.vectorBits - right.vectorBits : ratio - 1;
+}
+
+/** Unrolling puts its remainder before or after the loop, so only vector code must come before scalar code. */
+const continues = (group: readonly Member[], next: Member): boolean =>
+  group.every((member) => (member.isVector === next.isVector ? comparePaces(member, next) !== 0 : member.isVector));
+
+/** Where arrays may overlap, GCC runs a scalar version instead of the vector loop and its remainder. */
+function isFallbackOf(group: readonly Member[], fallback: readonly Member[]): boolean {
+  const isAlternative = (a: Member, b: Member): boolean =>
+    a.loop.parent === b.loop.parent && !a.later.has(b.loop) && !b.later.has(a.loop);
+  if (!group[0]?.isVector || !group.every((member) => fallback.every((other) => isAlternative(member, other))))
+    return false;
+  // A scalar loop that differs from the remainder does other work: it is another case of an unswitched loop.
+  const remainders = group.filter(({ isVector }) => !isVector);
+  const isAlike = ({ loop }: Member): boolean =>
+    Math.abs(loop.instructionCount - fallback[0].loop.instructionCount) <= 2;
+  return remainders.length === 0 || (remainders.length === 1 && fallback.length === 1 && isAlike(remainders[0]));
+}

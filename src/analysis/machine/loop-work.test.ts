@@ -1,0 +1,93 @@
+import { expect, test } from 'vitest';
+import { compiledCode } from '../../../test/support/assembly.ts';
+import { instructionsOf } from '../../model/machine-code.ts';
+import { loopRoles } from './loop-roles.ts';
+import { loopWork, rangeWork } from './loop-work.ts';
+
+const ARM = '--target=aarch64-linux-gnu';
+const V3 = '-march=x86-64-v3';
+
+const C = `
+#define EACH for (long i = 0; i < n; i++)
+float floorf(float), sinf(float);
+int largest(const int *a, long n) { int s = 0; EACH s = a[i] > s ? a[i] : s; return s; }
+int all_or(const int *a, long n) { int s = 0; EACH s |= a[i]; return s; }
+float dot(const float *x, const float *y, long n) { float s = 0; EACH s += x[i] * y[i]; return s; }
+double convert(const unsigned long *a, long n) { double s = 0; EACH s += a[i]; return s; }
+void signs(float *a, long n) { EACH a[i + 1] = -__builtin_fabsf(a[i] + 1); }
+void sines(float *restrict a, long n) { EACH a[i] = sinf(a[i]); }
+void fill(int *a, int x, long n) { EACH a[i] = x; }
+void reverse(int *restrict a, const int *b, long n) { EACH a[i] = b[n - i]; }
+struct entry { long key, value; };
+void sift(struct entry *e, long i, long key) { for (; e[i - 1].key > key; i--) e[i] = e[i - 1]; }
+void copies(int (*m)[64], int n) { for (int r = 0; r < 10; r++) for (int c = 0; c < n; c++) m[1][c + 1] += m[r][c]; }
+void rows(float *restrict a, float **b, long n) { for (long r = 0; r < n; r++) EACH a[i] += b[r][i]; }
+float image[64][512], gain[512];
+void down(void) {
+  for (int x = 0; x < 512; x++) {
+    gain[x] *= 0.5f;
+    for (int y = 1; y < 64; y++) image[y][x] += image[y - 1][x] * gain[x];
+  }
+}
+void unrolled(float *restrict a, const float *b) { for (int i = 0; i < 8; i++) a[i] += b[i]; }
+float unrolled_chain(float x, const float *a) { for (int i = 0; i < 4; i++) x = -__builtin_fabsf(x * a[i]); return x; }
+`;
+
+const mainWork = (code) => loopWork(loopRoles(code.loops.filter(({ isInner }) => isInner))[0].main);
+const summary = (code) => (({ kind, serial }) => kind ?? serial?.cause ?? 'scalar')(mainWork(code));
+
+test.each([
+  ['clang-22', ['-O3']],
+  ['clang-22', ['-O3', V3, '-masm=intel']],
+  ['clang-22', ['-O3', ARM]],
+  ['clang-22', ['-O3', '--target=arm64-apple-macos']],
+  ['clang-22', ['-O3', ARM, '-march=armv9-a']],
+  ['gcc', []],
+  ['gcc', ['-march=x86-64-v4', '-masm=intel']],
+])('tells work in lanes from scalar work in vector registers: %s %j', (compiler, flags) => {
+  const { named, image } = compiledCode(compiler, 'k.c', C, flags);
+  const expected = {
+    largest: 'arithmetic',
+    all_or: 'arithmetic',
+    dot: 'in-order-sum',
+    fill: 'fill',
+    reverse: 'copy',
+    signs: 'scalar',
+    sift: 'scalar',
+  };
+  expect(Object.fromEntries(Object.keys(expected).map((name) => [name, summary(named(name))]))).toEqual(expected);
+  expect(named('convert').loops.map((loop) => loopWork(loop).inLanes)).not.toContain(true);
+  expect(
+    named('rows')
+      .loops.filter(({ isInner }) => !isInner)
+      .map((loop) => loopWork(loop).inLanes),
+  ).not.toContain(true);
+  const isUnrolledInLanes = (name) => rangeWork(image, instructionsOf([named(name)])).inLanes;
+  expect(['unrolled', 'unrolled_chain'].map(isUnrolledInLanes)).toEqual([true, false]);
+});
+
+test('gives lanes, elements and the part that each loop plays', () => {
+  const { named } = compiledCode('clang-22', 'k.c', C, ['-O3', V3, '-ffast-math', '-fveclib=libmvec']);
+  expect(mainWork(named('largest'))).toMatchObject({ lanes: 8, vectorBits: 256, elementsPerIteration: 32 });
+  expect(loopRoles(named('largest').loops).map(({ parts }) => parts.map(({ role }) => role))).toEqual([
+    ['vector-body', 'vector-epilogue', 'remainder'],
+  ]);
+  expect(mainWork(named('sines'))).toMatchObject({ inLanes: true, lanes: 8 });
+  const copies = loopRoles(named('copies').loops).map(({ parts }) => parts[0].role);
+  expect(copies.sort()).toEqual(['scalar', ...Array(9).fill('vector-body')]);
+});
+
+test('an outer loop works in lanes if the lanes are its iterations', () => {
+  const [outer] = compiledCode('gcc', 'k.c', C).named('down').loops;
+  expect([outer.isInner, loopWork(outer).inLanes]).toEqual([false, true]);
+});
+
+test('names the operation that runs a lane at a time', () => {
+  const source = `
+#[no_mangle] pub fn round(a: &mut [f32]) { for x in a { *x = x.floor(); } }
+#[no_mangle] pub fn cast(a: &[f32], b: &mut [i32]) { for (d, s) in b.iter_mut().zip(a) { *d = *s as i32; } }`;
+  const { named, image } = compiledCode('rustc', 'k.rs', source);
+  const [round, cast] = ['round', 'cast'].map((name) => mainWork(named(name)).serial);
+  expect([round.cause, image.nameOf(round.callee)]).toEqual(['scalar-call', 'floorf']);
+  expect([cast.cause, image.instructions.opcode(cast.instruction).mnemonic]).toEqual(['scalar-operation', 'cvttss2si']);
+});
