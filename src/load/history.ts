@@ -40,7 +40,13 @@ export async function keepSnapshot(capture: Capture, sideOf: () => Side): Promis
   const { set, hasCode, ...kept } = sideOf();
   const own = [...set.sources.values()].filter(({ name, owner }) => owner === 'user' && hasCode(name));
   const texts = new Map(own.map((source) => [source.name, set.readSource(source)]));
-  const snapshot: Snapshot = { ...kept, remarks: set.remarks.data(), sources: set.sources, texts };
+  const snapshot: Snapshot = {
+    ...kept,
+    records: kept.records.map((record) => ({ ...record, site: null })),
+    remarks: set.remarks.data(),
+    sources: set.sources,
+    texts,
+  };
   if (existsSync(latest)) renameSync(latest, pathOf(capture, 'previous'));
   await writeWhole(latest, Buffer.concat([Buffer.from(headerOf(capture)), serialize(snapshot)]));
   return true;

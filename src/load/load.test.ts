@@ -87,7 +87,7 @@ test('threads change nothing: not the order, the counts, the vectorizer order or
     const build = await load([folder], { jobs }, taskBytes);
     return {
       remarks: JSON.stringify([...describeRemarks(build, build.remarks.rows())]),
-      order: build.files.map(({ vectorizerOrder }) => [...vectorizerOrder].join()),
+      order: build.files.map(({ loopOrder }) => [...loopOrder].join()),
       skipped: build.skipped,
     };
   };

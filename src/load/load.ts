@@ -113,7 +113,7 @@ function remarkFile({ path, unit, linkTime }: InputFile, parts: TaskResult[]): R
     path,
     unit,
     linkTime,
-    vectorizerOrder: asIds(Int32Array.from(parts.flatMap((part) => part.vectorizerOrder))),
+    loopOrder: asIds(Int32Array.from(parts.flatMap((part) => part.loopOrder))),
   };
 }
 

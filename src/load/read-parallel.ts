@@ -82,7 +82,7 @@ function inOrderOfInput(table: RemarkTable, results: Merged[]): { remarks: Remar
   }
   const ordered = results.map(({ mergedRows, ...result }) => ({
     ...result,
-    vectorizerOrder: result.vectorizerOrder.map((own) => rank[mergedRows ? mergedRows[own] : own] as Row),
+    loopOrder: result.loopOrder.map((own) => rank[mergedRows ? mergedRows[own] : own] as Row),
   }));
   return { remarks: table.pick(asIds(order)), results: ordered };
 }

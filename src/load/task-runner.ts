@@ -5,15 +5,15 @@ import { COMPILE_TIME, LINK_TIME, type RemarkTable } from '../model/remark-table
 import { LocatingSink } from './locating-sink.ts';
 import type { Task } from './tasks.ts';
 
-/** LLVM's, which names no pass for the reasons of a loop with a pragma, and GCC's. */
-const VECTORIZERS = ['loop-vectorize', '', 'vect'];
+/** The passes whose remarks make sense only in their order. A pragma files the vectorizer's reasons under no pass. */
+const LOOP_PASSES = /^(|loop-(vectorize|unroll|delete|idiom)|transform-warning|vect|cunrolli?|ldist)$/;
 
 export interface TaskResult {
   task: number;
   /** The rows that were new to the thread's table. */
   firstRow: number;
   endRow: number;
-  vectorizerOrder: Row[];
+  loopOrder: Row[];
   lines: number;
   skipped: Damage[];
 }
@@ -27,10 +27,8 @@ export interface TaskQueue {
 /** Runs tasks on the current thread, into one table. */
 export class TaskRunner extends LocatingSink {
   private stage = COMPILE_TIME;
-  private vectorizerOrder: Row[] = [];
-  private readonly isVectorizer = memoById((type: TypeId) =>
-    VECTORIZERS.includes(this.pools.text(this.pools.passOf(type))),
-  );
+  private loopOrder: Row[] = [];
+  private readonly isLoopPass = memoById((type: TypeId) => LOOP_PASSES.test(this.pools.text(this.pools.passOf(type))));
 
   constructor(readonly table: RemarkTable) {
     super(table.pools);
@@ -45,7 +43,7 @@ export class TaskRunner extends LocatingSink {
     inlining: ArgumentListId,
   ): void {
     const row = this.table.add(type, symbol, location, args, hotness, inlining, 1, this.stage);
-    if (this.isVectorizer(type)) this.vectorizerOrder.push(row);
+    if (this.isLoopPass(type)) this.loopOrder.push(row);
   }
 
   /** Runs the queue's next task; null once there is none. */
@@ -55,8 +53,8 @@ export class TaskRunner extends LocatingSink {
     if (!task) return null;
     const firstRow = this.table.length;
     this.stage = task.linkTime ? LINK_TIME : COMPILE_TIME;
-    this.vectorizerOrder = [];
+    this.loopOrder = [];
     const read = await this.read(task, task.plan);
-    return { task: index, firstRow, endRow: this.table.length, vectorizerOrder: this.vectorizerOrder, ...read };
+    return { task: index, firstRow, endRow: this.table.length, loopOrder: this.loopOrder, ...read };
   }
 }

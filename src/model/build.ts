@@ -22,8 +22,8 @@ export interface RemarkFile {
   /** The compile that wrote it, if it is part of a capture. */
   unit: Unit | null;
   linkTime: boolean;
-  /** Its loop-vectorize remarks in their own order, with repeats: a reason belongs to the verdict after it. */
-  vectorizerOrder: Ids<Row>;
+  /** The remarks of its loop passes in their own order, with repeats: a reason belongs to the verdict after it. */
+  loopOrder: Ids<Row>;
 }
 
 /** Everything that was read from the inputs. */

@@ -2,7 +2,8 @@ import type { Position } from './source-file.ts';
 
 export const TOPICS = ['loop', 'call', 'memory', 'registers'] as const;
 export type Topic = (typeof TOPICS)[number];
-export type LoopVerdict = 'vectorized' | 'partly-vectorized' | 'not-vectorized' | 'replaced' | 'unrolled' | 'unknown';
+export type LoopVerdict =
+  'vectorized' | 'partly-vectorized' | 'not-vectorized' | 'outer' | 'replaced' | 'unrolled' | 'unknown';
 export type CallVerdict = 'inlined' | 'partly-inlined' | 'not-inlined' | 'deferred' | 'unknown';
 export type Verdict = LoopVerdict | CallVerdict | 'missed';
 export const VERDICTS: readonly Verdict[] = [
@@ -17,7 +18,16 @@ export const VERDICTS: readonly Verdict[] = [
   'deferred',
   'unknown',
   'missed',
+  'outer',
 ];
+
+/** What decided a verdict. Remarks do so only where there is no machine code. */
+export const BASES = ['remarks', 'machine-code'] as const;
+export type Basis = (typeof BASES)[number];
+
+/** Who put a loop's work in vector lanes. `by-hand` is intrinsics or vector types. */
+export const VECTORIZERS = [null, 'loop-vectorizer', 'slp', 'outer-loop', 'by-hand'] as const;
+export type Vectorizer = (typeof VECTORIZERS)[number];
 
 export interface Reason {
   /** The remark's name. */
@@ -50,6 +60,10 @@ export interface Finding {
   id: string;
   topic: Topic;
   verdict: Verdict;
+  basis: Basis;
+  /** For a vectorized loop, the lanes of its widest copy and who vectorized it; null where that is not known. */
+  lanes: number | null;
+  vectorizedBy: Vectorizer;
   file: string | null;
   line: number | null;
   column: number | null;

@@ -86,7 +86,13 @@ test('calls are known by their code too, and one that turns indirect regresses',
     `${HEAD}struct B { virtual int g(int x) { return x + 1; } };\nint f(${type} b, int n, int m) {\n${lines.join('\n')}\nreturn n;\n}\n`;
   return expectRegressions(
     wrap('B', 'n += twice(n ^ m);', kept('twice(m / 3)'), 'n += b.g(n);'),
-    wrap('B &', kept('twice(m / 3)'), 'n += twice(77 * n);', `${kept('twice(n ^ m)')} // worse`, 'n += b.g(n);'),
+    wrap(
+      'B &',
+      kept('twice(m / 3)'),
+      'n += twice(77 * n);',
+      `${kept('twice(n ^ m)')} // worse`,
+      'n += b.g(n); // worse',
+    ),
     LANGUAGES['c++'],
   );
 });

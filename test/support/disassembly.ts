@@ -47,6 +47,12 @@ export const isPacked = (text) =>
     ? !/(%xmm\d+), \1$/.test(text)
     : /^mov(up|ap|dq)\w+\s+%xmm\d+, [^%]*\((?!%rsp)/.test(text);
 
+/** Whether a loop's main work is done in lanes: not if it calls for each lane, or adds them up one after the other. */
+export function worksInLanes(loop) {
+  const sums = loop.flatMap((text) => /^adds[sd]\s.*, (%xmm\d+)$/.exec(text)?.[1] ?? []);
+  return loop.some(isPacked) && !loop.some((text) => text.startsWith('call')) && sums.length < 2;
+}
+
 /** Whether code calls a function, or takes its address, under its C name or within a mangled one. */
 export const refersTo = (code, name) =>
   code.some(

@@ -13,10 +13,15 @@ export async function fromRemarks(compiler, files, ...flags) {
   return findings(await load([cwd], { sourceDirs: [cwd] }), { all: true }).findings;
 }
 
-/** The same from a capture, which has the assembly too. */
-export async function fromCapture(compiler, files, path = Object.keys(files)[0], args = ['-O3']) {
-  vi.stubEnv(compiler.includes('++') ? 'CXX' : 'CC', compiler);
-  const { folder } = await buildCapture({ path: join(scratch(files), path), output: join(scratch(), 'capture'), args });
+export async function captureOf(compiler, files, path = Object.keys(files)[0], args = ['-O3']) {
+  if (compiler !== 'rustc') vi.stubEnv(compiler.includes('++') ? 'CXX' : 'CC', compiler);
+  const capture = await buildCapture({ path: join(scratch(files), path), output: join(scratch(), 'capture'), args });
   vi.unstubAllEnvs();
+  return capture;
+}
+
+/** All findings from a capture, which has the machine code too. */
+export async function fromCapture(...args) {
+  const { folder } = await captureOf(...args);
   return findings(await load([folder]), { all: true }).findings;
 }

@@ -24,6 +24,7 @@ export const VERDICT_TONES: Record<Verdict, Tone> = {
   'not-vectorized': 'bad',
   'not-inlined': 'bad',
   missed: 'bad',
+  outer: 'neutral',
   deferred: 'neutral',
   unknown: 'neutral',
 };

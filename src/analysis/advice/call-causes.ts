@@ -67,6 +67,15 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
     fixes: [],
   },
   {
+    id: 'indirect-call',
+    summary: 'the function is chosen at run time, through a pointer or a virtual method',
+    meaning:
+      'The compiler can inline only a call whose target it knows. An indirect call also costs a branch that the CPU has to predict.',
+    names: ['IndirectCall'],
+    fixability: 0.2,
+    fixes: [],
+  },
+  {
     id: 'variadic',
     summary: 'the function takes a variable number of arguments',
     meaning: '`va_start` needs a stack frame of its own, so a function that uses it is always called.',

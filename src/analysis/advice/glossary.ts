@@ -44,18 +44,18 @@ export const GLOSSARY: readonly { names: readonly string[]; meaning: string }[] 
   { names: ['InstructionCount', 'InstructionMix'], meaning: 'How many machine instructions a function or block has.' },
   {
     names: ['Deferred', 'DeferredCall'],
-    meaning: 'The call is not inlined in the capture, but your own build may still inline it at link time.',
-  },
-  {
-    names: ['SingleUnit'],
     meaning:
-      'A capture compiles each crate as one codegen unit, and this outcome may differ with several. Set `codegen-units = 1` to ship what was captured.',
+      'The remarks end before link-time optimization, which may still inline the call. `optlens build` links, and settles it.',
   },
   { names: ['NoRemark'], meaning: 'The loop is in the machine code, but the compiler said nothing about it.' },
   {
-    names: ['SharedPosition'],
+    names: ['SharedLoop'],
     meaning:
-      'Several loops have one position inside a library, and different outcomes. `optlens build` records the assembly that tells them apart.',
+      'Nested loops that start at the same instruction are one machine loop. No remark tells whether this one is still part of it.',
+  },
+  {
+    names: ['Undecoded'],
+    meaning: 'optlens decodes x86-64 and AArch64. On other targets the remarks decide, and this loop has none.',
   },
   {
     names: ['OnlyCall'],

@@ -10,7 +10,7 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
     summary: 'vectorizing would combine the floating-point values in another order, which changes the rounding',
     meaning:
       'A vector loop keeps one partial result in each lane and combines them at the end. Floating-point arithmetic rounds at every step, so that gives a slightly different answer, and the compiler does it only when you allow it.',
-    names: ['CantReorderFPOps', 'UnsafeFP'],
+    names: ['CantReorderFPOps', 'UnsafeFP', 'InOrderSum'],
     gcc: /unsafe fp math|in-order /,
     fixability: 1,
     fixes: ['reassociate', 'simd-reduction', 'several-sums'],
@@ -29,7 +29,7 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
     summary: 'the loop calls a function that was not inlined and has no vector form',
     meaning:
       'A call handles one value at a time and may read or write any memory, so iterations cannot run side by side. Math functions count too: by default each must set `errno`, and most have no vector instruction. In a strict floating-point mode, even plain arithmetic is treated as a call.',
-    names: ['CantVectorizeLibcall', 'CantVectorizeCall', 'CantVectorizeIntrinsic'],
+    names: ['CantVectorizeLibcall', 'CantVectorizeCall', 'CantVectorizeIntrinsic', 'ScalarCall'],
     gcc: /statement clobbers memory|function calls|function is not vectorizable/,
     fixability: 0.3,
     fixes: ['default-float-mode', ...CALLS, 'one-atomic-update', 'show-the-body'],
@@ -173,7 +173,7 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
     summary: 'an operation in the loop has no vector form',
     meaning:
       'Atomic updates, inline assembly and calls that touch memory cannot be done for several lanes at once. Nor can work on values that are already vectors, or on structures. Beside a reason that names a call, this is usually the same call again.',
-    names: ['CantVectorizeInstruction', 'CantVectorizeInstructionReturnType', 'CantVectorizeStore'],
+    names: ['CantVectorizeInstruction', 'CantVectorizeInstructionReturnType', 'CantVectorizeStore', 'ScalarOperation'],
     fixability: 0.1,
     fixes: ['one-atomic-update', 'one-fetch-add', 'resize-first'],
   },

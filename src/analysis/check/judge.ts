@@ -39,7 +39,7 @@ function isImplicit(callee: string, language: Language): boolean {
   return RUST_LIBRARY.test(callee) && !RUST_OPERATOR.test(callee);
 }
 
-const isOuter = ({ verdict }: Finding): boolean => (verdict as string) === 'outer';
+const isOuter = ({ verdict }: Finding): boolean => verdict === 'outer';
 
 function loopsOf({ header, loop }: Expectation, file: ExpectingFile): Finding[] {
   const loops = file.findingsOn('loop', header.line, header.endLine);

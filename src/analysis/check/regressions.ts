@@ -90,7 +90,7 @@ export function judgeBaseline(
   const sites = everywhere
     .filter(({ index, file }) => side.records[index].isUser || listed.has(file))
     // Version 1 knows a function's innermost loops by their order, which outer loops would upset.
-    .filter(({ verdict }) => version > 1 || (verdict as string) !== 'outer');
+    .filter(({ verdict }) => version > 1 || verdict !== 'outer');
   const byKind = groupBy(matchAll(baseline, side, sites, optimizer), kindOfChange);
   const of = (kind: ReturnType<typeof kindOfChange>): Match[] => byKind.get(kind) ?? [];
 

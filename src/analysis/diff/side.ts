@@ -3,7 +3,6 @@ import { VERDICTS } from '../../model/finding.ts';
 import type { StringId } from '../../model/ids.ts';
 import { memo } from '../../model/memo.ts';
 import { sourceAt } from '../describe.ts';
-import { isOptimized } from '../findings/headline.ts';
 import type { FindingRecord } from '../findings/record.ts';
 import { compareText } from '../words.ts';
 import type { LoopCode } from './loop-cycles.ts';
@@ -83,7 +82,12 @@ export function sitesOf(side: Side, external = false): Site[] {
     const site = siteAt(index);
     // Without assembly, all of a function's loops over one library iterator are one finding, though each can regress.
     const isShared = site.verdict === 'vectorized' && site.line === null && site.file.endsWith('.rs');
-    const vectorized = isShared ? outcomes.filter((row) => isOptimized(side.set, row)) : [];
+    const vectorized = isShared
+      ? outcomes.filter(
+          (row) =>
+            side.set.remarks.pools.text(side.set.remarks.pools.nameOf(side.set.remarks.type(row))) === 'Vectorized',
+        )
+      : [];
     const loops = vectorized.reduce((sum, row) => sum + side.set.remarks.count(row), 0) || 1;
     for (let i = 0; i < loops; i++) sites.push(i === 0 ? site : { ...site });
   }

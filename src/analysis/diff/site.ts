@@ -37,6 +37,7 @@ const STANDING: Record<Verdict, number> = {
   'partly-inlined': 1,
   'not-vectorized': 0,
   'not-inlined': 0,
+  outer: 0,
   deferred: 0,
   unknown: 0,
   missed: 0,

@@ -8,8 +8,7 @@ import type { FindingRecord } from './record.ts';
 
 /** The fixes that fit a finding. This reads the source and the build's flags, so the report's viewer never runs it. */
 export function adviceOf(set: RemarkSet, record: FindingRecord, linesOf: Situation['linesOf']): Advice[] {
-  const { topic, callee, calleeAt, calleeSize, score, unit } = record;
-  const verdict = topic === 'call' && record.verdict === 'unknown' && score > 0 ? 'not-inlined' : record.verdict;
+  const { verdict, callee, calleeAt, calleeSize, unit } = record;
   if (!isMiss(verdict)) return [];
   return adviceFor({
     verdict,

@@ -1,5 +1,5 @@
 import type { RemarkSet } from '../../model/build.ts';
-import type { Advice, Copy, Finding, Reason } from '../../model/finding.ts';
+import type { Advice, Finding, Reason } from '../../model/finding.ts';
 import { EMPTY_STRING, type LocationId, type Row } from '../../model/ids.ts';
 import type { Position } from '../../model/source-file.ts';
 import { causeOf, plainReason } from '../advice/causes.ts';
@@ -7,18 +7,22 @@ import { adviceOfFix } from '../advice/fixes.ts';
 import { positionOf, sourceAt } from '../describe.ts';
 import { argumentsOf, NO_ARGUMENT, type RemarkWords, wordsOf } from '../remarks/arguments.ts';
 import { plural } from '../words.ts';
-import { headlineOf, isOptimized, shortName } from './headline.ts';
+import { headlineOf, shortName } from './headline.ts';
 import { type FindingRecord, idOf, type Note } from './record.ts';
 
 const NOTE_TEXTS: Record<NonNullable<Note>, string> = {
   BoundsCheck: 'an index is checked on each iteration',
   Deferred: 'your build uses link-time optimization, which may still inline it',
   DeferredCall: 'a call in it is in the way here, but your own build may inline that call',
-  SingleUnit: 'your build splits the crate into several codegen units, where this may turn out otherwise',
   NotOptimized: 'the code is compiled without optimization',
   VectorizerOff: 'the vectorizer is switched off at this optimization level',
   NoRemark: 'the loop is in the machine code, but the compiler said nothing about it',
-  SharedPosition: 'loops with different outcomes share this position, and nothing tells them apart',
+  SharedLoop: 'it may be one machine loop with the loop around it, and no remark tells',
+  Undecoded: 'the instructions of this architecture are not decoded, and no remark speaks of the loop',
+  InOrderSum: 'the values are added one lane at a time, in their order',
+  ScalarCall: 'the loop has vector instructions, but calls a function once for each lane',
+  ScalarOperation: 'the loop has vector instructions, but its main operation runs on one lane at a time',
+  IndirectCall: 'the function is chosen at run time, through a pointer or a virtual method',
   OnlyCall: 'GCC inlines the only call to a static function without a record, and this may be one',
   Scalarized: 'the vectorizer took the loop, but the machine code works on one value at a time',
   Recursive: 'the call is part of a recursion, of which only the first levels can be inlined',
@@ -51,6 +55,9 @@ export function describeFinding(
     id: idOf(record),
     topic,
     verdict,
+    basis: record.basis,
+    lanes: record.lanes || null,
+    vectorizedBy: record.vectorizedBy,
     file: at?.file ?? null,
     line: at?.line || null,
     column: at?.column || null,
@@ -63,7 +70,7 @@ export function describeFinding(
     advice,
     ranks: record.score > 0,
     loopDepth: record.depth,
-    copies: verdict.startsWith('partly') ? copiesOf(set, record) : [],
+    copies: record.copies.map((copy) => ({ ...copy, function: demangle(pools.text(copy.function)) })),
   };
 }
 
@@ -109,19 +116,4 @@ function reasonOf(cause: Cause, finding: Position | null): Reason {
   const { name, at, detail } = cause;
   const isElsewhere = at?.file !== finding?.file || at?.line !== finding?.line || at?.column !== finding?.column;
   return { name, cause: causeOf(cause)?.id ?? null, message: plainReason(cause) + detail, at: isElsewhere ? at : null };
-}
-
-function copiesOf(set: RemarkSet, { outcomes }: FindingRecord): Copy[] {
-  const { remarks } = set;
-  const args = argumentsOf(remarks);
-  const copies = new Map<string, Copy>();
-  for (const row of outcomes) {
-    if (args.find(row, args.UnrollCount) !== NO_ARGUMENT) continue;
-    const copy = {
-      function: set.demangle(remarks.pools.text(remarks.function(row))),
-      optimized: isOptimized(set, row),
-    };
-    copies.set(`${copy.optimized} ${copy.function}`, copy);
-  }
-  return [...copies.values()];
 }

@@ -1,5 +1,5 @@
 import type { RemarkSet } from '../../model/build.ts';
-import type { Row, StringId } from '../../model/ids.ts';
+import { EMPTY_STRING, type Row, type StringId } from '../../model/ids.ts';
 import { argumentsOf, wordsOf } from '../remarks/arguments.ts';
 import { fitName, withoutClone, withoutParameters } from '../symbols/readable-name.ts';
 import { symbolPath } from '../symbols/symbol-path.ts';
@@ -14,7 +14,6 @@ export const shortName = ({ remarks, demangle }: RemarkSet, symbol: StringId): s
 
 const isNamed = ({ remarks }: RemarkSet, row: Row, name: RegExp): boolean =>
   name.test(remarks.pools.text(remarks.pools.nameOf(remarks.type(row))));
-const isPassed = ({ remarks }: RemarkSet, row: Row): boolean => remarks.pools.kindOf(remarks.type(row)) === 'passed';
 
 /** "width 4, interleaved 2 times" and the like, for all copies together. */
 function loopShape({ remarks }: RemarkSet, outcomes: readonly Row[]): string {
@@ -41,16 +40,30 @@ function loopHeadline(set: RemarkSet, record: FindingRecord): string {
   return loopVerdict(set, record).replace(/^loop/, () => subject);
 }
 
-function loopVerdict(set: RemarkSet, { verdict, outcomes, optimized, count, note }: FindingRecord): string {
-  const shape = loopShape(
+const DONE_BY = {
+  slp: ' within each iteration, by SLP',
+  'outer-loop': ' across its outer loop',
+  'by-hand': ' by hand',
+};
+
+function loopVerdict(set: RemarkSet, record: FindingRecord): string {
+  const { verdict, outcomes, optimized, count, note, lanes, vectorizedBy, callee } = record;
+  const reported = loopShape(
     set,
     outcomes.filter((row) => !isNamed(set, row, /^Interleaved$/)),
   );
+  const by = vectorizedBy === null || vectorizedBy === 'loop-vectorizer' ? '' : DONE_BY[vectorizedBy];
+  const shape = by + (reported || (lanes > 0 ? ` (width ${lanes})` : ''));
   if (verdict === 'vectorized') return `loop vectorized${shape}`;
   if (verdict === 'partly-vectorized') return `loop vectorized in ${optimized} of ${count} copies${shape}`;
   if (verdict === 'not-vectorized') return 'loop not vectorized';
+  if (verdict === 'outer') return 'loop has other loops in it';
   if (verdict === 'unrolled') return 'loop fully unrolled';
   if (verdict === 'unknown') return `loop may or may not be ${note === 'CopyRemoved' ? 'removed' : 'vectorized'}`;
+  if (callee !== EMPTY_STRING) return `loop replaced by a call to \`${shortName(set, callee)}\``;
+  const passes = outcomes.map((row) => wordsOf(set.remarks, row).pass).join();
+  if (record.basis === 'machine-code')
+    return /loop-idiom/.test(passes) ? 'loop replaced by straight code' : 'loop removed';
   const texts = outcomes.map((row) => wordsOf(set.remarks, row)).map(({ name, text }) => `${name} ${text}`);
   const call = /mem(set|cpy|move)|StrLen/.exec(texts.join())?.[0].toLowerCase();
   if (call) return `loop replaced by a call to \`${call}\``;
@@ -58,11 +71,10 @@ function loopVerdict(set: RemarkSet, { verdict, outcomes, optimized, count, note
 }
 
 function callHeadline(set: RemarkSet, { verdict, callee, optimized, count, note }: FindingRecord): string {
-  const call = `call to \`${shortName(set, callee)}\``;
+  const call = callee === EMPTY_STRING ? 'indirect call' : `call to \`${shortName(set, callee)}\``;
   if (verdict === 'inlined') return `${call} inlined`;
   if (verdict === 'partly-inlined') return `${call} inlined in ${optimized} of ${count} copies`;
   if (verdict === 'not-inlined') return `${call} not inlined`;
-  if (note === 'SingleUnit') return `${call} ${optimized === count ? 'inlined' : 'not inlined'} with one codegen unit`;
   if (note === 'CallRemoved') return `${call} removed`;
   return verdict === 'deferred' ? `${call} left to link time` : `${call} may or may not be inlined`;
 }
@@ -85,7 +97,3 @@ function registersHeadline(set: RemarkSet, { reasons, count }: FindingRecord): s
 const HEADLINES = { loop: loopHeadline, call: callHeadline, memory: memoryHeadline, registers: registersHeadline };
 
 export const headlineOf = (set: RemarkSet, record: FindingRecord): string => HEADLINES[record.topic](set, record);
-
-/** Whether the copy that this outcome tells of was vectorized or inlined. */
-export const isOptimized = (set: RemarkSet, row: Row): boolean =>
-  isPassed(set, row) && !isNamed(set, row, /Interleaved|Unrolled/);

@@ -1,4 +1,4 @@
-import type { Topic, Verdict } from '../../model/finding.ts';
+import type { Basis, Topic, Vectorizer, Verdict } from '../../model/finding.ts';
 import {
   EMPTY_STRING,
   type HotnessId,
@@ -9,6 +9,7 @@ import {
   type StringId,
 } from '../../model/ids.ts';
 import type { Unit } from '../../model/manifest.ts';
+import type { Site } from '../program/site.ts';
 
 /** Reasons that no single remark states. Each is shown as a reason's `name`. */
 export const NOTES = [
@@ -16,11 +17,15 @@ export const NOTES = [
   'BoundsCheck',
   'Deferred',
   'DeferredCall',
-  'SingleUnit',
   'NotOptimized',
   'VectorizerOff',
   'NoRemark',
-  'SharedPosition',
+  'SharedLoop',
+  'Undecoded',
+  'InOrderSum',
+  'ScalarCall',
+  'ScalarOperation',
+  'IndirectCall',
   'CallRemoved',
   'OnlyCall',
   'Recursive',
@@ -30,19 +35,22 @@ export const NOTES = [
 export type Note = (typeof NOTES)[number];
 
 /** What advice needs to know of a compile. */
-export type UnitFacts = Pick<Unit, 'compiler' | 'flags' | 'cpu' | 'target' | 'shipped'>;
+export type CompileSettings = Pick<Unit, 'compiler' | 'flags' | 'cpu' | 'target' | 'shipped'>;
 
 /** A finding as numbers and ids. `describeFinding` makes its texts, for the few that are shown. */
 export interface FindingRecord {
-  topic: Topic;
-  verdict: Verdict;
+  readonly topic: Topic;
+  readonly verdict: Verdict;
+  basis: Basis;
+  /** The loop or call that it judges. Null in a report, and for the other topics. */
+  site: Site | null;
   /** In the user's code wherever the evidence leads there. */
-  location: LocationId;
+  readonly location: LocationId;
   /** The function in whose text the location lies, rather than one that it was inlined into. */
   symbol: StringId;
   /** Where that function starts, if known. */
   definition: LocationId;
-  /** The target of a call, or of the call that is in the way of a loop or a load. */
+  /** The target of a call, of the call that is in the way of a loop or a load, or of the one that replaced a loop. */
   callee: StringId;
   /** Where that is defined or, with line 0, declared. */
   calleeAt: LocationId;
@@ -60,6 +68,11 @@ export interface FindingRecord {
   count: number;
   /** How many of the copies were vectorized or inlined. */
   optimized: number;
+  /** Where the copies differ, some of the functions that hold each kind. */
+  copies: readonly { function: StringId; optimized: boolean }[];
+  /** Of a vectorized loop's widest copy; 0 if unknown. */
+  lanes: number;
+  vectorizedBy: Vectorizer;
   /** The remarks that say why, main cause first. */
   reasons: readonly Row[];
   /** The remarks that tell what became of the copies. */
@@ -68,7 +81,7 @@ export interface FindingRecord {
   note: Note;
   noteAt: LocationId;
   /** Null in a report: flags can hold secrets. */
-  unit: UnitFacts | null;
+  unit: CompileSettings | null;
   /** In a report, the ids of its fixes. Otherwise empty: `adviceOf` works them out on demand. */
   fixes: readonly string[];
   /** The two halves of its id. */
@@ -77,12 +90,15 @@ export interface FindingRecord {
 }
 
 export const NO_ROWS: readonly Row[] = [];
+const NO_COPIES: FindingRecord['copies'] = [];
 const NO_FIXES: readonly string[] = [];
 
 export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, symbol: StringId): FindingRecord {
   return {
     topic,
     verdict,
+    basis: 'remarks',
+    site: null,
     location,
     symbol,
     definition: NO_LOCATION,
@@ -96,6 +112,9 @@ export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, 
     depth: 0,
     count: 1,
     optimized: 0,
+    copies: NO_COPIES,
+    lanes: 0,
+    vectorizedBy: null,
     reasons: NO_ROWS,
     outcomes: NO_ROWS,
     note: null,

@@ -1,4 +1,4 @@
-import { TOPICS, VERDICTS } from '../../model/finding.ts';
+import { BASES, TOPICS, VECTORIZERS, VERDICTS } from '../../model/finding.ts';
 import type { HotnessId, LocationId, Row, StringId } from '../../model/ids.ts';
 import { IntList } from '../../model/int-list.ts';
 import type { PoolCopier } from '../../model/pool-copier.ts';
@@ -63,6 +63,11 @@ export function writeFindingShard(
     out.unsigned(record.depth);
     out.unsigned(record.count);
     out.unsigned(record.optimized);
+    out.unsigned(BASES.indexOf(record.basis));
+    out.unsigned(record.lanes);
+    out.unsigned(VECTORIZERS.indexOf(record.vectorizedBy));
+    out.unsigned(record.copies.length);
+    for (const copy of record.copies) out.unsigned(2 * ids.string(copy.function) + Number(copy.optimized));
     out.unsigned(NOTES.indexOf(record.note));
     out.unsigned(ids.location(record.noteAt));
     out.unsigned(fixLists.get(fixes) as number);
@@ -109,6 +114,12 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
     record.depth = next();
     record.count = next();
     record.optimized = next();
+    record.basis = BASES[next()];
+    record.lanes = next();
+    record.vectorizedBy = VECTORIZERS[next()];
+    const copies = Array.from({ length: next() }, next);
+    if (copies.length > 0)
+      record.copies = copies.map((copy) => ({ function: (copy >> 1) as StringId, optimized: copy % 2 === 1 }));
     record.note = NOTES[next()];
     record.noteAt = next<LocationId>();
     fixPlaces.push(next());

@@ -52,13 +52,6 @@ const RULES: Rule[] = [
     },
   },
   {
-    id: 'one-codegen-unit',
-    cause: 'SingleUnit',
-    members: (calls) => calls,
-    text: (calls) =>
-      `${plural(calls.length, 'call')} in loops are sure to be inlined only in a single codegen unit: set \`codegen-units = 1\``,
-  },
-  {
     id: 'reassociate',
     cause: 'float-order',
     members: (loops, set) => loops.filter((loop) => hasOneCause(loop) && !isRust(set, loop)),
@@ -90,11 +83,9 @@ export function rollUps(set: RemarkSet, records: readonly FindingRecord[]): Roll
   const byCause = new Map<string | undefined, FindingRecord[]>(RULES.map(({ cause }) => [cause, []]));
   for (const record of records) {
     const { score, topic, note, reasons } = record;
-    const isShaky = note === 'SingleUnit' && topic === 'call' && reasons.length === 0;
-    if (isShaky && record.depth > 0) byCause.get(note)?.push(record);
     if (score === 0 || (topic !== 'loop' && topic !== 'call')) continue;
     if (note === 'VectorizerOff') byCause.get('vectorizer-off')?.push(record);
-    else if (note === null || note === 'SingleUnit') byCause.get(causeOf(reasons[0])?.id)?.push(record);
+    else if (note === null && reasons.length > 0) byCause.get(causeOf(reasons[0])?.id)?.push(record);
   }
   return RULES.flatMap(({ id, cause, members, text }) => {
     const found = members(byCause.get(cause) ?? [], set);

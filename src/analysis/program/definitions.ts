@@ -1,44 +1,45 @@
 import type { Build } from '../../model/build.ts';
 import { type LocationId, NO_LOCATION, type StringId } from '../../model/ids.ts';
-import { memo } from '../../model/memo.ts';
 import { countUpTo } from '../../model/sorted.ts';
-import { type RustFunction, rustFunctions } from '../findings/rust-functions.ts';
-import { sourceTexts } from '../findings/source-text.ts';
-import type { Functions } from './functions.ts';
+import type { SourceFunction } from '../../model/source-index.ts';
+import type { SymbolPaths } from '../symbols/symbol-path.ts';
+import type { Syntax } from './syntax.ts';
 
 /** The functions that start on one line: a template's instantiations, or what a macro defines. */
 export interface Definition {
   location: LocationId;
   line: number;
   symbols: StringId[];
-  /** Whether all of them are closures; null until that is needed. */
-  isLocal: boolean | null;
 }
 
-/** A file's functions in the order of their lines: those that remarks tell of, and those that its Rust text has. */
-interface FileFunctions {
-  isRust: boolean;
-  /** C has no code outside its functions, and says where each starts. A header may be C++. */
-  isC: boolean;
+/** What tells which of several functions a position belongs to. */
+export interface Inlining {
+  paths: SymbolPaths;
+  plainName(symbol: StringId): string;
+  /** Whether a function's code may be in `caller`. */
+  mayHaveReached(symbol: StringId, caller: StringId): boolean;
+}
+
+interface FileDefinitions {
   lines: number[];
   definitions: Definition[];
-  writtenLines: number[];
-  written: RustFunction[];
-  ofWritten: Definition[];
 }
 
+const NO_DEFINITIONS: FileDefinitions = { lines: [], definitions: [] };
 /** How many closures and unrelated functions may lie between a line and the start of its function. */
 const MAX_STEPS_BACK = 100;
 
 /** Which function each line of source is written in. Static functions of several files can share a symbol. */
 export class Definitions {
   private readonly byLocation = new Map<LocationId, Definition>();
-  private readonly byFile = new Map<StringId, { lines: number[]; definitions: Definition[] }>();
+  private readonly byFile = new Map<StringId, FileDefinitions>();
+  private readonly ofWritten = new Map<SourceFunction, Definition>();
   private readonly lastAdded: Int32Array;
 
   constructor(
     private readonly build: Build,
-    private readonly functions: Functions,
+    private readonly syntax: Syntax,
+    private readonly inlining: Inlining,
   ) {
     this.lastAdded = new Int32Array(build.remarks.pools.strings.length);
   }
@@ -48,7 +49,7 @@ export class Definitions {
     this.lastAdded[symbol] = location;
     const line = this.build.remarks.pools.lineAt(location);
     if (line === 0 || this.byLocation.get(location)?.symbols.push(symbol)) return;
-    this.byLocation.set(location, newDefinition(location, line, symbol));
+    this.byLocation.set(location, { location, line, symbols: [symbol] });
   }
 
   /** Call once, after the last `add`. */
@@ -72,39 +73,57 @@ export class Definitions {
     return (this.lastAdded[symbol] ?? NO_LOCATION) as LocationId;
   }
 
-  /**
-   * The function whose text holds a location that turned up in `inFunction`: the nearest one before it. A closure
-   * counts as part of the function around it, since where it ends is unknown.
-   */
+  /** The function whose text holds a location that turned up in `inFunction`. A closure is part of the one around it. */
   holding(location: LocationId, inFunction: StringId): Definition | null {
     const { pools } = this.build.remarks;
-    const line = pools.lineAt(location);
-    const file = this.fileOf(pools.pathAt(location));
-    for (let at = countUpTo(file.writtenLines, line) - 1; at >= 0; at--) {
-      if (file.written[at].lastLine >= line) return this.definitionOf(file, at, location);
+    const file = this.byFile.get(pools.pathAt(location)) ?? NO_DEFINITIONS;
+    const before = countUpTo(file.lines, pools.lineAt(location));
+    const written = this.syntax.functionAt(location);
+    if (!written) return this.nearestBefore(file, before, inFunction);
+    // The syntax does not tell apart a function within a function, nor those that one macro defines.
+    const nearest = file.definitions[before - 1];
+    const isInner = nearest && nearest.line > written.body.line && this.defines(nearest, inFunction);
+    return isInner && !this.isClosure(nearest) ? nearest : this.definitionOf(written, file, location);
+  }
+
+  /** A function that only the source tells of, such as one that rustc inlined itself, goes by its plain name. */
+  private definitionOf(written: SourceFunction, file: FileDefinitions, near: LocationId): Definition {
+    let definition = this.ofWritten.get(written);
+    if (definition) return definition;
+    const { pools } = this.build.remarks;
+    const { range, body } = written;
+    const inHead = file.definitions.slice(countUpTo(file.lines, range.line - 1), countUpTo(file.lines, body.line));
+    const known = inHead.find((one) => !this.isClosure(one));
+    // Several functions can start on one line.
+    const isOwn = (symbol: StringId): boolean => this.inlining.plainName(symbol) === written.name.split('::').at(-1);
+    const named = known?.symbols.some((symbol) => symbol !== known.symbols[0]) ? known.symbols.filter(isOwn) : null;
+    if (known) definition = named?.length ? { ...known, symbols: named } : known;
+    else {
+      const location = pools.internLocation(pools.fileAt(near), range.line, 0);
+      definition = { location, line: range.line, symbols: [pools.strings.intern(written.name)] };
     }
-    const place = countUpTo(file.lines, line);
+    this.ofWritten.set(written, definition);
+    return definition;
+  }
+
+  /** Without the source, the nearest function before a line whose code can have got to `inFunction`. */
+  private nearestBefore({ definitions }: FileDefinitions, count: number, inFunction: StringId): Definition | null {
     let isInClosure = false;
-    for (let at = place - 1; at >= 0 && at >= place - MAX_STEPS_BACK; at--) {
-      const definition = file.definitions[at];
-      if (this.isLocal(definition)) isInClosure ||= this.defines(definition, inFunction);
-      else if (isInClosure || file.isC || this.mayHold(definition, inFunction)) return definition;
-      // Only Rust has functions within functions.
-      else if (!file.isRust) break;
+    for (let at = count - 1; at >= 0 && at >= count - MAX_STEPS_BACK; at--) {
+      const definition = definitions[at];
+      if (this.isClosure(definition)) isInClosure ||= this.defines(definition, inFunction);
+      else if (isInClosure || this.mayHold(definition, inFunction)) return definition;
+      else break;
     }
     // A constructor is said to start at its body, which comes after its initializers.
-    const next = file.definitions[place];
-    return next && !file.isRust && this.isConstructor(next) && this.mayHold(next, inFunction) ? next : null;
+    const next = definitions[count];
+    return next && this.inlining.paths.of(next.symbols[0]).at(-1) === 'C' && this.mayHold(next, inFunction)
+      ? next
+      : null;
   }
 
-  private isLocal(definition: Definition): boolean {
-    definition.isLocal ??= definition.symbols.every((symbol) => this.functions.paths.isLocal(symbol));
-    return definition.isLocal;
-  }
-
-  private isConstructor({ symbols }: Definition): boolean {
-    const path = this.functions.paths.of(symbols[0]);
-    return path.length > 1 && path.at(-1) === 'C';
+  private isClosure({ symbols }: Definition): boolean {
+    return symbols.every((symbol) => this.inlining.paths.isLocal(symbol));
   }
 
   private mayHold(definition: Definition, inFunction: StringId): boolean {
@@ -113,10 +132,10 @@ export class Definitions {
 
   /** Which of a definition's functions to name for a location that turned up in `inFunction`. */
   symbolOf(definition: Definition, inFunction: StringId): StringId {
-    const { paths } = this.functions;
+    const { paths } = this.inlining;
     const { symbols } = definition;
     if (symbols.length === 1) return symbols[0];
-    if (this.defines(definition, inFunction) && !paths.isLocal(inFunction)) return inFunction;
+    if (symbols.includes(inFunction) && !paths.isLocal(inFunction)) return inFunction;
     return this.reaching(definition, inFunction) ?? symbols.find((symbol) => !paths.isLocal(symbol)) ?? symbols[0];
   }
 
@@ -126,32 +145,7 @@ export class Definitions {
 
   /** One of a definition's functions whose code may have got into `caller`. */
   private reaching({ symbols }: Definition, caller: StringId): StringId | undefined {
-    const { functions } = this;
-    return symbols.find((symbol) => !functions.paths.isLocal(symbol) && functions.mayHaveReached(symbol, caller));
+    const { inlining } = this;
+    return symbols.find((symbol) => !inlining.paths.isLocal(symbol) && inlining.mayHaveReached(symbol, caller));
   }
-
-  private readonly fileOf = memo((path: StringId): FileFunctions => {
-    const isRust = this.build.sources.get(path)?.language === 'rust';
-    const written = isRust ? rustFunctions(sourceTexts(this.build)(path).whole()) : [];
-    const { lines = [], definitions = [] } = this.byFile.get(path) ?? {};
-    const isC = this.build.sources.get(path)?.name.endsWith('.c') === true;
-    return { isRust, isC, lines, definitions, written, writtenLines: written.map(({ line }) => line), ofWritten: [] };
-  });
-
-  /** A function that only the source tells of goes by its plain name. */
-  private definitionOf(file: FileFunctions, place: number, near: LocationId): Definition {
-    if (file.ofWritten[place]) return file.ofWritten[place];
-    const { pools } = this.build.remarks;
-    const { line, name } = file.written[place];
-    const known = file.definitions[countUpTo(file.lines, line) - 1];
-    file.ofWritten[place] =
-      known?.line === line && !this.isLocal(known)
-        ? known
-        : newDefinition(pools.internLocation(pools.fileAt(near), line, 0), line, pools.strings.intern(name));
-    return file.ofWritten[place];
-  }
-}
-
-function newDefinition(location: LocationId, line: number, symbol: StringId): Definition {
-  return { location, line, symbols: [symbol], isLocal: null };
 }

@@ -1,11 +1,16 @@
 import type { Build } from '../../model/build.ts';
 import type { Ids, LocationId, Row, StringId } from '../../model/ids.ts';
+import { type FrameId, type MachineCode, NO_FRAME } from '../../model/machine-code.ts';
 import type { Unit } from '../../model/manifest.ts';
-import { memo } from '../../model/memo.ts';
+import { memo, memoById } from '../../model/memo.ts';
+import { isPanicHandler } from '../../model/runtime-symbols.ts';
 import type { Arguments } from '../remarks/arguments.ts';
 import { type EventIndex, EventKind } from '../remarks/events.ts';
+import type { RemarkReader } from '../remarks/remark-reader.ts';
+import { plainName } from '../symbols/plain-name.ts';
 import { SymbolPaths } from '../symbols/symbol-path.ts';
 import { Definitions } from './definitions.ts';
+import type { Syntax } from './syntax.ts';
 
 const ITERATIONS_GUESSED = 5;
 /** For a function whose code is not part of the build. */
@@ -26,18 +31,20 @@ export class Functions {
   private readonly inlinings: Ids<Row>;
   /** GCC leaves some out, and a build may have recorded none. */
   private readonly recordsAllInlining: boolean;
+  private readonly shippedNames = new Set<string>();
   /** Stands in for the unit of a function that has no code. The one with most LTO allows the fewest claims. */
   private readonly defaultUnit: Unit | null;
 
   constructor(
     private readonly build: Build,
-    events: EventIndex,
-    args: Arguments,
+    reader: RemarkReader,
+    syntax: Syntax,
   ) {
+    const { events, args } = reader;
     const { remarks, code } = build;
     const { pools } = remarks;
     this.paths = new SymbolPaths(pools.strings);
-    this.definitions = new Definitions(build, this);
+    this.definitions = new Definitions(build, syntax, this);
     this.sizes = new Int32Array(pools.strings.length);
     const emitted = events.all(EventKind.StackSize, EventKind.Emitted);
     for (let i = 0; i < emitted.length; i++) {
@@ -46,7 +53,7 @@ export class Functions {
       this.definitions.add(symbol, remarks.location(emitted[i]));
     }
     for (const { functions, aliases } of code?.files ?? []) {
-      for (const { symbol, start, end } of functions) this.sizes[symbol] ||= end - start || 1;
+      for (const { symbol, start, end } of functions) this.sizes[symbol] = end - start || 1;
       for (const alias of aliases.keys()) this.sizes[alias] ||= 1;
     }
     this.knowsEmitted = emitted.length > 0 || Boolean(code?.files.length);
@@ -68,6 +75,7 @@ export class Functions {
     // Without the code generator's remarks, only the inliner's tell where a caller starts.
     if (emitted.length === 0) this.defineCallers(events, args);
     this.defineByLoops(events);
+    if (code) this.defineByCode(reader, syntax, code);
     this.definitions.sort();
     this.recordsAllInlining = this.inlinings.length > 0 && !events.isFromGcc(this.inlinings[0]);
 
@@ -101,13 +109,55 @@ export class Functions {
     }
   }
 
+  /** Line tables name the function of each position, which settles where those start that no remark speaks of. */
+  private defineByCode(reader: RemarkReader, syntax: Syntax, { frames }: MachineCode): void {
+    const { pools } = reader;
+    for (let frame = 1 as FrameId; frame < frames.length; frame++) {
+      const [symbol, location] = [frames.function(frame), frames.location(frame)];
+      if (reader.isInUserFile(location)) this.shippedNames.add(this.plainName(symbol));
+      if (!reader.hasLine(location) || reader.hasLine(this.definitions.of(symbol))) continue;
+      // A plain name can stand for many functions.
+      if (frames.caller(frame) !== NO_FRAME && !/^_+[RZ]/.test(pools.text(symbol))) continue;
+      const line = this.paths.isLocal(symbol) ? undefined : syntax.functionAt(location)?.range.line;
+      this.definitions.add(symbol, pools.internLocation(pools.fileAt(location), line ?? pools.lineAt(location), 0));
+    }
+  }
+
+  /** The last part of a function's name, without type arguments: `push` for `Vec<u8>::push`. */
+  readonly plainName = memo((symbol: StringId): string =>
+    plainName(this.build.remarks.pools.text(symbol), this.paths.of(symbol)),
+  );
+
+  /** LTO adds a suffix to the symbol of a local function that another module uses. */
+  isSame(a: StringId, b: StringId): boolean {
+    return a === b || (this.paths.hash(a) === this.paths.hash(b) && this.withoutSuffix(a) === this.withoutSuffix(b));
+  }
+
+  private readonly withoutSuffix = memo((symbol: StringId): string =>
+    this.build.remarks.pools.text(symbol).replace(/\.(llvm|lto_priv)\.\d+/g, ''),
+  );
+
+  readonly isPanicHandler = memoById((symbol: StringId) => isPanicHandler(this.build.remarks.pools.text(symbol)));
+
+  hasCode(symbol: StringId): boolean {
+    return (this.build.code?.functionsNamed(symbol).length ?? 0) > 0;
+  }
+
+  /** Whether the machine code has a function, on its own or inlined. */
+  readonly mayBeShipped = memo(
+    (symbol: StringId): boolean =>
+      this.hasCode(symbol) ||
+      this.shippedNames.has(this.plainName(symbol)) ||
+      [...this.allThatInlined(symbol)].some((caller) => this.hasCode(caller)),
+  );
+
   isEmitted(symbol: StringId): boolean {
     return this.sizes[symbol] > 0;
   }
 
   /** Its machine instructions: 0 if it has none, and 1 if their number is unknown. */
   sizeOf(symbol: StringId): number {
-    return this.sizes[symbol];
+    return this.sizes[symbol] ?? 0;
   }
 
   /** A guess at the instructions that one call runs. */

@@ -1,5 +1,5 @@
+import type { LocationId, StringId } from '../../model/ids.ts';
 import { sourceAt } from '../describe.ts';
-import type { FindingRecord } from '../findings/record.ts';
 import type { Evidence } from './evidence.ts';
 
 /** Below this lies the inliner's threshold for a call that it expects to run rarely, which is 45. */
@@ -28,11 +28,17 @@ const STANDARD_NAMESPACES = /^(std|core|alloc|__gnu_cxx|__cxxabiv1|__rustc|hashb
 const ALLOCATORS = /^(nw|na|dl|da|operator (new|delete)(\[\])?)$/;
 const FAILURE = /panic|abort|assert.*fail|^throw|_throw|unreachable|_fail(ed)?$|^(die|fatal)|^handle_(alloc_)?error$/i;
 
-export const isMathCall = ({ functions }: Evidence, { callee }: FindingRecord): boolean =>
+interface Callee {
+  callee: StringId;
+  /** Where it is defined or declared, if known. */
+  calleeAt: LocationId;
+}
+
+export const isMathCall = ({ functions }: Evidence, { callee }: Callee): boolean =>
   MATH.test(functions.paths.of(callee).join('::'));
 
 /** Whether a call goes to the language's own library or allocator, which the user cannot change. */
-export function isRuntimeCall({ build, functions }: Evidence, { callee, calleeAt }: FindingRecord): boolean {
+export function isRuntimeCall({ build, functions }: Evidence, { callee, calleeAt }: Callee): boolean {
   if (sourceAt(build, calleeAt)?.owner === 'toolchain') return true;
   const [first, ...rest] = functions.paths.of(callee);
   if (functions.isDefined(callee)) return false;
@@ -41,5 +47,8 @@ export function isRuntimeCall({ build, functions }: Evidence, { callee, calleeAt
     : ALLOCATORS.test(first) || C_LIBRARY.test(first) || MATH.test(first);
 }
 
-export const isFailurePath = ({ functions }: Evidence, { callee }: FindingRecord): boolean =>
+export const isFailurePath = ({ functions }: Evidence, { callee }: Callee): boolean =>
   FAILURE.test(functions.paths.of(callee).at(-1) ?? '');
+
+/** A call that reports a failed check is part of that check, and no call site of its own. */
+export const isPanic = ({ functions }: Evidence, callee: StringId): boolean => functions.isPanicHandler(callee) === 1;

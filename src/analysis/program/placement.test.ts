@@ -22,11 +22,18 @@ void rows(int **a, int n, int m) {
 }
 `;
   test.each([fromRemarks, fromCapture])('is not called removed while it holds another', async (found) => {
-    expect(loopsIn(await found('clang-22', { 'a.c': nest }))).toEqual(['4 loop not vectorized', '6 loop removed']);
+    expect(loopsIn(await found('clang-22', { 'a.c': nest }))).toEqual([
+      '3 loop has other loops in it',
+      '4 loop not vectorized',
+      '6 loop removed',
+    ]);
   });
 
   test('is settled by the assembly where it holds an inlined loop, and else left open', async () => {
-    expect(loopsIn(await fromCapture('clang-22', { 'a.c': byCall }))).toEqual(['2 loop not vectorized']);
+    expect(loopsIn(await fromCapture('clang-22', { 'a.c': byCall }))).toEqual([
+      '2 loop not vectorized',
+      '4 loop has other loops in it',
+    ]);
     expect(loopsIn(await fromRemarks('clang-22', { 'a.c': byCall }))).toEqual([
       '2 loop not vectorized',
       '4 loop may or may not be removed',

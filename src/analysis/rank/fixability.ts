@@ -5,7 +5,7 @@ import type { FindingRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
 import { COLD_THRESHOLD, isFailurePath, isMathCall, isRuntimeCall } from '../program/library-calls.ts';
 import { EventKind } from '../remarks/events.ts';
-import type { CallSites } from '../topics/calls.ts';
+import type { CallFindings } from '../topics/calls.ts';
 
 const UNKNOWN_CAUSE = 0.2;
 /** Of a function with more instructions than this, the call itself is a smaller share of the cost. */
@@ -30,7 +30,7 @@ export class Fixability {
 
   constructor(
     private readonly evidence: Evidence,
-    private readonly calls: CallSites,
+    private readonly calls: CallFindings,
   ) {
     const { remarks, events } = evidence;
     this.causeOf = causeLookup(remarks);
@@ -58,13 +58,13 @@ export class Fixability {
       loop.note === null &&
       [...causes].some((cause) => OF_STRUCTURE.test(cause?.id ?? ''))
     ) {
-      if (!OVER_RANGE.test(evidence.sourceLoops.textOf(loop.location))) return 0;
+      if (!OVER_RANGE.test(evidence.syntax.loopCodeAt(loop.location))) return 0;
     }
     // Each cause has to go before the loop is vectorized.
     let fixability = causes.size === 0 ? UNKNOWN_CAUSE : 1;
     for (const cause of causes) fixability *= this.ofLoopCause(loop, cause);
     // What is in the way in another function is there for that function's other callers too.
-    const at = loop.reasons.length > 0 ? evidence.siteOf(loop.reasons[0]) : loop.location;
+    const at = loop.reasons.length > 0 ? evidence.locationOf(loop.reasons[0]) : loop.location;
     if (!evidence.isUserLine(at)) return fixability;
     if (evidence.functions.holding(at, loop.symbol) !== loop.symbol) return fixability * 0.3;
     // A long body is seldom a candidate for vectors.
@@ -76,13 +76,13 @@ export class Fixability {
   isBlockedByReload(loop: FindingRecord): boolean {
     const main = loop.reasons[0];
     if (main === undefined || !OF_RELOADS.test(this.causeOf(main)?.id ?? '')) return false;
-    const { remarks, sourceLoops } = this.evidence;
+    const { remarks, syntax } = this.evidence;
     if (!this.reloads.has(this.lineKey(remarks.function(main), remarks.location(main)))) return false;
-    return this.causeOf(main)?.id === 'may-overlap' || COUNTED.test(sourceLoops.textOf(loop.location));
+    return this.causeOf(main)?.id === 'may-overlap' || COUNTED.test(syntax.loopCodeAt(loop.location));
   }
 
   private hasInclusiveRange({ location }: FindingRecord): boolean {
-    return this.evidence.languageAt(location) === 'rust' && /^.*\.\.=/.test(this.evidence.sourceLoops.textOf(location));
+    return this.evidence.languageAt(location) === 'rust' && /^.*\.\.=/.test(this.evidence.syntax.loopCodeAt(location));
   }
 
   private lineKey(symbol: StringId, location: LocationId): number {
@@ -91,7 +91,7 @@ export class Fixability {
 
   /** How well a loop's text suits vectors: it should do the same to each element, and find them side by side. */
   suitability({ location }: FindingRecord): number {
-    const text = this.evidence.sourceLoops.textOf(location);
+    const text = this.evidence.syntax.loopCodeAt(location);
     return HISTOGRAM.test(text)
       ? 0.1
       : (BRANCH.test(text) ? 0.3 : 1) * (LOADED_INDEX.test(text) ? 0.5 : 1) * (INDIRECT.test(text) ? 0.2 : 1);
@@ -102,7 +102,7 @@ export class Fixability {
     if (cause.id === 'call-in-loop') {
       const calls = this.callsIn(loop);
       if (loop.callee !== 0 && isMathCall(this.evidence, loop)) return 1 / calls.length;
-      const call = this.calls.remainingAt(this.evidence.siteOf(calls[0]), this.evidence.remarks.function(calls[0]));
+      const call = this.calls.leftAt(this.evidence.locationOf(calls[0]), this.evidence.remarks.function(calls[0]));
       // A loop around a call that was never going to be inlined is no candidate for vectors.
       return (cause.fixability * Math.max(0.01, call ? this.ofCall(call) ** 2 : 0)) / calls.length;
     }
@@ -134,7 +134,7 @@ export class Fixability {
     if (threshold < COLD_THRESHOLD || this.isOutOfReach(call)) return 0;
     // A call that a library makes on the user's behalf has no line on which to change it.
     const directness = evidence.isUserLine(evidence.remarks.location(miss)) || !call.isUser ? 1 : 0.05;
-    if (!this.calls.copies.lacksDefinition(miss)) {
+    if (!evidence.lacksDefinition(miss)) {
       const cost = args.number(miss, args.Cost);
       // clang stops counting once the cost reaches the threshold, so the callee's machine code tells more.
       const bySize = functions.sizeOf(call.callee) > 1 ? (2 * SMALL_FUNCTION) / functions.workOf(call.callee) : 0.5;

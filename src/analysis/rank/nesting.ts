@@ -1,13 +1,13 @@
 import type { LocationId } from '../../model/ids.ts';
 import {
   type FrameId,
+  holds,
   type MachineCode,
   type MachineFunction,
   type MachineLoop,
   NO_FRAME,
 } from '../../model/machine-code.ts';
 import type { Evidence } from '../program/evidence.ts';
-import { holds } from '../../model/machine-code.ts';
 
 // What an innermost machine loop has.
 const CALLS = 1;
@@ -53,7 +53,7 @@ export class Nesting {
       if (depths[frame] === 0) continue;
       // The user's call stands for what a library put in its place.
       for (let at = frame, isOwn = true; at !== NO_FRAME && isOwn; at = frames.caller(at)) {
-        this.sites.note(evidence.site(frames.location(at)), depths[frame], work[frame], traits[frame]);
+        this.sites.note(evidence.canonical(frames.location(at)), depths[frame], work[frame], traits[frame]);
         isOwn = !evidence.isInUserFile(frames.location(at));
       }
     }

@@ -4,8 +4,7 @@ import { TupleTable } from '../../model/tuple-table.ts';
 import type { FindingRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
 import { EventKind } from '../remarks/events.ts';
-import type { CallSites } from '../topics/calls.ts';
-import type { Loops } from '../topics/loops.ts';
+import type { CallFindings } from '../topics/calls.ts';
 import { LARGE_FRAME_BYTES } from '../topics/registers.ts';
 import { Fixability } from './fixability.ts';
 import { Nesting } from './nesting.ts';
@@ -27,7 +26,12 @@ const REPORTING =
 const depthWeight = (depth: number): number => DEPTH_WEIGHT[Math.min(depth, DEPTH_WEIGHT.length - 1)];
 
 /** Scores the findings that someone can act on, and returns them: by hotness where there is any, else by score. */
-export function rank(evidence: Evidence, records: FindingRecord[], loops: Loops, calls: CallSites): FindingRecord[] {
+export function rank(
+  evidence: Evidence,
+  records: FindingRecord[],
+  loops: FindingRecord[],
+  calls: CallFindings,
+): FindingRecord[] {
   const { pools } = evidence;
   const estimator = new Estimator(evidence, loops, new Fixability(evidence, calls));
   const ranking: FindingRecord[] = [];
@@ -88,21 +92,20 @@ class Estimator {
 
   constructor(
     private readonly evidence: Evidence,
-    loops: Loops,
+    loops: FindingRecord[],
     private readonly fixability: Fixability,
   ) {
     const { pools, build } = evidence;
     this.store = pools.strings.intern('store');
     this.nesting = build.code && new Nesting(evidence, build.code);
-    for (const loop of sortedBy(loops.records, ({ location }) => pools.lineAt(location))) {
+    for (const loop of sortedBy(loops, ({ location }) => pools.lineAt(location))) {
       const own = this.loopsIn.get(loop.symbol) ?? { lines: [], records: [] };
       this.loopsIn.set(loop.symbol, own);
       own.lines.push(pools.lineAt(loop.location));
       own.records.push(loop);
       const calls = fixability.callsIn(loop);
-      for (const row of calls) this.callsBeside.set(evidence.userSiteOf(row), calls.length);
+      for (const row of calls) this.callsBeside.set(evidence.userLocationOf(row), calls.length);
     }
-    for (const [{ depth }, record] of loops.byMachineLoop) record.depth = Math.max(record.depth, depth);
   }
 
   weigh(record: FindingRecord): number {
@@ -134,21 +137,19 @@ class Estimator {
   private roomToGain(loop: FindingRecord): number {
     const { nesting } = this;
     if (!nesting) return 1;
-    const sites = [loop.location, ...loop.reasons.map((row) => this.evidence.siteOf(row))];
+    const sites = [loop.location, ...loop.reasons.map((row) => this.evidence.locationOf(row))];
     const site = sites.find((each) => nesting.depthAt(each) > 0 && this.evidence.isUserLine(each)) ?? loop.location;
     if (loop.optimized === 0 && nesting.isBesideVectors(site) && loop.note !== 'Scalarized') return 0.1;
     return nesting.isBesideCalls(site) && this.fixability.callsIn(loop).length === 0 ? 0.2 : 1;
   }
 
   private weighCall(call: FindingRecord): number {
-    if (call.note === 'SingleUnit') call.depth = this.nesting?.depthAt(call.location) ?? 0;
-    // A call that is too big in one codegen unit nearly always is in several, too.
-    if (call.reasons.length === 0 || (call.note !== null && call.note !== 'SingleUnit')) return 0;
+    if (call.reasons.length === 0 || call.note !== null) return 0;
     const calls = this.callsBeside.get(call.location) ?? 0;
     call.depth = Math.min(calls, 1);
-    const share = (call.count - call.optimized) / call.count / (call.note === null ? 1 : 2);
+    const share = (call.count - call.optimized) / call.count;
     const weight = this.nest(call, call.location, TIGHT_LOOP * calls) * share * this.fixability.ofCall(call);
-    return weight > 0 && REPORTING.test(this.evidence.sourceLoops.lineAt(call.location)) ? weight / 50 : weight;
+    return weight > 0 && REPORTING.test(this.evidence.syntax.lineAt(call.location)) ? weight / 50 : weight;
   }
 
   /** The last loop of a function that starts at or before a line: the one that it is in, if any. */
@@ -179,7 +180,7 @@ class Estimator {
       evidence.isUserLine(remarks.location(main)) || (isStore && evidence.isUserLine(pools.argumentLocation(clobber)));
     if (record.isUser && !isUsers && record.location !== 0) return 0;
 
-    const load = evidence.userSiteOf(main);
+    const load = evidence.userLocationOf(main);
     const inFunction = remarks.function(main);
     const holder = functions.holding(load, inFunction);
     const loop = this.loopBefore(holder, load);
@@ -204,9 +205,9 @@ class Estimator {
     const { evidence } = this;
     const loop = this.loopBefore(record.symbol, record.location);
     // Values are saved around calls as a matter of course, and an outer loop's count includes its inner loops'.
-    const start = evidence.siteOf(record.reasons[0]);
+    const start = evidence.locationOf(record.reasons[0]);
     const isOwn =
-      loop?.outcomes.some((row) => evidence.siteOf(row) === start) &&
+      loop?.outcomes.some((row) => evidence.locationOf(row) === start) &&
       evidence.isSameLine(loop.location, record.location);
     if (!loop || !isOwn || !this.isInTightLoop(record.location, loop)) return 0;
     // An outer loop can borrow the position of a small inner one, which has too few values to fill the registers.

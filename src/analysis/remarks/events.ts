@@ -33,6 +33,8 @@ export const EventKind = {
   LatePass: 19,
   GccLoop: 20,
   GccLoopGone: 21,
+  /** The SLP vectorizer packed statements into vector instructions. */
+  Packed: 22,
 } as const;
 export type EventKind = (typeof EventKind)[keyof typeof EventKind];
 const KIND_COUNT = Object.keys(EventKind).length;
@@ -82,6 +84,7 @@ function eventOf(pools: Pools, type: TypeId): EventKind {
   if (pass === 'vect') return EventKind.GccLoop;
   if (kind === 'passed' && /^(cunrolli?|ldist)$/.test(pass)) return EventKind.GccLoopGone;
   if (pass === 'loop-idiom' && kind === 'passed') return EventKind.LoopIdiom;
+  if (kind === 'passed' && /^slp(-vectorizer|\d?)$/.test(pass)) return EventKind.Packed;
   if (pass === 'slp-vectorizer') return EventKind.LatePass;
   return BY_NAME[`${pass} ${name}`] ?? EventKind.None;
 }

@@ -3,9 +3,7 @@ import { type LocationId, NO_HOTNESS, NO_LOCATION } from '../../model/ids.ts';
 import type { FrameId, MachineCode, MachineFunction, MachineLoop } from '../../model/machine-code.ts';
 import { holds, instructionsOf } from '../../model/machine-code.ts';
 import type { Role } from '../../model/throughput.ts';
-import { findingRecords } from '../findings/findings.ts';
-import type { FindingRecord } from '../findings/record.ts';
-import { SourceLoops } from '../findings/source-loops.ts';
+import { findingOfLoop } from '../findings/findings.ts';
 import { ownershipOf } from '../ownership.ts';
 import type { Subject } from './subject.ts';
 import { elementsByRemarks, LEFT_BY_UNROLLING, loopWidths } from './widths.ts';
@@ -16,21 +14,6 @@ const ROLE_ORDER: Role[] = ['vector', 'simd', 'scalar', 'vector-remainder', 'rem
 export function innerLoops(build: Build, code: MachineCode, external: boolean): Subject[][] {
   const { pools } = build.remarks;
   const { isUserLocation } = ownershipOf(build);
-  const lineKey = (location: LocationId): string => `${pools.pathAt(location)}:${pools.lineAt(location)}`;
-  const placeKey = (location: LocationId): string => `${lineKey(location)}:${pools.columnAt(location)}`;
-  // A loop that was replaced or fully unrolled has no machine loop, though another may carry its position.
-  const findings = new Map<string, FindingRecord>();
-  for (const record of findingRecords(build, external)
-    .filter(({ topic, verdict }) => topic === 'loop' && verdict !== 'replaced' && verdict !== 'unrolled')
-    .reverse()) {
-    findings.set(lineKey(record.location), record).set(placeKey(record.location), record);
-  }
-  const statements = new SourceLoops(build);
-  /** GCC often gives a loop's branch a line of its body or condition, not that of its keyword. */
-  function findingAround(branch: LocationId | undefined): FindingRecord | undefined {
-    const keyword = branch !== undefined && isUserLocation(branch) ? statements.around(branch) : null;
-    return keyword === null ? undefined : findings.get(placeKey(keyword));
-  }
   const widthsAt = loopWidths(build);
   const placesOf = (frame: FrameId): LocationId[] =>
     code.frames
@@ -46,12 +29,7 @@ export function innerLoops(build: Build, code: MachineCode, external: boolean): 
     );
     const controls = [...branches, ...neighbours];
     const own = [...controls, ...others].find(isUserLocation);
-    function findingAt(places: LocationId[]): FindingRecord | undefined {
-      const candidates = own ? places.filter(isUserLocation) : places;
-      return [...candidates.map(placeKey), ...candidates.map(lineKey)].map((key) => findings.get(key)).find(Boolean);
-    }
-    // A neighbour may belong to the loop before, so it is the last resort.
-    const finding = findingAt(branches) ?? findingAround(branches[0]) ?? findingAt(neighbours) ?? null;
+    const finding = findingOfLoop(build, external, loops[0]);
     const location = finding?.location ?? own ?? controls[0] ?? others[0] ?? NO_LOCATION;
     const roles = rolesOf(loops, finding?.verdict === 'not-vectorized');
     const widths = widthsAt({

@@ -1,174 +1,171 @@
-import { type Chains, END } from '../../model/groups.ts';
-import { EMPTY_STRING, type Ids, type LocationId, NO_LOCATION, type Row, type StringId } from '../../model/ids.ts';
-import type { Unit } from '../../model/manifest.ts';
+import type { CallVerdict } from '../../model/finding.ts';
+import { EMPTY_STRING, type LocationId, NO_LOCATION, type Row, type StringId } from '../../model/ids.ts';
+import { memoPerObject } from '../../model/memo.ts';
 import { TupleTable } from '../../model/tuple-table.ts';
-import { CallCopies } from '../findings/call-copies.ts';
-import { CallGroups } from '../findings/call-groups.ts';
-import { type FindingRecord, NO_ROWS, newRecord } from '../findings/record.ts';
-import { ShippedCalls } from '../findings/shipped.ts';
-import { earlyInlinings, settleOnlyCalls } from '../findings/unrecorded-inlining.ts';
+import { type FindingRecord, NO_ROWS, type Note, newRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
-import { EventKind } from '../remarks/events.ts';
-import { hashText } from '../symbols/symbol-path.ts';
+import type { Program } from '../program/program.ts';
+import type { CallSite } from '../program/site.ts';
+import { attribute } from './attribute.ts';
+import { linkerMayInline } from './before-lto.ts';
 
 /** A few copies name the callers; the rest are counted. */
-const MAX_OUTCOMES = 8;
-const BOUNDS_CHECK = hashText('panic_bounds_check');
+const MAX_COPIES_NAMED = 8;
 
 /** Stands for each call outside the user's code that is only counted. */
 const COUNTED_ONLY: FindingRecord = Object.assign(newRecord('call', 'inlined', NO_LOCATION, EMPTY_STRING), {
   isUser: false,
 });
 
-const isSplit = ({ shipped }: Unit): boolean => shipped.codegenUnits > 1;
-
-/** Most lists stay at one row, and an array that is pushed to from empty takes room for 17. */
-function withRow(rows: readonly Row[], row: Row): readonly Row[] {
-  if (rows === NO_ROWS) return [row];
-  (rows as Row[]).push(row);
-  return rows;
-}
-
-/** One finding for each call site, from the inliner's remarks on all its copies at all stages. */
-export class CallSites {
+/** One finding for each call site. */
+export class CallFindings {
   readonly records: FindingRecord[] = [];
-  /** Where Rust checks an index. */
-  readonly boundsChecks = new Set<LocationId>();
-  /** Calls that were inlined here, but need not be in the user's own build. */
-  readonly singleUnitInlinings = new Set<LocationId>();
-  readonly copies: CallCopies;
+  private readonly evidence: Evidence;
   private readonly places = new TupleTable<number>();
-  private readonly remaining: (FindingRecord | null)[] = [null];
-  private readonly tooBigForGcc: FindingRecord[] = [];
-  private readonly shipped: ShippedCalls;
-  /** By function: the last list in which it was seen as a caller. */
-  private readonly seen: Int32Array;
-  private lists = 0;
+  private readonly left: (FindingRecord | undefined)[] = [];
+  private readonly mayBeInlinedLater: (site: CallSite) => boolean;
 
-  constructor(private readonly evidence: Evidence) {
-    this.copies = new CallCopies(evidence);
-    this.shipped = new ShippedCalls(evidence, this.copies);
-    this.seen = new Int32Array(evidence.pools.strings.length);
-    const rows = evidence.events.all(EventKind.Inlined, EventKind.NoDefinition);
-    const sites = new CallGroups(evidence, rows).chains;
-    // With one codegen unit or no capture, a call that was inlined within a library bears on none of the user's findings.
-    const judgesAll = evidence.external || evidence.build.captures.some(({ manifest }) => manifest.units.some(isSplit));
-    for (let site = 0; site < sites.count; site++) {
-      const first = rows[sites.firsts[site]];
-      const isAlwaysInlined = evidence.events.kindOf(rows[sites.lasts[site]]) === EventKind.Inlined;
-      const isIdle =
-        isAlwaysInlined &&
-        !judgesAll &&
-        !evidence.isUsers(evidence.userSiteOf(first), evidence.remarks.function(first));
-      this.records.push(isIdle ? COUNTED_ONLY : this.judgeGroup(rows, sites, site));
+  constructor(private readonly program: Program) {
+    this.evidence = program.evidence;
+    this.mayBeInlinedLater = linkerMayInline(program.evidence);
+    for (const site of program.calls) {
+      const isCounted = !site.isUser && !this.evidence.external && site.basis === 'machine-code';
+      this.records.push(isCounted ? COUNTED_ONLY : this.recordOf(site));
     }
-    settleOnlyCalls(evidence, this.tooBigForGcc);
-    this.records = this.records.concat(earlyInlinings(evidence, this.records));
+    for (let i = 0; i < program.countedCalls; i++) this.records.push(COUNTED_ONLY);
   }
 
   /** The call that is left where a remark points. GCC points at a statement, which shares only its line with it. */
-  remainingAt(site: LocationId, inFunction: StringId, byLine = false): FindingRecord | null {
+  leftAt(location: LocationId, inFunction: StringId, byLine = false): FindingRecord | null {
     const { evidence } = this;
-    const place = byLine ? evidence.lineOf(site) : site;
-    const own = this.at(place, evidence.scopeOf(site, inFunction));
-    if (own || evidence.isUserLine(site)) return own;
+    const place = byLine ? evidence.lineOf(location) : location;
+    const own = this.left[this.places.intern(place, evidence.distinguishingFunction(location, inFunction), 1)];
+    if (own || evidence.isUserLine(location)) return own ?? null;
     // What a library's line calls depends on the instantiation, unless it is a function without a body.
-    const shared = this.at(place, 0);
-    return shared && this.copies.lacksDefinition(shared.reasons[0]) ? shared : null;
+    const shared = this.left[this.places.intern(place, 0, 1)];
+    return shared && evidence.lacksDefinition(shared.reasons[0]) ? shared : null;
   }
 
-  private at(place: LocationId, scope: number): FindingRecord | null {
-    return this.remaining[this.placeOf(place, scope)];
-  }
-
-  private placeOf(place: LocationId, scope: number): number {
-    const id = this.places.intern(place, scope, 1);
-    if (id === this.remaining.length) this.remaining.push(null);
-    return id;
-  }
-
-  private judgeGroup(rows: Ids<Row>, sites: Chains, site: number): FindingRecord {
-    let inlined: readonly Row[] = NO_ROWS;
-    let misses: readonly Row[] = NO_ROWS;
-    for (let i = sites.firsts[site]; i !== END; i = sites.next[i]) {
-      if (this.evidence.events.kindOf(rows[i]) === EventKind.Inlined) inlined = withRow(inlined, rows[i]);
-      else misses = withRow(misses, rows[i]);
+  private recordOf(site: CallSite): FindingRecord {
+    const { evidence } = this;
+    const { leftIn, inlinedIn, inlinings, callee } = site;
+    const [verdict, note] = this.judge(site);
+    const record = newRecord('call', verdict, site.location, site.function);
+    const miss = this.mainMiss(site);
+    const named = miss ?? inlinings[0];
+    record.site = site;
+    record.note = note;
+    record.callee = callee;
+    record.calleeAt =
+      named === undefined
+        ? evidence.functions.definitions.of(callee)
+        : evidence.pools.argumentLocation(evidence.calleeArgument(named));
+    record.hotness = evidence.hottest(site.misses, evidence.hottest(inlinings));
+    record.optimized = verdict === 'not-inlined' ? 0 : inlinedIn.length;
+    record.count = Math.max(record.optimized + leftIn.length, 1);
+    if (leftIn.length === 0) {
+      record.outcomes =
+        named === undefined || note === 'Recursive' ? NO_ROWS : inlinings.length === 1 ? inlinings : [named];
+      return attribute(evidence, record, site.function);
     }
-    return this.judge(inlined, misses);
-  }
-
-  private judge(inlined: readonly Row[], misses: readonly Row[]): FindingRecord {
-    const { evidence, copies } = this;
-    const { remarks, pools } = evidence;
-    const first = misses.length === 0 || (inlined.length > 0 && inlined[0] < misses[0]) ? inlined[0] : misses[0];
-    const record = newRecord('call', 'inlined', evidence.userSiteOf(first), remarks.function(first));
-    evidence.settle(record, record.symbol);
-    const stages = this.survey(record, inlined) | this.survey(record, misses);
-    const standing = misses.length === 0 ? misses : copies.standing(misses, inlined, stages);
-    const callee = copies.calleeOf(standing.length > 0 ? standing[0] : first);
-    record.callee = pools.argumentValue(callee);
-    record.calleeAt = pools.argumentLocation(callee);
-
-    const yes = this.onePerCaller(inlined);
-    const no = this.onePerCaller(standing);
-    record.count = Math.max(yes.length + no.length, 1);
-    record.optimized = yes.length;
-    if (no.length > 0) {
-      record.verdict = yes.length > 0 ? 'partly-inlined' : 'not-inlined';
-      record.reasons = no.length === 1 ? no : [no[0]];
-      record.outcomes = yes.length > 0 ? yes.slice(0, MAX_OUTCOMES).concat(no.slice(0, MAX_OUTCOMES)) : record.reasons;
-      if (evidence.functions.sizeOf(record.callee) > 1) record.calleeSize = evidence.functions.sizeOf(record.callee);
-      this.noteRemaining(record, no[0]);
-    } else if (yes.length === 0) {
-      record.verdict = 'unknown';
-      record.note = 'CallRemoved';
-      record.outcomes = [first];
-    } else if (copies.isRecursionInGcc(first)) {
-      record.verdict = 'not-inlined';
-      record.note = 'Recursive';
-    } else if (copies.isStillCalled(record.location, record.callee)) {
-      record.verdict = 'partly-inlined';
-      record.note = 'Recursive';
-      record.count++;
-      record.outcomes = yes.slice(0, MAX_OUTCOMES);
-    } else record.outcomes = yes.length === 1 ? yes : [yes[0]];
-
-    this.shipped.qualify(record, inlined, standing);
-    if (record.note === 'SingleUnit' && yes.length > 0) this.singleUnitInlinings.add(evidence.siteOf(first));
-    return record;
-  }
-
-  /** Takes over the rows' hotness, and returns their stages. */
-  private survey(record: FindingRecord, rows: readonly Row[]): number {
-    let stages = 0;
-    for (let i = 0; i < rows.length; i++) {
-      this.evidence.warm(record, rows[i]);
-      stages |= this.evidence.remarks.stages(rows[i]);
+    if (evidence.functions.sizeOf(callee) > 1) record.calleeSize = evidence.functions.sizeOf(callee);
+    if (miss !== undefined) {
+      record.reasons = site.misses.length === 1 ? site.misses : [miss];
+      this.noteLeft(record, miss);
     }
-    return stages;
-  }
-
-  private onePerCaller(rows: readonly Row[]): readonly Row[] {
-    if (rows.length < 2) return rows;
-    const list = ++this.lists;
-    let distinct = NO_ROWS;
-    for (let i = 0; i < rows.length; i++) {
-      const caller = this.evidence.remarks.function(rows[i]);
-      if (this.seen[caller] !== list) distinct = withRow(distinct, rows[i]);
-      this.seen[caller] = list;
+    record.outcomes = record.reasons;
+    if (verdict === 'partly-inlined') {
+      record.outcomes = [...inlinings.slice(0, MAX_COPIES_NAMED), ...site.misses.slice(0, MAX_COPIES_NAMED)];
+      const some = (functions: readonly StringId[], optimized: boolean): FindingRecord['copies'] =>
+        functions.slice(0, MAX_COPIES_NAMED).map((symbol) => ({ function: symbol, optimized }));
+      record.copies = [...some(inlinedIn, true), ...some(leftIn, false)];
     }
-    return distinct;
+    return attribute(evidence, record, site.function);
   }
 
-  private noteRemaining(record: FindingRecord, miss: Row): void {
-    const { evidence, copies } = this;
-    const site = evidence.siteOf(miss);
-    const isFromGcc = copies.isFromGcc(miss);
-    const scope = evidence.scopeOf(site, evidence.remarks.function(miss));
-    this.remaining[this.placeOf(isFromGcc ? evidence.lineOf(site) : site, scope)] = record;
-    if (isFromGcc && evidence.textOf(miss).includes('limit reached')) this.tooBigForGcc.push(record);
-    const isUndefined = evidence.events.kindOf(miss) === EventKind.NoDefinition;
-    if (isUndefined && evidence.functions.paths.lastNameHash(record.callee) === BOUNDS_CHECK)
-      this.boundsChecks.add(site);
+  /** The inliner weighs a call at several stages. Of shipped code, its last word on a function that holds the call counts. */
+  private mainMiss({ misses, leftIn, basis }: CallSite): Row | undefined {
+    if (basis === 'remarks' || misses.length < 2) return misses[0];
+    const { remarks } = this.evidence;
+    const weight = (row: Row): number =>
+      4 * Number(!this.evidence.lacksDefinition(row)) +
+      2 * Number(leftIn.includes(remarks.function(row))) +
+      Number(remarks.stages(row) > 1);
+    return misses.reduce((best, row) => (weight(row) > weight(best) ? row : best));
+  }
+
+  private judge(site: CallSite): [CallVerdict, Note] {
+    const { leftIn, inlinedIn, inlinings, misses, callee, basis } = site;
+    const { events, args } = this.evidence;
+    if (leftIn.length === 0) {
+      if (inlinedIn.length === 0) return ['unknown', 'CallRemoved'];
+      // GCC inlines a function into itself a few levels deep, and the call remains below those.
+      const [first] = inlinings;
+      const isRecursive =
+        basis === 'remarks' && events.isFromGcc(first) && args.callee(first, true) === args.caller(first, true);
+      return isRecursive ? ['not-inlined', 'Recursive'] : ['inlined', null];
+    }
+    if (this.mayBeInlinedLater(site)) return ['deferred', 'Deferred'];
+    if (basis === 'remarks' && this.isOnlyCallInGcc(site)) return ['unknown', 'OnlyCall'];
+    // GCC inlines a function into itself a few levels deep, which removes no call from the source.
+    const callsItself = leftIn.includes(callee) && inlinedIn.every((symbol) => symbol === callee);
+    const verdict = inlinedIn.length > 0 && !callsItself ? 'partly-inlined' : 'not-inlined';
+    if (callee === EMPTY_STRING) return [verdict, 'IndirectCall'];
+    return [verdict, misses.length === 0 && this.isRecursion(site) ? 'Recursive' : null];
+  }
+
+  /** Where the inliner has come round a cycle of calls, it stops without a remark. */
+  private isRecursion({ calls, callee }: CallSite): boolean {
+    const { functions, build } = this.evidence;
+    const frames = build.code?.frames;
+    const isCallee = (symbol: StringId): boolean => functions.plainName(symbol) === functions.plainName(callee);
+    return calls.some(
+      ({ function: { symbol, file }, instruction }) =>
+        symbol === callee ||
+        (functions.hasCode(callee) &&
+          frames
+            ?.chain(file.frames[instruction])
+            .slice(0, -1)
+            .some((frame) => isCallee(frames.function(frame)))),
+    );
+  }
+
+  /** After its last record, GCC still inlines any static function that has a single call. */
+  private isOnlyCallInGcc(site: CallSite): boolean {
+    return (
+      site.leftIn.length + site.inlinedIn.length === 1 &&
+      this.isTooBigForGcc(site) &&
+      this.tooBigCalls(this.program).get(this.calleeKey(site)) === 1
+    );
+  }
+
+  private isTooBigForGcc({ misses: [miss], leftIn }: CallSite): boolean {
+    const { evidence } = this;
+    return (
+      leftIn.length > 0 &&
+      miss !== undefined &&
+      evidence.events.isFromGcc(miss) &&
+      evidence.textOf(miss).includes('limit reached')
+    );
+  }
+
+  private calleeKey({ misses }: CallSite): number {
+    return this.evidence.calleeArgument(misses[0]);
+  }
+
+  private readonly tooBigCalls = memoPerObject(({ calls }: Program): Map<number, number> => {
+    const counts = new Map<number, number>();
+    for (const site of calls) {
+      if (this.isTooBigForGcc(site)) counts.set(this.calleeKey(site), (counts.get(this.calleeKey(site)) ?? 0) + 1);
+    }
+    return counts;
+  });
+
+  private noteLeft(record: FindingRecord, miss: Row): void {
+    const { evidence } = this;
+    const location = evidence.locationOf(miss);
+    const holder = evidence.distinguishingFunction(location, evidence.remarks.function(miss));
+    const place = evidence.events.isFromGcc(miss) ? evidence.lineOf(location) : location;
+    this.left[this.places.intern(place, holder, 1)] = record;
   }
 }

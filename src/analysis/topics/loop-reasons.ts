@@ -1,6 +1,9 @@
 import type { Row, TypeId } from '../../model/ids.ts';
 import { memoById } from '../../model/memo.ts';
+import { causeOf } from '../advice/causes.ts';
 import type { Evidence } from '../program/evidence.ts';
+import { wordsOf } from '../remarks/arguments.ts';
+import type { LoopEvent } from '../remarks/loop-event.ts';
 
 /** LLVM lists every check that fails, though one cause fails several. Causes come before their consequences here. */
 const PRECEDENCE = [
@@ -15,8 +18,8 @@ const PRECEDENCE = [
   /^(?!FailedRequested)/,
 ];
 const CALL_IN_LOOP = 1;
-export const EARLY_EXIT = 3;
-export const UNCOUNTABLE = 4;
+const EARLY_EXIT = 3;
+const UNCOUNTABLE = 4;
 const BRANCHES = 6;
 
 export class LoopReasons {
@@ -30,8 +33,12 @@ export class LoopReasons {
     });
   }
 
-  precedenceOf(row: Row): number {
+  private precedenceOf(row: Row): number {
     return this.byType(this.evidence.remarks.type(row));
+  }
+
+  isAboutExits(row: Row): boolean {
+    return [EARLY_EXIT, UNCOUNTABLE].includes(this.precedenceOf(row));
   }
 
   /** Main cause first, without the remarks that only repeat another. */
@@ -50,4 +57,13 @@ export class LoopReasons {
       .filter((row) => !isEcho(row))
       .sort((a, b) => this.precedenceOf(a) - this.precedenceOf(b) || isElsewhere(a) - isElsewhere(b));
   }
+}
+
+/** GCC tries each vector size and reports the last failure. For the smallest size that says only "no vectype". */
+export function reasonsIn({ remarks, pools }: Evidence, { reasons, isFromGcc }: LoopEvent): Row[] {
+  if (!isFromGcc) return reasons;
+  const reported = reasons.findLast((row) => pools.kindOf(remarks.type(row)) === 'missed');
+  if (reported !== undefined && !wordsOf(remarks, reported).text.includes('no vectype')) return [reported];
+  const first = reasons.find((row) => causeOf(wordsOf(remarks, row)) !== null) ?? reported;
+  return first === undefined ? [] : [first];
 }

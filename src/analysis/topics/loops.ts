@@ -1,197 +1,211 @@
 import type { LoopVerdict } from '../../model/finding.ts';
-import { Groups } from '../../model/groups.ts';
-import { EMPTY_STRING, type LocationId, NO_LOCATION, type Row } from '../../model/ids.ts';
-import type { MachineLoop } from '../../model/machine-code.ts';
-import { LINK_TIME } from '../../model/remark-table.ts';
+import { EMPTY_STRING, type LocationId, NO_LOCATION, type Row, type StringId } from '../../model/ids.ts';
+import { memoPerObject } from '../../model/memo.ts';
 import { causeLookup } from '../advice/cause-lookup.ts';
-import { gccLoopCopies } from '../findings/gcc-loops.ts';
-import { type Fate, isLeft, type LoopCopy, loopCopies } from '../findings/loop-copies.ts';
-import { placeCopies } from '../findings/loop-placement.ts';
-import { type CompiledLoop, compiledLoops, isVectorBody } from '../findings/machine-loops.ts';
-import { type FindingRecord, newRecord } from '../findings/record.ts';
-import { SurvivingLoops } from '../findings/surviving-loops.ts';
+import { type FindingRecord, type Note, newRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
+import type { Program } from '../program/program.ts';
+import type { LoopCopy, LoopFate, LoopSite } from '../program/site.ts';
 import { EventKind } from '../remarks/events.ts';
-import type { CallSites } from './calls.ts';
-import { EARLY_EXIT, LoopReasons, UNCOUNTABLE } from './loop-reasons.ts';
+import { attribute } from './attribute.ts';
+import type { CallFindings } from './calls.ts';
+import { LoopReasons, reasonsIn } from './loop-reasons.ts';
+import { vectorizerOf } from './vectorizer.ts';
 
-const FATES: Fate[] = ['vectorized', 'scalar', 'unrolled', 'replaced', 'unknown'];
+const SERIAL_NOTES = {
+  'in-order-sum': 'InOrderSum',
+  'scalar-call': 'ScalarCall',
+  'scalar-operation': 'ScalarOperation',
+} as const;
 
-export interface Loops {
-  records: FindingRecord[];
-  /** For the machine loops that were matched to a remark. */
-  byMachineLoop: Map<MachineLoop, FindingRecord>;
+/** One finding for each loop site. */
+export function loopFindings({ evidence, loops }: Program, calls: CallFindings): FindingRecord[] {
+  const topic = new LoopTopic(evidence, calls);
+  return loops.map((site) => topic.recordOf(site));
 }
 
-/** One finding for each innermost source loop, from all its copies. */
-export function loopFindings(evidence: Evidence, calls: CallSites): Loops {
-  const loops = new Groups<LoopCopy>();
-  const placed = placeCopies(evidence, loopCopies(evidence).concat(gccLoopCopies(evidence)));
-  for (const copy of placed) {
-    const scope = evidence.scopeOf(copy.site, copy.function);
-    // Nothing says that copies without a line of their own are of one loop, so different fates stay apart.
-    loops.add(copy.site, scope, scope === 0 ? 0 : 1 + FATES.indexOf(copy.fate), copy);
-  }
-  const judge = new LoopJudge(evidence, calls);
-  const surviving = new SurvivingLoops(evidence, placed);
-  const byMachineLoop = new Map<MachineLoop, FindingRecord>();
-  const records = loops.all
-    .filter((copies) => !surviving.isOuter(copies))
-    .map((copies) => {
-      const record = judge.recordFor(finalCopies(evidence, copies));
-      if (surviving.mayBeOuter(copies)) Object.assign(record, { verdict: 'unknown', note: 'CopyRemoved' });
-      for (const { compiled } of copies) for (const loop of compiled?.loops ?? []) byMachineLoop.set(loop, record);
-      return record;
-    });
-  return { records, byMachineLoop };
-}
-
-/** Drops the copies that are only another's earlier stage or remainder. */
-function finalCopies(evidence: Evidence, copies: LoopCopy[]): LoopCopy[] {
-  if (copies.length === 1) return copies;
-  const { remarks } = evidence;
-  const isLinkTime = ({ outcomes }: LoopCopy): boolean => outcomes.some((row) => remarks.stages(row) & LINK_TIME);
-  const vector = copies.filter(({ fate }) => fate === 'vectorized');
-  const chainOf = ({ outcomes }: LoopCopy): number => remarks.inlining(outcomes[0]);
-  const isLeftOver = (copy: LoopCopy): boolean =>
-    copy.isFromGcc
-      ? vector.some((other) => other.isFromGcc && other.function === copy.function && chainOf(other) === chainOf(copy))
-      : vector.length > 0 && copy.reasons.some((row) => evidence.nameOf(row) === 'AllDisabled');
-  // With full LTO the vectorizer runs twice: the linker retries each scalar loop, and passes over the vector ones.
-  const isRetried = copies.some(isLinkTime);
-  return copies.filter((copy) => copy.fate !== 'scalar' || !(isLeftOver(copy) || (isRetried && !isLinkTime(copy))));
-}
-
-function verdictOn(copies: LoopCopy[]): LoopVerdict {
-  const has = (wanted: Fate): boolean => copies.some(({ fate }) => fate === wanted);
-  if (has('unknown')) return 'unknown';
-  if (has('vectorized')) return has('scalar') ? 'partly-vectorized' : 'vectorized';
+function verdictOn(copies: readonly LoopCopy[]): LoopVerdict {
+  const has = (wanted: LoopFate): boolean => copies.some(({ fate }) => fate === wanted);
+  if (has('vectorized')) return has('scalar') ? 'partly-vectorized' : has('unknown') ? 'unknown' : 'vectorized';
+  if (has('outer')) return 'outer';
   if (has('scalar')) return 'not-vectorized';
+  if (has('unknown')) return 'unknown';
   return has('replaced') ? 'replaced' : 'unrolled';
 }
 
-class LoopJudge {
+/** Each object file that uses an inline function has it again, which makes no further copy in the program. */
+function distinct(copies: readonly LoopCopy[]): readonly LoopCopy[] {
+  if (copies.length < 2) return copies;
+  const firsts = new Map<string, LoopCopy>();
+  return copies.filter((copy) => {
+    const key = `${copy.function} ${copy.fate}`;
+    const first = firsts.get(key);
+    if (!first) firsts.set(key, copy);
+    return !first || (copy.loops.length > 0 && first.loops[0]?.loop.function === copy.loops[0].loop.function);
+  });
+}
+
+class LoopTopic {
   private readonly reasons: LoopReasons;
 
   constructor(
     private readonly evidence: Evidence,
-    private readonly calls: CallSites,
+    private readonly calls: CallFindings,
   ) {
     this.reasons = new LoopReasons(evidence);
   }
 
-  recordFor(copies: LoopCopy[]): FindingRecord {
+  recordOf(site: LoopSite): FindingRecord {
     const { evidence } = this;
-    const [first] = copies;
-    const scalarized = copies.filter((copy) => copy.fate === 'vectorized' && this.wasScalarized(copy));
-    for (const copy of scalarized) copy.fate = 'scalar';
-    const record = evidence.settle(newRecord('loop', verdictOn(copies), first.site, first.function), first.function);
-    // A position in a library says less to the user than which of their functions the loop is in.
-    if (!evidence.isUserLine(first.site) && evidence.isUserLine(record.definition)) record.location = record.definition;
+    const copies = distinct(site.copies);
+    const judged = verdictOn(copies);
+    const vector = copies.filter(({ fate }) => fate === 'vectorized');
+    const scalar = judged === 'outer' ? [] : copies.filter(({ fate }) => fate === 'scalar');
+    const deferredCall = this.deferredCallIn(scalar);
+    const record = newRecord('loop', deferredCall ? 'unknown' : judged, this.shownLocation(site), site.function);
+    record.site = site;
+    attribute(evidence, record, site.function);
+    if (copies.length === 0) return record;
 
-    const left = copies.filter(isLeft);
-    const counted = left.length > 0 ? left : copies;
-    const scalar = copies.filter(({ fate }) => fate === 'scalar');
-    // Each unit that uses an inline function compiles it again, which makes no further copy in the program.
-    const distinct = (some: LoopCopy[]): number =>
-      some.length < 2 ? some.length : new Set(some.map((copy) => copy.function)).size;
-    record.depth = 1;
-    record.within = first.compiled?.within ?? EMPTY_STRING;
-    record.optimized = distinct(left.filter(({ fate }) => fate === 'vectorized'));
-    record.count = left.length > 0 ? record.optimized + distinct(scalar) : distinct(copies);
-    record.reasons = this.reasons.inOrder(scalar.flatMap(({ reasons }) => reasons));
+    const left = [...vector, ...scalar];
+    record.within = site.within;
+    record.depth = Math.max(1, ...copies.map(({ loops }) => loops[0]?.loop.depth ?? 0));
+    record.optimized = vector.length;
+    record.count = left.length || copies.length;
+    record.reasons = this.reasons.inOrder(scalar.flatMap((copy) => this.reasonsOf(copy)));
     record.outcomes = [
-      ...new Set(counted.filter((copy) => !scalarized.includes(copy)).flatMap((copy) => this.outcomesOf(copy, record))),
+      ...new Set((left.length > 0 ? left : copies).flatMap((copy) => this.outcomesOf(copy, vector.length > 0))),
     ];
-    for (const row of [...record.outcomes, ...record.reasons]) evidence.warm(record, row);
-
-    if (record.verdict === 'unknown') record.note = record.outcomes.length > 0 ? 'SharedPosition' : 'NoRemark';
-    else if (scalarized.length > 0) record.note = 'Scalarized';
-    else if (scalar.length > 0 && record.outcomes.length === 0) this.explainSilence(record, first);
-    else if (scalar.length > 0) this.explainByCalls(record, scalar);
-    if (record.optimized > 0) this.checkInlining(record, left);
+    record.hotness = evidence.hottest([...copies.flatMap(({ event }) => event?.outcomes ?? []), ...record.reasons]);
+    if (judged === 'replaced')
+      record.callee = copies.find(({ replacement }) => replacement)?.replacement ?? EMPTY_STRING;
+    if (vector.length > 0) {
+      record.lanes = Math.max(...vector.map((copy) => this.lanesOf(copy)));
+      record.vectorizedBy = vectorizerOf(evidence, site, vector[0]);
+    }
+    if (judged === 'partly-vectorized') {
+      const named = new Map(
+        left.map(({ function: symbol, fate }) => [
+          `${symbol} ${fate}`,
+          { function: symbol, optimized: fate === 'vectorized' },
+        ]),
+      );
+      record.copies = [...named.values()];
+    }
+    if (deferredCall) [record.note, record.noteAt] = ['DeferredCall', deferredCall.location];
+    else if (judged === 'unknown') record.note = this.whyUnknown(site);
+    else if (scalar.length > 0) this.explain(record, scalar);
     return record;
   }
 
-  /**
-   * A vector loop and its scalar remainder share their position, and either may be the one that was unrolled. So an
-   * unroll factor stands beside a width only where the machine code has no remainder.
-   */
-  private outcomesOf(copy: LoopCopy, { optimized }: FindingRecord): Row[] {
-    const others = copy.outcomes.filter((row) => this.evidence.events.kindOf(row) !== EventKind.PartlyUnrolled);
-    if (optimized === 0 || others.length === copy.outcomes.length) return copy.outcomes;
-    const loops = copy.fate === 'vectorized' ? this.compiledFrom(copy).flatMap((compiled) => compiled.loops) : [];
-    return loops.length > 0 && loops.every(isVectorBody) ? copy.outcomes : others;
-  }
-
-  private compiledFrom(copy: LoopCopy): CompiledLoop[] {
+  /** A position in a library says less to the user than which of their functions the loop is in. */
+  private shownLocation({ location, function: symbol, basis, isUser }: LoopSite): LocationId {
     const { evidence } = this;
-    const { code } = evidence.build;
-    const machine = code?.functionsNamed(copy.function)[0];
-    if (copy.compiled || !code || !machine) return copy.compiled ? [copy.compiled] : [];
-    return compiledLoops(evidence, code, machine).filter(({ site }) => evidence.isSameLine(site, copy.site));
+    if (basis === 'machine-code' || !isUser || evidence.isUserLine(location)) return location;
+    const definition = evidence.functions.definitions.of(symbol);
+    return evidence.isUserLine(definition) ? definition : location;
   }
 
-  /** The target lacks every operation at the chosen width, so that the vector loop is only an unrolled one. */
-  private wasScalarized(copy: LoopCopy): boolean {
-    const machine = this.evidence.build.code?.functionsNamed(copy.function)[0];
-    if (!machine || machine.file.dialect === 'other') return false;
-    if (!machine.loops.some((loop) => isVectorBody(loop) && loop.vectorUse === 'none')) return false;
-    const compiled = this.compiledFrom(copy);
-    return compiled.length > 0 && compiled.every(({ isVector, loops }) => !isVector && loops.some(isVectorBody));
+  private lanesOf({ work, event }: LoopCopy): number {
+    const { args } = this.evidence;
+    const reported = event?.fate === 'vectorized' ? args.number(event.outcomes[0], args.VectorizationFactor) : 0;
+    return reported || (work?.inLanes ? work.lanes : 0);
   }
 
-  private explainSilence(record: FindingRecord, copy: LoopCopy): void {
-    const unit = this.evidence.functions.unitOf(copy.function);
+  private reasonsOf({ event }: LoopCopy): Row[] {
+    return event?.fate === 'scalar' ? reasonsIn(this.evidence, event) : [];
+  }
+
+  /** The remarks that agree with a copy's fate. */
+  private outcomesOf({ fate, event, loops }: LoopCopy, isBesideVectors: boolean): Row[] {
+    if (!event || fate === 'outer') return [];
+    if (fate === 'unrolled' && event.unrolledBy !== null) return [event.unrolledBy];
+    if (event.fate !== fate && fate !== 'unknown') return [];
+    // A vector loop and its remainder share their position, and either may be the one that was unrolled.
+    const hasNoRemainder = fate === 'vectorized' && loops.length === 1;
+    const isUnrolling = (row: Row): boolean => this.evidence.events.kindOf(row) === EventKind.PartlyUnrolled;
+    return isBesideVectors && !hasNoRemainder ? event.outcomes.filter((row) => !isUnrolling(row)) : event.outcomes;
+  }
+
+  private whyUnknown({ basis, copies }: LoopSite): Note {
+    if (basis === 'remarks') return 'CopyRemoved';
+    return copies.some(({ loops }) => loops.length > 0) ? 'Undecoded' : 'SharedLoop';
+  }
+
+  private isCall(row: Row): boolean {
+    return causeLookup(this.evidence.remarks)(row)?.id === 'call-in-loop';
+  }
+
+  private callAt(row: Row): FindingRecord | null {
+    const { evidence } = this;
+    return this.calls.leftAt(evidence.locationOf(row), evidence.remarks.function(row), evidence.events.isFromGcc(row));
+  }
+
+  /** A call that alone keeps a copy scalar, and that the linker may still inline. */
+  private deferredCallIn(scalar: readonly LoopCopy[]): FindingRecord | null {
+    for (const copy of scalar) {
+      const blockers = this.reasonsOf(copy)
+        .filter((row) => this.isCall(row))
+        .map((row) => this.callAt(row));
+      if (blockers.length > 0 && blockers.every((call) => call?.verdict === 'deferred')) return blockers[0];
+    }
+    return null;
+  }
+
+  /** Adds what the machine code tells about why copies are scalar, and names the call that is in the way. */
+  private explain(record: FindingRecord, scalar: readonly LoopCopy[]): void {
+    const [main] = record.reasons;
+    const call = main !== undefined && this.isCall(main) ? this.callAt(main) : null;
+    if (call) [record.callee, record.calleeAt] = [call.callee, call.calleeAt];
+    const serial = scalar.find(({ work }) => work?.serial);
+    if (serial?.work?.serial && main === undefined) {
+      const { cause, instruction, callee } = serial.work.serial;
+      record.note = SERIAL_NOTES[cause];
+      record.callee = callee;
+      record.noteAt = this.userLocationIn(serial, instruction);
+    } else if (main === undefined && scalar.some(({ event }) => event?.fate === 'vectorized'))
+      record.note = 'Scalarized';
+    else if (scalar.every(({ event }) => !event)) record.note = this.whySilent(scalar[0].function);
+    else if (main !== undefined && this.reasons.isAboutExits(main)) {
+      record.noteAt = scalar.map((copy) => this.boundsCheckIn(copy)).find(Boolean) ?? NO_LOCATION;
+      if (record.noteAt !== NO_LOCATION) record.note = 'BoundsCheck';
+    }
+  }
+
+  private userLocationIn({ loops }: LoopCopy, instruction: number): LocationId {
+    const { build } = this.evidence;
+    const frames = build.code?.frames;
+    if (!frames || loops.length === 0) return NO_LOCATION;
+    const chain = frames.chain(loops[0].loop.function.file.frames[instruction]).map((frame) => frames.location(frame));
+    return chain.find((location) => this.evidence.isUserLine(location)) ?? NO_LOCATION;
+  }
+
+  /** Where an exit of a copy leads to a panic for an index. */
+  private boundsCheckIn(copy: LoopCopy): LocationId {
+    const { evidence } = this;
+    const loop = copy.loops[0]?.loop;
+    if (!loop) {
+      const start = copy.event?.start ?? NO_LOCATION;
+      return this.checkedIndexes(evidence).has(start) ? start : NO_LOCATION;
+    }
+    const { calls, file } = loop.function;
+    const isCheck = (target: StringId): boolean => evidence.functions.plainName(target) === 'panic_bounds_check';
+    const checks = new Set(
+      calls.filter(({ target }) => isCheck(target)).map(({ instruction }) => file.frames[instruction]),
+    );
+    const exit = loop.exits.find((instruction) => checks.has(file.frames[instruction]));
+    return exit === undefined ? NO_LOCATION : this.userLocationIn(copy, exit);
+  }
+
+  private readonly checkedIndexes = memoPerObject((evidence: Evidence): Set<LocationId> => {
+    const rows = Array.from(evidence.events.all(EventKind.NoDefinition));
+    const checks = rows.filter((row) => evidence.functions.plainName(evidence.calleeOf(row)) === 'panic_bounds_check');
+    return new Set(checks.map((row) => evidence.locationOf(row)));
+  });
+
+  private whySilent(symbol: StringId): Note {
+    const unit = this.evidence.functions.unitOf(symbol);
     const level = unit?.flags.findLast((flag) => /^-O|opt-level=/.test(flag)) ?? '';
-    record.note =
-      unit?.optimized === false ? 'NotOptimized' : /[1gsz]$|^-O$/.test(level) ? 'VectorizerOff' : 'NoRemark';
-  }
-
-  /** Names the call that is in the way, and withdraws the verdict if the user's own build may inline it. */
-  private explainByCalls(record: FindingRecord, scalar: LoopCopy[]): void {
-    const { evidence, calls, reasons } = this;
-    const causeOf = causeLookup(evidence.remarks);
-    const isCall = (row: Row): boolean => causeOf(row)?.id === 'call-in-loop';
-    const callAt = (row: Row): FindingRecord | null =>
-      calls.remainingAt(evidence.siteOf(row), evidence.remarks.function(row), evidence.events.isFromGcc(row));
-    const blockers = scalar.map((copy) => copy.reasons.filter(isCall).map(callAt));
-    const main = record.reasons.length > 0 && isCall(record.reasons[0]) ? callAt(record.reasons[0]) : null;
-    if (main) {
-      record.callee = main.callee;
-      record.calleeAt = main.calleeAt;
-    }
-    const isOpen = (call: FindingRecord | null): boolean => call?.note === 'Deferred' || call?.note === 'SingleUnit';
-    const open = blockers.find((ofCopy) => ofCopy.length > 0 && ofCopy.every(isOpen));
-    if (open) {
-      record.verdict = 'unknown';
-      record.note = 'DeferredCall';
-      record.noteAt = open[0]?.location ?? NO_LOCATION;
-    } else if (
-      record.reasons.length > 0 &&
-      [EARLY_EXIT, UNCOUNTABLE].includes(reasons.precedenceOf(record.reasons[0]))
-    ) {
-      const exits = scalar.flatMap(({ compiled, start }) => [...(compiled?.branches ?? []), [start, start]]);
-      const check = exits.find(([site]) => calls.boundsChecks.has(site));
-      if (check !== undefined) Object.assign(record, { note: 'BoundsCheck', noteAt: check[1] });
-    }
-  }
-
-  /** A vector loop holds no call, so it is only as certain as the inlining of the calls that its source has. */
-  private checkInlining(record: FindingRecord, copies: LoopCopy[]): void {
-    const { singleUnitInlinings } = this.calls;
-    if (singleUnitInlinings.size === 0) return;
-    const { pools, sourceLoops } = this.evidence;
-    // Of a call that the whole loop is in, the loop is as well off without.
-    const isInBody = (site: LocationId, { compiled }: LoopCopy): boolean =>
-      compiled
-        ? compiled.locations.has(site) &&
-          (!compiled.branches.has(site) || pools.lineAt(site) === pools.lineAt(record.location))
-        : pools.pathAt(site) === pools.pathAt(record.location) && sourceLoops.around(site) === record.location;
-    for (const site of singleUnitInlinings) {
-      if (!copies.some((copy) => copy.fate === 'vectorized' && isInBody(site, copy))) continue;
-      Object.assign(record, { verdict: 'unknown', note: 'SingleUnit', noteAt: site });
-      return;
-    }
+    return unit?.optimized === false ? 'NotOptimized' : /[1gsz]$|^-O$/.test(level) ? 'VectorizerOff' : 'NoRemark';
   }
 }

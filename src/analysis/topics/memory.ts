@@ -1,11 +1,12 @@
 import { Chains, END } from '../../model/groups.ts';
-import { type ArgumentListId, type LocationId, NO_LOCATION, type Row } from '../../model/ids.ts';
+import { type ArgumentListId, type LocationId, NO_HOTNESS, NO_LOCATION, type Row } from '../../model/ids.ts';
 import { memoById } from '../../model/memo.ts';
 import { TupleTable } from '../../model/tuple-table.ts';
 import { type FindingRecord, newRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
 import { EventKind } from '../remarks/events.ts';
-import type { CallSites } from './calls.ts';
+import { attribute } from './attribute.ts';
+import type { CallFindings } from './calls.ts';
 
 /** A few loads show the pattern; the rest are counted. */
 const MAX_LOADS_SHOWN = 4;
@@ -16,7 +17,7 @@ const WAS_OPTIMIZED = 2;
 const HAS_CAUSE = 4;
 
 /** One finding for each store or call that keeps loads from being removed or moved out of a loop. */
-export function memoryFindings(evidence: Evidence, calls: CallSites): FindingRecord[] {
+export function memoryFindings(evidence: Evidence, calls: CallFindings): FindingRecord[] {
   const { remarks, pools, events, args } = evidence;
   const loads = new Uint8Array(pools.locations.length);
   // The loop may be a caller's, so that a load is stuck in one only in some functions.
@@ -39,7 +40,7 @@ export function memoryFindings(evidence: Evidence, calls: CallSites): FindingRec
 
   const clobberIn = memoById((list: ArgumentListId) => {
     const argument = pools.findArgument(list, args.ClobberedBy);
-    return argument === null ? NO_LOCATION : evidence.site(pools.argumentLocation(argument));
+    return argument === null ? NO_LOCATION : evidence.canonical(pools.argumentLocation(argument));
   }) as (list: ArgumentListId) => LocationId;
 
   const clobbered = events.all(EventKind.LoadClobbered);
@@ -51,8 +52,8 @@ export function memoryFindings(evidence: Evidence, calls: CallSites): FindingRec
     else if (evidence.isUserLine(clobber)) causeAt[clobber] = causes.open(item) + 1;
     else {
       // Stores that have lost their lines are not one cause.
-      const site = pools.lineAt(clobber) === 0 ? evidence.siteOf(row) : clobber;
-      causes.add(site, evidence.scopeOf(site, remarks.function(row)), site === clobber ? 0 : 1, item);
+      const site = pools.lineAt(clobber) === 0 ? evidence.locationOf(row) : clobber;
+      causes.add(site, evidence.distinguishingFunction(site, remarks.function(row)), site === clobber ? 0 : 1, item);
     }
   }
   for (let i = 0; i < clobbered.length; i++) {
@@ -63,45 +64,43 @@ export function memoryFindings(evidence: Evidence, calls: CallSites): FindingRec
   const lastSeenIn = new Int32Array(pools.locations.length);
   function recordOf(first: number, cause: number): FindingRecord {
     const clobber = clobberIn(remarks.arguments(clobbered[first]));
-    const record = newRecord('memory', 'missed', clobber, remarks.function(clobbered[first]));
+    let [count, hotness] = [0, NO_HOTNESS];
     const shown: Row[] = [];
     let hoisting: Row | undefined;
-    record.count = 0;
     for (let i = first; i !== END; i = causes.next[i]) {
       const row = clobbered[i];
       const load = remarks.location(row);
       const stuckRow = notHoistedLike(row);
-      evidence.warm(record, row);
+      if (remarks.hotness(row) !== NO_HOTNESS) hotness = evidence.hottest([row], hotness);
       if (stuckRow !== undefined) loads[load] |= HAS_CAUSE;
       // Loads in a loop matter so much more that they alone are shown and counted.
       if (stuckRow !== undefined && hoisting === undefined) {
         hoisting = stuckRow;
         shown.length = 0;
-        record.count = 0;
+        count = 0;
       }
       const mark = hoisting === undefined ? cause : -cause;
       if (lastSeenIn[load] === mark || (hoisting !== undefined && stuckRow === undefined)) continue;
       lastSeenIn[load] = mark;
-      if (record.count++ < MAX_LOADS_SHOWN) shown.push(row);
+      if (count++ < MAX_LOADS_SHOWN) shown.push(row);
     }
     const main = shown[0];
+    // A store inside a library is nothing that the user can look at, but their own load is.
+    const load = evidence.userLocationOf(main);
+    const isAtLoad = !evidence.isUserLine(clobber) && (pools.lineAt(clobber) === 0 || evidence.isUserLine(load));
+    const record = newRecord('memory', 'missed', isAtLoad ? load : clobber, remarks.function(clobbered[first]));
+    record.count = count;
+    record.hotness = hotness;
     record.reasons = hoisting === undefined ? [main] : [hoisting, main];
     record.outcomes = shown;
     record.depth = hoisting === undefined ? 0 : 1;
     const isCall = pools.argumentValue(args.find(main, args.ClobberedBy)) !== store;
-    const call = isCall ? calls.remainingAt(clobber, remarks.function(main)) : null;
+    const call = isCall ? calls.leftAt(clobber, remarks.function(main)) : null;
     if (call) {
       record.callee = call.callee;
       record.calleeAt = call.calleeAt;
     }
-    // A store inside a library is nothing that the user can look at, but their own load is.
-    if (
-      !evidence.isUserLine(clobber) &&
-      (pools.lineAt(clobber) === 0 || evidence.isUserLine(evidence.userSiteOf(main)))
-    ) {
-      record.location = evidence.userSiteOf(main);
-    }
-    return evidence.settle(record, remarks.function(main));
+    return attribute(evidence, record, remarks.function(main));
   }
 
   const records: FindingRecord[] = [];
@@ -110,12 +109,12 @@ export function memoryFindings(evidence: Evidence, calls: CallSites): FindingRec
     const row = stuck[i];
     if (loads[remarks.location(row)] !== STAYS_IN_LOOP) continue;
     loads[remarks.location(row)] |= HAS_CAUSE;
-    const record = newRecord('memory', 'missed', evidence.userSiteOf(row), remarks.function(row));
+    const record = newRecord('memory', 'missed', evidence.userLocationOf(row), remarks.function(row));
     record.reasons = [row];
     record.outcomes = record.reasons;
     record.depth = 1;
-    evidence.warm(record, row);
-    records.push(evidence.settle(record, record.symbol));
+    record.hotness = evidence.hottest([row], record.hotness);
+    records.push(attribute(evidence, record, record.symbol));
   }
   return records;
 }

@@ -3,6 +3,7 @@ import type { Row } from '../../model/ids.ts';
 import { type FindingRecord, newRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
 import { EventKind } from '../remarks/events.ts';
+import { attribute } from './attribute.ts';
 
 /** Beyond a page, a function may have to probe the stack on each call. */
 export const LARGE_FRAME_BYTES = 4096;
@@ -25,17 +26,17 @@ export function registerFindings(evidence: Evidence): FindingRecord[] {
       const row = rows[i];
       const amount = amountOf(row);
       if (!(amount >= minimum)) continue;
-      const site = evidence.userSiteOf(row);
-      sites.add(site, evidence.scopeOf(site, remarks.function(row)), 0, { row, amount });
+      const site = evidence.userLocationOf(row);
+      sites.add(site, evidence.distinguishingFunction(site, remarks.function(row)), 0, { row, amount });
     }
     return sites.all.map((copies) => {
       const { row, amount } = copies.reduce((a, b) => (b.amount > a.amount ? b : a));
-      const record = newRecord('registers', 'missed', evidence.userSiteOf(row), remarks.function(row));
+      const record = newRecord('registers', 'missed', evidence.userLocationOf(row), remarks.function(row));
       record.reasons = [row];
       record.count = Math.min(amount, 2 ** 30);
       record.depth = role === EventKind.LoopSpills ? 1 : 0;
-      for (const copy of copies) evidence.warm(record, copy.row);
-      return evidence.settle(record, record.symbol);
+      for (const copy of copies) record.hotness = evidence.hottest([copy.row], record.hotness);
+      return attribute(evidence, record, record.symbol);
     });
   }
 

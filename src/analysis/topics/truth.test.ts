@@ -2,7 +2,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { disassemble, innerLoops, isPacked, refersTo } from '../../../test/support/disassembly.ts';
+import { disassemble, innerLoops, refersTo, worksInLanes } from '../../../test/support/disassembly.ts';
 import { fixture, scratch, writeFiles } from '../../../test/support/files.ts';
 import { output } from '../../../test/support/run.ts';
 import { buildCapture } from '../../api/building.ts';
@@ -28,7 +28,7 @@ function loopTruth(functions, marker) {
   const fates = names.split(' ').map((name) => {
     const code = functions.get(name);
     const loops = innerLoops(code).filter((loop) => loop.some((text) => new RegExp(pattern).test(text)));
-    if (loops.length > 0) return loops.some((loop) => loop.some(isPacked)) ? 'vectorized' : 'not-vectorized';
+    if (loops.length > 0) return loops.some(worksInLanes) ? 'vectorized' : 'not-vectorized';
     return /mem(set|cpy|move)|strlen/.test(code.map(({ text }) => text).join()) ? 'replaced' : 'gone';
   });
   if (new Set(fates).size > 1) return ['partly-vectorized'];
@@ -49,6 +49,8 @@ function compare(folder, file, all, functions) {
     if (!topic) return [];
     const here = all
       .filter((found) => found.topic === topic && found.file === file && found.line === index + 1)
+      // Markers stand for inner loops.
+      .filter(({ verdict }) => verdict !== 'outer')
       .sort((a, b) => a.column - b.column);
     // Several markers stand for as many loops, from left to right.
     return markers.split('; ').map((marker, place, { length }) => {
@@ -84,8 +86,7 @@ describe.each([
   ['clang-22', 'calls.c', '-O3'],
   ['clang-19', 'calls.c', '-O2'],
   ['gcc', 'calls.c', '-O2'],
-  // LLVM 22 turns this loop into a table look-up without a remark.
-  ['clang-22', 'shapes.c', '-O3', ['crc_byte: ']],
+  ['clang-22', 'shapes.c', '-O3'],
   ['clang-19', 'shapes.c', '-O2'],
   ['clang-14', 'shapes.c', '-O3'],
   ['gcc', 'shapes.c', '-O3'],
@@ -96,7 +97,7 @@ describe.each([
   ['clang++-22', 'calls.cpp', '-O3'],
   ['clang++-14', 'calls.cpp', '-O2'],
   ['g++', 'calls.cpp', '-O2'],
-])('%s %s %s', (compiler, file, level, open = []) => {
+])('%s %s %s', (compiler, file, level) => {
   test('a capture agrees with the machine code', async () => {
     const folder = copyOfPrograms();
     output(compiler, [level, '-w', '-c', '-ffunction-sections', file, '-o', 'plain.o'], { cwd: folder });
@@ -105,7 +106,6 @@ describe.each([
     vi.unstubAllEnvs();
     expectTrue(compare(folder, file, all, disassemble(join(folder, 'plain.o'))), {
       atLeast: MARKERS[file],
-      open,
     });
   });
 });
@@ -130,19 +130,9 @@ test.each([
 });
 
 test.each([
-  [
-    'the default profile',
-    '',
-    [
-      'far_big_once use_far_once: unknown',
-      'hinted_big use_hinted: unknown',
-      'scramble_all: unknown',
-      'far_scramble scramble_all: unknown',
-      'hinted_big hinted_here: unknown',
-    ],
-  ],
-  ['one codegen unit', '[profile.release]\ncodegen-units = 1\n', []],
-])('Rust under %s', async (_, profile, open) => {
+  ['the default profile', ''],
+  ['one codegen unit', '[profile.release]\ncodegen-units = 1\n'],
+])('Rust under %s', async (_, profile) => {
   const folder = join(copyOfPrograms(), 'crate');
   writeFiles(folder, { 'Cargo.toml': readFileSync(join(folder, 'Cargo.toml'), 'utf8') + profile });
   output('cargo', ['build', '--release', '--target-dir', 'plain'], { cwd: folder });
@@ -151,7 +141,7 @@ test.each([
   expectTrue(compare(folder, 'src/loops.rs', all, functions), { atLeast: 30 });
   expectTrue(compare(folder, 'src/shapes.rs', all, functions), { atLeast: 25 });
   const calls = ['src/calls.rs', 'src/far.rs'].flatMap((file) => compare(folder, file, all, functions));
-  expectTrue(calls, { atLeast: 10, open });
+  expectTrue(calls, { atLeast: 10 });
 });
 
 describe.each(['-flto=thin', '-flto'])('a program linked with %s', (lto) => {

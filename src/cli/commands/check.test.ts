@@ -104,6 +104,8 @@ int all(Pair &pair, Shape &shape, Meters meters, int (*pointer)(int), std::vecto
   n += pair * next(n); // fails
   n += CUBE(next(n)); // fails
   n += square(next(n)); // fails
+  n += shape.area(next(n)); // fails
+  n += pointer(next(n)); // fails
   n += next(meters); // fails
   n += next(Pair{n}.x); // holds
   v.push_back(next(n)); // holds
@@ -127,6 +129,7 @@ fn next(x: u32) -> u32 { x * 7 + 1 }
 pub fn all(wide: &Wide, dynamic: &dyn Fn(u32) -> u32, v: &mut Vec<u32>, mut n: u32) -> u32 {
     n ^= wide * next(n); // fails
     n ^= cubed!(next(n)); // blames
+    n ^= dynamic(next(n)); // fails
     n ^= next(v[n as usize]); // holds
     v.push(next(n)); // holds
     n

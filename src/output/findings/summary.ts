@@ -14,7 +14,13 @@ function topicSummary(counts: Tally['loop'], noun: string, success: Verdict, oth
 /** Such as "3 of 9 loops vectorized, 40 of 52 calls inlined (2 partly); 7 findings worth a look". */
 export function summaryLine(tally: Tally, ranking: number): string {
   const shares = [
-    ...topicSummary(tally.loop, 'loop', 'vectorized', ['partly-vectorized', 'replaced', 'unrolled', 'unknown']),
+    ...topicSummary(tally.loop, 'loop', 'vectorized', [
+      'partly-vectorized',
+      'replaced',
+      'unrolled',
+      'outer',
+      'unknown',
+    ]),
     ...topicSummary(tally.call, 'call', 'inlined', ['partly-inlined', 'deferred', 'unknown']),
   ];
   const worth = `${ranking === 0 ? 'no finding' : plural(ranking, 'finding')} worth a look`;

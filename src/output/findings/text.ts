@@ -23,6 +23,7 @@ export const LEVELS: Record<Verdict, Level> = {
   'not-vectorized': MISSED,
   'not-inlined': MISSED,
   missed: MISSED,
+  outer: { level: 'note', tone: 'neutral' },
   deferred: { level: 'deferred', tone: 'neutral' },
   unknown: { level: 'unknown', tone: 'neutral' },
 };

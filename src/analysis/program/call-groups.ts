@@ -1,7 +1,6 @@
 import { Chains } from '../../model/groups.ts';
 import type { Ids, Row, StringId } from '../../model/ids.ts';
 import type { Evidence } from '../program/evidence.ts';
-import { EventKind } from '../remarks/events.ts';
 
 /** The inliner's remarks, as places in `rows`, gathered by the call in the source that they are about. */
 export class CallGroups {
@@ -24,15 +23,15 @@ export class CallGroups {
   private addRow(row: Row, item: number): void {
     const { evidence } = this;
     const { pools } = evidence;
-    const site = evidence.siteOf(row);
-    const callee = pools.argumentValue(evidence.args.callee(row, evidence.events.kindOf(row) === EventKind.Inlined));
+    const site = evidence.locationOf(row);
+    const callee = evidence.calleeOf(row);
     if (evidence.isUserLine(site)) {
       this.addAt(site, callee, item);
       return;
     }
-    const scope = evidence.scopeOf(site, evidence.remarks.function(row));
-    const userSite = scope === 0 ? site : evidence.userSiteOf(row);
-    const family = evidence.site(evidence.functions.definitions.of(callee)) || -callee;
+    const scope = evidence.distinguishingFunction(site, evidence.remarks.function(row));
+    const userSite = scope === 0 ? site : evidence.userLocationOf(row);
+    const family = evidence.canonical(evidence.functions.definitions.of(callee)) || -callee;
     // GCC gives no line to the call of what is left of a partly inlined function.
     if (pools.lineAt(site) === 0 && userSite !== site) this.addAt(userSite, callee, item);
     else this.chains.add(userSite, family, userSite === site ? scope : -site, item);

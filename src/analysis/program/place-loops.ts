@@ -1,0 +1,188 @@
+import { EMPTY_STRING, type LocationId, NO_LOCATION, type StringId } from '../../model/ids.ts';
+import {
+  type FrameId,
+  instructionsOf,
+  type MachineFunction,
+  type MachineLoop,
+  NO_FRAME,
+} from '../../model/machine-code.ts';
+import type { SourceLoop } from '../../model/source-index.ts';
+import { loopWork } from '../machine/loop-work.ts';
+import type { Evidence } from './evidence.ts';
+import type { LoopEvents } from './loop-events.ts';
+import { findLoopScope, type LoopScope, type Vote, votesOf } from './loop-scope.ts';
+import type { Scope, Scopes } from './scopes.ts';
+
+/** Where in the source a machine loop comes from. */
+export interface Place {
+  location: LocationId;
+  source: SourceLoop | null;
+  within: StringId;
+  /** The frame in the function that holds `location`. Its caller tells apart the places where that was inlined. */
+  frame: FrameId;
+}
+
+export interface PlacedLoop {
+  loop: MachineLoop;
+  place: Place;
+  scope: Scope;
+  /** Its own instructions, without those of nested loops. */
+  votes: Vote[];
+}
+
+/** These library functions hold the branch of the `for` loop that calls them. */
+const STEPPING = /^(next|next_back|operator)$/;
+
+const isSamePlace = (a: Place, b: Place | undefined): boolean => a.location === b?.location && a.source === b.source;
+
+/** Places machine loops on the user's source. */
+export class LoopPlacer {
+  constructor(
+    private readonly evidence: Evidence,
+    private readonly scopes: Scopes,
+    private readonly events: LoopEvents,
+  ) {}
+
+  /** In the order of `machine.loops`. */
+  placeAll(machine: MachineFunction): PlacedLoop[] {
+    const placed = new Map<MachineLoop, PlacedLoop>();
+    for (const loop of machine.loops) {
+      const around: Place[] = [];
+      for (let outer = loop.parent; outer; outer = outer.parent) around.push((placed.get(outer) as PlacedLoop).place);
+      placed.set(loop, this.place(loop, around));
+    }
+    const all = [...placed.values()];
+    return all.map((one) => this.besideRemainder(one, all));
+  }
+
+  /** `around` has the places of the machine loops around it, innermost first. */
+  private place(loop: MachineLoop, around: Place[]): PlacedLoop {
+    const votes = votesOf(this.scopes, loop, instructionsOf(loop.ownBlocks));
+    const { symbol } = loop.function;
+    // If the vectorizer met a source loop as an innermost one, whatever loops its text has were gone by then.
+    const staysIn = (scope: Scope, next: Scope): boolean =>
+      loop.isInner &&
+      scope.loop !== null &&
+      !around.some(({ source }) => source === scope.loop) &&
+      this.events.wasInnermost(scope.loop, symbol) &&
+      !votes.some((vote) => this.isInInnermost(vote.scope, scope, next, symbol));
+    const found = findLoopScope(this.evidence, this.scopes, loop, votes, staysIn);
+    return { loop, votes, scope: found.scope, place: this.placeOf(loop, found, around[0]) };
+  }
+
+  /** Whether a scope lies, by way of `next`, in another loop that the vectorizer met as an innermost one. */
+  private isInInnermost(inner: Scope, outer: Scope, next: Scope, symbol: StringId): boolean {
+    const { loopScope } = inner;
+    const isDeeper = loopScope !== null && loopScope !== outer && loopScope.isWithin(next);
+    return isDeeper && this.events.wasInnermost(loopScope.loop as SourceLoop, symbol);
+  }
+
+  private placeOf(loop: MachineLoop, found: LoopScope, parent: Place | undefined): Place {
+    const { evidence, scopes } = this;
+    const { scope, branches, body } = found;
+    const frames = (branches.length > 0 ? branches : body).map(({ frame }) => scopes.frameIn(scope, frame));
+    if (frames.length === 0) return { location: NO_LOCATION, source: null, within: EMPTY_STRING, frame: NO_FRAME };
+
+    // A loop that the syntax does not show: in a macro, made with `goto`, a tail recursion, or in a library.
+    const lineOf = (frame: FrameId): number => evidence.pools.lineAt(scopes.locationOf(frame));
+    const starting = frames.find((frame) => this.events.startOnLine(scopes.locationOf(frame)) !== NO_LOCATION);
+    const frame = starting ?? frames.reduce((first, other) => (lineOf(other) < lineOf(first) ? other : first));
+    const own = scopes.locationOf(frame);
+    const start = this.events.startOnLine(own) || own;
+    const unwritten: Place = { location: start, source: null, within: EMPTY_STRING, frame };
+    if (evidence.isInUserFile(own) && !evidence.syntax.indexAt(own)) return unwritten;
+
+    const written = this.writtenAround(scope, frame, parent) ?? this.userCodeInside(loop, body);
+    if (!written) return unwritten;
+    const isAnother = isSamePlace(written, parent) || (starting !== undefined && start !== written.location);
+    return isAnother && this.hidesLoop(loop, found, unwritten) ? unwritten : written;
+  }
+
+  /** Walks an inline chain outwards to the user's loop statement, or to their call of the library that loops. */
+  private writtenAround(scope: Scope, innermost: FrameId, parent: Place | undefined): Place | null {
+    const { evidence, scopes } = this;
+    let within = EMPTY_STRING;
+    for (let frame = innermost; frame !== NO_FRAME; frame = scopes.frames.caller(frame)) {
+      const location = scopes.locationOf(frame);
+      if (!evidence.isInUserFile(location)) {
+        within = scopes.frames.function(frame);
+        continue;
+      }
+      const { loop } = frame === innermost ? scope : scopes.of(frame);
+      if (within !== EMPTY_STRING) {
+        const isCondition =
+          loop?.kind === 'while' && parent?.source !== loop && evidence.syntax.holds(loop.header, location);
+        const isStep = loop && (isCondition || STEPPING.test(evidence.functions.plainName(within)));
+        if (!isStep) return { location, source: null, within, frame };
+      }
+      if (loop)
+        return { location: evidence.syntax.keywordOf(loop, location), source: loop, within: EMPTY_STRING, frame };
+    }
+    return null;
+  }
+
+  /** A library function that was not inlined, such as `collect`, can loop around the user's closure. */
+  private userCodeInside({ function: { symbol } }: MachineLoop, body: Vote[]): Place | null {
+    const { scopes, evidence } = this;
+    const outermost = scopes.frames.chain(body[0]?.frame ?? NO_FRAME).at(-1) ?? NO_FRAME;
+    if (evidence.isInUserFile(scopes.locationOf(outermost))) return null;
+    const entries = body.flatMap(
+      ({ frame }) => scopes.frames.chain(frame).findLast((at) => evidence.isUserLine(scopes.locationOf(at))) ?? [],
+    );
+    if (entries.length === 0) return null;
+    const lineOf = (frame: FrameId): number => evidence.pools.lineAt(scopes.locationOf(frame));
+    const frame = entries.reduce((first, other) => (lineOf(other) < lineOf(first) ? other : first));
+    return { location: scopes.locationOf(frame), source: null, within: symbol, frame };
+  }
+
+  /** Whether a branch is in a macro, a `goto` or a recursive function, which can loop without a loop statement. */
+  private hidesLoop(
+    { function: machine }: MachineLoop,
+    { body, scope }: LoopScope,
+    { frame, location }: Place,
+  ): boolean {
+    const { evidence, scopes } = this;
+    const { syntax, pools } = evidence;
+    const index = syntax.indexAt(location);
+    const header = scope.loop?.header;
+    const isInHeader = (vote: Vote): boolean =>
+      header !== undefined && syntax.holds(header, scopes.locationOf(scopes.frameIn(scope, vote.frame)));
+    if (!index || body.some(isInHeader)) return false;
+    if (/\bgoto\b/.test(syntax.lineAt(location))) return true;
+    const holder = syntax.functionAt(location);
+    if (!scope.loop && holder?.calls.some(({ callee }) => callee === holder.name)) return true;
+    const call = index.callAt(pools.lineAt(location), pools.columnAt(location));
+    const startsHere = call?.range.line === pools.lineAt(location) && call.range.column === pools.columnAt(location);
+    if (!startsHere || call.kind !== (evidence.languageAt(location) === 'rust' ? 'macro' : 'function')) return false;
+    // In C, a macro looks like a function, but leaves neither a call nor an inlined frame.
+    return (
+      call.kind === 'macro' ||
+      !(
+        machine.calls.some(({ instruction }) => machine.file.frames[instruction] === frame) ||
+        body.some((vote) => vote.frame !== frame && scopes.frameIn(scope, vote.frame) === frame)
+      )
+    );
+  }
+
+  /**
+   * In code from GCC, and from clang before 22, a vector body's latch has the position of the last statement, which may be
+   * deep in a callee. Its scalar remainder has that statement too, and the loop's true position.
+   */
+  private besideRemainder(vector: PlacedLoop, all: PlacedLoop[]): PlacedLoop {
+    const { loop, scope, place } = vector;
+    if (!loop.isInner || all.length === 1 || loop.latches.length === 0) return vector;
+    const latch = loop.function.file.frames[loop.latches[0]];
+    const remainder = all.find(
+      (other) =>
+        other.loop.isInner &&
+        other.loop.parent === loop.parent &&
+        !isSamePlace(place, other.place) &&
+        scope.isWithin(other.scope) &&
+        other.votes.some(({ frame }) => frame === latch) &&
+        loopWork(loop).inLanes &&
+        !loopWork(other.loop).inLanes,
+    );
+    const isPlaced = this.evidence.hasLine(this.scopes.locationOf(latch));
+    return remainder && isPlaced ? { ...vector, place: remainder.place, scope: remainder.scope } : vector;
+  }
+}

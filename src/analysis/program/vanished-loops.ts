@@ -1,0 +1,179 @@
+import { EMPTY_STRING, type LocationId, NO_LOCATION, type StringId } from '../../model/ids.ts';
+import { type FrameId, type MachineCode, type MachineFunction, NO_FRAME } from '../../model/machine-code.ts';
+import { append } from '../../model/multimap.ts';
+import type { SourceLoop } from '../../model/source-index.ts';
+import { type LoopWork, rangeWork } from '../machine/loop-work.ts';
+import type { LoopEvent } from '../remarks/loop-event.ts';
+import type { Evidence } from './evidence.ts';
+import type { LoopEvents } from './loop-events.ts';
+import type { PlacedLoop } from './place-loops.ts';
+import type { Scope, Scopes } from './scopes.ts';
+import type { LoopCopy, LoopFate, LoopSite } from './site.ts';
+
+const LOOP_IDIOM = /^(mem(set|cpy|move|chr)|bzero|(str|wcs)len)$/;
+
+/** The instructions that are left of a source loop which has no machine loop. */
+interface Remains {
+  /** A frame in the loop's own function. */
+  frame: FrameId;
+  byFunction: Map<MachineFunction, number[]>;
+}
+
+/** Sites for the user's loop statements that have instructions but no machine loop: unrolled, or replaced. */
+export function vanishedLoops(
+  evidence: Evidence,
+  scopes: Scopes,
+  events: LoopEvents,
+  code: MachineCode,
+  others: readonly LoopSite[],
+): LoopSite[] {
+  const surviving = new Set(others.map(({ source }) => source));
+  const taken = new Set(others.flatMap(({ copies }) => copies.map(({ event }) => event)));
+  return Array.from(remainsOf(scopes, code, surviving), ([source, { frame, byFunction }]): LoopSite => {
+    const copies = Array.from(byFunction, ([machine, instructions]) =>
+      vanishedCopy(
+        evidence,
+        scopes,
+        events.about(source).filter((event) => !taken.has(event)),
+        source,
+        machine,
+        instructions,
+      ),
+    );
+    const location = evidence.syntax.keywordOf(source, scopes.locationOf(frame));
+    const holder = copies[0].function;
+    return {
+      kind: 'loop',
+      location,
+      function: holder,
+      frame,
+      isUser: true,
+      basis: 'machine-code',
+      source,
+      within: EMPTY_STRING,
+      parent: null,
+      copies,
+    };
+  });
+}
+
+function remainsOf(
+  scopes: Scopes,
+  code: MachineCode,
+  surviving: ReadonlySet<SourceLoop | null>,
+): Map<SourceLoop, Remains> {
+  const found = new Map<SourceLoop, Remains>();
+  for (const { functions, frames } of code.files) {
+    for (const machine of functions) {
+      for (let instruction = machine.start; instruction < machine.end; instruction++) {
+        const frame = scopes.userFrame(frames[instruction]);
+        if (frame === NO_FRAME) continue;
+        for (let scope = scopes.of(frame).loopScope; scope; scope = scope.parent?.loopScope ?? null) {
+          const loop = scope.loop as SourceLoop;
+          if (surviving.has(loop)) continue;
+          if (!found.has(loop)) found.set(loop, { frame: scopes.frameIn(scope, frame), byFunction: new Map() });
+          append((found.get(loop) as Remains).byFunction, machine, instruction);
+        }
+      }
+    }
+  }
+  return found;
+}
+
+function vanishedCopy(
+  evidence: Evidence,
+  scopes: Scopes,
+  all: readonly LoopEvent[],
+  source: SourceLoop,
+  machine: MachineFunction,
+  instructions: number[],
+): LoopCopy {
+  const { symbol, file } = machine;
+  const own = all.filter((event) => evidence.functions.isSame(event.function, symbol));
+  const eventWith = (fate: LoopEvent['fate']): LoopEvent | null =>
+    own.find((event) => event.fate === fate) ?? all.find((event) => event.fate === fate) ?? null;
+  const copy = (
+    fate: LoopFate,
+    event: LoopEvent | null,
+    work: LoopWork | null = null,
+    replacement = EMPTY_STRING,
+  ): LoopCopy => ({
+    function: symbol,
+    fate,
+    loops: [],
+    work,
+    event,
+    replacement,
+  });
+  const locationIn = (instruction: number): LocationId => {
+    const frame = file.frames[instruction];
+    let scope: Scope | null = scopes.of(frame).loopScope;
+    while (scope && scope.loop !== source) scope = scope.parent?.loopScope ?? null;
+    return scopes.locationOf(scope ? scopes.frameIn(scope, frame) : NO_FRAME);
+  };
+
+  const vectorized = eventWith('vectorized');
+  if (vectorized) {
+    const work = file.dialect === 'other' ? null : rangeWork(file, instructions);
+    if (work?.inLanes ?? true) return copy('vectorized', vectorized, work);
+  }
+  const unrolled = eventWith('unrolled') ?? all.find(({ unrolledBy }) => unrolledBy !== null) ?? null;
+  const replaced = eventWith('replaced');
+  const inside = new Set(instructions);
+  const replacement = libraryCallAmong(evidence, machine, inside, source);
+  if (replacement !== EMPTY_STRING && (replaced || !unrolled)) return copy('replaced', replaced, null, replacement);
+  if (unrolled || replaced) return copy(unrolled ? 'unrolled' : 'replaced', unrolled ?? replaced);
+
+  // Nested loops that start at one instruction are one machine loop, with a latch for each.
+  const sharing = machine.loops.find(({ latches }) => latches.length > 1 && latches.some((at) => inside.has(at)));
+  const scalar = eventWith('scalar');
+  if (sharing) {
+    const testsItself = sharing.latches.some(
+      (at) => inside.has(at) && evidence.syntax.holds(source.header, locationIn(at)),
+    );
+    if (scalar || testsItself) return copy(source.children.length > 0 && !sharing.isInner ? 'outer' : 'scalar', scalar);
+    if (source.kind !== 'for' && source.kind !== 'range-for') return copy('unknown', null);
+  }
+  const hasBody = instructions.some((at) => evidence.syntax.holds(source.body, locationIn(at)));
+  // A loop that the vectorizer left and no pass unrolled is still there, in a cycle with several entries.
+  if (
+    hasBody &&
+    own.includes(scalar as LoopEvent) &&
+    scalar?.start === evidence.syntax.keywordOf(source, scalar?.start ?? NO_LOCATION)
+  )
+    return copy('scalar', scalar);
+  return copy(hasBody ? 'unrolled' : 'replaced', null);
+}
+
+/** A call such as `memset` that the loop's text does not have, and so took the loop's place. */
+function libraryCallAmong(
+  evidence: Evidence,
+  machine: MachineFunction,
+  inside: Set<number>,
+  source: SourceLoop,
+): StringId {
+  const calls = machine.calls.filter(
+    ({ instruction, target }) => inside.has(instruction) && LOOP_IDIOM.test(evidence.pools.text(target)),
+  );
+  if (calls.length !== 1) return EMPTY_STRING;
+  const isWritten = source.function.calls.some(
+    ({ callee, range }) =>
+      range.start >= source.body.start &&
+      range.end <= source.body.end &&
+      /^(mem|str|copy|fill|clone|extend)/.test(callee),
+  );
+  return isWritten ? EMPTY_STRING : calls[0].target;
+}
+
+/** The work of the straight code that a scalar loop's statement has beside that loop, if it is done in lanes. */
+export function unrolledVectorWork(scopes: Scopes, { loop, scope }: PlacedLoop): LoopWork | null {
+  const { file, start, end, loops } = loop.function;
+  const siblings = loops.filter(({ parent }) => parent === loop.parent).flatMap(({ blocks }) => blocks);
+  const instructions: number[] = [];
+  for (let at = start; at < end; at++) {
+    const isOwn = scopes.of(file.frames[at]).isWithin(scope.loopScope ?? scope);
+    if (isOwn && !siblings.some((block) => block.start <= at && at < block.end)) instructions.push(at);
+  }
+  const work = rangeWork(file, instructions);
+  return work.inLanes ? work : null;
+}
