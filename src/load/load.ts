@@ -5,6 +5,7 @@ import type { Build, RemarkFile } from '../model/build.ts';
 import { asIds } from '../model/ids.ts';
 import { memoPerObject } from '../model/memo.ts';
 import type { Damage } from '../model/remark.ts';
+import { RemarkTable } from '../model/remark-table.ts';
 import type { SourceFile } from '../model/source-file.ts';
 import { UserError } from '../model/user-error.ts';
 import { type CodeOptions, loadMachineCode, sortInputs } from './code-inputs.ts';
@@ -15,6 +16,7 @@ import { readTasks } from './read-parallel.ts';
 import { lastCompiledAt } from './remark-age.ts';
 import { SourceCatalog } from './source-catalog.ts';
 import { survey } from './survey.ts';
+import { unifySymbols } from './symbol-pairs.ts';
 import type { TaskResult } from './task-runner.ts';
 import { splitIntoTasks, TASK_BYTES, type Task } from './tasks.ts';
 
@@ -46,16 +48,25 @@ export async function load(
   const files = sorted.remarkFiles;
   const threads = threadCount(files, options.jobs, taskBytes);
   const tasks = splitIntoTasks(files, planOf, taskBytes);
+  const table = new RemarkTable();
+  const unpaired = unifySymbols(captures, table.pools.strings);
   const [indexSource, { remarks, results }] = await Promise.all([
     options.syntax === false ? null : import('./source-parser.ts').then(({ sourceIndexer }) => sourceIndexer()),
-    readTasks(tasks, Math.min(threads, Math.max(tasks.length, 1)) - 1, options.progress),
+    readTasks(tasks, Math.min(threads, Math.max(tasks.length, 1)) - 1, options.progress, table),
   ]);
 
   const byFile = resultsByFile(files, tasks, results);
   const { code, skipped: unread } = await loadMachineCode(inputs, sorted, remarks.pools, options);
   const markedFiles = options.code === false ? [] : capturedAssembly(captures, (unit) => unit.markedAssembly);
   const marked = loadCode(markedFiles, remarks.pools, planOf);
-  const skipped = [...inputs.skipped, ...sorted.skipped, ...byFile.flatMap(damageIn), ...unread, ...marked.skipped];
+  const skipped = [
+    ...inputs.skipped,
+    ...sorted.skipped,
+    ...unpaired,
+    ...byFile.flatMap(damageIn),
+    ...unread,
+    ...marked.skipped,
+  ];
   if (remarks.length === 0 && code.files.length === 0 && skipped.length > 0)
     throw new UserError(`nothing readable: ${describeDamage(skipped[0])}`);
   const catalog = new SourceCatalog(remarks.pools, { ...rules, hasBinaries: sorted.binaries.length > 0 });

@@ -19,9 +19,9 @@ export async function readTasks(
   tasks: Task[],
   workerCount: number,
   progress?: Progress,
+  table = new RemarkTable(),
 ): Promise<{ remarks: RemarkTable; results: TaskResult[] }> {
   const queue: TaskQueue = { tasks, next: new Int32Array(new SharedArrayBuffer(4)) };
-  const table = new RemarkTable();
   const results: Merged[] = new Array(tasks.length);
 
   function merge(delivery: Delivery): void {

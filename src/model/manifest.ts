@@ -51,6 +51,8 @@ export interface Binary {
   units: number[];
   /** Its machine code, relative to the capture; null if it could not be read. */
   code: string | null;
+  /** Gzipped lines, each with one of its symbols, a tab, and the second compile's symbol for that function. */
+  symbols?: string;
   /** What the linker recorded during LTO, relative to the capture. */
   remarks: string[];
 }

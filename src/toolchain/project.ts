@@ -47,7 +47,9 @@ export interface CompileOptions {
 }
 
 /** A binary in the work folder. Its `path` and `remarks` are absolute. */
-export interface CompiledBinary extends Omit<Binary, 'units' | 'code'> {
+export interface CompiledBinary extends Omit<Binary, 'units' | 'code' | 'symbols'> {
+  /** What pairs its symbols with those of its units' second compiles. */
+  symbolTables?: string[];
   units: CompiledUnit[];
 }
 

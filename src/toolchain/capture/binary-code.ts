@@ -1,13 +1,18 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { binaryDigest, storedCode } from '../../binary/store.ts';
-import { isIntact } from '../../formats/binary/stored.ts';
+import { isIntact, readStoredForm } from '../../formats/binary/stored.ts';
 import type { CompiledBinary } from '../project.ts';
+import { pairSymbols } from '../rust/symbol-pairs.ts';
+import { digestOf } from './unit-cache.ts';
 
 /** The machine code of a build's binaries, as the capture is to keep it. */
 export interface BinaryCode {
   /** Relative to the capture. A binary that could not be read has none. */
   names: Map<CompiledBinary, string>;
+  /** Likewise, what pairs its symbols with those of the remarks. */
+  symbols: Map<CompiledBinary, string>;
   /** By name, the files that the capture does not have yet. */
   fresh: Map<string, Buffer>;
   warnings: string[];
@@ -15,7 +20,7 @@ export interface BinaryCode {
 
 /** Reads only the binaries that have changed since the last build into `folder`. */
 export async function readBinaryCode(folder: string, binaries: readonly CompiledBinary[]): Promise<BinaryCode> {
-  const code: BinaryCode = { names: new Map(), fresh: new Map(), warnings: [] };
+  const code: BinaryCode = { names: new Map(), symbols: new Map(), fresh: new Map(), warnings: [] };
   for (const binary of binaries) {
     const name = `code/${(await binaryDigest(binary.path)).slice(0, 24)}.code`;
     const isKept =
@@ -24,7 +29,29 @@ export async function readBinaryCode(folder: string, binaries: readonly Compiled
     if (typeof stored === 'string')
       code.warnings.push(`The verdicts may differ from what ships, since ${binary.name} ${stored}`);
     else if (stored) code.fresh.set(name, stored);
-    if (isKept || code.fresh.has(name)) code.names.set(binary, name);
+    if (!isKept && !code.fresh.has(name)) continue;
+    code.names.set(binary, name);
+    if (binary.symbolTables?.length) code.symbols.set(binary, addSymbolPairs(folder, binary, name, code.fresh));
   }
   return code;
+}
+
+function addSymbolPairs(folder: string, binary: CompiledBinary, codeName: string, fresh: Map<string, Buffer>): string {
+  const name = `code/${digestOf(
+    codeName,
+    binary.units.map(({ digest }) => digest),
+  )}.symbols.gz`;
+  if (isWholeGzip(join(folder, name))) return name;
+  const disassembly = readStoredForm(fresh.get(codeName) ?? readFileSync(join(folder, codeName)));
+  const lines = pairSymbols(disassembly, binary.symbolTables ?? []).map((pair) => `${pair.join('\t')}\n`);
+  fresh.set(name, gzipSync(lines.join(''), { level: 1 }));
+  return name;
+}
+
+function isWholeGzip(path: string): boolean {
+  try {
+    return gunzipSync(readFileSync(path)).length >= 0;
+  } catch {
+    return false;
+  }
 }

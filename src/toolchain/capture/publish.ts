@@ -105,7 +105,8 @@ function placeBinary(binary: CompiledBinary, digests: string[], origins: Map<str
     return placed;
   });
   const units = new Set(binary.units.map(({ digest }) => digests.indexOf(digest)));
-  return { ...binary, units: [...units].sort((a, b) => a - b), remarks };
+  const { name, kind, role, path } = binary;
+  return { name, kind, role, path, units: [...units].sort((a, b) => a - b), remarks };
 }
 
 async function linkOrCopy(origin: string, path: string): Promise<void> {
@@ -140,7 +141,11 @@ export async function publish(
   const code = await readBinaryCode(folder, compiled.binaries);
   const binaries = compiled.binaries
     .toSorted((a, b) => compareText(a.name, b.name) || compareText(a.path, b.path))
-    .map((binary) => ({ ...placeBinary(binary, digests, origins), code: code.names.get(binary) ?? null }));
+    .map((binary) => ({
+      ...placeBinary(binary, digests, origins),
+      code: code.names.get(binary) ?? null,
+      symbols: code.symbols.get(binary),
+    }));
   const sources = texts.map(({ bytes: _, ...source }) => source);
   const { sourceRoots, differences, notes } = compiled;
   const warnings = [...new Set([compiled, ...compiled.units, code].flatMap(({ warnings }) => warnings))];
@@ -162,7 +167,12 @@ export async function publish(
   };
 
   const ledger = join(folder, LEDGER_NAME);
-  const current = new Set([...origins.keys(), ...code.names.values(), ...sources.map(({ copy }) => copy)]);
+  const current = new Set([
+    ...origins.keys(),
+    ...code.names.values(),
+    ...code.symbols.values(),
+    ...sources.map(({ copy }) => copy),
+  ]);
   const earlier = existsSync(ledger) ? readFileSync(ledger, 'utf8').split('\n') : [];
   const obsolete = earlier.filter((name) => OWN_FILE.test(name) && !current.has(name));
   await writeWhole(ledger, [...current, ...obsolete].join('\n'));

@@ -31,3 +31,6 @@ export function binaryFilesOf({ unit, details }: CompiledUnit<Outputs>): BinaryF
     )
     .slice(0, 1);
 }
+
+export const symbolTablesOf = (crates: readonly CompiledUnit<Outputs>[]): string[] =>
+  crates.flatMap(({ details }) => details.outputs.filter((path) => path.endsWith('.symbols')));

@@ -5,7 +5,7 @@ import { append } from '../../model/multimap.ts';
 import type { CompiledUnit } from '../capture/unit-cache.ts';
 import type { CompiledBinary } from '../project.ts';
 import type { Artifact } from './cargo-messages.ts';
-import { binaryFilesOf } from './crate-binaries.ts';
+import { binaryFilesOf, symbolTablesOf } from './crate-binaries.ts';
 import type { CrateDetails } from './recorder.ts';
 
 export type Crate = CompiledUnit<CrateDetails>;
@@ -85,7 +85,14 @@ export class CrateGraph {
           : artifact?.filenames.find((name) => isLink(name, path));
         const isWhole = kind !== 'object' && !path.endsWith('.rlib');
         const units = isWhole ? this.linkedInto(crate) : [crate];
-        const binary = { ...targetOf(crate, artifact), kind, path: finalPath ?? path, units, remarks: [] };
+        const binary = {
+          ...targetOf(crate, artifact),
+          kind,
+          path: finalPath ?? path,
+          units,
+          remarks: [],
+          symbolTables: symbolTablesOf(units),
+        };
         return { binary, crate, isWhole };
       }),
     );

@@ -5,7 +5,7 @@ import { pathWithin } from '../../system/paths.ts';
 import { digestOf, type Job, remove, UnitCache } from '../capture/unit-cache.ts';
 import { PrivateCopy } from '../private-copy/private-copy.ts';
 import type { Compiled, CompileOptions } from '../project.ts';
-import { binaryFilesOf } from './crate-binaries.ts';
+import { binaryFilesOf, symbolTablesOf } from './crate-binaries.ts';
 import { flagInputs } from './flag-inputs.ts';
 import { rustNotes } from './rust-notes.ts';
 import { compileCrate } from './rustc.ts';
@@ -107,6 +107,7 @@ export async function compileRustFile(
       ...found,
       units,
       remarks: [],
+      symbolTables: symbolTablesOf(units),
     })),
     copy,
     sourceRoots: [root],

@@ -3,7 +3,13 @@ import type { Recording, Unit } from '../../model/manifest.ts';
 import { ToolError } from '../../system/process.ts';
 import { collectRecords, recordingFlags } from './records.ts';
 import { describeCrate, type RustcRun } from './rustc-run.ts';
-import { compileForRemarks, compileMarked, countIrLines, freshIncrementalFolder } from './second-compile.ts';
+import {
+  compileForRemarks,
+  compileMarked,
+  countIrLines,
+  freshIncrementalFolder,
+  symbolTableOf,
+} from './second-compile.ts';
 import { compileShipped, type ShippedCompile, type ShippedOptions } from './shipped-compile.ts';
 import { relativePathsFolder } from './source-paths.ts';
 
@@ -58,7 +64,10 @@ async function compileTwice(run: RustcRun, options: CrateOptions): Promise<Recor
   run.signal?.removeEventListener('abort', stop);
   if (shipped.status === 'rejected') throw shipped.reason;
   const unit = describeCrate(run);
-  if (second.status === 'fulfilled') return { ...shipped.value, unit: { ...unit, ...second.value } };
+  if (second.status === 'fulfilled') {
+    const outputs = [...shipped.value.outputs, symbolTableOf(run) ?? []].flat();
+    return { ...shipped.value, outputs, unit: { ...unit, ...second.value } };
+  }
   if (!(second.reason instanceof ToolError)) throw second.reason;
   const cause = /^error.*/m.exec(second.reason.output)?.[0] ?? 'rustc was stopped';
   const warning = `${run.crate} has verdicts but no reasons, since its compile for remarks failed: ${cause}`;

@@ -8,8 +8,9 @@ import { UNIT_STEM } from '../capture/unit-cache.ts';
 import { UNOPTIMIZED_IR_FLAGS, writeIrLines } from '../ir-lines.ts';
 import { collectRecords, recordingFlags } from './records.ts';
 import { OUTPUT_FLAGS } from './rustc-arguments.ts';
-import { type RustcRun, runRustc } from './rustc-run.ts';
+import { outputStem, type RustcRun, runRustc } from './rustc-run.ts';
 import { absolutePathFlags, PATH_FLAGS, relativePathsFolder } from './source-paths.ts';
+import { writeSymbolTable } from './symbol-pairs.ts';
 import { relockingFlags, UNLOCKED } from './unstable-flags.ts';
 
 /** The user's flags that would hide remarks, or their place in the source. */
@@ -21,18 +22,22 @@ const REPLACED = [
 const READABLE = ['-Cembed-bitcode=no', '-Cdebuginfo=line-tables-only', '-Zverbose-asm', '-Zfewer-names=no'];
 const ONE_UNIT = ['-Ccodegen-units=1'];
 
+/** v0 names carry type arguments, but a profile matches only the kind of name that it was recorded with. */
+const keepsNames = ({ args }: RustcRun): boolean =>
+  args.only(['-Csymbol-mangling-version', '-Cprofile-use']).length > 0;
+
+export const symbolTableOf = (run: RustcRun): string | null => (keepsNames(run) ? null : `${outputStem(run)}.symbols`);
+
 /** Compiles the crate without LTO, and returns the new folder that holds the result. */
 async function compileAside(run: RustcRun, name: string, flagsFor: (folder: string) => string[]): Promise<string> {
   // `--emit=asm=PATH` cannot take a path with a comma.
   const folder = join(run.scratch, name);
   mkdirSync(folder);
-  // v0 names carry type arguments, but a profile matches only the kind of name that it was recorded with.
-  const keepsNames = run.args.only(['-Csymbol-mangling-version', '-Cprofile-use']).length > 0;
   const words = [
     ...run.args.without(REPLACED),
     ...[...READABLE, '--cap-lints=allow', '--out-dir', folder],
     ...absolutePathFlags(run),
-    ...(keepsNames ? await relockingFlags(run) : ['-Csymbol-mangling-version=v0']),
+    ...(keepsNames(run) ? await relockingFlags(run) : ['-Csymbol-mangling-version=v0']),
     ...flagsFor(folder),
   ];
   const { status, stderr } = await runRustc(run, words, { env: UNLOCKED });
@@ -55,12 +60,14 @@ export async function compileForRemarks(run: RustcRun, recording: Recording): Pr
   // A PGO profile fits a function only if the same calls were inlined early, and that depends on its codegen unit.
   // Assembly cannot be had for rustc's default units.
   const keepsUnits = args.last('-Cprofile-use') !== undefined && codegenUnits > 1;
+  const symbolTable = symbolTableOf(run);
   const folder = await compileAside(run, 'remarks', (folder) => [
     ...recordingFlags(recording, folder),
     ...(keepsUnits
       ? [...args.only(['-Ccodegen-units']), ...freshIncrementalFolder(run), '-Clto=off', '--emit=link', '-Zno-link']
-      : [...ONE_UNIT, '--emit=asm']),
+      : [...ONE_UNIT, symbolTable ? '--emit=asm,llvm-ir' : '--emit=asm']),
   ]);
+  if (symbolTable) await writeSymbolTable(fileEndingIn('.ll', folder), symbolTable);
   const assembly = keepsUnits ? null : keepAssembly(run, folder, `${UNIT_STEM}.s`);
   return {
     ...collectRecords(run, folder),

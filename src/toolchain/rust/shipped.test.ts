@@ -20,6 +20,7 @@ import {
 import { scratch, writeFiles } from '../../../test/support/files.ts';
 import { output } from '../../../test/support/run.ts';
 import { buildCapture } from '../../api/building.ts';
+import { load } from '../../load/load.ts';
 
 const cargo = (cwd, args, env = {}) => output('cargo', args, { cwd, env: { ...cleanEnvironment, ...env } });
 const programOf = (project) => manifestOf(project).binaries[0].path;
@@ -58,6 +59,26 @@ test.each(['lto = false', 'lto = "thin"', 'lto = "fat"'])(
     }
   },
 );
+
+test('a function has one symbol in the remarks and in the binary, with its type arguments', async () => {
+  const project = scratch({
+    ...application(),
+    'kern/src/lib.rs': `${RUST_LOOP}#[inline(never)]\npub fn größe<T: Copy + std::iter::Sum>(v: &[T]) -> T { v.iter().copied().sum() }`,
+    'src/main.rs': `use std::hint::black_box as opaque;
+      fn main() { kern::scale(opaque(&mut [1])); opaque((kern::größe::<u8>(opaque(&[1])), kern::größe::<f32>(opaque(&[1.0])))); }`,
+  });
+  build(project);
+  const { code, remarks, demangle } = await load([join(project, 'target/remarks')]);
+  const named = new Set([...remarks.rows()].map((row) => remarks.function(row)));
+  const shared = code.files[0].functions.filter(({ symbol }) => named.has(symbol));
+  expect(shared.map(({ symbol }) => demangle(remarks.pools.text(symbol)))).toEqual(
+    expect.arrayContaining(['app::main', 'kern::scale', 'kern::größe::<u8>', 'kern::größe::<f32>']),
+  );
+  const callees = remarksOf(project, '--pass', 'inline', '--function', 'app::main').flatMap(
+    ({ message }) => message.match(/_\w*4kern5scale\w*/) ?? [],
+  );
+  expect(callees.every((symbol) => symbol.startsWith('_R'))).toBe(true);
+});
 
 test('--quick starts rustc once for code, and keeps the remarks that this gives', () => {
   const project = scratch({ ...application(), log: '#!/bin/sh\necho "$@" >> "$0.txt"\nexec "$@"\n' });
