@@ -11,6 +11,7 @@ import {
 import { memoPerObject } from '../../model/memo.ts';
 import { groupBy } from '../../model/multimap.ts';
 import { vectorVariantOf } from '../../model/runtime-symbols.ts';
+import { callsByInstruction } from './checks.ts';
 import { closure, loopSteps, type Step, straightSteps } from './data-flow.ts';
 import { coveredBytes, isDense, scalarElements, streamsOf, vectorElements } from './elements.ts';
 import { type Induction, inductionOf } from './induction.ts';
@@ -60,10 +61,6 @@ interface Body extends LaneUse {
   calls: ReadonlyMap<number, MachineCall>;
   isLoop: boolean;
 }
-
-const callsByInstruction = memoPerObject(
-  ({ calls }: MachineFunction) => new Map(calls.map((call) => [call.instruction, call])),
-);
 
 function bodyOf(steps: Step[], code: MachineFunction, isLoop: boolean): Body {
   const induction = inductionOf(steps);
@@ -264,7 +261,7 @@ function laneAtATime(body: Body, scalar: readonly Step[]): SerialWork | null {
   const before = closure(wide, ({ inputs, position }) => inputs.filter((input) => input.position < position));
   const after = closure(wide, ({ users, position }) => users.filter((user) => user.position > position));
   const kinds = groupBy(
-    scalar.filter((step) => before.has(step) || after.has(step)),
+    scalar.filter((step) => step.opcode.vectorBits === 0 && (before.has(step) || after.has(step))),
     ({ instruction, opcode }) => `${opcode.mnemonic} ${calls.get(instruction)?.target}`,
   );
   const [costliest] = [...kinds.values()]

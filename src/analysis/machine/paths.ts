@@ -27,6 +27,7 @@ export interface Paths {
   order: number[];
   /** The blocks that every way from the start to an end passes. */
   unavoidable: Set<number>;
+  isEnd(block: number): boolean;
 }
 
 /** In a topological order, a block is on every path unless an edge leaps over it. */
@@ -43,7 +44,14 @@ function pathsOf(graph: BlockGraph, order: number[], isEnd: (block: number) => b
     if (isEnd(block)) reach = live.length;
     for (const next of graph.successors(block)) reach = Math.max(reach, positions.get(next) ?? 0);
   });
-  return { order, unavoidable };
+  return { order, unavoidable, isEnd };
+}
+
+/** Whether every path passes at least one of some blocks. */
+export function isUnavoidable(graph: BlockGraph, { order, isEnd }: Paths, blocks: ReadonlySet<number>): boolean {
+  const members = new Set(order);
+  const around = reversePostorder(graph, order[0], (block) => members.has(block) && !blocks.has(block));
+  return blocks.has(order[0]) || !around.some(isEnd);
 }
 
 /** From the header to a latch, through nested loops too. */
