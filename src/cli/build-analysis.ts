@@ -1,5 +1,6 @@
 import { recordBuild } from '../api/comparing.ts';
 import { findings } from '../api/findings.ts';
+import { pgoWarnings } from '../api/pgo-fit.ts';
 import { writeReport } from '../api/reporting.ts';
 import { simulateCapture } from '../api/throughput.ts';
 import { load } from '../load/load.ts';
@@ -36,7 +37,7 @@ export async function analyseCapture(
     leftOut: unlisted(top),
     skipped: build.skipped,
     index,
-    problem: allLoops ? problem : null,
+    warnings: [...(await pgoWarnings(build, manifest)), ...(allLoops && problem ? [problem] : [])],
     change: change ? editSummary(change) : '',
     notes: manifest.notes,
   };

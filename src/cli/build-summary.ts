@@ -29,8 +29,7 @@ export interface Summary {
   skipped: Damage[];
   /** The report's page. */
   index: string;
-  /** Why the loops that were asked for could not be simulated. */
-  problem: string | null;
+  warnings: string[];
   /** What is different from the build before. */
   change: string;
   /** The capture's notes, of which each is printed once. */
