@@ -4,6 +4,8 @@ export * from './api/comparing.ts';
 export * from './api/exporting.ts';
 export * from './api/findings.ts';
 export * from './api/generics.ts';
+export * from './api/hot.ts';
+export * from './api/profiling.ts';
 export * from './api/reading.ts';
 export * from './api/reporting.ts';
 export * from './api/throughput.ts';

@@ -3,10 +3,12 @@ import { describeFinding } from '../analysis/findings/describe.ts';
 import { findingRecords } from '../analysis/findings/findings.ts';
 import { rollUps } from '../analysis/findings/roll-ups.ts';
 import { type FindingSelection, selectFindings, type Tally, tallyFindings } from '../analysis/findings/select.ts';
+import { bottleneckNote } from '../analysis/hot/summary.ts';
 import type { LeftOut } from '../analysis/select.ts';
 import { sourceLines } from '../analysis/source-text.ts';
 import type { Build } from '../model/build.ts';
 import type { Finding, RollUp } from '../model/finding.ts';
+import { bottlenecksOf } from './bottlenecks.ts';
 
 export type { FindingSelection, Tally } from '../analysis/findings/select.ts';
 export type { Advice, Copy, Finding, Reason, RollUp, Topic, Verdict } from '../model/finding.ts';
@@ -29,6 +31,8 @@ export interface Findings {
   ranking: number;
   /** The verdicts of all selected findings, whether or not they rank. */
   tally: Tally;
+  /** What the order rests on: a profile's samples, the compiler's counts from PGO, or neither. */
+  order: 'samples' | 'hotness' | 'estimate';
   rollUps: RollUp[];
   leftOut: LeftOut[];
 }
@@ -42,14 +46,21 @@ export function findings(build: Build, options: FindingOptions = {}): Findings {
   );
   const ranking = records.filter(({ score }) => score > 0);
   const listed = options.all || options.at ? records : ranking;
+  const bottleneckOf = bottlenecksOf(build);
   const linesOf = sourceLines(build);
   return {
     findings: listed
       .slice(0, options.top)
-      .map((record) => describeFinding(build, record, adviceOf(build, record, linesOf))),
+      .map((record) => describeFinding(build, record, adviceOf(build, record, linesOf)))
+      .map((finding) =>
+        finding.share && finding.topic === 'loop'
+          ? { ...finding, timeNote: finding.timeNote ?? bottleneckNote(bottleneckOf(finding.id)) }
+          : finding,
+      ),
     total: listed.length,
     ranking: ranking.length,
     tally: tallyFindings(records),
+    order: build.profile ? 'samples' : build.remarks.pools.hotness.length > 1 ? 'hotness' : 'estimate',
     rollUps: rollUps(build, records),
     leftOut,
   };

@@ -21,11 +21,11 @@ export interface DebugFile {
   file: ObjectFile;
 }
 
-function openElf(path: string): ElfFile | null {
+export function openElf(path: string): ElfFile | null {
   return realFile(path) && kindOf(readerOf(path)) === 'elf' ? new ElfFile(readerOf(path)) : null;
 }
 
-const byBuildId = (id: string): string =>
+export const byBuildId = (id: string): string =>
   join(SYSTEM_DEBUG_FOLDER, '.build-id', id.slice(0, 2), `${id.slice(2)}.debug`);
 
 /** The file that has the object's DWARF, which may be the object itself. dsymutil can write in `scratch`. */

@@ -1,3 +1,4 @@
+import { predictBottlenecks } from '../api/bottlenecks.ts';
 import { recordBuild } from '../api/comparing.ts';
 import { findings } from '../api/findings.ts';
 import { pgoWarnings } from '../api/pgo-fit.ts';
@@ -31,6 +32,7 @@ export async function analyseCapture(
   const { problem } = await simulateCapture(build, folder, { budgetMs, external, jobs, progress });
   const change = await recordBuild(build, { external, top: TOP_CHANGES });
   const { index } = await writeReport(build, reportFolder, { selection: { omit }, external, jobs, progress });
+  await predictBottlenecks(build, { external, jobs });
   const top = findings(build, { omit, external, top: TOP_FINDINGS });
   return {
     text: [...findingsText(build, top)].join(''),

@@ -4,6 +4,7 @@ import { version } from '../../package.json';
 import type { LeftOut } from '../analysis/select.ts';
 import type { Capture } from '../model/manifest.ts';
 import type { Damage } from '../model/remark.ts';
+import { PROFILE_NAME } from '../model/samples.ts';
 import { style } from '../output/terminal/style.ts';
 import { proseWidth } from '../output/terminal/wrap.ts';
 import { findProgram, versionedPrograms } from '../system/find-tool.ts';
@@ -50,6 +51,7 @@ export async function summaryOf(
       version,
       { ...capture.manifest, request: null, buildFiles: null },
       [flags.external, flags.omit, flags.allLoops, style.isColorSupported, proseWidth()],
+      outputStamp(join(capture.folder, PROFILE_NAME)),
       // A report that says to install llvm-mca is out of date once that is done.
       [process.env.LLVM_MCA, findProgram('llvm-mca'), versionedPrograms('llvm-mca')],
       existsSync(report) &&

@@ -1,4 +1,5 @@
 import { describeDamage, describeEdits, haveChanged } from '../analysis/damage.ts';
+import { profileWarnings } from '../analysis/samples/warnings.ts';
 import { describeLeftOut, type LeftOut } from '../analysis/select.ts';
 import { type BuildOptions, load } from '../load/load.ts';
 import type { LoadOptions } from '../load/survey.ts';
@@ -18,6 +19,7 @@ export async function readInputs(paths: string[], flags: ReadFlags, options: Bui
   const build = await withProgress(flags, (progress) => load(paths, { ...loadOptionsOf(flags), ...options, progress }));
   warnOfCaptures(build.captures);
   if (build.editedSources.length > 0) printWarning(describeEdits(build.editedSources));
+  if (build.profile) profileWarnings(build.profile).forEach(printWarning);
   warnOfDamage(build.skipped);
   return build;
 }

@@ -9,7 +9,7 @@ import { style } from '../output/terminal/style.ts';
 import { paragraph, proseWidth } from '../output/terminal/wrap.ts';
 
 /** Everything that was found and is not listed, with the reason. */
-export function unlisted({ findings: listed, total, tally, leftOut }: Findings): LeftOut[] {
+export function unlisted({ findings: listed, total, tally, leftOut, order }: Findings): LeftOut[] {
   const selected = Object.values(tally)
     .flatMap((counts) => Object.values(counts))
     .reduce((sum, count) => sum + count, 0);
@@ -18,7 +18,10 @@ export function unlisted({ findings: listed, total, tally, leftOut }: Findings):
       count: total - listed.length,
       reason: `below the top ${formatCount(listed.length)} (findings --top 0 lists them)`,
     },
-    { count: selected - total, reason: 'optimized or not worth acting on (findings --all lists them)' },
+    {
+      count: selected - total,
+      reason: `optimized${order === 'samples' ? ', cold' : ''} or not worth acting on (findings --all lists them)`,
+    },
     ...leftOut,
   ];
 }
@@ -30,4 +33,6 @@ export function* findingsText(build: Build, result: Findings, inFull = false): G
   if (inFull) return;
   for (const { text } of result.rollUps) yield paragraph(style.bold(style.cyan('one change: ')), text, width);
   yield `${style.bold(summaryLine(result.tally, result.ranking))}\n`;
+  if (result.order === 'estimate' && result.ranking > 1)
+    yield `${style.dim('This order is a guess. Run `optlens profile` to measure it.')}\n`;
 }

@@ -3,6 +3,7 @@ import type { ReadAt } from './binary/object-file.ts';
 import { bitstreamMetadata, isBitstream, readBitstream } from './bitstream/reader.ts';
 import { GccReader, isGccJson } from './gcc/reader.ts';
 import type { Metadata, Surroundings } from './metadata.ts';
+import { isGzip, profileKindOf } from './profile/kinds.ts';
 import type { ChunkReader, RemarkSink } from './sink.ts';
 import { hasRemarksHeader, headerMetadata, isIndexedYaml, openIndexedYaml, readWithHeader } from './strtab.ts';
 import { padded, wholeInput } from './whole-input.ts';
@@ -21,7 +22,7 @@ export interface Format {
 
 const startsWith = (text: string) => (head: Buffer) => head.toString('latin1', 0, text.length) === text;
 
-export const isGzip = (head: Uint8Array): boolean => head[0] === 0x1f && head[1] === 0x8b;
+export { isGzip };
 export const isDatabase = startsWith('SQLite format 3\0');
 
 const binary = (matches: Format['matches'], read: typeof readBitstream): Format => ({
@@ -57,6 +58,10 @@ const FORMATS: Format[] = [
   { matches: isIndexedYaml, open: openIndexedYaml },
   { matches: isGccJson, open: (sink) => new GccReader(sink) },
   refused(isDatabase, 'it is a database, which only `optlens sql` reads, as its only input'),
+  refused(
+    (head) => profileKindOf(head) !== null,
+    'it is a profile, which holds no remarks. Name its file to `optlens hot`',
+  ),
   refused(startsWith('PAR1'), 'it is a Parquet file. Query it with DuckDB or Spark'),
   refused(startsWith('\x7fELF'), 'an ELF file holds no remarks. Name the *.opt.* file that was written with it'),
   CR_YAML,

@@ -79,6 +79,12 @@ function changedSources(folder: string, manifest: Manifest): string[] {
 
 /** The capture of the project around `directory`. */
 export function projectCapture(directory: string): string {
+  const found = findCapture(directory);
+  if (found) return found;
+  throw new UserError('this project has no capture yet. Run `optlens build`, or name remark files or folders.');
+}
+
+export function findCapture(directory: string): string | null {
   const cargoTarget = process.env.CARGO_TARGET_DIR;
   const folders = ancestors(directory);
   const isCrate = (folder: string): boolean => existsSync(join(folder, 'Cargo.toml'));
@@ -87,9 +93,7 @@ export function projectCapture(directory: string): string {
     const found = latestCapture(places.map((place) => resolve(folder, place)));
     if (found) return found;
   }
-  const configured = folders.some(isCrate) ? latestCapture(configuredCargoCapture(directory)) : undefined;
-  if (configured) return configured;
-  throw new UserError('this project has no capture yet. Run `optlens build`, or name remark files or folders.');
+  return (folders.some(isCrate) && latestCapture(configuredCargoCapture(directory))) || null;
 }
 
 /** A Cargo project in which a single file was also built has two. */

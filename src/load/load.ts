@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { describeDamage } from '../analysis/damage.ts';
 import { attributeRemarks } from '../analysis/remarks/attribution.ts';
@@ -12,6 +13,7 @@ import { type CodeOptions, loadMachineCode, sortInputs } from './code-inputs.ts'
 import { demangle } from './demangler.ts';
 import type { InputFile } from './discover.ts';
 import { capturedAssembly, loadCode } from './load-code.ts';
+import { discoverWithProfile, type ProfileOptions } from './profile/find-profile.ts';
 import { readTasks } from './read-parallel.ts';
 import { lastCompiledAt } from './remark-age.ts';
 import { SourceCatalog } from './source-catalog.ts';
@@ -28,13 +30,13 @@ const MAX_DEFAULT_JOBS = 8;
 /** A checkout or a copy writes sources and remarks in any order, within about this long. */
 const COPYING_MS = 2000;
 
-export interface BuildOptions extends CodeOptions {
+export interface BuildOptions extends CodeOptions, ProfileOptions {
   /** Whether to start the source parser, which findings need. By default, yes. */
   syntax?: boolean;
 }
 
 /**
- * Reads any mix of captures, folders, remark files, binaries and `.s` files (`-` is standard input).
+ * Reads any mix of captures, folders, remark files, binaries, profiles and `.s` files (`-` is standard input).
  * With no paths, reads the current project's capture.
  */
 export async function load(
@@ -42,7 +44,12 @@ export async function load(
   options: BuildOptions = {},
   taskBytes = TASK_BYTES,
 ): Promise<Build> {
-  const inputs = survey(paths, options);
+  const { inputs: found, pending } = await discoverWithProfile(
+    paths,
+    realpathSync.native('.'),
+    options.code === false ? false : options.profile,
+  );
+  const inputs = survey(paths, options, found);
   const { captures, monoFiles, rules, planOf } = inputs;
   const sorted = await sortInputs(inputs, options);
   const files = sorted.remarkFiles;
@@ -86,6 +93,7 @@ export async function load(
     monoFiles,
     code: code.files.length > 0 ? code : null,
     markedCode: marked.code.files.length > 0 ? marked.code : null,
+    profile: pending?.attach(code) ?? null,
     roots: rules.roots,
     skipped,
     editedSources: catalog.savedAfter(

@@ -30,10 +30,10 @@ export interface Survey extends Inputs {
   planOf(file: InputFile): SearchPlan;
 }
 
-/** With no `paths`, surveys the current project's capture. */
-export function survey(paths: readonly string[], options: LoadOptions): Survey {
+/** With no `paths`, surveys the current project's capture. `found` is given if they are discovered already. */
+export function survey(paths: readonly string[], options: LoadOptions, found?: Inputs): Survey {
   const workingDirectory = realpathSync.native('.');
-  const inputs = discover(paths.length > 0 ? paths : [projectCapture(workingDirectory)]);
+  const inputs = found ?? discover(paths.length > 0 ? paths : [projectCapture(workingDirectory)]);
   const { files, captures } = inputs;
   if (files.length === 0 && captures.length === 0 && inputs.monoFiles.length === 0) {
     const cause = inputs.skipped[0] ? `cannot read ${inputs.skipped[0].file}: ${inputs.skipped[0].reason}` : null;

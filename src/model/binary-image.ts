@@ -68,6 +68,12 @@ export function addressOfOffset(segments: readonly Segment[], offset: number): n
   return segment ? segment.address + offset - segment.offset : null;
 }
 
+/** The address of the file's start, from which profilers count. */
+export function baseAddress(segments: readonly Segment[]): number {
+  const first = segments.find(({ size }) => size > 0);
+  return first ? first.address - first.offset : 0;
+}
+
 const functionStarts = memoPerObject(({ functions }: CodeImage) => functions.map(({ start }) => start));
 
 export const functionAround = (image: CodeImage, instruction: number): MachineFunction | undefined =>

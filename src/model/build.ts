@@ -1,3 +1,4 @@
+import type { Profile } from './hot-spots.ts';
 import type { Ids, Row, StringId } from './ids.ts';
 import type { MachineCode } from './machine-code.ts';
 import type { Capture, Unit } from './manifest.ts';
@@ -38,6 +39,8 @@ export interface Build extends RemarkSet {
   code: MachineCode | null;
   /** The second compile of units that use MC Ruler's markers, with those switched on. */
   markedCode: MachineCode | null;
+  /** Null if the inputs have none. */
+  profile: Profile | null;
   skipped: Damage[];
   /** Sources that were saved after the remarks were written. A capture keeps its own copies, so it has none. */
   editedSources: string[];

@@ -29,6 +29,13 @@ export type Basis = (typeof BASES)[number];
 export const VECTORIZERS = [null, 'loop-vectorizer', 'slp', 'outer-loop', 'by-hand'] as const;
 export type Vectorizer = (typeof VECTORIZERS)[number];
 
+/**
+ * What a finding's share measures: a loop's `own` instructions, mostly its scalar `remainder`, the `overhead` of a call,
+ * the time in the `library` that it calls, or the time in `loads` or `spills`.
+ */
+export const SHARE_KINDS = ['own', 'remainder', 'overhead', 'library', 'loads', 'spills'] as const;
+export type ShareKind = (typeof SHARE_KINDS)[number];
+
 export interface Reason {
   /** The remark's name. */
   name: string;
@@ -72,6 +79,10 @@ export interface Finding {
   /** The demangled target of a call. */
   callee: string | null;
   hotness: bigint | null;
+  /** Its part of the profiled time, from 0 to 1; null without a profile. */
+  share: number | null;
+  /** What that share stands for, or what bounds a hot loop. */
+  timeNote: string | null;
   /** One line, such as "loop vectorized in 2 of 3 copies". */
   headline: string;
   /** Main cause first. */

@@ -1,4 +1,5 @@
-import type { Verdict } from './finding.ts';
+import type { ShareKind, Verdict } from './finding.ts';
+import type { CodeImage } from './machine-code.ts';
 import type { Samples } from './samples.ts';
 
 /** A place where time is spent. Each sample is in the `share` of one spot. */
@@ -9,10 +10,14 @@ export interface Spot {
   share: number;
   /** With the loops in it, and the outside code that they call. */
   totalShare: number;
+  /** The part of `share` that is in vector code. */
+  vectorShare: number;
   /** For outside code, the user's line that called it, if the profile has callers. */
   file: string | null;
   line: number | null;
   function: string;
+  /** Without its parameters. */
+  shortFunction: string;
   /** The file that holds outside code, such as `libc.so.6`. */
   library: string | null;
   /** The position in `spots` of the loop or function that holds it, or that calls outside code. */
@@ -40,18 +45,45 @@ export interface HotSpots {
   lines: { file: string; line: number; share: number }[];
 }
 
-/** What tells a site again after an edit: its finding's id or, if the edit changed that, its place in its function. */
+/** What tells a finding again after an edit. */
 export interface SiteKey {
-  id: string;
-  place: string;
+  /** Its topic and file. */
+  scope: string;
+  /** Its function, and a call's target. */
+  family: string;
+  /** Those of the family's findings, in source order. */
+  fingerprints: string[];
+  /** Its own place among them. */
+  position: number;
+}
+
+/** What tells a line again after an edit. */
+export interface LineKey {
+  function: string;
+  fingerprint: string;
+  /** From the function's first line. */
+  offset: number;
+}
+
+/** What the samples say of one finding. */
+export interface Cost {
+  share: number;
+  kind: ShareKind;
 }
 
 /** A profile in terms of sites rather than addresses, which outlasts the build that it was made of. */
 export interface CarriedProfile {
-  /** The digests of the code that was profiled, by the binary's path. */
-  digests: Record<string, string>;
   split: HotSpots['split'];
-  spots: (Spot & { key: SiteKey | null })[];
-  /** Those with samples. `saving` is the share of the time that each could save. */
-  findings: (SiteKey & { share: number; saving: number })[];
+  spots: (Spot & { site: SiteKey | null; place: LineKey | null })[];
+  findings: (Cost & { site: SiteKey })[];
+}
+
+/** The samples that belong to a build. */
+export interface Profile {
+  /** Their addresses count from each image's base. */
+  samples: Samples;
+  /** By binary: its code, if that was read. */
+  images: (CodeImage | null)[];
+  /** Set if the code has changed since. It then stands in for the addresses, and there are no `images`. */
+  carried: CarriedProfile | null;
 }

@@ -4,6 +4,9 @@ import { TupleTable } from './tuple-table.ts';
 export const PROFILERS = ['perf', 'samply', 'callgrind'] as const;
 export type Profiler = (typeof PROFILERS)[number];
 
+/** The file in which `optlens profile` keeps its result. */
+export const PROFILE_NAME = 'optlens-profile.json';
+
 /** Frames beyond this many are dropped: the user's nearest line is all that a stack is needed for. */
 export const MAX_STACK_DEPTH = 24;
 

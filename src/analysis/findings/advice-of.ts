@@ -9,7 +9,7 @@ import type { FindingRecord } from './record.ts';
 /** The fixes that fit a finding. This reads the source and the build's flags, so the report's viewer never runs it. */
 export function adviceOf(set: RemarkSet, record: FindingRecord, linesOf: Situation['linesOf']): Advice[] {
   const { verdict, callee, calleeAt, calleeSize, unit } = record;
-  if (!isMiss(verdict)) return [];
+  if (!isMiss(verdict) || record.shareKind === 'library') return [];
   return adviceFor({
     verdict,
     reasons: causesOf(set, record),

@@ -9,6 +9,7 @@ import { argumentsOf, NO_ARGUMENT, type RemarkWords, wordsOf } from '../remarks/
 import { plural } from '../words.ts';
 import { headlineOf, shortName } from './headline.ts';
 import { type FindingRecord, idOf, type Note } from './record.ts';
+import { timeNoteOf } from './time-note.ts';
 
 const NOTE_TEXTS: Record<NonNullable<Note>, string> = {
   BoundsCheck: 'an index is checked on each iteration',
@@ -65,6 +66,8 @@ export function describeFinding(
     symbol,
     callee: topic === 'call' ? callee : null,
     hotness: pools.exactHotness(record.hotness),
+    share: record.share,
+    timeNote: timeNoteOf(set, record),
     headline: headlineOf(set, record),
     reasons: causes.map((cause) => reasonOf(cause, at)),
     advice,

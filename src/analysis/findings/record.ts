@@ -1,4 +1,4 @@
-import type { Basis, Topic, Vectorizer, Verdict } from '../../model/finding.ts';
+import type { Basis, ShareKind, Topic, Vectorizer, Verdict } from '../../model/finding.ts';
 import {
   EMPTY_STRING,
   type HotnessId,
@@ -59,8 +59,11 @@ export interface FindingRecord {
   /** The library function, called at `location`, that holds a loop. */
   within: StringId;
   hotness: HotnessId;
+  /** Null without a profile. */
+  share: number | null;
+  shareKind: ShareKind;
   isUser: boolean;
-  /** Its place in the ranking estimate. 0 for successes and for misses that nobody can act on: they do not rank. */
+  /** The time that it could save, measured or estimated. What has 0 does not rank. */
   score: number;
   /** How many loops it is known to be in; a loop counts itself. */
   depth: number;
@@ -107,6 +110,8 @@ export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, 
     calleeSize: 0,
     within: EMPTY_STRING,
     hotness: NO_HOTNESS,
+    share: null,
+    shareKind: 'own',
     isUser: true,
     score: 0,
     depth: 0,

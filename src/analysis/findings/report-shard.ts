@@ -1,4 +1,4 @@
-import { BASES, TOPICS, VECTORIZERS, VERDICTS } from '../../model/finding.ts';
+import { BASES, SHARE_KINDS, TOPICS, VECTORIZERS, VERDICTS } from '../../model/finding.ts';
 import type { HotnessId, LocationId, Row, StringId } from '../../model/ids.ts';
 import { IntList } from '../../model/int-list.ts';
 import type { PoolCopier } from '../../model/pool-copier.ts';
@@ -17,6 +17,7 @@ export interface FindingShard {
   places: Int32Array;
 }
 
+const SHARE_SCALE = 1e7;
 const BYTES_PER_RECORD = 96;
 /** Describing needs only a row's first cells: its type, function, location and arguments. */
 const CELLS_KEPT = 4;
@@ -60,6 +61,11 @@ export function writeFindingShard(
     out.unsigned(ids.hotness(record.hotness));
     out.unsigned(Number(record.isUser));
     out.unsigned(record.score);
+    out.unsigned(
+      record.share === null
+        ? 0
+        : 1 + Math.round(record.share * SHARE_SCALE) * SHARE_KINDS.length + SHARE_KINDS.indexOf(record.shareKind),
+    );
     out.unsigned(record.depth);
     out.unsigned(record.count);
     out.unsigned(record.optimized);
@@ -111,6 +117,11 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
     record.hotness = next<HotnessId>();
     record.isUser = next() === 1;
     record.score = next();
+    const cost = next() - 1;
+    if (cost >= 0) {
+      record.share = Math.floor(cost / SHARE_KINDS.length) / SHARE_SCALE;
+      record.shareKind = SHARE_KINDS[cost % SHARE_KINDS.length];
+    }
     record.depth = next();
     record.count = next();
     record.optimized = next();

@@ -3,9 +3,11 @@ import { countUpTo } from '../../model/sorted.ts';
 import { TupleTable } from '../../model/tuple-table.ts';
 import type { FindingRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
+import type { Program } from '../program/program.ts';
 import { EventKind } from '../remarks/events.ts';
 import type { CallFindings } from '../topics/calls.ts';
 import { LARGE_FRAME_BYTES } from '../topics/registers.ts';
+import { scoreByProfile } from './by-profile.ts';
 import { Fixability } from './fixability.ts';
 import { Nesting } from './nesting.ts';
 
@@ -27,12 +29,30 @@ const depthWeight = (depth: number): number => DEPTH_WEIGHT[Math.min(depth, DEPT
 
 /** Scores the findings that someone can act on, and returns them: by hotness where there is any, else by score. */
 export function rank(
-  evidence: Evidence,
+  program: Program,
   records: FindingRecord[],
   loops: FindingRecord[],
   calls: CallFindings,
 ): FindingRecord[] {
+  const { evidence, build } = program;
   const { pools } = evidence;
+  if (build.profile) {
+    const fixability = new Fixability(evidence, calls);
+    scoreByProfile(program, build.profile, records, (record) => {
+      if (record.reasons.length === 0) return 0;
+      return record.topic === 'loop'
+        ? fixability.ofLoop(record)
+        : record.topic === 'call'
+          ? fixability.ofCall(record)
+          : record.depth > 0
+            ? 0.5
+            : 0;
+    });
+    return sortedBy(
+      records.filter(({ score }) => score > 0),
+      ({ score }) => -score,
+    );
+  }
   const estimator = new Estimator(evidence, loops, new Fixability(evidence, calls));
   const ranking: FindingRecord[] = [];
   for (let i = 0; i < records.length; i++) {

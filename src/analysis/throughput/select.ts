@@ -6,6 +6,7 @@ import { sourceAt } from '../describe.ts';
 import { selectFindings } from '../findings/select.ts';
 import { type LeftOut, NOT_SELECTED, OUTSIDE_USER_CODE } from '../select.ts';
 import { matchersOf, type Selection } from '../selection.ts';
+import { hottestFirst } from './heat.ts';
 import { markedRegions } from './marked-regions.ts';
 import { innerLoops } from './source-loops.ts';
 import type { Subject } from './subject.ts';
@@ -59,7 +60,7 @@ export function selectSubjects(build: Build, selection: RegionSelection = {}): S
     { count: count(kept) - count(loops), reason: OUTSIDE_USER_CODE },
     { count: count(all) - count(kept) + allMarked.length - keptMarked.length, reason: NOT_SELECTED },
   ];
-  return { marked: keptMarked, loops, leftOut };
+  return { marked: keptMarked, loops: hottestFirst(build, loops), leftOut };
 }
 
 function findingTest(build: Build, selection: Selection): (subject: Subject) => boolean {

@@ -6,6 +6,8 @@ import { run } from '../run.ts';
 /** In the order of the help page. Only the command that was asked for is loaded. */
 const COMMANDS: Record<string, () => Promise<{ command(): Command }>> = {
   build: () => import('../commands/build.ts'),
+  profile: () => import('../commands/profile.ts'),
+  hot: () => import('../commands/hot.ts'),
   report: () => import('../commands/report.ts'),
   findings: () => import('../commands/findings.ts'),
   explain: () => import('../commands/explain.ts'),
@@ -23,6 +25,7 @@ const COMMANDS: Record<string, () => Promise<{ command(): Command }>> = {
 void run(async () => {
   const program = newCommand('optlens', 'See what the optimizer did to your code, why, and what to change.', [
     'optlens build --open          compile this project and open its report',
+    'optlens profile -- ARGS       run its program, and see where the time goes',
     'optlens findings              what was not optimized, and how to fix it',
     'optlens report build/         a report of remark files that you already have',
   ]).version(version);

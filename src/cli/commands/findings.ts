@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { predictBottlenecks } from '../../api/bottlenecks.ts';
 import { type Findings, findings } from '../../api/findings.ts';
 import { sarifContext } from '../../api/sarif-context.ts';
 import type { Build } from '../../model/build.ts';
@@ -68,6 +69,7 @@ async function printFindings(paths: string[], flags: Flags): Promise<void> {
   const { all, external, format } = flags;
   const build = await readInputs(paths, flags);
   await tuneForShortRun(build);
+  await predictBottlenecks(build, { external, jobs: flags.jobs });
   const at = flags.at && siteIn(build, flags.at);
   const top = flags.top ?? (all || at ? Infinity : DEFAULT_TOP);
   const result = findings(build, { ...selectionOf(flags), external, all, top, at });

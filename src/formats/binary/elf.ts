@@ -84,6 +84,19 @@ export class ElfFile implements ObjectFile {
     return found ? contentsOf(this.readAt, found) : null;
   }
 
+  /** The section that tells how to unwind the stack. */
+  callFrames(): { bytes: Buffer; address: number } | null {
+    const found = this.sections.find(({ name }) => name === '.eh_frame');
+    return found ? { bytes: contentsOf(this.readAt, found), address: found.address } : null;
+  }
+
+  /** Those that the loader uses, which stripping leaves. */
+  exportedSymbols(): ObjectSymbol[] {
+    const exported: ObjectSymbol[] = [];
+    this.readSymbols(undefined, SECTION_TYPE.dynamicSymbols, exported);
+    return exported;
+  }
+
   debugSection(name: string): Uint8Array | null {
     const names = [`.debug_${name}`, `.zdebug_${name}`];
     // Each type unit can have a section of its own, with the same name. Those come first.
@@ -117,9 +130,9 @@ export class ElfFile implements ObjectFile {
       if (table.type === SECTION_TYPE.relocations) append(this.relocationTables, sections[table.info], table);
   }
 
-  private readSymbols(imports?: ObjectLinker): void {
+  private readSymbols(imports?: ObjectLinker, tableType = SECTION_TYPE.symbols, symbols = this.symbols): void {
     const { sections, readAt } = this;
-    const table = sections.find(({ type }) => type === SECTION_TYPE.symbols);
+    const table = sections.find(({ type }) => type === tableType);
     if (!table) return;
     const [entries, names] = [contentsOf(readAt, table), contentsOf(readAt, sections[table.link])];
     const extended = sections.find(({ type }) => type === SECTION_TYPE.symbolSections);
@@ -144,7 +157,7 @@ export class ElfFile implements ObjectFile {
         type === SYMBOL_TYPE.indirectFunction ||
         (type === SYMBOL_TYPE.none && !isLocal);
       const kind = isFunction && isCode(section) ? 'function' : type === SYMBOL_TYPE.object ? 'data' : null;
-      if (kind) this.symbols.push({ name, address, size: readWord(entries, at + 16), kind, file: isLocal ? file : 0 });
+      if (kind) symbols.push({ name, address, size: readWord(entries, at + 16), kind, file: isLocal ? file : 0 });
     }
   }
 

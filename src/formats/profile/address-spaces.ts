@@ -18,7 +18,8 @@ interface Birth {
 const MAX_FORK_DEPTH = 64;
 
 function latestBefore<Event extends { time: number }>(events: Event[] | undefined, time: number): Event | undefined {
-  return events?.findLast((event) => event.time <= time);
+  for (let i = (events?.length ?? 0) - 1; events && i >= 0; i--) if (events[i].time <= time) return events[i];
+  return undefined;
 }
 
 function insertByTime<Event extends { time: number }>(

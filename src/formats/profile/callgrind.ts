@@ -29,9 +29,6 @@ interface CountedFunction {
   calls: { from: CountedFunction; address: number; cost: number }[];
 }
 
-export const isCallgrind = (head: Buffer): boolean =>
-  /^(\xEF\xBB\xBF)?(# callgrind format|version: 1\r?\ncreator: callgrind)/.test(head.toString('latin1'));
-
 export function* linesIn(readAt: ReadAt, size: number): Generator<string> {
   const decoder = new TextDecoder();
   let rest = '';

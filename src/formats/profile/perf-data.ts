@@ -15,8 +15,6 @@ const CHUNK_BYTES = 1 << 20;
 /** For the events and for the build ids. */
 const MAX_TABLE_BYTES = 16 << 20;
 
-export const isPerfData = (head: Buffer): boolean => head.toString('latin1', 0, 8) === 'PERFILE2';
-
 const damagedHeader = (): UserError => new UserError('its header is damaged. Record it again.');
 
 /** Reads what `perf record` wrote to a file or a pipe. Memory use follows the distinct stacks, not the file's size. */

@@ -46,8 +46,11 @@ const X86_64_REGISTERS = 0xff0fff;
 
 export const RECORD_HEADER_BYTES = 8;
 
+/** These give 0 past the end. Buffer's own readers check more, which doubles the time for a sample. */
+export const u16 = (bytes: Buffer, at: number): number => bytes[at] | (bytes[at + 1] << 8);
+export const u32 = (bytes: Buffer, at: number): number => (u16(bytes, at) | (u16(bytes, at + 2) << 16)) >>> 0;
 /** User addresses, sizes and times are all below 2^53. */
-export const u64 = (bytes: Buffer, at: number): number => bytes.readUInt32LE(at) + bytes.readUInt32LE(at + 4) * 2 ** 32;
+export const u64 = (bytes: Buffer, at: number): number => u32(bytes, at) + u32(bytes, at + 4) * 2 ** 32;
 
 export const bitCount = (bits: number): number => (bits >>> 0).toString(2).replaceAll('0', '').length;
 
@@ -69,7 +72,7 @@ export interface PerfEvent {
 
 /** Reads a `perf_event_attr`. Older kernels have shorter ones. */
 export function readEvent(attr: Buffer): PerfEvent {
-  const word = (at: number): number => (at + 4 <= attr.length ? attr.readUInt32LE(at) : 0);
+  const word = (at: number): number => u32(attr, at);
   const [type, config, fields] = [word(0), word(8), word(24)];
   const offsets = { rest: RECORD_HEADER_BYTES } as PerfEvent['offsets'];
   for (const name of LEADING) {

@@ -2,7 +2,7 @@ import { IntList } from '../../model/int-list.ts';
 import { SampleCollector, type Samples, UNKNOWN_BINARY } from '../../model/samples.ts';
 import { UserError } from '../../model/user-error.ts';
 import { AddressSpaces } from './address-spaces.ts';
-import { FIELD, type PerfEvent, RECORD, RECORD_HEADER_BYTES, readEvent, u64 } from './perf-layout.ts';
+import { FIELD, type PerfEvent, RECORD, RECORD_HEADER_BYTES, readEvent, u16, u32, u64 } from './perf-layout.ts';
 import { PerfStacks, type Unwinding } from './perf-stacks.ts';
 
 const MISC = { dataMapping: 1 << 13, exec: 1 << 13, hasBuildId: 1 << 14, hasBuildIdSize: 1 << 15 };
@@ -54,7 +54,7 @@ export class PerfRecords {
   }
 
   addBuildId(record: Buffer): void {
-    const size = record.readUInt16LE(4) & MISC.hasBuildIdSize ? record[32] : BUILD_ID_BYTES;
+    const size = u16(record, 4) & MISC.hasBuildIdSize ? record[32] : BUILD_ID_BYTES;
     this.buildIds.set(textAt(record, 36), record.toString('hex', 12, 12 + Math.min(size, BUILD_ID_BYTES)));
   }
 
@@ -63,12 +63,12 @@ export class PerfRecords {
     const bytes = this.rest.length > 0 ? Buffer.concat([this.rest, chunk]) : chunk;
     let at = this.toSkip;
     while (at + RECORD_HEADER_BYTES <= bytes.length) {
-      const size = bytes.readUInt16LE(at + 6);
+      const size = u16(bytes, at + 6);
       this.isUnreadable = size < RECORD_HEADER_BYTES;
       if (this.isUnreadable || at + size > bytes.length) break;
-      const type = bytes.readUInt32LE(at);
+      const type = u32(bytes, at);
       if (type === RECORD.sample) this.hold(bytes, at);
-      else at += this.guarded(() => this.read(type, bytes.subarray(at, at + size)));
+      else at += this.read(type, bytes.subarray(at, at + size));
       at += size;
     }
     this.toSkip = Math.max(0, at - bytes.length);
@@ -95,37 +95,26 @@ export class PerfRecords {
     };
   }
 
-  /** A record that is shorter than its fields is counted, and the rest is still read. */
-  private guarded(read: () => number): number {
-    try {
-      return read();
-    } catch (error) {
-      if (!(error instanceof RangeError)) throw error;
-      this.damaged++;
-      return 0;
-    }
-  }
-
   /** Returns how many bytes follow the record without being part of it. */
   private read(type: number, record: Buffer): number {
-    const misc = record.readUInt16LE(4);
+    const misc = u16(record, 4);
     if (type === RECORD.finishedRound) this.finishRound();
     else if ((type === RECORD.mmap || type === RECORD.mmap2) && !(misc & MISC.dataMapping)) this.map(type, record);
-    else if (type === RECORD.comm && misc & MISC.exec) this.spaces.exec(record.readUInt32LE(8), this.timeOf(record));
+    else if (type === RECORD.comm && misc & MISC.exec) this.spaces.exec(u32(record, 8), this.timeOf(record));
     else if (type === RECORD.fork) this.fork(record);
     else if (type === RECORD.lost) this.lost += u64(record, 16);
     else if (type === RECORD.buildId) this.addBuildId(record);
     else if (type === RECORD.attr) {
-      const end = RECORD_HEADER_BYTES + record.readUInt32LE(12);
+      const end = RECORD_HEADER_BYTES + u32(record, 12);
       this.addEvent(record.subarray(RECORD_HEADER_BYTES, end), record.subarray(end));
     } else if (type === RECORD.compressed || type === RECORD.compressed2) {
       throw new UserError('it is compressed. Record it again without -z.');
     }
-    return type === RECORD.tracingData ? record.readUInt32LE(8) : type === RECORD.auxtrace ? u64(record, 8) : 0;
+    return type === RECORD.tracingData ? u32(record, 8) : type === RECORD.auxtrace ? u64(record, 8) : 0;
   }
 
   private fork(record: Buffer): void {
-    const [pid, parent] = [record.readUInt32LE(8), record.readUInt32LE(12)];
+    const [pid, parent] = [u32(record, 8), u32(record, 12)];
     // A new thread has its process's pid. For a process that ran before the recording, perf makes up a fork without a time.
     if (pid !== parent && this.timeOf(record) > 0) this.spaces.fork(pid, parent, this.timeOf(record));
   }
@@ -134,10 +123,10 @@ export class PerfRecords {
     const isLong = type === RECORD.mmap2;
     const name = textAt(record, isLong ? 72 : 40);
     const isFile = /^\/(?!\/anon|memfd:)/.test(name);
-    const hasBuildId = isLong && record.readUInt16LE(4) & MISC.hasBuildId;
+    const hasBuildId = isLong && u16(record, 4) & MISC.hasBuildId;
     const buildId = hasBuildId ? record.toString('hex', 44, 44 + record[40]) : this.buildIds.get(name);
     const start = u64(record, 16);
-    this.spaces.map(record.readUInt32LE(8), {
+    this.spaces.map(u32(record, 8), {
       time: this.timeOf(record),
       start,
       end: start + u64(record, 24),
@@ -154,28 +143,30 @@ export class PerfRecords {
   }
 
   private hold(bytes: Buffer, start: number): void {
-    if (this.current.at(-1)?.bytes !== bytes) this.current.push({ bytes, starts: new IntList() });
+    if (this.current[this.current.length - 1]?.bytes !== bytes) this.current.push({ bytes, starts: new IntList() });
     this.current[this.current.length - 1].starts.push(start);
     if (++this.waiting === MAX_WAITING_SAMPLES) this.finishRound();
   }
 
   private finishRound(): void {
     for (const { bytes, starts } of this.earlier) {
-      for (let i = 0; i < starts.length; i++) this.guarded(() => this.addSample(bytes, starts.at(i)));
+      for (let i = 0; i < starts.length; i++) this.addSample(bytes, starts.at(i));
     }
     [this.earlier, this.current, this.waiting] = [this.current, [], 0];
   }
 
-  private addSample(bytes: Buffer, start: number): number {
-    const [first] = this.events;
+  private addSample(bytes: Buffer, start: number): void {
+    const first = this.events[0];
     const idAt = this.events.length > 1 ? first.offsets.identifier || first.offsets.id : 0;
     const event = idAt ? this.eventsById.get(u64(bytes, start + idAt)) : first;
-    if (!event || event.counter !== this.chosen?.counter) return 0;
-    if (bytes.readUInt16LE(start + 6) < event.offsets.rest) throw new RangeError('a sample lacks its fields');
+    if (!event || event.counter !== this.chosen?.counter) return;
+    if (u16(bytes, start + 6) < event.offsets.rest) {
+      this.damaged++;
+      return;
+    }
     const period = event.offsets.period ? u64(bytes, start + event.offsets.period) || 1 : 1;
     this.collector.add(this.stacks.stackOf(event, bytes, start), period);
     this.periods += period;
     this.count++;
-    return 0;
   }
 }

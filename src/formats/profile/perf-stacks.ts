@@ -9,7 +9,7 @@ import {
 } from '../../model/samples.ts';
 import type { AddressSpaces, Mapping } from './address-spaces.ts';
 import type { FrameRule } from './call-frames.ts';
-import { counterBytes, FIELD, type PerfEvent, u64 } from './perf-layout.ts';
+import { counterBytes, FIELD, type PerfEvent, u16, u32, u64 } from './perf-layout.ts';
 
 /** Gives the rule that leads to the caller from each file offset of a binary; null if the binary is not at hand. */
 export type Unwinding = (binary: SampledBinary) => ((fileOffset: number) => FrameRule | null) | null;
@@ -25,24 +25,29 @@ export class PerfStacks {
   private readonly binaries = new Int32Array(MAX_STACK_DEPTH);
   private readonly addresses = new Float64Array(MAX_STACK_DEPTH);
   private readonly rules = new Map<number, ReturnType<Unwinding>>();
+  private readonly kernel: number;
+  private readonly unknown: number;
   private depth = 0;
   private pid = 0;
-  private time = 0;
+  private time = Infinity;
 
   constructor(
     private readonly collector: SampleCollector,
     private readonly spaces: AddressSpaces,
     private readonly unwinding: Unwinding,
-  ) {}
+  ) {
+    this.kernel = collector.binary(KERNEL);
+    this.unknown = collector.binary(UNKNOWN_BINARY);
+  }
 
   stackOf(event: PerfEvent, bytes: Buffer, start: number): StackId {
     const { offsets } = event;
     this.depth = 0;
-    this.pid = bytes.readUInt32LE(start + offsets.tid);
+    this.pid = u32(bytes, start + offsets.tid);
     this.time = offsets.time ? u64(bytes, start + offsets.time) : Infinity;
     const isUser = (bytes[start + 4] & 7) === USER_MODE;
-    if (!isUser) this.push(this.collector.binary(KERNEL), 0);
-    else if (!this.pushAddress(u64(bytes, start + offsets.ip))) this.push(this.collector.binary(UNKNOWN_BINARY), 0);
+    if (!isUser) this.push(this.kernel, 0);
+    else if (!this.pushAddress(u64(bytes, start + offsets.ip))) this.push(this.unknown, 0);
     if (event.fields & FIELD.callchain) this.addCallers(event, bytes, start, isUser);
     let stack = NO_STACK;
     for (let i = this.depth - 1; i >= 0; i--)
@@ -63,34 +68,34 @@ export class PerfStacks {
 
   private addCallers(event: PerfEvent, bytes: Buffer, start: number, isUser: boolean): void {
     const { fields } = event;
-    const end = start + bytes.readUInt16LE(start + 6);
+    const end = start + u16(bytes, start + 6);
     let at = start + event.offsets.rest;
     if (fields & FIELD.read) at += counterBytes(event, bytes, at);
     const chainEnd = at + 8 + 8 * u64(bytes, at);
-    if (chainEnd > end) throw new RangeError('a call chain is longer than its sample');
+    if (chainEnd > end) return;
     if (!(fields & FIELD.userStack && fields & FIELD.userRegisters && event.registerCount)) {
       this.followChain(bytes, at + 8, chainEnd, isUser);
       return;
     }
     at = chainEnd;
-    if (fields & FIELD.raw) at += 4 + bytes.readUInt32LE(at);
+    if (fields & FIELD.raw) at += 4 + u32(bytes, at);
     if (fields & FIELD.branchStack) at += (event.hasBranchIndex ? 16 : 8) + 24 * u64(bytes, at);
     if (u64(bytes, at) !== ABI_64) return;
     const registers = at + 8;
     const copy = registers + 8 * event.registerCount + 8;
     const size = u64(bytes, copy - 8);
     if (size === 0 || copy + size + 8 > end) return;
-    if (!isUser && !this.pushAddress(u64(bytes, registers + 8 * INSTRUCTION_POINTER) - 1)) return;
+    if (!isUser && !this.pushAddress(u64(bytes, registers + 8 * INSTRUCTION_POINTER))) return;
     this.unwind(bytes, registers, copy, Math.min(size, u64(bytes, copy + size)));
   }
 
   /** The chain's first user address is where the program was; the others are return addresses. */
   private followChain(bytes: Buffer, start: number, end: number, hasFirst: boolean): void {
-    let skip = hasFirst;
+    let isFirst = true;
     for (let at = start; at < end; at += 8) {
-      if (bytes.readUInt32LE(at + 4) >= FIRST_KERNEL_WORD) continue;
-      if (!skip && !this.pushAddress(u64(bytes, at) - 1)) return;
-      skip = false;
+      if (u32(bytes, at + 4) >= FIRST_KERNEL_WORD) continue;
+      if (!(isFirst && hasFirst) && !this.pushAddress(u64(bytes, at) - (isFirst ? 0 : 1))) return;
+      isFirst = false;
     }
   }
 

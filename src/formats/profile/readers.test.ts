@@ -7,9 +7,10 @@ import { condaProgram } from '../../../scripts/tool-cache.mjs';
 import { fixture, scratch } from '../../../test/support/files.ts';
 import { output } from '../../../test/support/run.ts';
 import { UserError } from '../../model/user-error.ts';
+import { profileKindIn } from './kinds.ts';
 import { PIPE_HEADER_BYTES } from './perf-data.ts';
 import { PerfRecords } from './perf-records.ts';
-import { isProfile, readProfile } from './readers.ts';
+import { readProfile } from './readers.ts';
 import { decodeProfile, encodeProfile } from './stored.ts';
 
 const folder = scratch();
@@ -119,6 +120,7 @@ test('stored samples come back whole', () => {
   const profile = {
     run: { args: [] },
     unrepeatable: null,
+    code: [],
     samples: read(bytesOf('counts')),
     carried: { spots: [], findings: [] },
   };
@@ -141,7 +143,7 @@ test.each(['plain.data', 'pipe.data', 'counts', 'samply.json.gz'])(
         const bytes = Buffer.from(original.subarray(0, cut ?? undefined));
         for (const [at, value] of edits) bytes[at] = value;
         try {
-          if (isProfile(readerOf(bytes))) expect(read(bytes).weights.every((weight) => weight >= 0)).toBe(true);
+          if (profileKindIn(readerOf(bytes))) expect(read(bytes).weights.every((weight) => weight >= 0)).toBe(true);
         } catch (error) {
           if (!(error instanceof UserError)) throw error;
         }

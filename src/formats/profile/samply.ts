@@ -22,8 +22,6 @@ interface Profile {
   threads: (Tables & { samples: { stack: Column; weight?: number[] | null; threadCPUDelta?: Column } })[];
 }
 
-export const isSamply = (head: Buffer): boolean => /^(\xEF\xBB\xBF)?\s*\{\s*"meta"\s*:/.test(head.toString('latin1'));
-
 export function readSamply(bytes: Uint8Array): Samples {
   try {
     return collect(JSON.parse(new TextDecoder().decode(bytes)));

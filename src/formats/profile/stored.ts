@@ -3,7 +3,6 @@ import type { ProfiledRun } from '../../model/profiled-run.ts';
 import { type Samples, type StackId, StackTable } from '../../model/samples.ts';
 import { UserError } from '../../model/user-error.ts';
 
-export const PROFILE_NAME = 'optlens-profile.json';
 const VERSION = 1;
 
 /** What `optlens profile` keeps in a capture. Later builds leave it there. */
@@ -12,6 +11,8 @@ export interface StoredProfile {
   /** Why the run cannot be repeated, if it cannot. */
   unrepeatable: string | null;
   samples: Samples;
+  /** By binary: the name of its code in the capture, if it was the capture's. */
+  code: (string | null)[];
   /** For builds whose code is no longer that of the samples. */
   carried: CarriedProfile;
 }
@@ -27,12 +28,12 @@ export function encodeProfile({ samples, ...rest }: StoredProfile): string {
     weights: toText(samples.weights),
     symbols: [...samples.symbols],
   };
-  return JSON.stringify({ version: VERSION, ...rest, samples: { ...samples, ...columns } });
+  return JSON.stringify({ format: 'optlens-profile', version: VERSION, ...rest, samples: { ...samples, ...columns } });
 }
 
 export function decodeProfile(bytes: Uint8Array, path: string): StoredProfile {
   try {
-    const { version, run, unrepeatable, samples: stored, carried } = JSON.parse(new TextDecoder().decode(bytes));
+    const { version, run, unrepeatable, samples: stored, code, carried } = JSON.parse(new TextDecoder().decode(bytes));
     if (version > VERSION)
       throw new UserError(`${path} has format version ${version}, from a newer optlens. Upgrade optlens.`);
     const samples: Samples = {
@@ -41,9 +42,9 @@ export function decodeProfile(bytes: Uint8Array, path: string): StoredProfile {
       weights: new Float64Array(fromText(stored.weights)),
       symbols: new Map(stored.symbols),
     };
-    const lists = [run.args, samples.binaries, samples.jumps, samples.warnings, carried.spots, carried.findings];
+    const lists = [run.args, code, samples.binaries, samples.jumps, samples.warnings, carried.spots, carried.findings];
     if (!lists.every(Array.isArray) || !isSound(samples)) throw new TypeError('not a profile');
-    return { run, unrepeatable, samples, carried };
+    return { run, unrepeatable, samples, code, carried };
   } catch (error) {
     if (error instanceof UserError) throw error;
     throw new UserError(`${path} is damaged. Run \`optlens profile\` again.`);

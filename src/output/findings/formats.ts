@@ -7,7 +7,7 @@ import type { SarifEntry } from '../sarif.ts';
 import { markdownText } from '../table.ts';
 import { withPlace } from '../terminal/diagnostic.ts';
 import { printable } from '../terminal/style.ts';
-import { codeOf, FULL_NAME_WIDTH, LEVELS } from './text.ts';
+import { codeOf, FULL_NAME_WIDTH, headlineWithShare, LEVELS } from './text.ts';
 
 const isMiss = ({ verdict }: Finding): boolean => LEVELS[verdict].level === 'missed';
 
@@ -15,12 +15,12 @@ const adviceText = ({ fix, risk }: Advice): string => (risk ? `${fix} Risk: ${ri
 
 /** One line a finding, as editors read a compiler's. */
 export function gnuLine(finding: Finding): string {
-  const { headline, reasons, advice } = finding;
+  const { reasons, advice } = finding;
   const why = reasons.length > 0 ? `: ${reasons.map(({ message }) => message).join('; ')}` : '';
   const help = advice.length > 0 ? `. ${adviceText(advice[0])}` : '';
   const code = codeOf(finding);
   const place = formatPosition({ ...finding, column: finding.column ?? 1 });
-  return `${printable(`${place}: ${isMiss(finding) ? 'warning' : 'note'}: ${headline}${why}${help}${code ? ` [${code}]` : ''}`)}\n`;
+  return `${printable(`${place}: ${isMiss(finding) ? 'warning' : 'note'}: ${headlineWithShare(finding)}${why}${help}${code ? ` [${code}]` : ''}`)}\n`;
 }
 
 /** Markdown in which what stands between backticks is code, and all else is plain text. */
@@ -31,19 +31,20 @@ export const markdownProse = (text: string): string =>
     .join('');
 
 export function findingMarkdown(finding: Finding, index: number): string {
-  const { headline, reasons, advice } = finding;
+  const { reasons, advice, timeNote } = finding;
   const number = `${index + 1}. `;
   const details = [
     ...reasons.map(({ message, at }) => `Reason: ${markdownProse(withPlace({ text: message, at }))}`),
+    ...(timeNote ? [`Time: ${markdownProse(timeNote)}`] : []),
     ...advice.map((each) => `Help: ${markdownProse(adviceText(each))}`),
   ];
   const place = `${markdownText(formatPosition(finding))}, in ${markdownText(fitName(finding.function, FULL_NAME_WIDTH))}`;
   const indent = ' '.repeat(number.length);
-  return `${number}**${markdownProse(headline)}** at ${place}\n${details.map((line) => `${indent}- ${line}\n`).join('')}`;
+  return `${number}**${markdownProse(headlineWithShare(finding))}** at ${place}\n${details.map((line) => `${indent}- ${line}\n`).join('')}`;
 }
 
 export function sarifEntry(finding: Finding): SarifEntry {
-  const { id, topic, verdict, headline, reasons, advice, hotness } = finding;
+  const { id, topic, verdict, headline, reasons, advice, hotness, share } = finding;
   const code = codeOf(finding);
   const cause = code ? causesNamed(code)[0] : undefined;
   const why = reasons.length > 0 ? `: ${reasons.map(({ message }) => message).join('; ')}` : '';
@@ -59,6 +60,6 @@ export function sarifEntry(finding: Finding): SarifEntry {
     function: finding.function,
     id,
     related: reasons.flatMap(({ message, at }) => (at ? { message, at } : [])),
-    properties: { topic, verdict, hotness },
+    properties: { topic, verdict, hotness, ...(share !== null && { share }) },
   };
 }

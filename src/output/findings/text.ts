@@ -1,7 +1,7 @@
 import { causesNamed } from '../../analysis/advice/causes.ts';
 import { NOTES } from '../../analysis/findings/record.ts';
 import { fitName } from '../../analysis/symbols/readable-name.ts';
-import { formatCount } from '../../analysis/words.ts';
+import { formatCount, formatShare } from '../../analysis/words.ts';
 import type { Finding, Verdict } from '../../model/finding.ts';
 import { type Diagnostic, type Note, withPlace } from '../terminal/diagnostic.ts';
 
@@ -34,6 +34,9 @@ export function codeOf({ reasons: [main] }: Finding): string | undefined {
   return main?.cause ?? (isOwnName ? main.name.replace(/\B[A-Z]/g, '-$&').toLowerCase() : main?.name);
 }
 
+export const headlineWithShare = ({ headline, share }: Finding): string =>
+  share === null ? headline : `${headline}, ${formatShare(share, 1)} of the time`;
+
 function copyNotes({ copies, topic }: Finding, limit: number): Note[] {
   const done = topic === 'loop' ? 'vectorized' : 'inlined';
   return [true, false].flatMap((wanted) => {
@@ -50,7 +53,7 @@ function copyNotes({ copies, topic }: Finding, limit: number): Note[] {
 
 /** A finding as a diagnostic. `inFull` cuts no list and only huge names, and adds what the main cause means. */
 export function findingDiagnostic(finding: Finding, inFull = false): Diagnostic {
-  const { reasons, advice, hotness } = finding;
+  const { reasons, advice, hotness, share, timeNote } = finding;
   const [main, ...others] = reasons.map(({ message, at }) => ({ text: message, at }));
   const code = codeOf(finding);
   const meaning = inFull && code ? causesNamed(code)[0]?.meaning : undefined;
@@ -58,11 +61,12 @@ export function findingDiagnostic(finding: Finding, inFull = false): Diagnostic 
   return {
     ...LEVELS[finding.verdict],
     code,
-    title: finding.headline,
+    title: headlineWithShare(finding),
     at: finding,
-    context: `in ${name}${hotness === null ? '' : `, hotness ${formatCount(hotness)}`}`,
+    context: `in ${name}${share === null && hotness !== null ? `, hotness ${formatCount(hotness)}` : ''}`,
     reason: main,
     notes: [
+      ...(timeNote ? [{ label: 'time', text: timeNote }] : []),
       ...(meaning ? [{ label: 'note', text: meaning }] : []),
       ...others.map((reason) => ({ label: 'also', text: withPlace(reason) })),
       ...copyNotes(finding, inFull ? Infinity : COPIES_SHOWN),

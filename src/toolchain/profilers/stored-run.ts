@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { decodeProfile, PROFILE_NAME } from '../../formats/profile/stored.ts';
+import { decodeProfile } from '../../formats/profile/stored.ts';
 import type { ProfiledRun } from '../../model/profiled-run.ts';
+import { PROFILE_NAME } from '../../model/samples.ts';
 import { UserError } from '../../model/user-error.ts';
 
 /** The command of a capture's last `optlens profile`. */

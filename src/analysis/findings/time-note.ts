@@ -1,0 +1,18 @@
+import type { RemarkSet } from '../../model/build.ts';
+import { shortName } from './headline.ts';
+import type { FindingRecord } from './record.ts';
+
+/** What a finding's share stands for, where that is not simply the time in its loop. */
+export function timeNoteOf(set: RemarkSet, { share, shareKind, callee }: FindingRecord): string | null {
+  if (!share) return null;
+  const name = callee ? `\`${shortName(set, callee)}\`` : 'the callee';
+  return {
+    own: null,
+    remainder:
+      'most of the time is in its scalar remainder: it runs too few iterations for its vectors, or its arrays overlap',
+    overhead: `the share is the cost of calling and returning, without the work in ${name}`,
+    library: `the time is spent inside ${name}, so inlining would not save it: call it less often, or give it less to do`,
+    loads: 'the share is the time in the loads on these lines',
+    spills: 'the share is the time in its accesses to the stack',
+  }[shareKind];
+}

@@ -1,0 +1,109 @@
+import type { Cost, Profile } from '../../model/hot-spots.ts';
+import type { LocationId } from '../../model/ids.ts';
+import type { MachineCode } from '../../model/machine-code.ts';
+import type { SourceLoop } from '../../model/source-index.ts';
+import type { FindingRecord } from '../findings/record.ts';
+import type { Program } from '../program/program.ts';
+import type { CallSite, LoopSite } from '../program/site.ts';
+import { callOverheads } from './call-overhead.ts';
+import { Callers } from './callers.ts';
+import { isInRemainder, timeInLoops } from './loop-time.ts';
+import { addTo, type CodePlace, placeOf, sharesByPlace } from './places.ts';
+import { SiteKeys } from './site-keys.ts';
+
+const NO_COST: Cost = { share: 0, kind: 'own' };
+
+/** Gives what a profile says of each of `records`. */
+export function costsIn(
+  program: Program,
+  profile: Profile,
+  records: readonly FindingRecord[],
+): (record: FindingRecord) => Cost {
+  const { code } = program.build;
+  if (code && !profile.carried) {
+    const costs = new SampledCosts(program, profile, code);
+    return (record) => costs.of(record);
+  }
+  const keys = new SiteKeys(program.evidence, records);
+  const carried = new Map<FindingRecord | null, Cost>();
+  for (const { site, share, kind } of profile.carried?.findings ?? []) {
+    const record = keys.find(site);
+    carried.set(record, { share: share + (carried.get(record)?.share ?? 0), kind });
+  }
+  return (record) => carried.get(record) ?? NO_COST;
+}
+
+class SampledCosts {
+  private readonly overheads: Map<CodePlace, number>;
+  private readonly inLibraries = new Map<CodePlace, number>();
+  /** By line: the time in its loads from memory other than the stack. */
+  private readonly loads = new Map<LocationId, number>();
+  /** By the line of a loop: the time in its accesses to the stack. */
+  private readonly spills = new Map<LocationId, number>();
+  /** The time in what is left of a source loop outside its own machine loops, with the library code that it calls. */
+  private readonly straight = new Map<SourceLoop | null, number>();
+  private readonly calling: Set<CodePlace['function']>;
+
+  constructor(
+    private readonly program: Program,
+    private readonly profile: Profile,
+    code: MachineCode,
+  ) {
+    const { evidence } = program;
+    const callers = new Callers(program, profile, false);
+    const loopAround = (place: CodePlace): SourceLoop | null => evidence.syntax.loopAround(callers.locationOf(place));
+    this.overheads = callOverheads(profile, code);
+    for (const { caller, share } of callers.outsideTimes()) {
+      if (!caller) continue;
+      addTo(this.inLibraries, caller, share);
+      addTo(this.straight, loopAround(caller), share);
+    }
+    this.calling = new Set([...this.overheads.keys(), ...this.inLibraries.keys()].map((place) => place.function));
+    for (const [place, share] of sharesByPlace(profile)) {
+      if (!callers.isOwn(place)) continue;
+      addTo(this.straight, loopAround(place), share);
+      this.addAccess(callers, place, share);
+    }
+  }
+
+  /** A sample lands just after the instruction that took the time, whereas a count is exact. */
+  private addAccess(callers: Callers, { function: machine, instruction }: CodePlace, share: number): void {
+    const { evidence } = this.program;
+    const lag = this.profile.samples.unit === 'samples' && instruction > machine.start ? 1 : 0;
+    const place = placeOf(machine, instruction - lag);
+    const { address, loads, stores } = machine.file.instructions.operands(place.instruction);
+    const site = place.loop && this.program.siteOfLoop(place.loop);
+    if (address?.base !== 'sp') {
+      if (loads) addTo(this.loads, evidence.lineOf(callers.locationOf(place)), share);
+    } else if (site && (loads || stores) && !address.index) addTo(this.spills, evidence.lineOf(site.location), share);
+  }
+
+  of(record: FindingRecord): Cost {
+    const { evidence } = this.program;
+    const { site, topic, location, outcomes, depth } = record;
+    if (site) return site.kind === 'loop' ? this.ofLoop(site) : this.ofCall(site);
+    if (topic === 'registers')
+      return { share: (depth > 0 && this.spills.get(evidence.lineOf(location))) || 0, kind: 'spills' };
+    const lines = new Set(outcomes.map((row) => evidence.lineOf(evidence.userLocationOf(row))));
+    return { share: [...lines].reduce((sum, line) => sum + (this.loads.get(line) ?? 0), 0), kind: 'loads' };
+  }
+
+  private ofLoop(site: LoopSite): Cost {
+    if (site.copies.every(({ loops }) => loops.length === 0))
+      return { share: (site.source && this.straight.get(site.source)) ?? 0, kind: 'own' };
+    const { vector, remainder, scalar } = timeInLoops(this.profile, site);
+    return { share: vector + remainder + scalar, kind: isInRemainder(this.profile, site) ? 'remainder' : 'own' };
+  }
+
+  private ofCall({ calls }: CallSite): Cost {
+    let [overhead, inLibrary] = [0, 0];
+    for (const call of calls) {
+      if (!this.calling.has(call.function)) continue;
+      const place = placeOf(call.function, call.instruction);
+      overhead += this.overheads.get(place) ?? 0;
+      inLibrary += this.inLibraries.get(place) ?? 0;
+    }
+    // A library's own entry and exit are in both sums.
+    return inLibrary > 2 * overhead ? { share: inLibrary, kind: 'library' } : { share: overhead, kind: 'overhead' };
+  }
+}

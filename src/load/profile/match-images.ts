@@ -1,0 +1,51 @@
+import { basename, join } from 'node:path';
+import { isSameBuild } from '../../binary/sampled-files.ts';
+import { instructionAt } from '../../model/binary-image.ts';
+import type { CodeImage } from '../../model/machine-code.ts';
+import type { Capture } from '../../model/manifest.ts';
+import { NO_STACK, type Samples, type StackId } from '../../model/samples.ts';
+import { linkAddress } from './addresses.ts';
+
+export interface Match {
+  /** By binary: its code. */
+  images: (CodeImage | null)[];
+  /** The paths of the binaries for which there is code of another build. */
+  outdated: string[];
+}
+
+/** Whether the sampled addresses are the starts of instructions, as they all are only in the code that ran. */
+function fits(samples: Samples, binary: number, image: CodeImage): boolean {
+  const { stacks, weights, addressing } = samples;
+  for (let stack = (NO_STACK + 1) as StackId; stack < stacks.length; stack++) {
+    if (weights[stack] === 0 || stacks.binary(stack) !== binary) continue;
+    const address = linkAddress(addressing, image.binary?.segments ?? [], stacks.address(stack));
+    if (address === null) return false;
+    const instruction = instructionAt(image, address);
+    if (instruction >= 0 && image.addresses?.[instruction] !== address) return false;
+  }
+  return true;
+}
+
+/** The names of the file that an image was read from. */
+function namesOf({ path }: CodeImage, captures: readonly Capture[]): string[] {
+  const captured = captures.flatMap(({ folder, manifest }) =>
+    manifest.binaries.filter(({ code }) => code && join(folder, code) === path),
+  );
+  return captured.length > 0 ? captured.map((binary) => basename(binary.path)) : [basename(path)];
+}
+
+/** By build id or, where there is none, by name and addresses. */
+export function matchImages(samples: Samples, all: readonly CodeImage[], captures: readonly Capture[]): Match {
+  const linked = all.filter(({ binary }) => binary?.segments.length);
+  const outdated: string[] = [];
+  const images = samples.binaries.map(({ path, buildId }, binary) => {
+    const idOf = (image: CodeImage): string | null => (buildId && image.binary?.buildId) || null;
+    const namesakes = linked.filter((image) => namesOf(image, captures).includes(basename(path)));
+    const found =
+      linked.find((image) => buildId && idOf(image) && isSameBuild(buildId, idOf(image) as string)) ??
+      namesakes.find((image) => idOf(image) === null && fits(samples, binary, image));
+    if (!found && namesakes.length > 0) outdated.push(path);
+    return found ?? null;
+  });
+  return { images, outdated };
+}
