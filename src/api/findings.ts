@@ -11,12 +11,13 @@ import type { Finding, RollUp } from '../model/finding.ts';
 import { bottlenecksOf } from './bottlenecks.ts';
 
 export type { FindingSelection, Tally } from '../analysis/findings/select.ts';
+export type { Contained, ContentKind } from '../model/contents.ts';
 export type { Advice, Copy, Finding, Reason, RollUp, Topic, Verdict } from '../model/finding.ts';
 
 export { sourceLines };
 
 export interface FindingOptions extends FindingSelection {
-  /** Also successes, and misses that do not rank. `at` implies it. */
+  /** Also successes, and misses that do not rank. `at` and `contains` imply it. */
   all?: boolean;
   /** How many to return; by default, all. */
   top?: number;
@@ -45,8 +46,8 @@ export function findings(build: Build, options: FindingOptions = {}): Findings {
     options,
   );
   const ranking = records.filter(({ score }) => score > 0);
-  const listed = options.all || options.at ? records : ranking;
   const bottleneckOf = bottlenecksOf(build);
+  const listed = options.all || options.at || options.contains ? records : ranking;
   const linesOf = sourceLines(build);
   return {
     findings: listed

@@ -42,7 +42,7 @@ export async function keepSnapshot(capture: Capture, sideOf: () => Side): Promis
   const texts = new Map(own.map((source) => [source.name, set.readSource(source)]));
   const snapshot: Snapshot = {
     ...kept,
-    records: kept.records.map((record) => ({ ...record, site: null })),
+    records: kept.records.map((record) => ({ ...record, site: null, readContents: null })),
     remarks: set.remarks.data(),
     sources: set.sources,
     texts,

@@ -13,3 +13,24 @@ export const CONTENT_KINDS = [
 ] as const;
 
 export type ContentKind = (typeof CONTENT_KINDS)[number];
+
+/**
+ * `always` is on each iteration. `remainder` is only in the loop that does what a vector body leaves over.
+ * `cold` is where a container grows, or on the way to a panic. `hoisted` is once, before the loop.
+ */
+export const FREQUENCIES = ['always', 'conditional', 'remainder', 'cold', 'hoisted'] as const;
+
+export type Frequency = (typeof FREQUENCIES)[number];
+
+/** Something that is left in a loop's machine code, on the expression that it comes from. */
+export interface Contained {
+  kind: ContentKind;
+  file: string | null;
+  line: number | null;
+  column: number | null;
+  /** The demangled function that is called, for a check when it fails. */
+  callee: string | null;
+  /** For a division, a gather or an atomic operation that is no call, its instruction, such as `divq`. */
+  mnemonic: string | null;
+  when: Frequency;
+}

@@ -1,3 +1,4 @@
+import type { Contained } from './contents.ts';
 import type { Position } from './source-file.ts';
 
 export const TOPICS = ['loop', 'call', 'memory', 'registers'] as const;
@@ -85,6 +86,10 @@ export interface Finding {
   timeNote: string | null;
   /** One line, such as "loop vectorized in 2 of 3 copies". */
   headline: string;
+  /** What is left in a loop's machine code, without that of the loops in it. Empty for the other topics. */
+  contains: Contained[];
+  /** The checks and divisions of a loop's body that the compiler moved out, to run once before it. */
+  hoisted: Contained[];
   /** Main cause first. */
   reasons: Reason[];
   advice: Advice[];

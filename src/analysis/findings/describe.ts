@@ -1,4 +1,5 @@
 import type { RemarkSet } from '../../model/build.ts';
+import type { Contained } from '../../model/contents.ts';
 import type { Advice, Finding, Reason } from '../../model/finding.ts';
 import { EMPTY_STRING, type LocationId, type Row } from '../../model/ids.ts';
 import type { Position } from '../../model/source-file.ts';
@@ -8,7 +9,7 @@ import { positionOf, sourceAt } from '../describe.ts';
 import { argumentsOf, NO_ARGUMENT, type RemarkWords, wordsOf } from '../remarks/arguments.ts';
 import { plural } from '../words.ts';
 import { headlineOf, shortName } from './headline.ts';
-import { type FindingRecord, idOf, type Note } from './record.ts';
+import { type ContentRecord, contentsOf, type FindingRecord, idOf, type Note } from './record.ts';
 import { timeNoteOf } from './time-note.ts';
 
 const NOTE_TEXTS: Record<NonNullable<Note>, string> = {
@@ -52,6 +53,7 @@ export function describeFinding(
   const symbol = pools.text(record.symbol);
   const callee = record.callee === EMPTY_STRING ? null : demangle(pools.text(record.callee));
   const causes = causesOf(set, record);
+  const contents = contentsOf(record).map((content) => describeContent(set, content));
   return {
     id: idOf(record),
     topic,
@@ -69,11 +71,27 @@ export function describeFinding(
     share: record.share,
     timeNote: timeNoteOf(set, record),
     headline: headlineOf(set, record),
+    contains: contents.filter(({ when }) => when !== 'hoisted'),
+    hoisted: contents.filter(({ when }) => when === 'hoisted'),
     reasons: causes.map((cause) => reasonOf(cause, at)),
     advice,
     ranks: record.score > 0,
     loopDepth: record.depth,
     copies: record.copies.map((copy) => ({ ...copy, function: demangle(pools.text(copy.function)) })),
+  };
+}
+
+function describeContent(set: RemarkSet, { kind, location, callee, mnemonic, when }: ContentRecord): Contained {
+  const at = positionOf(set, location);
+  const name = callee === EMPTY_STRING ? null : set.demangle(set.remarks.pools.text(callee));
+  return {
+    kind,
+    file: at?.file ?? null,
+    line: at?.line || null,
+    column: at?.column || null,
+    callee: name,
+    mnemonic: set.remarks.pools.text(mnemonic) || null,
+    when,
   };
 }
 

@@ -1,3 +1,4 @@
+import type { ContentKind, Frequency } from '../../model/contents.ts';
 import type { Basis, ShareKind, Topic, Vectorizer, Verdict } from '../../model/finding.ts';
 import {
   EMPTY_STRING,
@@ -36,6 +37,14 @@ export type Note = (typeof NOTES)[number];
 
 /** What advice needs to know of a compile. */
 export type CompileSettings = Pick<Unit, 'compiler' | 'flags' | 'cpu' | 'target' | 'shipped'>;
+
+export interface ContentRecord {
+  kind: ContentKind;
+  location: LocationId;
+  callee: StringId;
+  mnemonic: StringId;
+  when: Frequency;
+}
 
 /** A finding as numbers and ids. `describeFinding` makes its texts, for the few that are shown. */
 export interface FindingRecord {
@@ -76,6 +85,8 @@ export interface FindingRecord {
   /** Of a vectorized loop's widest copy; 0 if unknown. */
   lanes: number;
   vectorizedBy: Vectorizer;
+  /** Reads a loop's contents from the machine code, which is left until they are wanted. Use `contentsOf`. */
+  readContents: (() => readonly ContentRecord[]) | null;
   /** The remarks that say why, main cause first. */
   reasons: readonly Row[];
   /** The remarks that tell what became of the copies. */
@@ -120,6 +131,7 @@ export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, 
     copies: NO_COPIES,
     lanes: 0,
     vectorizedBy: null,
+    readContents: null,
     reasons: NO_ROWS,
     outcomes: NO_ROWS,
     note: null,
@@ -130,6 +142,9 @@ export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, 
     idLow: 0,
   };
 }
+
+/** What a loop contains, and what was hoisted from it. */
+export const contentsOf = ({ readContents }: FindingRecord): readonly ContentRecord[] => readContents?.() ?? [];
 
 const hex = (half: number): string => (half >>> 0).toString(16).padStart(8, '0');
 

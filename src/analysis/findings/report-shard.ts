@@ -1,3 +1,4 @@
+import { CONTENT_KINDS, FREQUENCIES } from '../../model/contents.ts';
 import { BASES, SHARE_KINDS, TOPICS, VECTORIZERS, VERDICTS } from '../../model/finding.ts';
 import type { HotnessId, LocationId, Row, StringId } from '../../model/ids.ts';
 import { IntList } from '../../model/int-list.ts';
@@ -5,7 +6,7 @@ import type { PoolCopier } from '../../model/pool-copier.ts';
 import type { Pools } from '../../model/pools.ts';
 import { CELLS_PER_ROW, RemarkTable } from '../../model/remark-table.ts';
 import { VarintReader, VarintWriter } from '../../model/report/varints.ts';
-import { type FindingRecord, NO_ROWS, NOTES, newRecord } from './record.ts';
+import { contentsOf, type FindingRecord, NO_ROWS, NOTES, newRecord } from './record.ts';
 
 export type IdTranslator = Pick<PoolCopier, 'string' | 'location' | 'argumentList' | 'type' | 'hotness'>;
 
@@ -79,6 +80,15 @@ export function writeFindingShard(
     out.unsigned(fixLists.get(fixes) as number);
     out.unsigned(record.idHigh);
     out.unsigned(record.idLow);
+    const contents = contentsOf(record);
+    out.unsigned(contents.length);
+    for (const { kind, location, callee, mnemonic, when } of contents) {
+      out.unsigned(CONTENT_KINDS.indexOf(kind));
+      out.unsigned(ids.location(location));
+      out.unsigned(ids.string(callee));
+      out.unsigned(ids.string(mnemonic));
+      out.unsigned(FREQUENCIES.indexOf(when));
+    }
     writeRows(record.reasons);
     writeRows(record.outcomes);
   }
@@ -136,6 +146,14 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
     fixPlaces.push(next());
     record.idHigh = next();
     record.idLow = next();
+    const contents = Array.from({ length: next() }, () => ({
+      kind: CONTENT_KINDS[next()],
+      location: next<LocationId>(),
+      callee: next<StringId>(),
+      mnemonic: next<StringId>(),
+      when: FREQUENCIES[next()],
+    }));
+    if (contents.length > 0) record.readContents = () => contents;
     record.reasons = readRows();
     record.outcomes = readRows();
     return record;

@@ -1,17 +1,20 @@
 import type { RemarkSet } from '../../model/build.ts';
+import type { ContentKind } from '../../model/contents.ts';
 import type { Topic, Verdict } from '../../model/finding.ts';
 import type { LocationId, Row } from '../../model/ids.ts';
 import { memoById } from '../../model/memo.ts';
 import { sourceAt } from '../describe.ts';
 import { type LeftOut, NOT_SELECTED, OUTSIDE_USER_CODE, remarkTest } from '../select.ts';
 import { matchersOf, type Selection } from '../selection.ts';
-import type { FindingRecord } from './record.ts';
+import { contentsOf, type FindingRecord } from './record.ts';
 
 export interface FindingSelection extends Selection {
   /** Also findings in toolchain and dependency code. */
   external?: boolean;
   /** Only findings on this line, or with a reason on it. `file` is a name within the project, or the end of one. */
   at?: { file: string; line: number };
+  /** Only loops that contain one of these. */
+  contains?: readonly ContentKind[];
 }
 
 export interface SelectedFindings {
@@ -35,7 +38,7 @@ export function selectFindings(
     const record = all[i];
     if (isAt && !isAt(record)) continue;
     if (!record.isUser && !selection.external) external++;
-    else if (keeps && !keeps(record)) filtered++;
+    else if ((keeps && !keeps(record)) || (selection.contains && !containsAny(record, selection.contains))) filtered++;
     else records.push(record);
   }
   const leftOut = [
@@ -44,6 +47,9 @@ export function selectFindings(
   ];
   return { records, leftOut: leftOut.filter(({ count }) => count > 0) };
 }
+
+const containsAny = (record: FindingRecord, kinds: readonly ContentKind[]): boolean =>
+  contentsOf(record).some(({ kind, when }) => when !== 'hoisted' && kinds.includes(kind));
 
 /** Null if the selection keeps everything. */
 function findingTest(set: RemarkSet, selection: Selection): ((record: FindingRecord) => boolean) | null {

@@ -9,6 +9,7 @@ import type { LoopCopy, LoopFate, LoopSite } from '../program/site.ts';
 import { EventKind } from '../remarks/events.ts';
 import { attribute } from './attribute.ts';
 import type { CallFindings } from './calls.ts';
+import { SiteContents } from './loop-contents.ts';
 import { LoopReasons, reasonsIn } from './loop-reasons.ts';
 import { vectorizerOf } from './vectorizer.ts';
 
@@ -21,7 +22,13 @@ const SERIAL_NOTES = {
 /** One finding for each loop site. */
 export function loopFindings({ evidence, loops }: Program, calls: CallFindings): FindingRecord[] {
   const topic = new LoopTopic(evidence, calls);
-  return loops.map((site) => topic.recordOf(site));
+  const { code } = evidence.build;
+  const contents = code && new SiteContents(evidence, code);
+  return loops.map((site) => {
+    const record = topic.recordOf(site);
+    if (contents) record.readContents = () => contents.of(site);
+    return record;
+  });
 }
 
 function verdictOn(copies: readonly LoopCopy[]): LoopVerdict {

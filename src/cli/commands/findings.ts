@@ -3,6 +3,7 @@ import { predictBottlenecks } from '../../api/bottlenecks.ts';
 import { type Findings, findings } from '../../api/findings.ts';
 import { sarifContext } from '../../api/sarif-context.ts';
 import type { Build } from '../../model/build.ts';
+import { CONTENT_KINDS, type ContentKind } from '../../model/contents.ts';
 import { findingMarkdown, gnuLine, markdownProse, sarifEntry } from '../../output/findings/formats.ts';
 import { summaryLine } from '../../output/findings/summary.ts';
 import { jsonLine, jsonList } from '../../output/json.ts';
@@ -42,6 +43,7 @@ interface Flags extends SharedFlags {
   all?: boolean;
   top?: number;
   at?: Site;
+  contains?: ContentKind[];
   format: keyof typeof WRITERS;
 }
 
@@ -49,6 +51,12 @@ function parseSite(text: string): Site {
   const [, file, line] = /^(.+?):([1-9]\d*)(?::\d+)?:?$/.exec(text) ?? [];
   if (!file) throw new InvalidArgumentError('Give a file and a line, such as src/mix.c:42.');
   return { file, line: Number(line) };
+}
+
+function parseKinds(text: string, earlier: ContentKind[] = []): ContentKind[] {
+  const kinds = text.split(',').map((name) => CONTENT_KINDS.find((kind) => kind === name.trim()));
+  if (kinds.includes(undefined)) throw new InvalidArgumentError(`Choose from ${CONTENT_KINDS.join(', ')}.`);
+  return [...earlier, ...(kinds as ContentKind[])];
 }
 
 export function command(): Command {
@@ -61,6 +69,11 @@ export function command(): Command {
     .option('--all', 'include successes and minor misses, and lift the cut')
     .addOption(topOption(`how many to list (default: ${DEFAULT_TOP})`))
     .option('--at <file:line>', 'tell all about one line', parseSite)
+    .option(
+      '--contains <kinds>',
+      'list the loops that contain one of these, such as bounds-check,allocation',
+      parseKinds,
+    )
     .addOption(formatOption(Object.keys(WRITERS)));
   return withSharedFlags(withInputs(list)).action(printFindings);
 }
@@ -72,7 +85,7 @@ async function printFindings(paths: string[], flags: Flags): Promise<void> {
   await predictBottlenecks(build, { external, jobs: flags.jobs });
   const at = flags.at && siteIn(build, flags.at);
   const top = flags.top ?? (all || at ? Infinity : DEFAULT_TOP);
-  const result = findings(build, { ...selectionOf(flags), external, all, top, at });
+  const result = findings(build, { ...selectionOf(flags), external, all, top, at, contains: flags.contains });
   await print(at && format === 'text' ? siteText(build, result, at) : WRITERS[format](build, result));
   noteLeftOut(unlisted(result));
 }

@@ -7,7 +7,7 @@ import type { SarifEntry } from '../sarif.ts';
 import { markdownText } from '../table.ts';
 import { withPlace } from '../terminal/diagnostic.ts';
 import { printable } from '../terminal/style.ts';
-import { codeOf, FULL_NAME_WIDTH, headlineWithShare, LEVELS } from './text.ts';
+import { codeOf, contentNotes, FULL_NAME_WIDTH, headlineWithShare, LEVELS } from './text.ts';
 
 const isMiss = ({ verdict }: Finding): boolean => LEVELS[verdict].level === 'missed';
 
@@ -36,6 +36,7 @@ export function findingMarkdown(finding: Finding, index: number): string {
   const details = [
     ...reasons.map(({ message, at }) => `Reason: ${markdownProse(withPlace({ text: message, at }))}`),
     ...(timeNote ? [`Time: ${markdownProse(timeNote)}`] : []),
+    ...contentNotes(finding).map(({ label, text }) => `Contains, ${label}: ${markdownProse(text)}`),
     ...advice.map((each) => `Help: ${markdownProse(adviceText(each))}`),
   ];
   const place = `${markdownText(formatPosition(finding))}, in ${markdownText(fitName(finding.function, FULL_NAME_WIDTH))}`;

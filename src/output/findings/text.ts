@@ -1,4 +1,5 @@
 import { causesNamed } from '../../analysis/advice/causes.ts';
+import { contentPhrases, FREQUENCY_WORDS } from '../../analysis/findings/content-words.ts';
 import { NOTES } from '../../analysis/findings/record.ts';
 import { fitName } from '../../analysis/symbols/readable-name.ts';
 import { formatCount, formatShare } from '../../analysis/words.ts';
@@ -8,6 +9,7 @@ import { type Diagnostic, type Note, withPlace } from '../terminal/diagnostic.ts
 const NAME_WIDTH = 72;
 export const FULL_NAME_WIDTH = 1000;
 const COPIES_SHOWN = 3;
+const CONTENTS_SHOWN = 5;
 
 type Level = Pick<Diagnostic, 'level' | 'tone'>;
 const OPTIMIZED: Level = { level: 'optimized', tone: 'success' };
@@ -51,6 +53,14 @@ function copyNotes({ copies, topic }: Finding, limit: number): Note[] {
   });
 }
 
+/** A note for each frequency, such as "on each iteration: a bounds check (line 7)". */
+export function contentNotes({ contains, hoisted, file }: Finding, limit = Infinity): Note[] {
+  return Array.from(contentPhrases([...contains, ...hoisted], file), ([when, phrases]) => {
+    const more = phrases.length > limit ? `, and ${formatCount(phrases.length - limit)} more` : '';
+    return { label: FREQUENCY_WORDS[when], text: phrases.slice(0, limit).join(', ') + more };
+  });
+}
+
 /** A finding as a diagnostic. `inFull` cuts no list and only huge names, and adds what the main cause means. */
 export function findingDiagnostic(finding: Finding, inFull = false): Diagnostic {
   const { reasons, advice, hotness, share, timeNote } = finding;
@@ -69,6 +79,7 @@ export function findingDiagnostic(finding: Finding, inFull = false): Diagnostic 
       ...(timeNote ? [{ label: 'time', text: timeNote }] : []),
       ...(meaning ? [{ label: 'note', text: meaning }] : []),
       ...others.map((reason) => ({ label: 'also', text: withPlace(reason) })),
+      ...contentNotes(finding, inFull ? Infinity : CONTENTS_SHOWN),
       ...copyNotes(finding, inFull ? Infinity : COPIES_SHOWN),
       ...advice.flatMap(({ fix, risk }) => [
         { label: 'help', text: fix },

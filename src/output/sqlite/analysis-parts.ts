@@ -10,6 +10,9 @@ CREATE TABLE _reasons (
   finding INTEGER, position INTEGER, name TEXT, message TEXT, file TEXT, line INTEGER, "column" INTEGER,
   PRIMARY KEY (finding, position)) WITHOUT ROWID;
 CREATE TABLE _advice (finding INTEGER, position INTEGER, fix_id INTEGER, PRIMARY KEY (finding, position)) WITHOUT ROWID;
+CREATE TABLE _contents (
+  finding INTEGER, position INTEGER, kind TEXT, frequency TEXT, callee TEXT, file TEXT, line INTEGER, "column" INTEGER,
+  PRIMARY KEY (finding, position)) WITHOUT ROWID;
 CREATE TABLE _fixes (id INTEGER PRIMARY KEY, name TEXT, fix TEXT, risk TEXT);
 CREATE VIEW findings AS
 SELECT id, rank, topic, verdict, file, line, "column", function, symbol, callee, hotness, loop_depth, headline, reason
@@ -17,6 +20,9 @@ FROM _findings;
 CREATE VIEW reasons AS
 SELECT f.id AS finding_id, r.position, r.name, r.message, r.file, r.line, r."column"
 FROM _reasons r JOIN _findings f ON f.position = r.finding;
+CREATE VIEW contents AS
+SELECT f.id AS finding_id, c.kind, c.frequency, c.callee, c.file, c.line, c."column"
+FROM _contents c JOIN _findings f ON f.position = c.finding;
 CREATE VIEW advice AS
 SELECT f.id AS finding_id, a.position, x.name, x.fix, x.risk
 FROM _advice a JOIN _findings f ON f.position = a.finding JOIN _fixes x ON x.id = a.fix_id;`,
@@ -51,6 +57,12 @@ CREATE INDEX _findings_by_position ON _findings (file, line);`,
         for (const [position, { name, message, at }] of reasons.entries()) {
           add(i, position, name, message, at?.file ?? null, at?.line ?? null, at?.column ?? null);
         }
+      }
+    });
+    insertRows(database, '_contents', (add) => {
+      for (const [i, { contains, hoisted }] of findings.entries()) {
+        for (const [position, { kind, when, callee, file, line, column }] of [...contains, ...hoisted].entries())
+          add(i, position, kind, when, callee, file, line, column);
       }
     });
     // The same fix is given for thousands of findings.

@@ -1,0 +1,71 @@
+import type { Contained, ContentKind, Frequency } from '../../model/contents.ts';
+import { groupBy } from '../../model/multimap.ts';
+import { fitName, withoutClone, withoutParameters } from '../symbols/readable-name.ts';
+
+const NAME_WIDTH = 48;
+const LINES_SHOWN = 4;
+
+export const KIND_WORDS: Record<ContentKind, [one: string, many: string]> = {
+  'bounds-check': ['a bounds check', 'bounds checks'],
+  panic: ['a check that can panic', 'checks that can panic'],
+  allocation: ['an allocation', 'allocations'],
+  division: ['a division', 'divisions'],
+  call: ['a call', 'calls'],
+  'indirect-call': ['an indirect call', 'indirect calls'],
+  'library-call': ['a call', 'calls'],
+  atomic: ['an atomic operation', 'atomic operations'],
+  gather: ['a gather or scatter', 'gathers or scatters'],
+  spill: ['values kept on the stack', 'values kept on the stack'],
+};
+
+export const FREQUENCY_WORDS: Record<Frequency, string> = {
+  always: 'on each iteration',
+  conditional: 'on some iterations',
+  remainder: 'only in the remainder',
+  cold: 'rarely',
+  hoisted: 'once, before the loop',
+};
+
+const isRoot = ({ kind, mnemonic, callee }: Contained): boolean =>
+  kind === 'division' && /sqrt/.test(`${mnemonic} ${callee}`);
+const isCall = ({ kind }: Contained): boolean => kind === 'call' || kind === 'library-call';
+
+/** Such as "2 bounds checks (lines 4, 5)", for things of one kind. Lines in `file` are given without its name. */
+function phraseOf(alike: readonly Contained[], file: string | null): string {
+  const [first] = alike;
+  const [one, many] = isRoot(first) ? ['a square root', 'square roots'] : KIND_WORDS[first.kind];
+  if (first.kind === 'spill') return one;
+  const name = first.callee && `\`${fitName(withoutParameters(withoutClone(first.callee)), NAME_WIDTH)}\``;
+  const callee = !name ? '' : isCall(first) ? ` to ${name}` : first.kind === 'allocation' ? ` in ${name}` : '';
+  const places = [
+    ...new Set(alike.flatMap((at) => (at.line ? (at.file === file ? `${at.line}` : `${at.file}:${at.line}`) : []))),
+  ];
+  const noun = alike.some((at) => at.file !== file) ? '' : places.length > 1 ? 'lines ' : 'line ';
+  const where = `${noun}${places.slice(0, LINES_SHOWN).join(', ')}${places.length > LINES_SHOWN ? '…' : ''}`;
+  return `${alike.length > 1 ? `${alike.length} ${many}` : one}${callee}${places.length > 0 ? ` (${where})` : ''}`;
+}
+
+/** What a loop in `file` contains, by how often it happens. Each phrase tells of one kind, or of one callee. */
+export function contentPhrases(contents: readonly Contained[], file: string | null): Map<Frequency, string[]> {
+  // An allocation names the call that makes it.
+  const allocations = contents.filter(({ kind }) => kind === 'allocation');
+  const isSaid = (call: Contained): boolean =>
+    call.kind === 'call' &&
+    allocations.some(({ callee, line, when }) => callee === call.callee && line === call.line && when === call.when);
+  const phrases = new Map<Frequency, string[]>();
+  for (const when of Object.keys(FREQUENCY_WORDS) as Frequency[]) {
+    const groups = groupBy(
+      contents.filter((content) => content.when === when && !isSaid(content)),
+      (content) =>
+        isCall(content) || content.kind === 'allocation'
+          ? `${content.kind} ${content.callee}`
+          : `${content.kind} ${isRoot(content)}`,
+    );
+    if (groups.size > 0)
+      phrases.set(
+        when,
+        Array.from(groups.values(), (alike) => phraseOf(alike, file)),
+      );
+  }
+  return phrases;
+}
