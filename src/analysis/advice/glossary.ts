@@ -49,11 +49,6 @@ export const GLOSSARY: readonly { names: readonly string[]; meaning: string }[] 
   },
   { names: ['NoRemark'], meaning: 'The loop is in the machine code, but the compiler said nothing about it.' },
   {
-    names: ['SharedLoop'],
-    meaning:
-      'Nested loops that start at the same instruction are one machine loop. No remark tells whether this one is still part of it.',
-  },
-  {
     names: ['Undecoded'],
     meaning: 'optlens decodes x86-64 and AArch64. On other targets the remarks decide, and this loop has none.',
   },

@@ -19,7 +19,6 @@ const NOTE_TEXTS: Record<NonNullable<Note>, string> = {
   NotOptimized: 'the code is compiled without optimization',
   VectorizerOff: 'the vectorizer is switched off at this optimization level',
   NoRemark: 'the loop is in the machine code, but the compiler said nothing about it',
-  SharedLoop: 'it may be one machine loop with the loop around it, and no remark tells',
   Undecoded: 'the instructions of this architecture are not decoded, and no remark speaks of the loop',
   InOrderSum: 'the values are added one lane at a time, in their order',
   ScalarCall: 'the loop has vector instructions, but calls a function once for each lane',

@@ -1,6 +1,7 @@
 import type { RemarkSet } from '../../model/build.ts';
 import { EMPTY_STRING, type Row, type StringId } from '../../model/ids.ts';
 import { argumentsOf, wordsOf } from '../remarks/arguments.ts';
+import { plainName } from '../symbols/plain-name.ts';
 import { fitName, withoutClone, withoutParameters } from '../symbols/readable-name.ts';
 import { symbolPath } from '../symbols/symbol-path.ts';
 import { formatCount, plural } from '../words.ts';
@@ -35,7 +36,8 @@ function loopShape({ remarks }: RemarkSet, outcomes: readonly Row[]): string {
 
 function loopHeadline(set: RemarkSet, record: FindingRecord): string {
   const isUnplaced = record.location === record.definition && record.location !== 0;
-  const within = symbolPath(set.remarks.pools.text(record.within)).at(-1);
+  const holder = set.remarks.pools.text(record.within);
+  const within = plainName(holder, symbolPath(holder));
   const subject = within ? `loop in \`${within}\`` : isUnplaced ? 'a loop in this function:' : 'loop';
   return loopVerdict(set, record).replace(/^loop/, () => subject);
 }

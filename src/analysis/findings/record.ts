@@ -21,7 +21,6 @@ export const NOTES = [
   'NotOptimized',
   'VectorizerOff',
   'NoRemark',
-  'SharedLoop',
   'Undecoded',
   'InOrderSum',
   'ScalarCall',

@@ -1,5 +1,5 @@
 import type { Build } from '../../model/build.ts';
-import { type LocationId, NO_LOCATION, type StringId } from '../../model/ids.ts';
+import { EMPTY_STRING, type LocationId, NO_LOCATION, type StringId } from '../../model/ids.ts';
 import { countUpTo } from '../../model/sorted.ts';
 import type { SourceFunction } from '../../model/source-index.ts';
 import type { SymbolPaths } from '../symbols/symbol-path.ts';
@@ -83,7 +83,9 @@ export class Definitions {
     // The syntax does not tell apart a function within a function, nor those that one macro defines.
     const nearest = file.definitions[before - 1];
     const isInner = nearest && nearest.line > written.body.line && this.defines(nearest, inFunction);
-    return isInner && !this.isClosure(nearest) ? nearest : this.definitionOf(written, file, location);
+    const definition = isInner && !this.isClosure(nearest) ? nearest : this.definitionOf(written, file, location);
+    // The arm of a Rust macro has no name.
+    return definition.symbols[0] === EMPTY_STRING ? null : definition;
   }
 
   /** A function that only the source tells of, such as one that rustc inlined itself, goes by its plain name. */

@@ -115,11 +115,18 @@ export class Functions {
     for (let frame = 1 as FrameId; frame < frames.length; frame++) {
       const [symbol, location] = [frames.function(frame), frames.location(frame)];
       if (reader.isInUserFile(location)) this.shippedNames.add(this.plainName(symbol));
+      // Of a library's inlined functions, nobody asks where they start.
+      else if (frames.caller(frame) !== NO_FRAME) continue;
       if (!reader.hasLine(location) || reader.hasLine(this.definitions.of(symbol))) continue;
       // A plain name can stand for many functions.
       if (frames.caller(frame) !== NO_FRAME && !/^_+[RZ]/.test(pools.text(symbol))) continue;
-      const line = this.paths.isLocal(symbol) ? undefined : syntax.functionAt(location)?.range.line;
-      this.definitions.add(symbol, pools.internLocation(pools.fileAt(location), line ?? pools.lineAt(location), 0));
+      const declared = frames.declaration(frame);
+      const start =
+        declared || !reader.isInUserFile(location) || this.paths.isLocal(symbol) ? null : syntax.functionAt(location);
+      this.definitions.add(
+        symbol,
+        declared || pools.internLocation(pools.fileAt(location), start?.range.line ?? pools.lineAt(location), 0),
+      );
     }
   }
 

@@ -48,6 +48,7 @@ export function findLoopScope(
   let scope = scopes.root;
   let body = all;
   let branches = votesOf(scopes, loop, [...loop.latches, ...loop.exits]);
+  const latches = new Set(loop.latches.map((latch) => loop.function.file.frames[latch]));
   for (;;) {
     const here = scope;
     const stepOf = (vote: Vote): Scope | null => vote.scope.ancestorAt(here.depth + 1);
@@ -70,7 +71,12 @@ export function findLoopScope(
       const needsMore = branches.length === 0 || !loop.isInner;
       descends = !(needsMore && body.some((vote) => stepOf(vote) !== next && isInHeader(vote)));
     } else if (!here.loopScope) descends = inside.length > 0 || next.loop !== null;
-    else descends = inside.length > 0 && share >= NEARLY_ALL && next.loop !== null && !branches.some(isInHeader);
+    else {
+      const hasLatches = branches.every(
+        (vote) => stepOf(vote) === next || !(latches.has(vote.frame) || isInHeader(vote)),
+      );
+      descends = inside.length > 0 && share >= NEARLY_ALL && next.loop !== null && hasLatches;
+    }
     if (!descends) return { scope, body, branches };
 
     scope = next;

@@ -1,5 +1,5 @@
 import { EMPTY_STRING, type LocationId, NO_LOCATION } from '../../model/ids.ts';
-import type { MachineCode, MachineFunction, MachineLoop } from '../../model/machine-code.ts';
+import { type MachineCode, type MachineFunction, type MachineLoop, NO_FRAME } from '../../model/machine-code.ts';
 import { groupBy } from '../../model/multimap.ts';
 import { loopRoles } from '../machine/loop-roles.ts';
 import { loopWork } from '../machine/loop-work.ts';
@@ -44,6 +44,11 @@ export class LoopsFromCode {
   }
 
   private add(machine: MachineFunction): void {
+    if (!this.evidence.external && !this.holdsUserCode(machine)) {
+      for (const loop of machine.loops)
+        this.byMachineLoop.set(loop, this.siteAt(this.placer.placeRoughly(loop), machine));
+      return;
+    }
     const placed = this.placer.placeAll(machine);
     for (const { loop, place } of placed) {
       const site = this.siteAt(place, machine);
@@ -62,6 +67,12 @@ export class LoopsFromCode {
     drafts.forEach((draft, i) => {
       draft.site.copies.push(this.judge(draft, events[i], isKnown));
     });
+  }
+
+  private holdsUserCode(machine: MachineFunction): boolean {
+    const { file, start, end } = machine;
+    for (let at = start; at < end; at++) if (this.scopes.userFrame(file.frames[at]) !== NO_FRAME) return true;
+    return !this.hasLines(machine);
   }
 
   private siteOf(loop: MachineLoop): GrowingSite {

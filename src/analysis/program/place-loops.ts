@@ -55,17 +55,27 @@ export class LoopPlacer {
     return all.map((one) => this.besideRemainder(one, all));
   }
 
+  /** For a library's loop that is only counted: at its latch. */
+  placeRoughly({ latches, header, function: { file } }: MachineLoop): Place {
+    const frame = file.frames[latches[0] ?? header];
+    // One line of an iterator is the latch of many loops.
+    const outermost = this.scopes.frames.chain(frame).at(-1) ?? NO_FRAME;
+    return { location: this.scopes.locationOf(outermost), source: null, within: EMPTY_STRING, frame: outermost };
+  }
+
   /** `around` has the places of the machine loops around it, innermost first. */
   private place(loop: MachineLoop, around: Place[]): PlacedLoop {
     const votes = votesOf(this.scopes, loop, instructionsOf(loop.ownBlocks));
     const { symbol } = loop.function;
-    // If the vectorizer met a source loop as an innermost one, whatever loops its text has were gone by then.
+    // A vector body may lack its latch's position. But if the vectorizer met a source loop as an innermost one, whatever
+    // loops its text has were gone by then.
     const staysIn = (scope: Scope, next: Scope): boolean =>
       loop.isInner &&
       scope.loop !== null &&
       !around.some(({ source }) => source === scope.loop) &&
       this.events.wasInnermost(scope.loop, symbol) &&
-      !votes.some((vote) => this.isInInnermost(vote.scope, scope, next, symbol));
+      !votes.some((vote) => this.isInInnermost(vote.scope, scope, next, symbol)) &&
+      (loopWork(loop).inLanes || loopWork(loop).serial !== null);
     const found = findLoopScope(this.evidence, this.scopes, loop, votes, staysIn);
     return { loop, votes, scope: found.scope, place: this.placeOf(loop, found, around[0]) };
   }

@@ -1,5 +1,5 @@
-import { EMPTY_STRING, type LocationId, NO_LOCATION, type StringId } from '../../model/ids.ts';
-import { type FrameId, type MachineCode, type MachineFunction, NO_FRAME } from '../../model/machine-code.ts';
+import { EMPTY_STRING, type LocationId, type StringId } from '../../model/ids.ts';
+import { type FrameId, holds, type MachineCode, type MachineFunction, NO_FRAME } from '../../model/machine-code.ts';
 import { append } from '../../model/multimap.ts';
 import type { SourceLoop } from '../../model/source-index.ts';
 import { type LoopWork, rangeWork } from '../machine/loop-work.ts';
@@ -124,26 +124,51 @@ function vanishedCopy(
   if (replacement !== EMPTY_STRING && (replaced || !unrolled)) return copy('replaced', replaced, null, replacement);
   if (unrolled || replaced) return copy(unrolled ? 'unrolled' : 'replaced', unrolled ?? replaced);
 
-  // Nested loops that start at one instruction are one machine loop, with a latch for each.
-  const sharing = machine.loops.find(({ latches }) => latches.length > 1 && latches.some((at) => inside.has(at)));
-  const scalar = eventWith('scalar');
-  if (sharing) {
-    const testsItself = sharing.latches.some(
-      (at) => inside.has(at) && evidence.syntax.holds(source.header, locationIn(at)),
-    );
-    if (scalar || testsItself) return copy(source.children.length > 0 && !sharing.isInner ? 'outer' : 'scalar', scalar);
-    if (source.kind !== 'for' && source.kind !== 'range-for') return copy('unknown', null);
-  }
+  // Only a counted loop is likely to have been unrolled unseen. Others lose their shape to the jumps of a state machine.
+  const isCounted = source.kind === 'for' || source.kind === 'range-for';
+  const isShared = machine.loops.some(
+    ({ latches, ownBlocks }) => latches.length > 1 && instructions.some((at) => holds(ownBlocks, at)),
+  );
+  if ((!isCounted && isShared) || stillCycles(scopes, machine, inside))
+    return copy(holdsMachineLoop(machine, inside) ? 'outer' : 'scalar', eventWith('scalar'));
   const hasBody = instructions.some((at) => evidence.syntax.holds(source.body, locationIn(at)));
-  // A loop that the vectorizer left and no pass unrolled is still there, in a cycle with several entries.
-  if (
-    hasBody &&
-    own.includes(scalar as LoopEvent) &&
-    scalar?.start === evidence.syntax.keywordOf(source, scalar?.start ?? NO_LOCATION)
-  )
-    return copy('scalar', scalar);
   return copy(hasBody ? 'unrolled' : 'replaced', null);
 }
+
+/**
+ * Whether a source loop's instructions still form a cycle, though no machine loop is theirs alone. Nested loops that start
+ * at one instruction share a machine loop, and so do the loops of a state machine once its jumps are threaded.
+ */
+function stillCycles(scopes: Scopes, { file, loops }: MachineFunction, inside: ReadonlySet<number>): boolean {
+  const { blocks, frames } = file;
+  const isOwn = (block: number): boolean => {
+    const last = blocks.end(block) - 1;
+    const around = loops.findLast((loop) => holds(loop.blocks, last));
+    const endsOwn = inside.has(last) || scopes.of(frames[last]).isUnknown;
+    return endsOwn && (!around || around.latches.length > 1 || !around.isInner);
+  };
+  const touched = new Set(Array.from(inside, (instruction) => blocks.at(instruction)));
+  // Blocks without a line, such as a lone jump, can close the cycle.
+  for (const block of touched) {
+    for (const next of blocks.successors(block))
+      if (scopes.of(frames[blocks.end(next) - 1]).isUnknown) touched.add(next);
+  }
+  const left = new Set([...touched].filter(isOwn));
+  const nested = loops.filter(({ latches }) => latches.every((latch) => inside.has(latch)));
+  const isNestedLatch = (block: number, next: number): boolean =>
+    nested.some(({ header, latches }) => header === blocks.start(next) && latches.includes(blocks.end(block) - 1));
+  // What remains once every block without a successor among them is gone lies on a cycle.
+  for (let size = 0; size !== left.size; ) {
+    size = left.size;
+    for (const block of [...left].reverse())
+      if (![...blocks.successors(block)].some((next) => left.has(next) && !isNestedLatch(block, next)))
+        left.delete(block);
+  }
+  return [...left].some((block) => inside.has(blocks.end(block) - 1));
+}
+
+const holdsMachineLoop = ({ loops }: MachineFunction, inside: ReadonlySet<number>): boolean =>
+  loops.some(({ latches }) => latches.every((latch) => inside.has(latch)));
 
 /** A call such as `memset` that the loop's text does not have, and so took the loop's place. */
 function libraryCallAmong(

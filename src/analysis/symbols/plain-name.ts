@@ -14,7 +14,8 @@ export function plainName(symbol: string, path: readonly string[]): string {
   if (/^operator\b/.test(last)) return 'operator';
   if (!/^_?_Z/.test(symbol)) return last;
   const isWritten = symbol.includes(`${last.length}${last}`);
-  if (isWritten) return last;
+  // Rust's legacy mangling escapes the type in `drop_in_place<T>`.
+  if (isWritten) return last.split('$LT$')[0];
   if (last === 'C' || last === 'D') return `${last === 'D' ? '~' : ''}${path.at(-2) ?? ''}`;
   // A lambda's body is its call operator.
   const isOperator = OPERATOR_CODE.test(last) || (last === LOCAL && !/17h[\da-f]{16}E/.test(symbol));

@@ -100,7 +100,7 @@ class LoopTopic {
       record.copies = [...named.values()];
     }
     if (deferredCall) [record.note, record.noteAt] = ['DeferredCall', deferredCall.location];
-    else if (judged === 'unknown') record.note = this.whyUnknown(site);
+    else if (judged === 'unknown') record.note = site.basis === 'remarks' ? 'CopyRemoved' : 'Undecoded';
     else if (scalar.length > 0) this.explain(record, scalar);
     return record;
   }
@@ -132,11 +132,6 @@ class LoopTopic {
     const hasNoRemainder = fate === 'vectorized' && loops.length === 1;
     const isUnrolling = (row: Row): boolean => this.evidence.events.kindOf(row) === EventKind.PartlyUnrolled;
     return isBesideVectors && !hasNoRemainder ? event.outcomes.filter((row) => !isUnrolling(row)) : event.outcomes;
-  }
-
-  private whyUnknown({ basis, copies }: LoopSite): Note {
-    if (basis === 'remarks') return 'CopyRemoved';
-    return copies.some(({ loops }) => loops.length > 0) ? 'Undecoded' : 'SharedLoop';
   }
 
   private isCall(row: Row): boolean {
@@ -172,7 +167,8 @@ class LoopTopic {
       record.noteAt = this.userLocationIn(serial, instruction);
     } else if (main === undefined && scalar.some(({ event }) => event?.fate === 'vectorized'))
       record.note = 'Scalarized';
-    else if (scalar.every(({ event }) => !event)) record.note = this.whySilent(scalar[0].function);
+    else if (main === undefined && scalar.every(({ event, loops }) => !event || loops.length > 0))
+      record.note = this.whySilent(scalar[0].function);
     else if (main !== undefined && this.reasons.isAboutExits(main)) {
       record.noteAt = scalar.map((copy) => this.boundsCheckIn(copy)).find(Boolean) ?? NO_LOCATION;
       if (record.noteAt !== NO_LOCATION) record.note = 'BoundsCheck';

@@ -116,6 +116,23 @@ int total(struct node **lists, int n) {
   }
 });
 
+test('nested loops that share one machine loop are both still there', async () => {
+  const source = `int next(void), busy(void);
+int drain(void) {
+  for (;;) {
+    while (busy())
+      ;
+    if (next()) return 1;
+  }
+}
+`;
+  for (const compiler of ['clang-22', 'gcc']) {
+    const [outer, inner] = loopsIn(await judged(compiler, 'a.c', [], { 'a.c': source }));
+    expect([outer.line, inner.line, inner.verdict]).toEqual([3, 4, 'not-vectorized']);
+    expect(['outer', 'not-vectorized']).toContain(outer.verdict);
+  }
+});
+
 describe("without a capture's remark files", () => {
   async function withoutRemarks(file, flags) {
     const { folder, manifest } = await captureOf('clang-22', caseOf(file), file, ['-O3', ...flags]);
