@@ -175,14 +175,17 @@ export class CallsFromCode {
     if (!site) return;
     if (site.calls.length === 0) site.callee = callee;
     if (site.calls.length === 0 && site.inlinedIn.length === 0) site.inlinedIn.push(caller);
-    for (const holder of site.calls.length === 0
-      ? []
-      : functions.hasCode(caller)
-        ? [caller]
-        : functions.allThatInlined(caller)) {
-      if (functions.hasCode(holder) && !site.leftIn.includes(holder)) addOnce(site.inlinedIn, holder);
-    }
+    if (site.calls.length > 0)
+      for (const holder of this.holdersOf(row)) if (!site.leftIn.includes(holder)) addOnce(site.inlinedIn, holder);
     site.inlinings.push(row);
+  }
+
+  /** The compiled functions that have the code of a remark's function. GCC's records are too few to follow it. */
+  private holdersOf(row: Row): StringId[] {
+    const { functions, remarks, events } = this.evidence;
+    const caller = remarks.function(row);
+    if (functions.hasCode(caller) || events.isFromGcc(row)) return [caller];
+    return [...functions.allThatInlined(caller)].filter((holder) => functions.hasCode(holder));
   }
 
   private unplacedCall(caller: StringId, callee: StringId): UnplacedCall | undefined {

@@ -142,7 +142,12 @@ export class LoopPlacer {
     if (entries.length === 0) return null;
     const lineOf = (frame: FrameId): number => evidence.pools.lineAt(scopes.locationOf(frame));
     const frame = entries.reduce((first, other) => (lineOf(other) < lineOf(first) ? other : first));
-    return { location: scopes.locationOf(frame), source: null, within: symbol, frame };
+    return {
+      location: evidence.syntax.callTakingClosure(scopes.locationOf(frame)),
+      source: null,
+      within: symbol,
+      frame,
+    };
   }
 
   /** Whether a branch is in a macro, a `goto` or a recursive function, which can loop without a loop statement. */

@@ -204,7 +204,7 @@ pub fn entry(x: i32) {
 `,
     };
     const calls = (await fromCapture('cc', files, '.', [])).filter(({ callee }) => callee === 'emit');
-    expect(named(calls, 'call').sort()).toEqual(['10 early::caller', '6 helper']);
+    expect(named(calls, 'call').sort()).toEqual(['10 early::caller', '6 early::helper']);
   });
 });
 

@@ -53,6 +53,18 @@ export class Syntax {
     return (line > range.line || column >= range.column) && (line < range.endLine || column < range.endColumn);
   }
 
+  /** For a position in the closure of `v.iter().map(|x| …).collect()`, that of `collect`. Outside a closure, itself. */
+  callTakingClosure(location: LocationId): LocationId {
+    const closure = this.indexAt(location)?.closureAt(this.pools.lineAt(location), this.pools.columnAt(location));
+    const calls = closure ? (this.functionAt(location)?.calls ?? []) : [];
+    const around = calls.filter(({ range }) => closure && range.start <= closure.start && closure.end <= range.end);
+    const start = Math.max(...around.map(({ range }) => range.start));
+    const last = around.filter(({ range }) => range.start === start).sort((a, b) => b.range.end - a.range.end)[0];
+    if (!last) return location;
+    const { line, column } = last.kind === 'method' ? last : last.range;
+    return this.pools.internLocation(this.pools.fileAt(location), line, column);
+  }
+
   /** Parses nothing. */
   isLoopKeyword(location: LocationId): boolean {
     return /^(for|while|do)\b/.test(this.lineAt(location).slice(this.pools.columnAt(location) - 1));

@@ -3,8 +3,6 @@ import { EventKind } from './events.ts';
 import { type LoopEvent, loopEvent } from './loop-event.ts';
 import type { RemarkReader } from './remark-reader.ts';
 
-const LANE_WORK = /^add new stmt: (vect_(?!cst)\S* = \S+ [-+*/] |MEM)/;
-
 /**
  * The events in one file of GCC's loop records. GCC tries each vector size and writes a long trace of each attempt, so
  * the `reasons` of a scalar loop are that whole trace, from which the loop topic picks the cause.
@@ -19,9 +17,6 @@ export function gccLoopEvents(reader: RemarkReader, rows: Ids<Row>): LoopEvent[]
 
   // What is unrolled after the vectorizer has taken a loop is its remainder.
   const taken = new Set<string>();
-  // GCC calls a floating-point sum vectorized even if it only loads a vector and adds its lanes one by one.
-  // The statements that it then makes tell whether any work is done in lanes.
-  const summingInOrder = new Map<string, Row>();
   let trace: Row[] = [];
 
   function addSuccess(row: Row): void {
@@ -29,8 +24,8 @@ export function gccLoopEvents(reader: RemarkReader, rows: Ids<Row>): LoopEvent[]
     const isFirst = !taken.has(keyOf(row));
     taken.add(keyOf(row));
     if (!isFirst || !reader.textOf(row).startsWith('loop vectorized')) return;
+    // GCC calls a floating-point sum vectorized even though it adds the lanes one by one.
     const inOrder = trace.find((note) => reader.textOf(note).includes('in-order (fold-left)'));
-    if (inOrder !== undefined) summingInOrder.set(keyOf(row), row);
     add(row, inOrder === undefined ? 'vectorized' : 'scalar', inOrder === undefined ? [] : [inOrder]);
   }
 
@@ -56,8 +51,6 @@ export function gccLoopEvents(reader: RemarkReader, rows: Ids<Row>): LoopEvent[]
     if (events.kindOf(row) === EventKind.GccLoopGone) addRemoval(row);
     if (events.kindOf(row) !== EventKind.GccLoop) continue;
     if (trace.length > 0 && remarks.function(trace[0]) !== remarks.function(row)) trace = [];
-    const success = summingInOrder.size > 0 ? summingInOrder.get(keyOf(row)) : undefined;
-    if (success !== undefined && LANE_WORK.test(reader.textOf(row))) add(success, 'vectorized');
     const isFailure = kindOf(row) === 'missed' && reader.textOf(row).startsWith("couldn't vectorize loop");
     if (kindOf(row) === 'passed') addSuccess(row);
     else if (isFailure) addFailure(row);
