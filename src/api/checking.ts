@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { formatBaseline, isBaseline, parseBaseline, refuseNewerBaseline } from '../analysis/check/baseline.ts';
-import { EXPECTATION_FORMS, MENTION, parseExpectations } from '../analysis/check/expectations.ts';
+import { MENTION, parseExpectations } from '../analysis/check/expectations.ts';
 import { type ExpectingFile, judgeExpectation } from '../analysis/check/judge.ts';
 import { baselineSites, inStableOrder, judgeBaseline } from '../analysis/check/regressions.ts';
 import { macroFinder } from '../analysis/check/rust-macros.ts';
@@ -10,6 +10,7 @@ import { adviceOf } from '../analysis/findings/advice-of.ts';
 import { describeFinding } from '../analysis/findings/describe.ts';
 import { findingRecords } from '../analysis/findings/findings.ts';
 import { type FindingSelection, selectFindings } from '../analysis/findings/select.ts';
+import { programOf } from '../analysis/program/program.ts';
 import { matchersOf } from '../analysis/selection.ts';
 import { compareText } from '../analysis/words.ts';
 import { type ProjectSource, projectSources } from '../load/project-sources.ts';
@@ -76,6 +77,7 @@ function judgeSources(build: Build, sources: ProjectSource[]): Failure[][] {
         hasAssembly: build.code !== null,
         findingsOn,
         macrosIn,
+        program: programOf(build, true),
       }),
     );
   });
@@ -95,7 +97,7 @@ export function check(build: Build, { baseline: path, notBuilt = [] }: CheckOpti
   const judged = judgeSources(build, sources);
   if (judged.length === 0 && !baseline) {
     throw new UserError(
-      `there is nothing to check. Write ${EXPECTATION_FORMS} above a loop or call, or give --baseline FILE.`,
+      `there is nothing to check. Write \`// optlens: expect vectorized\` above a loop, or give --baseline FILE.`,
     );
   }
   const names = new Set(sources.map(({ name }) => name));

@@ -1,6 +1,7 @@
 import { functionMeasures, genericMeasures, type Measured } from '../analysis/diff/measures.ts';
 import { pairFiles } from '../analysis/diff/pairing.ts';
 import type { Side } from '../analysis/diff/side.ts';
+import { trackedContents } from '../analysis/diff/tracked-contents.ts';
 import { findingRecords } from '../analysis/findings/findings.ts';
 import { sourceText } from '../analysis/source-text.ts';
 import type { Build } from '../model/build.ts';
@@ -42,6 +43,7 @@ const sidesOf = memoPerObject((build: Build) =>
     (external: boolean): Side => ({
       set: build,
       records: findingRecords(build, external),
+      contents: findingRecords(build, external).map((record) => (record.isUser ? trackedContents(record) : null)),
       hasExternal: external,
       hasCode: codeTest(build),
       optimizer: optimizerOf(build),

@@ -1,3 +1,4 @@
+import type { Guard } from './contents.ts';
 import type { Finding, Verdict } from './finding.ts';
 
 /** One reason for which `check` fails. */
@@ -9,7 +10,7 @@ export interface Failure {
   line: number | null;
   column: number | null;
   /** What the source or the baseline asks for. */
-  expected: Verdict | null;
+  expected: Verdict | Guard | null;
   /** What is there instead, with its reasons and advice. */
   finding: Finding | null;
   /** The next step, where the finding's advice does not give it. */

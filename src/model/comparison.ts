@@ -1,3 +1,4 @@
+import type { TrackedKind } from './contents.ts';
 import type { Finding, Reason, Verdict } from './finding.ts';
 
 /** `changed` is another verdict that is neither better nor worse, or a loop that keeps its verdict but got much slower. */
@@ -15,6 +16,9 @@ export interface FindingChange extends Omit<Finding, keyof Outcome> {
   after: Outcome | null;
   /** Those of `after.reasons` that `before` did not have. */
   newReasons: Reason[];
+  /** What a loop contains only in the new build, and only in the old one. */
+  gained: TrackedKind[];
+  lost: TrackedKind[];
   /** For a loop that got much slower under the same verdict: its predicted cycles, as a multiple of the old ones. */
   slowdown?: number;
 }

@@ -34,3 +34,13 @@ export interface Contained {
   mnemonic: string | null;
   when: Frequency;
 }
+
+/** What an expectation can forbid in a loop or a function. */
+export const GUARDS = ['no-bounds-check', 'no-panic', 'no-alloc', 'no-division', 'no-call'] as const;
+
+export type Guard = (typeof GUARDS)[number];
+
+/** The contents whose coming and going `diff` and baselines follow. `call` stands for every kind of call. */
+export const TRACKED_KINDS = ['bounds-check', 'panic', 'allocation', 'division', 'call'] as const;
+
+export type TrackedKind = (typeof TRACKED_KINDS)[number];

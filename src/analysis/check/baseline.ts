@@ -1,3 +1,4 @@
+import { TRACKED_KINDS } from '../../model/contents.ts';
 import { groupBy } from '../../model/multimap.ts';
 import { UserError } from '../../model/user-error.ts';
 import type { Side } from '../diff/side.ts';
@@ -20,16 +21,19 @@ export interface Baseline {
 
 const entryName = (site: Site): string => (site.topic === 'loop' ? LOOPS : CALL + site.subject);
 
+/** Such as "not-vectorized [bounds-check panic]". A loop has brackets where its machine code was read. */
+const outcomeOf = ({ verdict, contains }: Site): string => (contains ? `${verdict} [${contains.join(' ')}]` : verdict);
+
 /** Such as "inlined x2: clamp(in[i])". */
 function formatRuns(sites: Site[]): string[] {
   const runs: { site: Site; count: number }[] = [];
   for (const site of sites) {
     const last = runs.at(-1);
-    if (last?.site.verdict === site.verdict && codeOf(last.site) === codeOf(site)) last.count++;
+    if (last && outcomeOf(last.site) === outcomeOf(site) && codeOf(last.site) === codeOf(site)) last.count++;
     else runs.push({ site, count: 1 });
   }
   return runs.map(
-    ({ site, count }) => `${site.verdict}${count > 1 ? ` x${count}` : ''}${codeOf(site) && `: ${codeOf(site)}`}`,
+    ({ site, count }) => `${outcomeOf(site)}${count > 1 ? ` x${count}` : ''}${codeOf(site) && `: ${codeOf(site)}`}`,
   );
 }
 
@@ -116,12 +120,14 @@ export function parseBaseline(text: string, path: string): Baseline {
           name === LOOPS ? (['loop', ''] as const) : (['call', name.slice(CALL.length)] as const);
         // Version 1 has a list's verdicts in one string, and no code.
         for (const run of Array.isArray(runs) ? runs.map(String) : String(runs).split(',')) {
-          const [, verdict = '', count = '1', code] = /^([a-z-]+)(?: x([1-9]\d*))?(?:: (.+))?$/s.exec(run.trim()) ?? [];
+          const [, verdict = '', kinds, count = '1', code] =
+            /^([a-z-]+)(?: \[([a-z -]*)\])?(?: x([1-9]\d*))?(?:: (.+))?$/s.exec(run.trim()) ?? [];
           const readCode = code === undefined ? null : (): string => code;
+          const contains = kinds === undefined ? null : TRACKED_KINDS.filter((kind) => kinds.split(' ').includes(kind));
           if (!isVerdict(verdict)) throw damaged(`has an unknown verdict "${run.trim()}" in ${scope}`);
           if (sites.length + Number(count) > MAX_SITES) throw damaged(`lists more than ${MAX_SITES} verdicts`);
           for (let i = 0; i < Number(count); i++) {
-            sites.push({ index: sites.length, topic, verdict, file, scope, subject, readCode, ...NO_PLACE });
+            sites.push({ index: sites.length, topic, verdict, contains, file, scope, subject, readCode, ...NO_PLACE });
           }
         }
       }

@@ -2,7 +2,9 @@ import type { Failure } from '../../model/check.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { Language } from '../../model/source-file.ts';
 import type { SourceIndex } from '../../model/source-index.ts';
+import type { Program } from '../program/program.ts';
 import { EXPECTATION_FORMS, type Expectation } from './expectations.ts';
+import { judgeGuard } from './judge-guard.ts';
 import type { MacroArm } from './rust-macros.ts';
 
 export interface ExpectingFile {
@@ -14,6 +16,7 @@ export interface ExpectingFile {
   /** The findings of a topic on these lines, by default of this file. */
   findingsOn(topic: 'loop' | 'call', first: number, last: number, file?: string): Finding[];
   macrosIn(code: string): MacroArm[];
+  program: Program;
 }
 
 /** `ns::Type<T>::name<U>(int) const` as `name`. */
@@ -79,6 +82,8 @@ export function judgeExpectation(expectation: Expectation, file: ExpectingFile):
     const help = `Write a comment that is just ${EXPECTATION_FORMS}. A note may follow after \`--\`.`;
     return [{ kind: 'misspelt', message: `cannot understand the expectation \`${text}\``, ...atComment, help }];
   }
+  if (expected !== 'vectorized' && expected !== 'inlined')
+    return judgeGuard(file.program, expected, expectation, file.name);
   const subjects = (expected === 'vectorized' ? loopsOf : callsOf)(expectation, file);
   if (subjects.length === 0) {
     const message = `\`${text}\` matches no ${expected === 'vectorized' ? 'loop' : 'call'}`;

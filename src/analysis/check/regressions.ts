@@ -6,6 +6,7 @@ import { pairFiles } from '../diff/pairing.ts';
 import { type Side, sitesOf } from '../diff/side.ts';
 import { codeOf, NO_PLACE, type Site, standingOf } from '../diff/site.ts';
 import { describeAfter, kindOfChange, type Match, matchAll, worstFirst } from '../diff/verdict-changes.ts';
+import { kindsText } from '../diff/words.ts';
 import type { FindingRecord } from '../findings/record.ts';
 import { compareText, plural } from '../words.ts';
 import type { Baseline } from './baseline.ts';
@@ -99,9 +100,12 @@ export function judgeBaseline(
       const finding = describeAfter(side.set, match, linesOf) as Finding;
       const { file, line, column, headline } = finding;
       const expected = match.before?.verdict ?? null;
+      const isSame = expected !== null && standingOf(expected) === standingOf(finding.verdict);
       return {
         kind: 'regressed',
-        message: `${headline}, but ${expected} in the baseline`,
+        message: isSame
+          ? `loop contains ${kindsText(match.gained ?? [])}, which it did not in the baseline`
+          : `${headline}, but ${expected} in the baseline`,
         file,
         line,
         column,

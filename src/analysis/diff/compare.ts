@@ -68,7 +68,7 @@ export function compareSides(
   const linesOf = sourceLines(now.set);
   const describe = (match: Match): FindingChange => {
     const record = earlier(match);
-    return changeOf(record && describeFinding(old.set, record), describeAfter(now.set, match, linesOf));
+    return changeOf(record && describeFinding(old.set, record), describeAfter(now.set, match, linesOf), match);
   };
   const listed = (kind: ChangeKind): FindingChange[] =>
     worstFirst(byKind.get(kind) ?? [], (kind === 'removed' ? old : now).set, recordOf)

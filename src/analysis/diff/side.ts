@@ -1,4 +1,5 @@
 import type { Build, RemarkSet } from '../../model/build.ts';
+import type { TrackedKind } from '../../model/contents.ts';
 import { VERDICTS } from '../../model/finding.ts';
 import type { StringId } from '../../model/ids.ts';
 import { memo } from '../../model/memo.ts';
@@ -15,6 +16,8 @@ import { codeOfCall, codeOfLoop, codeOnLine } from './site-code.ts';
 export interface Side {
   set: RemarkSet & Pick<Build, 'readSource' | 'sourceIndex'>;
   records: readonly FindingRecord[];
+  /** By record. */
+  contents: readonly (TrackedKind[] | null)[];
   /** Whether the records outside the user's code were worked out too. */
   hasExternal: boolean;
   /** Whether the text of a file, by its name in findings, is at hand as it was compiled. */
@@ -30,7 +33,7 @@ export interface Side {
 const LIBRARY_LINE_WIDTH = 1000;
 
 /** Makes the site of a record. Its `index` is the record's. */
-function siteMaker({ set, records, hasCode }: Side): (index: number) => Site {
+function siteMaker({ set, records, hasCode, contents }: Side): (index: number) => Site {
   const { remarks, demangle } = set;
   const { pools } = remarks;
   const scopeOf = memo((symbol: StringId) => scopeName(pools.text(symbol), demangle));
@@ -57,6 +60,7 @@ function siteMaker({ set, records, hasCode }: Side): (index: number) => Site {
       index,
       topic,
       verdict,
+      contains: contents[index],
       file: file?.name ?? '',
       readCode: isPlaced && file && hasCode(file.name) ? readCode : null,
       line: isPlaced ? line : null,

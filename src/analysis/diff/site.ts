@@ -1,3 +1,4 @@
+import type { TrackedKind } from '../../model/contents.ts';
 import type { Topic, Verdict } from '../../model/finding.ts';
 
 /** A finding as matching sees it. It is known by its code or, failing that, by its place. */
@@ -7,6 +8,8 @@ export interface Site {
   topic: Topic;
   verdict: Verdict;
   file: string;
+  /** What a loop contains; null where that is not known. */
+  contains: readonly TrackedKind[] | null;
   /** Gives its code, which can take a parse. Null unless the source is known as it was compiled. */
   readCode: (() => string) | null;
   /** Null where the code is known, so that a build and its baseline are matched alike. */

@@ -1,5 +1,6 @@
 import type { RemarkSet } from '../../model/build.ts';
 import type { ChangeKind, FindingChange, Outcome } from '../../model/comparison.ts';
+import type { TrackedKind } from '../../model/contents.ts';
 import { type Finding, type Reason, TOPICS } from '../../model/finding.ts';
 import type { Situation } from '../advice/advise.ts';
 import { adviceOf } from '../findings/advice-of.ts';
@@ -10,6 +11,7 @@ import { matchSites } from './match.ts';
 import type { Side } from './side.ts';
 import { silencedSites } from './silenced.ts';
 import { type Site, standingOf } from './site.ts';
+import { kindsOnlyIn } from './tracked-contents.ts';
 
 const SILENT: Reason = {
   name: 'NoRemark',
@@ -22,17 +24,22 @@ const SILENT: Reason = {
 export interface Match {
   before: Site | null;
   after: FindingRecord | null;
+  /** The contents that a loop has only after, and only before. */
+  gained?: TrackedKind[];
+  lost?: TrackedKind[];
   /** The site of `after`, where there is no old one. */
   added?: Site;
   /** Whether `after` stands in for a finding that the new build lacks. */
   isSilenced?: boolean;
 }
 
-export function kindOfChange({ before, after }: Match): ChangeKind | 'unchanged' {
+export function kindOfChange({ before, after, gained, lost }: Match): ChangeKind | 'unchanged' {
   if (!before) return 'added';
   if (!after) return 'removed';
   const gain = standingOf(after.verdict) - standingOf(before.verdict);
-  return gain < 0 ? 'regressed' : gain > 0 ? 'improved' : before.verdict === after.verdict ? 'unchanged' : 'changed';
+  if (gain !== 0) return gain < 0 ? 'regressed' : 'improved';
+  if (gained?.length || lost?.length) return gained?.length ? 'regressed' : 'improved';
+  return before.verdict === after.verdict ? 'unchanged' : 'changed';
 }
 
 /** A match for every site of both sides. Silence says nothing where the optimizer has changed. */
@@ -40,7 +47,12 @@ export function matchAll(old: Site[], now: Side, sites: Site[], oldOptimizer = n
   const { pairs, before, after } = matchSites(old, sites);
   const silenced = silencedSites(oldOptimizer === now.optimizer ? before : [], now, sites);
   return [
-    ...Array.from(pairs, ([site, { index }]) => ({ before: site, after: now.records[index] })),
+    ...Array.from(pairs, ([site, { index, contains }]) => ({
+      before: site,
+      after: now.records[index],
+      gained: kindsOnlyIn(contains, site.contains),
+      lost: kindsOnlyIn(site.contains, contains),
+    })),
     ...before.map((site) => ({ before: site, after: silenced.get(site) ?? null, isSilenced: silenced.has(site) })),
     ...after.map((site) => ({ before: null, after: now.records[site.index], added: site })),
   ];
@@ -76,7 +88,11 @@ export function describeAfter(
   return finding && isSilenced ? { ...finding, reasons: [SILENT] } : finding;
 }
 
-export function changeOf(before: Finding | null, after: Finding | null): FindingChange {
+export function changeOf(
+  before: Finding | null,
+  after: Finding | null,
+  { gained = [], lost = [] }: Match,
+): FindingChange {
   const { verdict: _, reasons: __, ...place } = (after ?? before) as Finding;
   const outcome = (finding: Finding | null): Outcome | null =>
     finding && { verdict: finding.verdict, reasons: finding.reasons };
@@ -88,6 +104,8 @@ export function changeOf(before: Finding | null, after: Finding | null): Finding
     advice: after?.advice ?? [],
     before: outcome(before),
     after: outcome(after),
+    gained,
+    lost,
     newReasons: after?.reasons.filter(isNew) ?? [],
   };
 }

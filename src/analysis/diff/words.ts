@@ -7,6 +7,8 @@ import {
   type Measure,
   type MeasureChange,
 } from '../../model/comparison.ts';
+import type { TrackedKind } from '../../model/contents.ts';
+import { KIND_WORDS } from '../findings/content-words.ts';
 import { formatCount, plural } from '../words.ts';
 
 export const MEASURE_TITLES: Record<Measure, string> = {
@@ -26,10 +28,15 @@ export function countsLine({ counts }: Comparison): string {
 }
 
 /** "loop not vectorized (was vectorized)". */
-export const changeTitle = ({ headline, before, after }: FindingChange): string =>
-  before && after && before.verdict !== after.verdict
-    ? `${headline} (was ${before.verdict.replace('-', ' ')})`
-    : headline;
+export function changeTitle({ headline, before, after, gained, lost }: FindingChange): string {
+  const was = before && after && before.verdict !== after.verdict ? ` (was ${before.verdict.replace('-', ' ')})` : '';
+  const now = gained.length > 0 ? `; it now contains ${kindsText(gained)}` : '';
+  return `${headline}${was}${now}${lost.length > 0 ? `; it no longer contains ${kindsText(lost)}` : ''}`;
+}
+
+/** Such as "a bounds check and a division". */
+export const kindsText = (kinds: readonly TrackedKind[]): string =>
+  kinds.map((kind) => KIND_WORDS[kind][0]).join(' and ');
 
 /** Each change with its kind, in the order of the kinds. */
 export const allChanges = (comparison: Comparison): { kind: ChangeKind; change: FindingChange }[] =>

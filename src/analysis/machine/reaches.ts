@@ -24,13 +24,19 @@ const C_OR_RAW_ALLOCATOR = /^(?!_[ZR])|__r(ust|dl)_/;
 
 /**
  * Whether a loop, with the loops in it, or a function can panic or allocate, also in what it calls. What happens only
- * after a panic does not count: neither the allocation of its message, nor the clean-up.
+ * after a panic does not count: neither the allocation of its message, nor the clean-up. With `only`, the search starts from
+ * just those instructions of `from`.
  */
-export function reaches(code: MachineCode, from: MachineLoop | MachineFunction, goal: 'panic' | 'allocation'): Reach {
+export function reaches(
+  code: MachineCode,
+  from: MachineLoop | MachineFunction,
+  goal: 'panic' | 'allocation',
+  only?: ReadonlySet<number>,
+): Reach {
   const start = 'header' in from ? from.function : from;
   const order = ('header' in from ? iterationPaths(from) : functionPaths(from)).order;
   const queue = [{ machine: start, order, path: [] as Hop[] }];
-  const seen = new Set('header' in from ? [] : [from]);
+  const seen = new Set('header' in from || only ? [] : [from]);
   let blind: Hop[] | null = null;
   for (const { machine, order: blockOrder, path } of queue) {
     const { file } = machine;
@@ -41,11 +47,14 @@ export function reaches(code: MachineCode, from: MachineLoop | MachineFunction, 
     ];
     for (const block of blockOrder) {
       const failure = failing.get(block) ?? failureAfter(machine, block);
-      if (failure && goal === 'panic') return { answer: 'yes', path: through(failure.instruction, failure.callee) };
+      const counts = (instruction: number): boolean => !only || path.length > 0 || only.has(instruction);
+      const isOwnFailure = failure && (counts(failure.instruction) || counts(file.blocks.end(block) - 1));
+      if (failure && isOwnFailure && goal === 'panic')
+        return { answer: 'yes', path: through(failure.instruction, failure.callee) };
       if (failing.has(block)) continue;
       for (let at = file.blocks.start(block); at < file.blocks.end(block); at++) {
         const call = calls.get(at);
-        if (!call?.returns) continue;
+        if (!call?.returns || !counts(at)) continue;
         const job = call.target === EMPTY_STRING ? null : jobOf(file, call.target);
         const allocates = job === 'allocation' || job === 'growth';
         if (allocates && (goal === 'allocation' || !C_OR_RAW_ALLOCATOR.test(file.nameOf(call.target))))

@@ -9,7 +9,6 @@ import {
 import { append } from '../../model/multimap.ts';
 import { EventKind } from '../remarks/events.ts';
 import type { Evidence } from './evidence.ts';
-import { isPanic } from './library-calls.ts';
 import type { Scopes } from './scopes.ts';
 import type { CallInstruction, CallSite } from './site.ts';
 
@@ -59,7 +58,8 @@ export class CallsFromCode {
     for (const { functions } of code.files) {
       for (const machine of functions) {
         this.addInlined(machine, lastSeenIn, ++visit);
-        for (const call of machine.calls) if (!isPanic(evidence, call.target)) this.addLeft(machine, call);
+        for (const call of machine.calls)
+          if (!evidence.functions.isScaffolding(call.target)) this.addLeft(machine, call);
       }
     }
     for (let i = 0; i < rows.length; i++) {
@@ -198,7 +198,7 @@ export class CallsFromCode {
     const location = evidence.locationOf(row);
     const [callee, caller] = [evidence.calleeOf(row), evidence.remarks.function(row)];
     const isUsers = evidence.isUserLine(location);
-    if (isPanic(evidence, callee)) return;
+    if (evidence.functions.isScaffolding(callee)) return;
     const named = this.sitesFor(this.byInstruction, row).filter(
       (site) =>
         (site.isUser || evidence.external) && (isUsers || site.misses.length === 0 || site.leftIn.includes(caller)),

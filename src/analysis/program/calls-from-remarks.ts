@@ -6,7 +6,7 @@ import { EventKind } from '../remarks/events.ts';
 import { hashText } from '../symbols/symbol-path.ts';
 import { CallGroups } from './call-groups.ts';
 import type { Evidence } from './evidence.ts';
-import { COLD_THRESHOLD, isPanic } from './library-calls.ts';
+import { COLD_THRESHOLD } from './library-calls.ts';
 import type { CallSite } from './site.ts';
 
 const DESTRUCTORS = ['D', 'drop_in_place', 'drop_glue'].map(hashText);
@@ -39,7 +39,8 @@ export class CallsFromRemarks {
       const isUser = evidence.isUsers(evidence.userLocationOf(first), evidence.remarks.function(first));
       const isAlwaysInlined = evidence.events.kindOf(rows[groups.lasts[group]]) === EventKind.Inlined;
       if (isAlwaysInlined && !isUser && !evidence.external) this.counted++;
-      else if (isAlwaysInlined || !isPanic(evidence, evidence.calleeOf(first))) this.add(rows, groups, group, isUser);
+      else if (isAlwaysInlined || !evidence.functions.isScaffolding(evidence.calleeOf(first)))
+        this.add(rows, groups, group, isUser);
     }
   }
 

@@ -3,7 +3,7 @@ import type { Ids, LocationId, Row, StringId } from '../../model/ids.ts';
 import { type FrameId, type MachineCode, NO_FRAME } from '../../model/machine-code.ts';
 import type { Unit } from '../../model/manifest.ts';
 import { memo, memoById } from '../../model/memo.ts';
-import { isPanicHandler } from '../../model/runtime-symbols.ts';
+import { isPanicHandler, neverReturns, runtimeJobOf } from '../../model/runtime-symbols.ts';
 import type { Arguments } from '../remarks/arguments.ts';
 import { type EventIndex, EventKind } from '../remarks/events.ts';
 import type { RemarkReader } from '../remarks/remark-reader.ts';
@@ -144,7 +144,15 @@ export class Functions {
     this.build.remarks.pools.text(symbol).replace(/\.(llvm|lto_priv)\.\d+/g, ''),
   );
 
-  readonly isPanicHandler = memoById((symbol: StringId) => isPanicHandler(this.build.remarks.pools.text(symbol)));
+  /** Whether calls to it stand for no call in the source: they report a failed check, unwind, or keep the runtime's books. */
+  readonly isScaffolding = memoById((symbol: StringId) => {
+    const name = this.build.remarks.pools.text(symbol);
+    return (
+      isPanicHandler(name) ||
+      runtimeJobOf(name) === 'bookkeeping' ||
+      (name.startsWith('_') && neverReturns(name) && !/^_(Z|R|[Ee]xit)/.test(name))
+    );
+  });
 
   hasCode(symbol: StringId): boolean {
     return (this.build.code?.functionsNamed(symbol).length ?? 0) > 0;

@@ -49,6 +49,3 @@ export function isRuntimeCall({ build, functions }: Evidence, { callee, calleeAt
 
 export const isFailurePath = ({ functions }: Evidence, { callee }: Callee): boolean =>
   FAILURE.test(functions.paths.of(callee).at(-1) ?? '');
-
-/** A call that reports a failed check is part of that check, and no call site of its own. */
-export const isPanic = ({ functions }: Evidence, callee: StringId): boolean => functions.isPanicHandler(callee) === 1;

@@ -56,7 +56,12 @@ export class Program {
     const fromCode = new CallsFromCode(evidence, this.scopes, code, inliner).sites;
     const fromRemarks = new CallsFromRemarks(evidence, uncovered);
     const placed = new Set(uncovered.length > 0 ? fromCode.map(({ location }) => location) : []);
-    this.calls = [...fromCode, ...fromRemarks.sites.filter(({ location }) => !placed.has(location))];
+    this.calls = [
+      ...fromCode,
+      ...fromRemarks.sites.filter(
+        ({ location, leftIn, inlinedIn }) => !placed.has(location) && leftIn.length + inlinedIn.length > 0,
+      ),
+    ];
     this.countedCalls = fromRemarks.counted;
   }
 
