@@ -20,6 +20,8 @@ export interface Reference {
 export interface BinaryFacts {
   /** The target's name, or else the file's. */
   name: string;
+  /** False for an object or an archive. */
+  isLinked: boolean;
   /** GNU's build id or Mach-O's UUID, in hexadecimal. */
   buildId: string | null;
   segments: Segment[];

@@ -31,11 +31,15 @@ export interface Cost {
   instructions: number | null;
   /** Lines of LLVM IR before optimization. */
   irLines: number | null;
+  /** Of machine code in the binaries. 0 if every copy was inlined, merged or dropped by the linker. */
+  bytes: number | null;
 }
 
 /** An item with one set of type arguments. */
 export interface GenericInstance extends Cost {
   symbol: string;
+  /** With its type arguments, where the symbol does not have them. */
+  name?: string;
   /** The crate that instantiated it, if its symbol says. */
   crate: string | null;
 }
@@ -65,13 +69,15 @@ export interface GenericItem extends GenericRow {
   generic: boolean;
   /** Whether the user wrote it. */
   own: boolean;
+  /** Whether it is the user's, and its instances differ only in constant arguments. */
+  variesInConstants: boolean;
   /** Those whose symbols are known, costliest first. */
   instances: GenericInstance[];
 }
 
 export interface GenericsTable {
   items: GenericItem[];
-  /** Functions that the compiler made up and that belong to no item, such as static initializers. */
+  /** Functions that the compiler made up and that belong to no item, and the padding between functions. */
   remainder: GenericInstance[];
   skipped: Damage[];
 }

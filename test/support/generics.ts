@@ -20,6 +20,9 @@ impl<T: std::fmt::Debug> Show for T { #[inline(never)] fn show(&self) -> String 
 pub fn bytes(values: &[u8]) -> u64 { Stack(vec![1u8]).twice(3); shuffle(&mut values.to_vec()); checksum(values) }
 #[no_mangle] pub extern "C" fn exported(x: u8) -> u8 { x ^ 4 }
 pub fn shuffle<T>(v: &mut [T]) { for i in 0..v.len() { for j in 0..i { v.swap(i, j); v.swap(j / 2, i / 3); v[j..].reverse() } } }
+mod secret { #[inline(never)] pub fn hidden<T: Copy>(x: &T) -> [T; 2] { [*x; 2] }
+    pub struct Real<T>(pub T); impl<T> Real<T> { #[inline(never)] pub fn unwrapped(self) -> T { std::hint::black_box(self.0) } } }
+pub use secret::{hidden as renamed, Real as Alias};
 `,
   'app/Cargo.toml': cargoToml('app', '[dependencies]\nkern = { path = "../kern" }\n'),
   'app/src/lib.rs': '#[inline(never)]\npub fn run(n: u16) -> u64 { kern::checksum(&[n, n]) }\n',
@@ -32,6 +35,7 @@ fn main() {
     { #[inline(never)] fn twin() -> usize { black_box(1) } twin(); }
     { #[inline(never)] fn twin() -> usize { std::env::args().count() + 5 } twin(); }
     kern::Stack(vec![String::new()]).twice(black_box(1u8).both() + &black_box("a").show());
+    black_box((kern::renamed(black_box(&1u8)), kern::renamed(black_box(&1u64)), kern::Alias(2u8).unwrapped()));
     println!("{}", run(black_box(1)) + app::run(black_box(2)) + kern::bytes(black_box(b"a")));
 }
 `,

@@ -62,6 +62,7 @@ export function genericColumns({ title, totals, measure, hasCrates, runningCost 
       figure('totalEstimate', 'Total est.', 86, measure === 'totalEstimate' ? 0 : MEDIUM),
     totals.irLines !== null && figure('irLines', 'IR lines', 80, measure === 'irLines' ? 0 : MEDIUM),
     totals.instructions !== null && figure('instructions', 'Instructions', 104),
+    totals.bytes !== null && figure('bytes', 'Bytes', 80, measure === 'bytes' ? 0 : MEDIUM),
     {
       title: 'Share',
       width: '60px',

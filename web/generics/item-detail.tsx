@@ -15,12 +15,13 @@ function Instances({ item, demangle }: { item: ReportedItem; demangle: Demangle 
   const unlisted = item.instanceCount - item.instances.length;
   return (
     <ol class="instances" aria-label="Instances">
-      {item.instances.map(({ symbol, crate, copies, instructions, irLines }) => (
+      {item.instances.map(({ symbol, name, crate, copies, instructions, irLines, bytes }) => (
         <li key={symbol}>
-          <FullName name={demangle(symbol)} />
+          <FullName name={name ?? demangle(symbol)} />
           <div class="muted">
             {[
               instructions !== null && (instructions > 0 ? plural(instructions, 'instruction') : 'inlined or merged'),
+              bytes && plural(bytes, 'byte'),
               irLines !== null && plural(irLines, 'IR line'),
               copies > 1 && `in ${copies} units`,
               item.instantiatedIn.length > 1 && crate && `in ${crate}`,

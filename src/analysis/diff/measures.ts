@@ -1,9 +1,10 @@
 import type { Build } from '../../model/build.ts';
 import { type Comparison, MEASURES, type Measure, type MeasureChange } from '../../model/comparison.ts';
 import type { GenericItem } from '../../model/generics.ts';
-import type { Row, StringId, TypeId } from '../../model/ids.ts';
+import type { LocationId, Row, StringId, TypeId } from '../../model/ids.ts';
 import { memoById } from '../../model/memo.ts';
 import { positionOf } from '../describe.ts';
+import { emittedFunctions } from '../emitted-functions.ts';
 import type { FindingSelection } from '../findings/select.ts';
 import { ownershipOf } from '../ownership.ts';
 import { numberArgument } from '../remarks/arguments.ts';
@@ -27,20 +28,14 @@ export interface Measured {
   value: number;
 }
 
-const FUNCTION_MEASURES = [
-  { measure: 'instructions', name: 'InstructionCount', argument: 'NumInstructions' },
-  { measure: 'stack', name: 'StackSize', argument: 'NumStackBytes' },
-] as const;
-
 export function functionMeasures(build: Build): Measured[] {
-  const { remarks, demangle, code } = build;
+  const { remarks, demangle } = build;
   const { pools } = remarks;
-  const { definitionOf, isUserFunction } = ownershipOf(build);
-  const measureOf = memoById(
-    (type: TypeId) => FUNCTION_MEASURES.findIndex(({ name }) => name === pools.text(pools.nameOf(type))) + 1,
-  );
+  const { definitionOf, isUserFunction, isUserLocation } = ownershipOf(build);
+  const isStackSize = memoById((type: TypeId) => pools.text(pools.nameOf(type)) === 'StackSize');
   const figures = new Map<string, Measured>();
-  function note(measure: Measure, symbol: StringId, at: ReturnType<typeof positionOf>, value: number): void {
+  function note(measure: Measure, symbol: StringId, location: LocationId, value: number, isUser: boolean): void {
+    const at = positionOf(build, location);
     const name = pools.text(symbol);
     // Every unit that uses an inline function compiles it, and the linker keeps one.
     const identity = `${measure} ${symbol} ${at?.file}`;
@@ -52,32 +47,18 @@ export function functionMeasures(build: Build): Measured[] {
       name,
       file,
       line,
-      isUser: isUserFunction(symbol),
+      isUser,
       value,
     });
   }
-  for (let row = 0 as Row; row < remarks.length; row++) {
-    const which = measureOf(remarks.type(row));
-    if (which === 0) continue;
-    const { measure, argument } = FUNCTION_MEASURES[which - 1];
-    note(
-      measure,
-      remarks.function(row),
-      positionOf(build, remarks.location(row)),
-      numberArgument(remarks, row, argument),
-    );
+  for (const { symbol, location, instructions, isFromBinary } of emittedFunctions(build)) {
+    const isUser = isFromBinary ? isUserLocation(location) : isUserFunction(symbol);
+    note('instructions', symbol, location || definitionOf(symbol), instructions, isUser);
   }
-  // GCC has no such remark. A function's first instruction is at its head.
-  for (const file of code?.files.filter(({ unit }) => unit?.compiler.family === 'gcc') ?? []) {
-    for (const { symbol, start, end } of file.functions) {
-      const head = code?.frames.chain(file.frames[start]).at(-1);
-      note(
-        'instructions',
-        symbol,
-        positionOf(build, head && code ? code.frames.location(head) : definitionOf(symbol)),
-        end - start,
-      );
-    }
+  for (let row = 0 as Row; row < remarks.length; row++) {
+    if (!isStackSize(remarks.type(row))) continue;
+    const [symbol, bytes] = [remarks.function(row), numberArgument(remarks, row, 'NumStackBytes')];
+    note('stack', symbol, remarks.location(row), bytes, isUserFunction(symbol));
   }
   return [...figures.values()];
 }

@@ -5,14 +5,15 @@ import type { CrateEstimates, Estimate, GenericInstance } from '../../model/gene
 import { append } from '../../model/multimap.ts';
 import { type Definition, demangleV0Path, sampleNames } from './definitions.ts';
 import { joinEstimates } from './join.ts';
+import { matchLeftovers, type Presence } from './leftovers.ts';
 
 export interface Attachments {
   definitionOf: Map<Estimate, Definition>;
   /** The lists of instances, a definition's or one crate's, that a row has counted already. */
   counted: Set<readonly GenericInstance[]>;
+  /** Definitions that share one item, since nothing tells their rows apart: each with the one that stands for it. */
+  mergedInto: Map<Definition, Definition>;
 }
-
-type Presence = [Definition, GenericInstance[]];
 
 const lastSegment = (name: string): string => name.slice(name.lastIndexOf(':') + 1);
 
@@ -21,7 +22,7 @@ export function attachEstimates(
   definitions: readonly Definition[],
   files: readonly CrateEstimates[],
 ): Attachments {
-  const attachments: Attachments = { definitionOf: new Map(), counted: new Set() };
+  const attachments: Attachments = { definitionOf: new Map(), counted: new Set(), mergedInto: new Map() };
   if (files.length === 0 || definitions.length === 0) return attachments;
 
   function join(present: readonly Presence[], file: CrateEstimates, isCertain: boolean) {
@@ -57,9 +58,11 @@ export function attachEstimates(
       }),
   );
   const paired = new Set<object>();
+  const pairs: [Presence[], CrateEstimates][] = [];
   for (const { present, file, joined } of pairings.sort((a, b) => b.overlap - a.overlap)) {
     if (paired.has(present) || paired.has(file)) continue;
     paired.add(present).add(file);
+    pairs.push([present, file]);
     for (const [{ definition, instances }, row] of joined) accept(definition, instances, row);
   }
 
@@ -95,6 +98,24 @@ export function attachEstimates(
   for (const definition of definitions) {
     const row = definition.mangling === 'unmangled-rust' && byLastSegment.get(definition.name);
     if (row) accept(definition, definition.instances, row);
+  }
+
+  const { counted, definitionOf, mergedInto } = attachments;
+  for (const [present, file] of pairs) {
+    const alone = present.filter(
+      ([definition, instances]) => !counted.has(instances) && !counted.has(definition.instances),
+    );
+    for (const [group, rows] of matchLeftovers(
+      alone,
+      file.rows.filter((row) => !definitionOf.has(row)),
+    )) {
+      const [[first]] = group;
+      for (const row of rows) definitionOf.set(row, first);
+      for (const [definition, instances] of group) {
+        counted.add(instances);
+        if (rows.length > 0 && definition !== first && !mergedInto.has(first)) mergedInto.set(definition, first);
+      }
+    }
   }
   return attachments;
 }

@@ -11,7 +11,8 @@ import { templateSkeleton } from '../symbols/itanium-skeleton.ts';
 import { readableScopes } from '../symbols/readable-name.ts';
 import { readV0Symbol, type V0Symbol } from '../symbols/rust-definition.ts';
 import { itemStart, outline, parseRustName, type RustName } from '../symbols/rust-name.ts';
-import type { CompiledFunctions } from './functions.ts';
+import { isLegacyRust } from '../symbols/symbol-path.ts';
+import type { CompiledFunctions } from './compiled-functions.ts';
 
 export interface Definition {
   mangling: 'v0' | 'legacy' | 'unmangled-rust' | 'c++';
@@ -26,8 +27,6 @@ export interface Definition {
   /** Whether it is a trait's default method or lies in one, rather than in an impl. */
   isInTrait: boolean;
 }
-
-const LEGACY_RUST = /^_ZN.*17h[\da-f]{16}E/;
 
 export const demangleV0Path = ({ demangle }: RemarkSet, path: string): string => demangle(`_R${path}`);
 
@@ -99,7 +98,8 @@ function describeOther(set: RemarkSet, text: string, location: LocationId): Desc
 }
 
 /** How many different sets of type arguments a definition's instances have. */
-export function distinctInstances({ instances, byCrate }: Definition): number {
+export function distinctInstances({ instances: all, byCrate }: Definition): number {
+  const instances = all.filter(({ copies }) => copies > 0);
   if (byCrate.size < 2) return instances.length;
   return new Set(instances.map(({ symbol }) => symbol.slice(0, readV0Symbol(symbol)?.instanceLength))).size;
 }
@@ -124,14 +124,14 @@ export function groupByDefinition(
     const { definition: path, instantiatingCrate } = v0;
     const definition = definitions.get(path) ?? create(path, describeV0(set, path, v0.hasArguments));
     instance.crate = instantiatingCrate && crateName(instantiatingCrate);
-    append(definition.byCrate, instantiatingCrate ?? v0.definingCrate, instance);
+    if (instance.copies > 0) append(definition.byCrate, instantiatingCrate ?? v0.definingCrate, instance);
     return definition;
   }
 
   /** Other manglings do not identify a definition, but its name and its line together do. */
   function named(symbol: string, location: LocationId): Definition {
     const text = set.demangle(symbol);
-    const description = LEGACY_RUST.test(symbol) ? describeLegacy(text) : describeOther(set, text, location);
+    const description = isLegacyRust(symbol) ? describeLegacy(text) : describeOther(set, text, location);
     const key = `${pools.pathAt(location)}:${pools.lineAt(location)} ${description.generic ? description.name : text}`;
     return definitions.get(key) ?? create(key, description);
   }
@@ -142,7 +142,8 @@ export function groupByDefinition(
     if (v0) return ofV0(v0, instance);
     if (STATIC_INITIALIZER.test(symbol)) return definitions.get('') ?? create('', INITIALIZERS);
     const skeleton = templateSkeleton(symbol);
-    if (skeleton === null) return isMangled(symbol) || pools.lineAt(location) > 0 ? named(symbol, location) : null;
+    if (skeleton === null)
+      return isMangled(symbol) || pools.lineAt(location) > 0 || instance.bytes ? named(symbol, location) : null;
     const templates = templatesAt(location);
     const known = templates.get(skeleton);
     if (known) return known;
@@ -156,5 +157,14 @@ export function groupByDefinition(
     (definition?.instances ?? remainder).push(instance);
     if (definition && definition.name !== INITIALIZERS.name) definition.location ||= locations[i];
   });
-  return { definitions: [...definitions.values()], remainder };
+  return { definitions: withOneDropGlue([...definitions.values()]), remainder };
+}
+
+/** The standard library comes with v0 symbols, so a program with legacy ones has drop glue of both kinds. */
+function withOneDropGlue(definitions: Definition[]): Definition[] {
+  const glue = definitions.filter(({ name }) => kindOf(name) === 'drop-glue');
+  const legacy = glue.find(({ mangling }) => mangling === 'legacy');
+  if (!legacy) return definitions;
+  legacy.instances = glue.flatMap(({ instances }) => instances);
+  return definitions.filter((definition) => definition === legacy || !glue.includes(definition));
 }

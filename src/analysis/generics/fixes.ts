@@ -1,6 +1,7 @@
 // The known ways to make a generic cheaper, for the user's own generics that cost the most.
 import type { Advice } from '../../model/finding.ts';
 import type { GenericItem } from '../../model/generics.ts';
+import { withoutClone } from '../symbols/readable-name.ts';
 import { compareText, formatCount, plural } from '../words.ts';
 import { MEASURES, type Measure } from './measures.ts';
 
@@ -37,6 +38,21 @@ const FIXES: Record<'rust' | 'closure' | 'c++', Advice[]> = {
   ],
 };
 
+const PASS_CONSTANT: Advice = {
+  id: 'runtime-argument',
+  fix: 'The copies differ only in a constant. Keep the parameter for the values that are hot, and pass the others as an ordinary argument.',
+  risk: 'The compiler can no longer unroll or simplify for the value, so measure a hot loop first.',
+};
+
+/** A number, character or truth value that stands as a whole argument, as either language prints it. */
+const CONSTANT_ARGUMENT = /(?<=[<,] ?)(\([\w: ]+\))?(-?\d\w*|true|false|'[^']+')(?= ?[,>])/g;
+
+/** Whether the names of a generic's instances differ, and only in constant arguments. */
+export function variesInConstants(names: readonly string[]): boolean {
+  const shapes = new Set(names.map((name) => withoutClone(name).replace(CONSTANT_ARGUMENT, '_')));
+  return shapes.size === 1 && new Set(names.map(withoutClone)).size > 1;
+}
+
 const INSTANTIATE_ONCE: Advice = {
   id: 'extern-template',
   fix: 'Declare the repeated instances `extern template`, and instantiate them in one source file.',
@@ -48,10 +64,14 @@ const WORST_COUNT = 3;
 const LEAST_SHARE = 0.01;
 
 /** Empty for an item that is not the user's, or has a single copy. */
-export function fixesFor({ own, generic, copies, repeats, language, kind }: GenericItem): Advice[] {
+export function fixesFor(item: GenericItem): Advice[] {
+  const { own, generic, copies, repeats, language, kind } = item;
   if (!own || !generic || copies < 2) return [];
-  if (language === 'rust') return FIXES[kind === 'closure' ? kind : language];
-  return [...(copies - repeats > 1 ? FIXES[language] : []), ...(repeats > 0 ? [INSTANTIATE_ONCE] : [])];
+  const known = item.variesInConstants
+    ? [PASS_CONSTANT]
+    : FIXES[language === 'rust' && kind === 'closure' ? kind : language];
+  if (language === 'rust') return known;
+  return [...(copies - repeats > 1 ? known : []), ...(repeats > 0 ? [INSTANTIATE_ONCE] : [])];
 }
 
 /** The user's generics whose further copies cost the most: by `measure`, and by the others where that ties. */
@@ -73,5 +93,5 @@ export function costInWords(item: GenericItem, measure?: Measure): string {
   const cost = item[shown] ?? 0;
   if (shown === 'totalEstimate') return `${copies}, estimated cost ${formatCount(cost)}`;
   if (shown === 'irLines') return `${copies}, ${plural(cost, 'IR line')}`;
-  return cost === 0 ? `${copies}, all inlined or merged` : `${copies}, ${plural(cost, 'instruction')}`;
+  return `${copies}, ${cost === 0 ? 'all inlined or merged' : plural(cost, shown === 'bytes' ? 'byte' : 'instruction')}`;
 }

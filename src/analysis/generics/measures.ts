@@ -1,13 +1,14 @@
 import type { GenericRow, GenericsTable } from '../../model/generics.ts';
 
 /** The costs that add up, in order of preference. */
-export const MEASURES = ['instructions', 'irLines', 'totalEstimate'] as const;
+export const MEASURES = ['instructions', 'bytes', 'irLines', 'totalEstimate'] as const;
 export type Measure = (typeof MEASURES)[number];
 
 export type Totals = Record<Measure, number | null> & { copies: number };
 
 export const MEASURE_WORDS: Record<Measure, string> = {
   instructions: 'instructions',
+  bytes: 'bytes',
   irLines: 'IR lines',
   totalEstimate: 'estimated cost',
 };
@@ -28,6 +29,7 @@ export function totalsOf(rows: readonly Partial<GenericRow>[]): Totals {
     totalEstimate: sum(rows, (row) => row.totalEstimate),
     instructions: sum(rows, (row) => row.instructions),
     irLines: sum(rows, (row) => row.irLines),
+    bytes: sum(rows, (row) => row.bytes),
   };
 }
 

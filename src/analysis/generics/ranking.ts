@@ -11,7 +11,7 @@ import { availableMeasures, grandTotals, type Measure, type Totals, totalsOf } f
 export const GENERIC_GROUPINGS = ['item', 'crate', 'module'] as const;
 export type GenericGrouping = (typeof GENERIC_GROUPINGS)[number];
 
-export const GENERIC_ORDERS = ['instructions', 'ir-lines', 'estimate', 'copies', 'name'] as const;
+export const GENERIC_ORDERS = ['instructions', 'bytes', 'ir-lines', 'estimate', 'copies', 'name'] as const;
 export type GenericOrder = (typeof GENERIC_ORDERS)[number];
 
 export interface GenericsQuery extends Pick<Selection, 'function' | 'file'> {
@@ -50,6 +50,7 @@ export interface GenericsRanking {
 
 const SORTED_MEASURES: Partial<Record<GenericOrder, [Measure, string]>> = {
   instructions: ['instructions', 'there are no instruction counts. They come from `optlens build` with rustc or clang'],
+  bytes: ['bytes', 'there is no binary to measure. Run `optlens build`, or name a program'],
   'ir-lines': ['irLines', 'there are no IR lines. Run `optlens build --ir-lines`'],
   estimate: ['totalEstimate', 'there are no estimates. Only rustc makes them'],
 };
@@ -92,6 +93,7 @@ export function groupItems(items: readonly GenericItem[], by: 'crate' | 'module'
       totalEstimate: totals.totalEstimate,
       instructions: totals.instructions,
       irLines: totals.irLines,
+      bytes: totals.bytes,
       file: null,
       line: null,
       instantiatedIn: [...new Set(members.flatMap((member) => member.instantiatedIn))].sort(compareText),
@@ -108,6 +110,7 @@ export const byCost =
     (b[field] ?? -1) - (a[field] ?? -1) ||
     (b.irLines ?? -1) - (a.irLines ?? -1) ||
     (b.totalEstimate ?? -1) - (a.totalEstimate ?? -1) ||
+    (b.bytes ?? -1) - (a.bytes ?? -1) ||
     byName(a, b);
 
 const byName = (a: GenericRow, b: GenericRow): number =>

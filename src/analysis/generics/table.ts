@@ -9,9 +9,12 @@ import { STANDARD_CRATES } from '../symbols/rust-name.ts';
 import { compareText } from '../words.ts';
 import { type Attachments, attachEstimates } from './attach.ts';
 import { type Definition, distinctInstances, groupByDefinition, kindOf, nameFromInstances } from './definitions.ts';
+import { variesInConstants } from './fixes.ts';
 import { compiledFunctions } from './functions.ts';
 import { sum } from './measures.ts';
 import { type KnownCrates, type Origin, originOf } from './origin.ts';
+
+const PADDING = { symbol: '(padding)', crate: null, copies: 0, instructions: null, irLines: null };
 
 /** A row of the statistics and the file that it is from. */
 interface Sighting {
@@ -68,7 +71,9 @@ function collectEntries(
     const [only, ...others] = namesakes.get(key) ?? [];
     const isSameItem = only && others.length === 0 && !only.sightings.some(({ file }) => file === sighting.file);
     // An instance of that definition in this crate would have been joined by its symbol, had it been unambiguous.
-    const isUnclaimed = isSameItem && !only.definition?.instances.some(({ crate }) => crate === sighting.file.crate);
+    const isUnclaimed =
+      isSameItem &&
+      !only.definition?.instances.some(({ crate, copies }) => copies > 0 && crate === sighting.file.crate);
     if (isUnclaimed) only.sightings.push(sighting);
     else index(key, create(sighting, origin));
   }
@@ -126,6 +131,7 @@ function describeEntry(set: RemarkSet, entry: Entry, { counted }: Attachments, o
     totalEstimate,
     instructions: sum(instances, ({ instructions }) => instructions),
     irLines: sum(instances, ({ irLines }) => irLines),
+    bytes: sum(instances, ({ bytes }) => bytes),
     file: position?.file ?? null,
     line: position?.line || null,
     instantiatedIn: [...holders].sort(compareText),
@@ -134,12 +140,14 @@ function describeEntry(set: RemarkSet, entry: Entry, { counted }: Attachments, o
     kind: kindOf(name),
     language: isRust ? 'rust' : 'c++',
     generic: definition
-      ? definition.generic || (isRust && distinct > 1)
+      ? definition.generic || (isRust && distinct > 1) || instances.some(({ name }) => name?.includes('::<'))
       : /\w(::)?<[^i]/.test(name) || sightings.some(({ row }) => row.copies > 1),
     own,
+    variesInConstants: own && variesInConstants(instances.map(({ symbol, name }) => name ?? set.demangle(symbol))),
     instances: instances.sort(
       (a, b) =>
         (b.instructions ?? 0) - (a.instructions ?? 0) ||
+        (b.bytes ?? 0) - (a.bytes ?? 0) ||
         (b.irLines ?? 0) - (a.irLines ?? 0) ||
         compareText(a.symbol, b.symbol),
     ),
@@ -167,11 +175,28 @@ function findOwnCrates(set: RemarkSet, definitions: readonly Definition[], evide
   );
 }
 
+function mergeDefinitions(definitions: readonly Definition[], { mergedInto, definitionOf }: Attachments): Definition[] {
+  const standIn = (definition: Definition): Definition => {
+    const next = mergedInto.get(definition);
+    return next ? standIn(next) : definition;
+  };
+  for (const definition of mergedInto.keys()) {
+    const { instances, byCrate } = standIn(definition);
+    for (const instance of definition.instances) instances.push(instance);
+    for (const [crate, list] of definition.byCrate) byCrate.set(`${crate} ${byCrate.size}`, list);
+  }
+  for (const [row, definition] of definitionOf) definitionOf.set(row, standIn(definition));
+  return definitions.filter((definition) => !mergedInto.has(definition));
+}
+
 export function tabulateGenerics(set: Build, evidence: GenericsEvidence): Omit<GenericsTable, 'skipped'> {
-  const { definitions, remainder } = groupByDefinition(set, compiledFunctions(set, evidence));
-  const attachments = attachEstimates(set, definitions, evidence.estimates);
+  const functions = compiledFunctions(set, evidence);
+  const { definitions, remainder } = groupByDefinition(set, functions);
+  if (functions.padding) remainder.push({ ...PADDING, bytes: functions.padding });
+  const counted = definitions.filter(({ instances }) => instances.some(({ copies }) => copies > 0));
+  const attachments = attachEstimates(set, counted, evidence.estimates);
   const own = findOwnCrates(set, definitions, evidence);
-  const items = collectEntries(definitions, evidence, attachments).map((entry) =>
+  const items = collectEntries(mergeDefinitions(definitions, attachments), evidence, attachments).map((entry) =>
     describeEntry(set, entry, attachments, own),
   );
   return { items, remainder };

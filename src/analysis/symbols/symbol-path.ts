@@ -33,6 +33,8 @@ export function symbolPath(symbol: string): string[] {
   return path.length > 0 ? path : /^\w*$/.test(start) ? [start] : readablePath(start);
 }
 
+export const isLegacyRust = (symbol: string): boolean => /^_ZN.*17h[\da-f]{16}E/.test(symbol);
+
 export function hashText(text: string): number {
   let hash = 1;
   for (let at = 0; at < text.length; at++) hash = mix(hash, text.charCodeAt(at));

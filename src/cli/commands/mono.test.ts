@@ -70,9 +70,34 @@ describe.each(['release', 'dev'])('a workspace in the %s profile', (profile) => 
     }
   });
 
-  test('functions that nothing tells apart are not joined', () => {
-    expect(named(table, 'main::twin')).toMatchObject([{ instructions: null }, { instructions: null }]);
-    expect(named(table, 'app::main::twin')).toMatchObject([{ estimate: null }, { estimate: null }]);
+  test('namesakes share a row, a renamed item has its own, and no copy counts twice', () => {
+    const both = { estimate: expect.any(Number), instructions: expect.any(Number) };
+    const ending = (end) => table.items.filter(({ name }) => end.test(name));
+    expect(ending(/main::twin$/)).toMatchObject([{ copies: 2, ...both }]);
+    expect(ending(/::(hidden|renamed)$/)).toMatchObject([{ copies: 2, line: 17, ...both }]);
+    expect(ending(/::unwrapped$/)).toMatchObject([{ copies: 1, line: 18, ...both }]);
+    const files = manifestOf(cwd).units.map((unit) => readFileSync(join(cwd, 'target/remarks', unit.mono), 'utf8'));
+    const compiled = table.items.filter(
+      ({ kind, language, instructions }) =>
+        language === 'rust' && instructions !== null && /function|closure/.test(kind),
+    );
+    const traceless = table.items.filter(({ instances }) => instances.length === 0);
+    expect(total([...compiled, ...traceless], 'copies')).toBe(total(files.flatMap(JSON.parse), 'instantiation_count'));
+  });
+
+  test("bytes add up to the program's text, and each instance has those of its own function", () => {
+    const [{ path }] = manifestOf(cwd).binaries;
+    const text = Number(/\.text\s+(\d+)/.exec(output('size', ['-A', path]))[1]);
+    expect([total([...table.items, table.remainder], 'bytes'), table.totals.bytes]).toEqual([text, text]);
+    expect(table.remainder.bytes).toBeLessThan(0.03 * text);
+    const symbols = output('nm', ['-S', '-td', '-C', path]).matchAll(/ (\d+) [tT] kern::checksum$/gm);
+    const sizes = Array.from(symbols, ([, size]) => Number(size)).sort();
+    const [{ instances }] = named(table, 'kern::checksum');
+    expect(instances.map(({ bytes }) => bytes).sort()).toEqual(sizes);
+    const bare = mono(cwd, path, '--sort', 'bytes', '--instances');
+    const bytesByName = (list) => list.map(({ name, bytes }) => `${name} ${bytes}`).sort();
+    expect(bytesByName(named(bare, 'kern::checksum')[0].instances)).toEqual(bytesByName(instances));
+    expect(bare).toMatchObject({ measure: 'bytes', totals: { bytes: text } });
   });
 
   test('each row has as many symbols in the IR as rustc counted copies', () => {
@@ -261,4 +286,22 @@ test.each([
   });
   expect(pairs.length).toBeGreaterThan(30);
   for (const [ours, { irLines, copies }] of pairs) expect(ours).toMatchObject({ irLines, copies });
+});
+
+test.each([
+  [
+    'k.rs',
+    `#[inline(never)]
+fn row<const N: usize>(o: &mut [u8]) { for p in o.chunks_exact_mut(N) { p[0] /= 3; } }
+pub fn both(o: &mut [u8]) { row::<3>(o); row::<4>(o); }`,
+  ],
+  [
+    'k.cpp',
+    `template <unsigned long N> __attribute__((noinline)) void row(char *o, int n) { while (n--) o[n * N] /= 3; }
+void both(char *o, int n) { row<3>(o, n); row<4>(o, n); }`,
+  ],
+])('%s: copies that differ in a constant get advice that fits a constant', (name, source) => {
+  const cwd = scratch({ [name]: source });
+  build(cwd, [name]);
+  expect(mono(cwd, '--own').items).toMatchObject([{ copies: 2, advice: [{ id: 'runtime-argument' }] }]);
 });

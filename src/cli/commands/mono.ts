@@ -31,12 +31,12 @@ export function command(): Command {
     'optlens mono                                   the costliest items of the last build',
     'optlens mono --own --sort copies               your own generics, by their number of copies',
     "optlens mono --function '::parse$' --instances one item, with its type arguments",
-    'optlens mono --by crate',
+    'optlens mono --by crate --sort bytes           what the program is made of',
     'optlens mono app.mono_items.json --format markdown',
   ])
     .argument(
       '[input...]',
-      "captures, folders, remark files or *.mono_items.{json,md} (default: this project's capture)",
+      "captures, binaries, folders, remark files or *.mono_items.{json,md} (default: this project's capture)",
     )
     .addOption(new Option('--by <field>', 'a row for each of these').choices(GENERIC_GROUPINGS).default('item'))
     .addOption(new Option('--sort <column>', 'rank by this (default: the first that is known)').choices(GENERIC_ORDERS))
@@ -54,7 +54,7 @@ export function command(): Command {
 async function printGenerics(paths: string[], flags: Flags): Promise<void> {
   const { format, by } = flags;
   if (flags.instances && by !== 'item') throw new UserError(`--instances lists items, so leave out --by ${by}.`);
-  const build = await readInputs(paths, flags, { code: (unit) => unit.compiler.family === 'gcc' });
+  const build = await readInputs(paths, flags, { code: (unit) => unit.compiler.family === 'gcc', needsLines: false });
   await tuneForShortRun(build);
   const table = generics(build);
   if (table.items.length === 0 && table.skipped.length > 0) {

@@ -45,6 +45,7 @@ export function binaryImage(
   const { size: sizes, scope } = instructions;
   image.binary = {
     name,
+    isLinked: segments.length > 0,
     buildId,
     segments,
     textBytes,

@@ -49,6 +49,7 @@ const CSV_COLUMNS = [
   'line',
   'instantiatedIn',
   'repeats',
+  'bytes',
 ] as const;
 
 type CsvRecord = Partial<Record<(typeof CSV_COLUMNS)[number] | 'instance', unknown>>;
@@ -57,8 +58,8 @@ type CsvRecord = Partial<Record<(typeof CSV_COLUMNS)[number] | 'instance', unkno
 function* csvRecords(listing: Listing): Generator<CsvRecord> {
   for (const row of listing.ranking.rows) {
     yield { ...row, instantiatedIn: row.instantiatedIn.join(' ') };
-    for (const { symbol, crate, ...cost } of instancesOf(row, listing)) {
-      yield { ...cost, name: row.name, instantiatedIn: crate, instance: listing.demangle(symbol) };
+    for (const { symbol, name, crate, ...cost } of instancesOf(row, listing)) {
+      yield { ...cost, name: row.name, instantiatedIn: crate, instance: name ?? listing.demangle(symbol) };
     }
   }
 }

@@ -8,7 +8,7 @@ import { fitName } from '../../analysis/symbols/readable-name.ts';
 import { formatCount, formatShare, plural } from '../../analysis/words.ts';
 import { type Column, markdownTableOf, markdownText, terminalTable } from '../table.ts';
 import { diagnosticText, type LinesOf } from '../terminal/diagnostic.ts';
-import { style } from '../terminal/style.ts';
+import { briefPath, style } from '../terminal/style.ts';
 import { proseWidth } from '../terminal/wrap.ts';
 import { instancesOf, type Listing } from './records.ts';
 
@@ -21,14 +21,16 @@ const PLACE_WIDTH = 30;
 function linesOf(listing: Listing): Line[] {
   const { rows, smaller, unselected, remainder, totals, measure } = listing.ranking;
   const sumLine = (name: string, sums: Totals): Line[] =>
-    sums.copies > 0 ? [{ ...sums, name, share: (sums[measure] ?? 0) / (totals[measure] || 1), role: 'sum' }] : [];
+    sums.copies > 0 || sums.bytes
+      ? [{ ...sums, name, share: (sums[measure] ?? 0) / (totals[measure] || 1), role: 'sum' }]
+      : [];
   return [
     ...rows.flatMap((row): Line[] => [
       { ...row, role: 'row' },
       ...instancesOf(row, listing).map(
-        ({ symbol, crate, ...cost }): Line => ({
+        ({ symbol, name, crate, ...cost }): Line => ({
           ...cost,
-          name: listing.demangle(symbol),
+          name: name ?? listing.demangle(symbol),
           instantiatedIn: crate ? [crate] : [],
           role: 'instance',
         }),
@@ -55,12 +57,6 @@ const percentage = (title: string, field: 'share' | 'cumulativeShare'): Column<L
 
 const place = ({ file, line = null }: Line): string => (file ? formatPosition({ file, line, column: null }) : '');
 
-function briefPlace(line: Line): string {
-  const whole = place(line);
-  const parts = whole.split('/');
-  return whole.length > PLACE_WIDTH && parts.length > 3 ? ['…', ...parts.slice(-2)].join('/') : whole;
-}
-
 /** What follows rustc's four columns, less the columns that no line has anything in. */
 function furtherColumns(lines: readonly Line[], by: GenericGrouping, isBrief: boolean): Column<Line>[] {
   const crates = ({ instantiatedIn = [] }: Line): string =>
@@ -69,12 +65,13 @@ function furtherColumns(lines: readonly Line[], by: GenericGrouping, isBrief: bo
   const columns: Column<Line>[] = [
     figure('Instructions', 'instructions'),
     figure('IR lines', 'irLines'),
+    figure('Bytes', 'bytes'),
     percentage('Share', 'share'),
     percentage(isBrief ? 'Cumul.' : 'Cumulative share', 'cumulativeShare'),
     figure('Repeats', 'repeats'),
     { title: 'Crate', cell: (line) => (by === 'item' ? (line.crate ?? '') : '') },
     { title: 'Instantiated in', cell: (line) => (isOneCrate ? '' : crates(line)) },
-    { title: 'Source', cell: isBrief ? briefPlace : place },
+    { title: 'Source', cell: (line) => (isBrief ? briefPath(place(line), PLACE_WIDTH) : place(line)) },
   ];
   return columns.filter(({ cell }) => lines.some((line) => cell(line) !== ''));
 }

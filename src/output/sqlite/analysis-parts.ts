@@ -87,9 +87,11 @@ export const MONO: Part = {
   schema: `
 CREATE TABLE mono (
   id INTEGER PRIMARY KEY, name TEXT, crate TEXT, module TEXT, kind TEXT, is_generic INTEGER, is_user INTEGER,
-  copies INTEGER, estimate INTEGER, total_estimate INTEGER, instructions INTEGER, ir_lines INTEGER, file TEXT, line INTEGER);
+  copies INTEGER, estimate INTEGER, total_estimate INTEGER, instructions INTEGER, ir_lines INTEGER, file TEXT, line INTEGER,
+  bytes INTEGER);
 CREATE TABLE mono_instances (
-  mono_id INTEGER, function TEXT, demangled TEXT, crate TEXT, copies INTEGER, instructions INTEGER, ir_lines INTEGER);`,
+  mono_id INTEGER, function TEXT, demangled TEXT, crate TEXT, copies INTEGER, instructions INTEGER, ir_lines INTEGER,
+  bytes INTEGER);`,
   indexes: 'CREATE INDEX _instances_by_item ON mono_instances (mono_id);',
   needs: [],
   fill(database, { build, generics }) {
@@ -108,13 +110,14 @@ CREATE TABLE mono_instances (
           ...costs,
           item.file,
           item.line,
+          item.bytes,
         );
       }
     });
     insertRows(database, 'mono_instances', (add) => {
       for (const [i, { instances }] of items.entries()) {
-        for (const { symbol, crate, copies, instructions, irLines } of instances) {
-          add(i + 1, symbol, build.demangle(symbol), crate, copies, instructions, irLines);
+        for (const { symbol, name, crate, copies, instructions, irLines, bytes } of instances) {
+          add(i + 1, symbol, name ?? build.demangle(symbol), crate, copies, instructions, irLines, bytes);
         }
       }
     });

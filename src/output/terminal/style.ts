@@ -33,6 +33,12 @@ export function shorten(whole: string, width: number): string {
   return `${text.slice(0, width - tail - 1)}…${text.slice(-tail)}`;
 }
 
+/** The end of a path that is longer than `width`. */
+export function briefPath(path: string, width: number, names = 2): string {
+  const parts = path.split('/');
+  return path.length > width && parts.length > names + 1 ? ['…', ...parts.slice(-names)].join('/') : path;
+}
+
 /** A bar `width` cells long when `fraction` is 1. */
 export function bar(fraction: number, width = 24): string {
   const eighths = Math.max(fraction > 0 ? 1 : 0, Math.round(fraction * width * 8));
