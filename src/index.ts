@@ -1,4 +1,5 @@
 // The library: what the commands are made of. It returns data, and never prints.
+export * from './api/assembly.ts';
 export * from './api/building.ts';
 export * from './api/comparing.ts';
 export * from './api/exporting.ts';

@@ -20,7 +20,7 @@ export interface Site {
 }
 
 /** The site with its file as findings name it. Users give a path that opens, or the end of a name. */
-export function siteIn({ sources, roots }: Build, { file, line }: Site): Site {
+export function siteIn({ sources, roots }: Build, { file, line }: Site, ifUnknown?: string): Site {
   const names = [...sources.values()].map(({ name }) => name);
   const path = realFile(file) ?? resolve(file);
   const given = file.replaceAll('\\', '/').replace(/^\.\//, '');
@@ -31,8 +31,8 @@ export function siteIn({ sources, roots }: Build, { file, line }: Site): Site {
   if (matches.length === 1) return { file: matches[0], line };
   throw new UserError(
     matches.length === 0
-      ? `--at: no remark is about ${file}. \`optlens stats --by file\` lists the files that have some.`
-      : `--at: ${file} could be ${matches.slice(0, 3).join(' or ')}. Give more of its path.`,
+      ? (ifUnknown ?? `--at: no remark is about ${file}. \`optlens stats --by file\` lists the files that have some.`)
+      : `${ifUnknown ? '' : '--at: '}${file} could be ${matches.slice(0, 3).join(' or ')}. Give more of its path.`,
   );
 }
 

@@ -2,16 +2,13 @@ import type { RemarkSet } from '../../model/build.ts';
 import { EMPTY_STRING, type Row, type StringId } from '../../model/ids.ts';
 import { argumentsOf, wordsOf } from '../remarks/arguments.ts';
 import { plainName } from '../symbols/plain-name.ts';
-import { fitName, withoutClone, withoutParameters } from '../symbols/readable-name.ts';
+import { briefName } from '../symbols/readable-name.ts';
 import { symbolPath } from '../symbols/symbol-path.ts';
 import { formatCount, plural } from '../words.ts';
 import type { FindingRecord } from './record.ts';
 
-const MAX_NAME_LENGTH = 70;
-
-/** A function's name without its parameters, and without its type arguments if those make it long. */
 export const shortName = ({ remarks, demangle }: RemarkSet, symbol: StringId): string =>
-  fitName(withoutParameters(withoutClone(demangle(remarks.pools.text(symbol)))), MAX_NAME_LENGTH);
+  briefName(demangle(remarks.pools.text(symbol)));
 
 const isNamed = ({ remarks }: RemarkSet, row: Row, name: RegExp): boolean =>
   name.test(remarks.pools.text(remarks.pools.nameOf(remarks.type(row))));

@@ -86,3 +86,23 @@ export function fitName(name: string, width: number): string {
   for (form of shorterForms(name)) if (form.length <= width) return form;
   return `${form.slice(0, width - 1)}…`;
 }
+
+const BRIEF_LENGTH = 70;
+
+/** A function's name without its parameters, and without its type arguments if those make it long. */
+export const briefName = (name: string): string => fitName(withoutParameters(withoutClone(name)), BRIEF_LENGTH);
+
+/** The paths by which people know a function, without arguments: a Rust method's type, and its trait. */
+export function plainPaths(name: string): string[] {
+  const scopes = scopesOf(parseName(name.replaceAll(ANONYMOUS, ''))).map(beforeParameters);
+  const last = scopes.findLastIndex(([first]) => isGroup(first, 'owner'));
+  const bare = (parts: Part[]): string => textOf(parts, ({ kind }) => (kind === 'arguments' ? '' : undefined)).trim();
+  const rest = scopes.slice(last + 1).map(bare);
+  const owners =
+    last < 0
+      ? []
+      : bare((scopes[last][0] as Group).parts)
+          .split(/^impl | as | for /)
+          .filter(Boolean);
+  return owners.length > 0 ? owners.map((owner) => [owner, ...rest].join('::')) : [rest.join('::')];
+}

@@ -13,6 +13,7 @@ const COMMANDS: Record<string, () => Promise<{ command(): Command }>> = {
   explain: () => import('../commands/explain.ts'),
   diff: () => import('../commands/diff.ts'),
   check: () => import('../commands/check.ts'),
+  asm: () => import('../commands/asm.ts'),
   mca: () => import('../commands/mca.ts'),
   mono: () => import('../commands/mono.ts'),
   remarks: () => import('../commands/remarks.ts'),

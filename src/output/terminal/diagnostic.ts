@@ -47,7 +47,7 @@ const MIN_LABEL_WIDTH = 40;
 const TOKEN = /^([\p{L}\p{N}_]+(::[\p{L}\p{N}_]+)*!?|[-+*/%&|^<>=!]{1,3}|.)/u;
 
 // Marks that reverse the direction of text would make the line shown differ from the line compiled.
-const visible = (text: string): string =>
+export const visible = (text: string): string =>
   printable(text.replaceAll('\t', TAB)).replace(/[\u202a-\u202e\u2066-\u2069]/g, '\ufffd');
 const frame = (text: string): string => style.bold(style.blue(text));
 
