@@ -1,6 +1,7 @@
 import type { Build } from '../../model/build.ts';
 import type { Ids, LocationId, Row, StringId } from '../../model/ids.ts';
 import { type FrameId, type MachineCode, type MachineLoop, NO_FRAME } from '../../model/machine-code.ts';
+import type { Capture } from '../../model/manifest.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import { EventKind } from '../remarks/events.ts';
 import { type LoopEvent, reachedVectorizer } from '../remarks/loop-event.ts';
@@ -97,7 +98,8 @@ export class Program {
 
 /**
  * Tells whether a remark is about code that was not read, as opposed to code that the compiler or the linker removed.
- * That is so for a function that was folded into an identical one, and for a file that no instruction comes from.
+ * That is so for a function that was folded into an identical one, and for a file that no instruction comes from,
+ * unless a capture has every unit in its binaries.
  */
 function lacksCodeTest(
   evidence: Evidence,
@@ -105,7 +107,12 @@ function lacksCodeTest(
 ): (location: LocationId, inFunction: StringId) => boolean {
   const { pools, build, functions } = evidence;
   const folded = new Set(files.flatMap(({ aliases }) => [...aliases.keys()]));
-  const isWhole = build.files.every(({ unit, linkTime }) => linkTime || (unit && unit.assembly === null));
+  const isLinkedWhole = ({ manifest }: Capture): boolean =>
+    new Set(manifest.binaries.flatMap(({ code, units }) => (code ? units : []))).size === manifest.units.length;
+  const isWhole =
+    build.captures.length > 0 &&
+    build.captures.every(isLinkedWhole) &&
+    build.files.every(({ unit, linkTime }) => unit || linkTime);
   const paths = new Set<StringId>();
   for (let frame = 1 as FrameId; frame < frames.length && !isWhole; frame++)
     paths.add(pools.pathAt(frames.location(frame)));
