@@ -1,3 +1,5 @@
+import { findingRecords } from '../analysis/findings/findings.ts';
+import type { FindingRecord } from '../analysis/findings/record.ts';
 import type { Bottlenecks } from '../analysis/hot/summary.ts';
 import { shareOfSubject } from '../analysis/throughput/heat.ts';
 import { selectSubjects } from '../analysis/throughput/select.ts';
@@ -31,11 +33,12 @@ export async function predictBottlenecks(
   build: Build,
   options: SimulationOptions & { external?: boolean } = {},
 ): Promise<void> {
-  if (!build.profile) return;
+  const isHotLoop = ({ topic, share }: FindingRecord): boolean => topic === 'loop' && (share ?? 0) >= MIN_SHARE;
+  if (!build.profile || !findingRecords(build, options.external ?? false).some(isHotLoop)) return;
   const shareOf = (subject: Subject): number => shareOfSubject(build, subject) ?? 0;
   const seen = new Set<Subject['finding']>();
   const hottest = selectSubjects(build, options)
-    .loops.filter(([{ finding }]) => (finding?.share ?? 0) >= MIN_SHARE && !seen.has(finding) && seen.add(finding))
+    .loops.filter(([{ finding }]) => finding && isHotLoop(finding) && !seen.has(finding) && seen.add(finding))
     .map((subjects) => subjects.reduce((best, subject) => (shareOf(subject) > shareOf(best) ? subject : best)));
   if (hottest.length === 0) return;
   const { simulate } = await import('../toolchain/mca/simulate.ts');

@@ -116,9 +116,16 @@ export function check(build: Build, { baseline: path, notBuilt = [] }: CheckOpti
   };
 }
 
+export interface BaselineSelection extends FindingSelection {
+  /** Only what has this much of the profiled time, from 0 to 1. */
+  minShare?: number;
+}
+
 /** Writes the verdicts that `selection` keeps to `path`. False if the file holds just those already. */
-export async function writeBaseline(build: Build, path: string, selection: FindingSelection = {}): Promise<boolean> {
+export async function writeBaseline(build: Build, path: string, selection: BaselineSelection = {}): Promise<boolean> {
   refuseUnsound(build);
+  const { minShare = 0 } = selection;
+  if (minShare > 0 && !build.profile) throw new UserError('--min-share needs a profile. Run `optlens profile` first.');
   const earlier = existsSync(path) ? readText(path).replaceAll('\r\n', '\n') : '';
   if (earlier.trim() !== '' && !isBaseline(earlier)) {
     throw new UserError(`${path} is not an optlens baseline, so it is not overwritten. Give --baseline another name.`);
@@ -131,7 +138,9 @@ export async function writeBaseline(build: Build, path: string, selection: Findi
     );
   }
   const side = sideOf(build, true);
-  const selected = new Set(selectFindings(build, side.records, selection).records);
+  const selected = new Set(
+    selectFindings(build, side.records, selection).records.filter(({ share }) => (share ?? 0) >= minShare),
+  );
   const text = formatBaseline(
     inStableOrder(baselineSites(side, selection.external), side),
     side.optimizer,

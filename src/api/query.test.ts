@@ -153,7 +153,7 @@ describe('a query', () => {
 
 describe('a database', () => {
   test('is sound, versioned and indexed', () => {
-    expect(output('sqlite3', [database, 'PRAGMA integrity_check; PRAGMA user_version'])).toBe('ok\n1\n');
+    expect(output('sqlite3', [database, 'PRAGMA integrity_check; PRAGMA user_version'])).toBe('ok\n2\n');
     expect(output('sqlite3', [database, "EXPLAIN QUERY PLAN SELECT * FROM remarks WHERE function = 'f'"])).toContain(
       'USING INDEX',
     );
@@ -176,8 +176,8 @@ describe('a database', () => {
       output('sqlite3', [path, sql]);
       return path;
     };
-    await expect(query('SELECT 1', [changed('PRAGMA user_version = 2')])).rejects.toThrow(
-      /version 2, from a newer optlens/,
+    await expect(query('SELECT 1', [changed('PRAGMA user_version = 3')])).rejects.toThrow(
+      /version 3, from a newer optlens/,
     );
     await expect(query('SELECT 1', [changed('PRAGMA application_id = 0')])).rejects.toThrow(/not an optlens database/);
     await expect(query('SELECT 1', [fileWith(readFileSync(database).subarray(0, 5000))])).rejects.toThrow(

@@ -32,9 +32,9 @@ export type Vectorizer = (typeof VECTORIZERS)[number];
 
 /**
  * What a finding's share measures: a loop's `own` instructions, mostly its scalar `remainder`, the `overhead` of a call,
- * the time in the `library` that it calls, or the time in `loads` or `spills`.
+ * its `inlined` code, the time in the `library` that it calls, or the time in `loads` or `spills`.
  */
-export const SHARE_KINDS = ['own', 'remainder', 'overhead', 'library', 'loads', 'spills'] as const;
+export const SHARE_KINDS = ['own', 'remainder', 'overhead', 'inlined', 'library', 'loads', 'spills'] as const;
 export type ShareKind = (typeof SHARE_KINDS)[number];
 
 export interface Reason {

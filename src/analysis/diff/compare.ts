@@ -52,6 +52,11 @@ export function compareSides(
   const all = old.optimizer === now.optimizer ? matches : recordedByBoth(matches, old, now);
   const earlier = ({ before }: Match): FindingRecord | null => before && old.records[before.index];
   const recordOf = (match: Match): FindingRecord => (match.after ?? earlier(match)) as FindingRecord;
+  // Either build may be the one that was profiled.
+  const shareOf = (match: Match): number | null => {
+    const [before, after] = [earlier(match)?.share ?? null, match.after?.share ?? null];
+    return before === null ? after : Math.max(before, after ?? 0);
+  };
 
   const selectedIn = (side: Side, pick: (match: Match) => FindingRecord | null): Set<FindingRecord | null> =>
     new Set(
@@ -68,17 +73,18 @@ export function compareSides(
   const linesOf = sourceLines(now.set);
   const describe = (match: Match): FindingChange => {
     const record = earlier(match);
-    return changeOf(record && describeFinding(old.set, record), describeAfter(now.set, match, linesOf), match);
+    const change = changeOf(record && describeFinding(old.set, record), describeAfter(now.set, match, linesOf), match);
+    return { ...change, share: shareOf(match) };
   };
   const listed = (kind: ChangeKind): FindingChange[] =>
-    worstFirst(byKind.get(kind) ?? [], (kind === 'removed' ? old : now).set, recordOf)
+    worstFirst(byKind.get(kind) ?? [], (kind === 'removed' ? old : now).set, recordOf, shareOf)
       .slice(0, options.top)
       .map(describe);
 
   const loopIds = [...CHANGE_KINDS, 'unchanged' as const]
     .flatMap((kind) => {
       const loops = byKind.get(kind)?.filter(({ before, after }) => before?.topic === 'loop' && after);
-      return worstFirst(loops ?? [], now.set, recordOf);
+      return worstFirst(loops ?? [], now.set, recordOf, shareOf);
     })
     .map((match): [string, string] => [idOf(earlier(match) as FindingRecord), idOf(recordOf(match))]);
 

@@ -62,14 +62,27 @@ export function matchAll(old: Site[], now: Side, sites: Site[], oldOptimizer = n
  * What needs no action comes last. The rest is hottest first where there is a profile; then loops before calls, the
  * longer step, and the findings' own rank.
  */
-export function worstFirst(matches: Match[], set: RemarkSet, recordOf: (match: Match) => FindingRecord): Match[] {
+export function worstFirst(
+  matches: Match[],
+  set: RemarkSet,
+  recordOf: (match: Match) => FindingRecord,
+  shareOf = (match: Match): number | null => recordOf(match).share,
+): Match[] {
   const { pools } = set.remarks;
   const keyed = matches.map((match) => {
     const { hotness, topic, score, depth, location } = recordOf(match);
     const [from, to] = [match.before, match.after].map((each) => (each ? standingOf(each.verdict) : 0));
     const step = match.before && match.after ? Math.abs(to - from) : 0;
     const isNotable = step > 0 || topic === 'loop' || score > 0;
-    const weights = [Number(isNotable), pools.roughHotness(hotness), -TOPICS.indexOf(topic), step, score, depth];
+    const weights = [
+      Number(isNotable),
+      shareOf(match) ?? 0,
+      pools.roughHotness(hotness),
+      -TOPICS.indexOf(topic),
+      step,
+      score,
+      depth,
+    ];
     return { match, weights, file: set.sources.get(pools.pathAt(location))?.name ?? '', line: pools.lineAt(location) };
   });
   keyed.sort((a, b) => {

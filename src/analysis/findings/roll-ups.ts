@@ -83,7 +83,7 @@ export function rollUps(set: RemarkSet, records: readonly FindingRecord[]): Roll
   const byCause = new Map<string | undefined, FindingRecord[]>(RULES.map(({ cause }) => [cause, []]));
   for (const record of records) {
     const { score, topic, note, reasons } = record;
-    if (score === 0 || (topic !== 'loop' && topic !== 'call')) continue;
+    if (score === 0 || record.shareKind === 'library' || (topic !== 'loop' && topic !== 'call')) continue;
     if (note === 'VectorizerOff') byCause.get('vectorizer-off')?.push(record);
     else if (note === null && reasons.length > 0) byCause.get(causeOf(reasons[0])?.id)?.push(record);
   }

@@ -11,6 +11,7 @@ export function timeNoteOf(set: RemarkSet, { share, shareKind, callee }: Finding
     remainder:
       'most of the time is in its scalar remainder: it runs too few iterations for its vectors, or its arrays overlap',
     overhead: `the share is the cost of calling and returning, without the work in ${name}`,
+    inlined: `the share is the time in the code of ${name} that was inlined here`,
     library: `the time is spent inside ${name}, so inlining would not save it: call it less often, or give it less to do`,
     loads: 'the share is the time in the loads on these lines',
     spills: 'the share is the time in its accesses to the stack',

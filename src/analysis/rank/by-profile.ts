@@ -16,6 +16,7 @@ const GAINS: Record<ShareKind, [least: number, most: number]> = {
   own: [0.3, 0.8],
   remainder: [0.6, 0.6],
   overhead: [0.3, 1],
+  inlined: [0, 0.1],
   library: [0.15, 0.15],
   loads: [0, 0.25],
   spills: [0, 0.25],

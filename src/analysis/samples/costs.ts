@@ -42,6 +42,8 @@ class SampledCosts {
   private readonly spills = new Map<LocationId, number>();
   /** The time in what is left of a source loop outside its own machine loops, with the library code that it calls. */
   private readonly straight = new Map<SourceLoop | null, number>();
+  /** By the position of a call: the time in the code that was inlined there. */
+  private readonly inlined = new Map<LocationId, number>();
   private readonly calling: Set<CodePlace['function']>;
 
   constructor(
@@ -63,6 +65,9 @@ class SampledCosts {
       if (!callers.isOwn(place)) continue;
       addTo(this.straight, loopAround(place), share);
       this.addAccess(callers, place, share);
+      const calls = code.frames.chain(place.function.file.frames[place.instruction]).slice(1);
+      for (const call of new Set(calls.map((frame) => evidence.canonical(code.frames.location(frame)))))
+        addTo(this.inlined, call, share);
     }
   }
 
@@ -95,7 +100,8 @@ class SampledCosts {
     return { share: vector + remainder + scalar, kind: isInRemainder(this.profile, site) ? 'remainder' : 'own' };
   }
 
-  private ofCall({ calls }: CallSite): Cost {
+  private ofCall({ calls, location }: CallSite): Cost {
+    if (calls.length === 0) return { share: this.inlined.get(location) ?? 0, kind: 'inlined' };
     let [overhead, inLibrary] = [0, 0];
     for (const call of calls) {
       if (!this.calling.has(call.function)) continue;

@@ -2,9 +2,9 @@ import type { Profile } from '../../model/hot-spots.ts';
 import type { MachineLoop } from '../../model/machine-code.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import { append } from '../../model/multimap.ts';
-import { loopWork } from '../machine/loop-work.ts';
 import type { LoopCopy, LoopSite } from '../program/site.ts';
 import { type CodePlace, placeFinder, placeOf, sharesByLoop, sharesByPlace } from './places.ts';
+import { elementsPerIteration } from './unrolling.ts';
 
 /** Fewer samples than this do not show how a loop's time divides. */
 const MIN_SAMPLES_TO_DIVIDE = 20;
@@ -59,10 +59,13 @@ export function tripCountOf(profile: Profile, { copies }: LoopSite): number | nu
   const countCopy = ({ loops }: LoopCopy): [iterations: number, entries: number] => {
     const parts = loops.map(({ loop }) => ({ loop, ...countsOf(profile, loop) }));
     const isNested = (loop: MachineLoop): boolean => loops.some((part) => part.loop === loop.parent);
-    const elements = (loop: MachineLoop): number => (loop.isInner && loopWork(loop).elementsPerIteration) || 1;
     return [
       // Where a `continue` split the loop into a nest, entering the inner part starts no new iteration.
-      sum(parts.map(({ loop, iterations, entries }) => (iterations - (isNested(loop) ? entries : 0)) * elements(loop))),
+      sum(
+        parts.map(
+          ({ loop, iterations, entries }) => (iterations - (isNested(loop) ? entries : 0)) * elementsPerIteration(loop),
+        ),
+      ),
       Math.max(0, ...parts.filter(({ loop }) => !isNested(loop)).map(({ entries }) => entries)),
     ];
   };

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { check, writeBaseline } from '../../api/checking.ts';
 import { sarifContext } from '../../api/sarif-context.ts';
 import { UserError } from '../../model/user-error.ts';
@@ -20,8 +20,15 @@ import { EXIT_REGRESSION } from '../run.ts';
 interface Flags extends SharedFlags {
   baseline?: string;
   update?: boolean;
+  minShare?: number;
   notBuilt?: string[];
   format: keyof typeof CHECK_WRITERS;
+}
+
+function percentage(text: string): number {
+  const share = Number(text.replace(/%$/, '')) / 100;
+  if (!(share > 0 && share <= 1)) throw new InvalidArgumentError('Give a percentage above 0, such as 1 or 0.5.');
+  return share;
 }
 
 export function command(): Command {
@@ -36,6 +43,7 @@ export function command(): Command {
   )
     .option('--baseline <file>', 'also fail on any regression from this file')
     .option('--update', 'write the baseline first; selection flags choose what it records')
+    .option('--min-share <percent>', 'with --update, record only what has this much of the profiled time', percentage)
     .option('--not-built <glob>', 'files that this build leaves out on purpose; repeatable', repeatable)
     .addOption(formatOption(Object.keys(CHECK_WRITERS)));
   return withSharedFlags(withInputs(gate)).action(runCheck);
@@ -45,7 +53,7 @@ async function runCheck(paths: string[], flags: Flags): Promise<void> {
   const { baseline, update, external, format } = flags;
   if (update && baseline === undefined)
     throw new UserError('--update writes a baseline. Name it with --baseline FILE.');
-  const selection = selectionOf(flags);
+  const selection = { ...selectionOf(flags), minShare: flags.minShare };
   const build = await readAsBuilt(paths, flags);
   if (update && baseline !== undefined) {
     const isWritten = await writeBaseline(build, baseline, { ...selection, external });

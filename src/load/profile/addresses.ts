@@ -5,6 +5,9 @@ import { memo } from '../../model/memo.ts';
 import { NO_STACK, SampleCollector, type Samples, type StackId } from '../../model/samples.ts';
 import { UserError } from '../../model/user-error.ts';
 
+/** glibc has a version of `memcpy` and its like for each instruction set. */
+const CPU_VARIANT = /^__([a-z\d]+)_(avx|evex|s?sse|erms|fma|generic|simd|sve).*/;
+
 /** A profile's address as a disassembly has it; null if the binary has nothing there. */
 export function linkAddress(
   addressing: Samples['addressing'],
@@ -77,7 +80,7 @@ export function settle(samples: Samples, images: readonly (CodeImage | null)[], 
     const [binary, address] = [stacks.binary(stack), stacks.address(stack)];
     const known = symbols.get(stack);
     if (images[binary]) return [binary, inImage(binary, address), undefined];
-    const symbol = known ?? symbolsIn(binary)(address)?.name;
+    const symbol = (known ?? symbolsIn(binary)(address)?.name)?.replace(CPU_VARIANT, '$1');
     if (!numbers.has(symbol)) numbers.set(symbol, numbers.size);
     return [binary, numbers.get(symbol) as number, symbol];
   });

@@ -9,7 +9,7 @@ import {
   measureHeadline,
 } from '../../analysis/diff/words.ts';
 import { fitName } from '../../analysis/symbols/readable-name.ts';
-import { formatCount } from '../../analysis/words.ts';
+import { formatCount, formatShare } from '../../analysis/words.ts';
 import {
   CHANGE_KINDS,
   type ChangeKind,
@@ -51,7 +51,8 @@ function changeLine(change: FindingChange): string {
   // Other findings have their reason in the headline.
   const why =
     reason && change.after && (change.topic === 'loop' || change.topic === 'call') ? `: ${reason.message}` : '';
-  const where = style.dim(`in ${printable(fitName(change.function, NAME_WIDTH))}`);
+  const share = change.share ? `, ${formatShare(change.share, 1)} of the time` : '';
+  const where = style.dim(`in ${printable(fitName(change.function, NAME_WIDTH))}${share}`);
   return `${printable(formatPosition(change))} ${where}: ${printable(changeTitle(change) + why)}\n`;
 }
 

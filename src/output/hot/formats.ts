@@ -1,3 +1,4 @@
+import { fitName } from '../../analysis/symbols/readable-name.ts';
 import { formatCount, formatShare } from '../../analysis/words.ts';
 import type { HotSpots, Spot } from '../../model/hot-spots.ts';
 import { jsonLine, jsonList } from '../json.ts';
@@ -39,7 +40,7 @@ function columnsFor(spots: readonly Spot[]): Column<Spot>[] {
     { title: 'total', right: true, cell: ({ totalShare }) => percent(totalShare), paint: style.dim },
     ...(spots.some(({ tripCount }) => tripCount !== null) ? [trips] : []),
     { title: 'line', cell: (spot) => shorten(placeOf(spot), PLACE_WIDTH), paint: style.cyan },
-    { title: 'function', cell: ({ shortFunction }) => shorten(shortFunction, NAME_WIDTH) },
+    { title: 'function', cell: ({ shortFunction }) => fitName(shortFunction, NAME_WIDTH) },
     { title: 'what', cell: ({ summary }) => summary, paint: paintSummary },
   ];
 }

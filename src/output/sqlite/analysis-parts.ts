@@ -5,7 +5,8 @@ export const FINDINGS: Part = {
   schema: `
 CREATE TABLE _findings (
   position INTEGER PRIMARY KEY, id TEXT, rank INTEGER, topic TEXT, verdict TEXT, file TEXT, line INTEGER,
-  "column" INTEGER, function TEXT, symbol TEXT, callee TEXT, hotness, loop_depth INTEGER, headline TEXT, reason TEXT);
+  "column" INTEGER, function TEXT, symbol TEXT, callee TEXT, hotness, loop_depth INTEGER, headline TEXT, reason TEXT,
+  share REAL);
 CREATE TABLE _reasons (
   finding INTEGER, position INTEGER, name TEXT, message TEXT, file TEXT, line INTEGER, "column" INTEGER,
   PRIMARY KEY (finding, position)) WITHOUT ROWID;
@@ -15,7 +16,7 @@ CREATE TABLE _contents (
   PRIMARY KEY (finding, position)) WITHOUT ROWID;
 CREATE TABLE _fixes (id INTEGER PRIMARY KEY, name TEXT, fix TEXT, risk TEXT);
 CREATE VIEW findings AS
-SELECT id, rank, topic, verdict, file, line, "column", function, symbol, callee, hotness, loop_depth, headline, reason
+SELECT id, rank, topic, verdict, file, line, "column", function, symbol, callee, hotness, loop_depth, headline, reason, share
 FROM _findings;
 CREATE VIEW reasons AS
 SELECT f.id AS finding_id, r.position, r.name, r.message, r.file, r.line, r."column"
@@ -35,7 +36,13 @@ CREATE INDEX _findings_by_position ON _findings (file, line);`,
     insertRows(database, '_findings', (add) => {
       for (const [i, finding] of findings.entries()) {
         const { id, ranks, topic, verdict, file, line, column, symbol, callee, hotness, reasons } = finding;
-        const details = [hotnessValue(hotness), finding.loopDepth, finding.headline, reasons[0]?.name ?? null];
+        const details = [
+          hotnessValue(hotness),
+          finding.loopDepth,
+          finding.headline,
+          reasons[0]?.name ?? null,
+          finding.share,
+        ];
         add(
           i,
           id,
@@ -80,6 +87,36 @@ CREATE INDEX _findings_by_position ON _findings (file, line);`,
         }
       }),
     );
+  },
+};
+
+export const SAMPLES: Part = {
+  schema: `
+CREATE TABLE samples (
+  id INTEGER PRIMARY KEY, kind TEXT, count INTEGER, share REAL, total_share REAL, file TEXT, line INTEGER, function TEXT,
+  library TEXT, parent_id INTEGER, finding_id TEXT, trip_count REAL);`,
+  indexes: 'CREATE INDEX _samples_by_finding ON samples (finding_id);',
+  needs: [],
+  fill(database, contents) {
+    const { spots = [], total = 0 } = contents.hotSpots() ?? {};
+    insertRows(database, 'samples', (add) => {
+      for (const [i, { kind, share, totalShare, file, line, parent, finding, ...spot }] of spots.entries()) {
+        const links = [parent === null ? null : parent + 1, finding?.id ?? null];
+        add(
+          i + 1,
+          kind,
+          Math.round(share * total),
+          share,
+          totalShare,
+          file,
+          line,
+          spot.function,
+          spot.library,
+          ...links,
+          spot.tripCount,
+        );
+      }
+    });
   },
 };
 

@@ -1,6 +1,7 @@
 import type { Build } from '../../model/build.ts';
 import type { Finding } from '../../model/finding.ts';
 import type { GenericItem } from '../../model/generics.ts';
+import type { HotSpots } from '../../model/hot-spots.ts';
 import type { Ids, Row } from '../../model/ids.ts';
 import type { Damage } from '../../model/remark.ts';
 import type { Database } from './database.ts';
@@ -14,6 +15,8 @@ export interface Contents {
   skipped: Damage[];
   /** Those that rank come first, in their order. */
   findings(): Finding[];
+  /** Null without a profile. */
+  hotSpots(): HotSpots | null;
   generics(): GenericItem[];
 }
 

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { isDatabase } from '../../formats/readers.ts';
 import { UserError } from '../../model/user-error.ts';
 import { withScratchFile } from '../output-file.ts';
-import { FINDINGS, MONO } from './analysis-parts.ts';
+import { FINDINGS, MONO, SAMPLES } from './analysis-parts.ts';
 import { type Database, sqlite } from './database.ts';
 import type { Contents, Part } from './part.ts';
 import { ARGUMENTS, INLINING, REMARKS, SKIPPED } from './remark-parts.ts';
@@ -11,12 +11,12 @@ import { ARGUMENTS, INLINING, REMARKS, SKIPPED } from './remark-parts.ts';
 /** "OPTL", in the header field that SQLite keeps for telling one program's files from another's. */
 const APPLICATION_ID = 0x4f50544c;
 const APPLICATION_ID_OFFSET = 68;
-export const DATABASE_VERSION = 1;
+export const DATABASE_VERSION = 2;
 
 const LIMIT_HINT =
   'Check that the disk has room. If the build is too large, narrow it with the selection flags, or convert it to Parquet.';
 
-const PARTS = [REMARKS, ARGUMENTS, INLINING, FINDINGS, MONO, SKIPPED];
+const PARTS = [REMARKS, ARGUMENTS, INLINING, FINDINGS, SAMPLES, MONO, SKIPPED];
 
 const namesIn = ({ schema }: Part): string[] => Array.from(schema.matchAll(/CREATE \w+ (\w+)/g), ([, name]) => name);
 
