@@ -1,3 +1,4 @@
+import type { Disassembly } from '../formats/binary/disassembly.ts';
 import type { Binary, Manifest, Recording } from '../model/manifest.ts';
 import type { Progress } from '../system/progress.ts';
 import type { CompiledUnit } from './capture/unit-cache.ts';
@@ -53,6 +54,11 @@ export interface CompiledBinary extends Omit<Binary, 'units' | 'code' | 'symbols
   units: CompiledUnit[];
 }
 
+/** A binary whose code the capture holds, under `name`. */
+export interface StoredCode extends Pick<CompiledBinary, 'name' | 'kind' | 'units'> {
+  read(): Disassembly;
+}
+
 export interface Compiled extends Pick<Manifest, 'sourceRoots' | 'differences' | 'warnings' | 'notes'> {
   units: CompiledUnit[];
   binaries: CompiledBinary[];
@@ -60,6 +66,8 @@ export interface Compiled extends Pick<Manifest, 'sourceRoots' | 'differences' |
   copy?: PrivateCopy;
   /** Files and folders that bear on the build, or would if they were there, beyond those with well-known names. */
   buildFiles?: string[];
+  /** What is to be said once the binaries have been read. */
+  reviewCode?(code: StoredCode[]): Promise<Pick<Manifest, 'warnings' | 'notes'>>;
 }
 
 /** Something that can be compiled into a capture. */

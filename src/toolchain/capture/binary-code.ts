@@ -2,8 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { binaryDigest, storedCode } from '../../binary/store.ts';
+import type { Disassembly } from '../../formats/binary/disassembly.ts';
 import { isIntact, readStoredForm } from '../../formats/binary/stored.ts';
-import type { CompiledBinary } from '../project.ts';
+import type { CompiledBinary, StoredCode } from '../project.ts';
 import { pairSymbols } from '../rust/symbol-pairs.ts';
 import { digestOf } from './unit-cache.ts';
 
@@ -15,12 +16,13 @@ export interface BinaryCode {
   symbols: Map<CompiledBinary, string>;
   /** By name, the files that the capture does not have yet. */
   fresh: Map<string, Buffer>;
+  stored: StoredCode[];
   warnings: string[];
 }
 
 /** Reads only the binaries that have changed since the last build into `folder`. */
 export async function readBinaryCode(folder: string, binaries: readonly CompiledBinary[]): Promise<BinaryCode> {
-  const code: BinaryCode = { names: new Map(), symbols: new Map(), fresh: new Map(), warnings: [] };
+  const code: BinaryCode = { names: new Map(), symbols: new Map(), fresh: new Map(), stored: [], warnings: [] };
   for (const binary of binaries) {
     const name = `code/${(await binaryDigest(binary.path)).slice(0, 24)}.code`;
     const isKept =
@@ -31,19 +33,21 @@ export async function readBinaryCode(folder: string, binaries: readonly Compiled
     else if (stored) code.fresh.set(name, stored);
     if (!isKept && !code.fresh.has(name)) continue;
     code.names.set(binary, name);
-    if (binary.symbolTables?.length) code.symbols.set(binary, addSymbolPairs(folder, binary, name, code.fresh));
+    const read = (): Disassembly => readStoredForm(code.fresh.get(name) ?? readFileSync(join(folder, name)));
+    code.stored.push({ ...binary, name, read });
+    if (binary.symbolTables?.length)
+      code.symbols.set(binary, addSymbolPairs(folder, { ...binary, name, read }, code.fresh));
   }
   return code;
 }
 
-function addSymbolPairs(folder: string, binary: CompiledBinary, codeName: string, fresh: Map<string, Buffer>): string {
+function addSymbolPairs(folder: string, binary: CompiledBinary & StoredCode, fresh: Map<string, Buffer>): string {
   const name = `code/${digestOf(
-    codeName,
+    binary.name,
     binary.units.map(({ digest }) => digest),
   )}.symbols.gz`;
   if (isWholeGzip(join(folder, name))) return name;
-  const disassembly = readStoredForm(fresh.get(codeName) ?? readFileSync(join(folder, codeName)));
-  const lines = pairSymbols(disassembly, binary.symbolTables ?? []).map((pair) => `${pair.join('\t')}\n`);
+  const lines = pairSymbols(binary.read(), binary.symbolTables ?? []).map((pair) => `${pair.join('\t')}\n`);
   fresh.set(name, gzipSync(lines.join(''), { level: 1 }));
   return name;
 }

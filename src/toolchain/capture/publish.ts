@@ -147,8 +147,10 @@ export async function publish(
       symbols: code.symbols.get(binary),
     }));
   const sources = texts.map(({ bytes: _, ...source }) => source);
-  const { sourceRoots, differences, notes } = compiled;
-  const warnings = [...new Set([compiled, ...compiled.units, code].flatMap(({ warnings }) => warnings))];
+  const { sourceRoots, differences } = compiled;
+  const review = (await compiled.reviewCode?.(code.stored)) ?? { warnings: [], notes: [] };
+  const notes = [...compiled.notes, ...review.notes];
+  const warnings = [...new Set([compiled, ...compiled.units, code, review].flatMap(({ warnings }) => warnings))];
   const fingerprint = digestOf(units, binaries, sources, sourceRoots);
   const manifest: Manifest = {
     version: MANIFEST_VERSION,

@@ -120,7 +120,7 @@ class CargoBuild {
       copy,
       sourceRoots: this.sourceRoots(own),
       buildFiles: this.buildFiles(used, scriptInputs),
-      ...(await rustNotes(own, workspace.root, this.target, ADVICE, copy)),
+      ...rustNotes(own, workspace.root, this.target, ADVICE, copy),
     };
   }
 

@@ -114,6 +114,6 @@ export async function compileRustFile(
     buildFiles: Object.keys(units[0].inputs)
       .map((path) => copy?.originalOf(path) ?? path)
       .filter((path) => pathWithin(root, path) !== null),
-    ...(await rustNotes(units, root, workFolder, ADVICE, copy)),
+    ...rustNotes(units, root, workFolder, ADVICE, copy),
   };
 }

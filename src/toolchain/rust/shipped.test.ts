@@ -91,6 +91,18 @@ test('--quick starts rustc once for code, and keeps the remarks that this gives'
   expect(remarksOf(project, '--pass', 'inline').length).toBeGreaterThan(0);
 });
 
+test('names the public functions that the link dropped, but none that was inlined or merged', () => {
+  const twin = (name) => RUST_LOOP.replace('scale', name).replace('= 3', '= 7');
+  const project = scratch({
+    'Cargo.toml': cargoToml('kern'),
+    'src/lib.rs': `${RUST_LOOP}${twin('left')}${twin('right')}pub fn tiny(n: u32) -> u32 { n * n }`,
+    'src/main.rs': 'fn main() { let v = &mut [kern::tiny(std::process::id())]; kern::left(v); kern::right(v); }',
+  });
+  expect(build(project, ['--quick']).stderr).toMatch(
+    /note: 1 public function has no code.*: scale \(src\/lib.rs:2\)\. What is linked/,
+  );
+});
+
 test('a library that LTO would leave as bitcode gets machine code, even with --quick', () => {
   const project = scratch({
     'Cargo.toml': cargoToml('kern', '[profile.release]\nlto = true\n'),

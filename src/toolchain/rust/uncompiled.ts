@@ -1,10 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { memo } from '../../model/memo.ts';
+import { symbolPath } from '../../analysis/symbols/symbol-path.ts';
+import type { Disassembly } from '../../formats/binary/disassembly.ts';
+import type { StringId } from '../../model/ids.ts';
+import { memo, memoById } from '../../model/memo.ts';
+import { StringTable } from '../../model/string-table.ts';
 import { pathWithin } from '../../system/paths.ts';
 import { readInLines } from '../../system/read-in-lines.ts';
 import { writeWhole } from '../../system/replace-file.ts';
 import { type CompiledUnit, digestOf } from '../capture/unit-cache.ts';
+import type { StoredCode } from '../project.ts';
 
 export interface PublicFunction {
   name: string;
@@ -57,42 +62,68 @@ async function addLinesWithCode({ folder, unit }: CompiledUnit, lines: Set<strin
 
 export const isLibrary = ({ unit }: CompiledUnit): boolean => /--crate-type[ =]r?lib\b/.test(unit.flags.join(' '));
 
-/** Functions that were merged into an identical one have no lines, but rustc counts them among its own items. */
-function ownItems({ folder, unit }: CompiledUnit): Set<string> {
+/** The last names of the functions that rustc made code for, even if it then merged them into an identical one. */
+function ownItems({ folder, unit }: CompiledUnit): string[] {
   const items: { name: string }[] = JSON.parse((unit.mono && readFileSync(join(folder, unit.mono), 'utf8')) || '[]');
-  return new Set(
-    items
-      .filter(({ name }) => !/^(std::|core::|alloc::|<)/.test(name))
-      .map(({ name }) => basename(name.replaceAll('::', '/'))),
-  );
+  return items
+    .filter(({ name }) => !/^(std::|core::|alloc::|<)/.test(name))
+    .map(({ name }) => basename(name.replaceAll('::', '/')));
 }
 
-/** The libraries' public functions, as `name (file:line)`, of which no crate of this build holds a single instruction. */
+/** The lines of these files that have code in a binary, inlined or not, and the last names of its merged functions. */
+function addFromBinary(
+  { strings, tables }: Disassembly,
+  paths: Set<string>,
+  lines: Set<string>,
+  merged: Set<string>,
+): void {
+  const table = new StringTable(strings);
+  const pathOf = memo((file: number) => resolve(table.text(file as StringId)));
+  const isWanted = memoById((file: number) => paths.has(pathOf(file)));
+  for (const { file, line } of [tables.instructions, tables.scopes]) {
+    for (let i = 0; i < file.length; i++) if (isWanted(file[i])) lines.add(`${pathOf(file[i])}:${line[i]}`);
+  }
+  for (const name of [
+    ...tables.aliases.name,
+    ...Array.from(tables.aliases.function, (i) => tables.functions.name[i]),
+  ]) {
+    merged.add(symbolPath(table.text(name as StringId)).at(-1) ?? '');
+  }
+}
+
+/** The libraries' public functions, as `name (file:line)`, of which the build holds not a single instruction. */
 export async function uncompiledFunctions(
   crates: readonly CompiledUnit[],
+  code: readonly StoredCode[],
   root: string,
   workFolder: string,
 ): Promise<string[]> {
   const file = join(workFolder, 'uncompiled.json');
-  const key = digestOf(crates.map(({ digest, inputs }) => [digest, inputs]));
+  const key = digestOf(
+    crates.map(({ digest, inputs }) => [digest, inputs]),
+    code.map(({ name }) => name),
+  );
   const saved = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : null;
   if (saved?.key === key) return saved.names;
 
-  const candidates = crates.filter(isLibrary).flatMap((crate) => {
-    const compiled = ownItems(crate);
-    const paths = Object.keys(crate.inputs).filter((path) => path.endsWith('.rs') && existsSync(path));
-    return paths.flatMap((path) =>
-      publicFunctions(readFileSync(path, 'utf8'))
-        .filter(({ name }) => !compiled.has(name))
-        .map((found) => ({ ...found, path: resolve(path) })),
-    );
-  });
-  const lines = new Set<string>();
-  if (candidates.length > 0) for (const crate of crates) await addLinesWithCode(crate, lines);
+  const inputs = crates.filter(isLibrary).flatMap((crate) => Object.keys(crate.inputs));
+  const paths = new Set(inputs.filter((path) => path.endsWith('.rs') && existsSync(path)).map((path) => resolve(path)));
+  const candidates = [...paths].flatMap((path) =>
+    publicFunctions(readFileSync(path, 'utf8')).map((found) => ({ ...found, path })),
+  );
+  const [lines, merged] = [new Set<string>(), new Set<string>()];
+  if (candidates.length > 0) {
+    for (const { read } of code) addFromBinary(read(), paths, lines, merged);
+    for (const crate of crates.filter((crate) => !code.some(({ units }) => units.includes(crate)))) {
+      if (!crate.unit.assembly) return [];
+      await addLinesWithCode(crate, lines);
+      for (const name of ownItems(crate)) merged.add(name);
+    }
+  }
   const uncompiled = candidates
-    .filter(({ path, firstLine, lastLine }) => {
+    .filter(({ name, path, firstLine, lastLine }) => {
       for (let line = firstLine; line <= lastLine; line++) if (lines.has(`${path}:${line}`)) return false;
-      return true;
+      return !merged.has(name);
     })
     .map(({ name, path, firstLine }) => `${name} (${pathWithin(root, path) ?? path}:${firstLine})`);
   const names = [...new Set(uncompiled)];
