@@ -37,11 +37,15 @@ export function findLoops(
   const loops: LoopSyntax[] = [];
   const closures: Span[] = [];
   const explained = new Set<number>();
-  for (const { index } of source.slice(body.start, body.end).matchAll(source.isRust ? RUST_KEYWORD : C_KEYWORD)) {
+  const code = source.slice(body.start, body.end);
+  const keywords = [...code.matchAll(source.isRust ? RUST_KEYWORD : C_KEYWORD)];
+  const whole = keywords.length > 0 ? source.parsable(body.start, body.end) : '';
+  for (const { index } of keywords) {
     const base = body.start + index;
     if (explained.has(base)) continue;
-    const text = source.parsable(base, body.end);
-    parse(grammar, text.slice(0, reach(text, source.isRust)), (root) => {
+    const rest = source.isInExclusiveArm(base) ? source.parsable(base, body.end) : whole.slice(index);
+    const text = rest.slice(0, reach(rest, source.isRust));
+    parse(grammar, source.isRust ? text : withoutPlainBlocks(text), (root) => {
       for (const node of root.descendantsOfType(WANTED_NODES)) {
         const kind = KINDS[node.type];
         if (!kind) closures.push({ start: base + node.startIndex, end: base + node.endIndex });
@@ -79,4 +83,23 @@ function reach(text: string, isRust: boolean): number {
     if (mayEnd && !goesOn.test(text)) return marks.lastIndex;
   }
   return text.length;
+}
+
+/** Empties the blocks that hold no loop and no lambda, which is most of the text. */
+function withoutPlainBlocks(text: string): string {
+  const open: number[] = [];
+  const plain: Span[] = [];
+  let lastWanted = -1;
+  for (const { 0: mark, index } of text.matchAll(/[{}]|\b(?:for|while|do)\b|[=(,]\s*\[/g)) {
+    if (mark === '{') open.push(index + 1);
+    else if (mark !== '}') lastWanted = index;
+    else {
+      const start = open.pop() ?? -1;
+      if (start <= lastWanted) continue;
+      while ((plain.at(-1)?.start ?? -1) > start) plain.pop();
+      plain.push({ start, end: index });
+    }
+  }
+  const kept = plain.map(({ start, end }, i) => text.slice(plain[i - 1]?.end ?? 0, start) + ' '.repeat(end - start));
+  return kept.join('') + text.slice(plain.at(-1)?.end ?? 0);
 }

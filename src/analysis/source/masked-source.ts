@@ -52,6 +52,10 @@ export class MaskedSource {
     });
   }
 
+  isInExclusiveArm(offset: number): boolean {
+    return this.conditionals.exclusive.some((arms) => arms.some((arm) => holds(arm, offset)));
+  }
+
   /** A slice as one configuration of the preprocessor sees it. */
   parsable(start: number, end: number): string {
     const code = this.code.slice(start, end);

@@ -9,7 +9,6 @@ export interface FunctionOutline extends Span {
 /** What a `{` outside any function opens. A `scope` can hold functions; a `value` is an initializer or a type's fields. */
 type Block = 'scope' | 'function' | 'value';
 
-const [LF, COMMA, SEMICOLON, OPEN_BRACE, CLOSE_BRACE] = [10, 44, 59, 123, 125];
 const ATTRIBUTE = /\b(?:__attribute__|__declspec|alignas|_Alignas)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)/g;
 /** A block's kind shows in the text just before it. */
 const MAX_HEAD = 4000;
@@ -35,33 +34,33 @@ function rustBlock(head: string): Block {
 
 /** The functions of a file in source order, whatever namespaces, classes or modules they are in. */
 export function outline(source: MaskedSource): FunctionOutline[] {
-  const { code, isRust } = source;
-  const jumps = new Map(source.armsLeftOut(-1).map(({ start, end }) => [start, end]));
+  const { isRust } = source;
+  const code = source.parsable(0, source.code.length);
   const functions: FunctionOutline[] = [];
   let headStart = 0;
   let lastDeclarator = 0;
   let brackets = 0;
-  for (let at = 0; at < code.length; at++) {
-    const byte = code[at];
-    if (byte <= 32) at = (byte <= 13 && jumps.get(at)) || at;
-    else if (byte === 40 || byte === 91) {
-      if (byte === 40) lastDeclarator = headStart;
-      brackets++;
-    } else if (byte === 41 || byte === 93) brackets = Math.max(brackets - 1, 0);
-    else if (byte === CLOSE_BRACE || (byte === SEMICOLON && brackets === 0)) headStart = at + 1;
-    else if (byte === OPEN_BRACE) {
+  const marks = /[()[\]{};]/g;
+  while (marks.test(code)) {
+    const at = marks.lastIndex - 1;
+    const mark = code[at];
+    if (mark === '(') lastDeclarator = headStart;
+    if (mark === '(' || mark === '[') brackets++;
+    else if (mark === ')' || mark === ']') brackets = Math.max(brackets - 1, 0);
+    else if (mark === '}' || (mark === ';' && brackets === 0)) headStart = at + 1;
+    else if (mark === '{') {
       const start = source.skipSpace(headStart);
-      const head = source.slice(Math.max(start, at - MAX_HEAD), at);
+      const head = code.slice(Math.max(start, at - MAX_HEAD), at);
       const block = isRust ? rustBlock(head) : cBlock(head);
       if (block === 'scope') {
         headStart = at + 1;
         brackets = 0;
         continue;
       }
-      const end = blockEnd(code, at, jumps);
+      const end = blockEnd(code, at);
       const next = code[source.skipSpace(end)];
       // As in `Point() : x{0}, y{0} {}`.
-      const initializesMember = !isRust && /[\w>]\s*$/.test(head) && (next === COMMA || next === OPEN_BRACE);
+      const initializesMember = !isRust && /[\w>]\s*$/.test(head) && (next === ',' || next === '{');
       if (block === 'function' && !initializesMember) {
         const earliest = functions.at(-1)?.end ?? 0;
         const first = start === at ? source.skipSpace(Math.max(lastDeclarator, earliest)) : start;
@@ -69,22 +68,20 @@ export function outline(source: MaskedSource): FunctionOutline[] {
         headStart = end;
         brackets = 0;
       } else if (isRust && brackets === 0) headStart = end;
-      at = end - 1;
+      marks.lastIndex = end;
     }
   }
   return functions;
 }
 
 /** Just past the `}` of the `{` at `open`. If macros or `#if` hide it, the first `}` that starts a line stands in. */
-function blockEnd(code: Uint8Array, open: number, jumps: Map<number, number>): number {
-  let fallback = 0;
-  for (let at = open, depth = 0; at < code.length; at++) {
-    const byte = code[at];
-    if (byte === OPEN_BRACE) depth++;
-    else if (byte === CLOSE_BRACE) {
-      if (--depth === 0) return at + 1;
-      if (code[at - 1] === LF) fallback ||= at + 1;
-    } else if (byte <= 13) at = jumps.get(at) ?? at;
+function blockEnd(code: string, open: number): number {
+  const braces = /[{}]/g;
+  braces.lastIndex = open;
+  for (let depth = 0; braces.test(code); ) {
+    depth += code[braces.lastIndex - 1] === '{' ? 1 : -1;
+    if (depth === 0) return braces.lastIndex;
   }
-  return fallback || code.length;
+  const unindented = code.indexOf('\n}', open);
+  return unindented < 0 ? code.length : unindented + 2;
 }
