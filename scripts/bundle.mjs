@@ -12,7 +12,8 @@ const bundle = (input, format, extension, prefix = '') =>
     input,
     platform: 'node',
     // The parser's runtime has an `eval` for kinds of WebAssembly module that no grammar is.
-    checks: { eval: false },
+    // The library has all commands in one bundle, so there some late imports gain nothing.
+    checks: { eval: false, ineffectiveDynamicImport: false },
     external: Object.keys(dependencies),
     output: {
       dir: 'dist/node',

@@ -1,11 +1,10 @@
+import type { Analyzer } from '../api/analyzer.ts';
 import { predictBottlenecks } from '../api/bottlenecks.ts';
 import { recordBuild } from '../api/comparing.ts';
 import { findings } from '../api/findings.ts';
 import { pgoWarnings } from '../api/pgo-fit.ts';
 import { writeReport } from '../api/reporting.ts';
 import { simulateCapture } from '../api/throughput.ts';
-import { load } from '../load/load.ts';
-import type { Capture } from '../model/manifest.ts';
 import { editSummary } from '../output/diff/text.ts';
 import type { Progress } from '../system/progress.ts';
 import type { Summary, SummaryFlags } from './build-summary.ts';
@@ -20,13 +19,14 @@ const SIMULATION_SHARE = 0.03;
 
 /** All that follows a compile: the simulation, the comparison with the build before, the report, and the text that ends the build. */
 export async function analyseCapture(
-  { folder, manifest }: Capture,
+  analyzer: Analyzer,
   reportFolder: string,
   { external, omit, allLoops, jobs }: SummaryFlags,
   compileMs: number,
   progress?: Progress,
 ): Promise<Summary> {
-  const build = await load([folder], { external, jobs, progress });
+  const { folder, manifest } = analyzer.capture;
+  const build = await analyzer.load();
   await tuneForShortRun(build);
   const budgetMs = allLoops ? Infinity : compileMs * SIMULATION_SHARE;
   const { problem } = await simulateCapture(build, folder, { budgetMs, external, jobs, progress });

@@ -2,7 +2,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../package.json';
 import type { LeftOut } from '../analysis/select.ts';
-import type { Capture } from '../model/manifest.ts';
+import type { Analyzer } from '../api/analyzer.ts';
+import { TRIED_FIXES_NAME } from '../model/fix.ts';
 import type { Damage } from '../model/remark.ts';
 import { PROFILE_NAME } from '../model/samples.ts';
 import { style } from '../output/terminal/style.ts';
@@ -39,11 +40,12 @@ export interface Summary {
 
 /** Analyses the capture and writes its report, unless the last build did that for the same result in the same way. */
 export async function summaryOf(
-  capture: Capture,
+  analyzer: Analyzer,
   flags: SummaryFlags,
   compileMs: number,
   progress?: Progress,
 ): Promise<Summary> {
+  const { capture } = analyzer;
   const file = join(capture.folder, SUMMARY_NAME);
   const report = join(capture.folder, REPORT_FOLDER);
   const currentKey = (): string =>
@@ -51,7 +53,7 @@ export async function summaryOf(
       version,
       { ...capture.manifest, request: null, buildFiles: null },
       [flags.external, flags.omit, flags.allLoops, style.isColorSupported, proseWidth()],
-      outputStamp(join(capture.folder, PROFILE_NAME)),
+      [PROFILE_NAME, TRIED_FIXES_NAME].map((name) => outputStamp(join(capture.folder, name))),
       // A report that says to install llvm-mca is out of date once that is done.
       [process.env.LLVM_MCA, findProgram('llvm-mca'), versionedPrograms('llvm-mca')],
       existsSync(report) &&
@@ -61,7 +63,7 @@ export async function summaryOf(
   if (key === JSON.stringify(currentKey())) return { ...JSON.parse(saved), change: '', notes: [] };
 
   const { analyseCapture } = await import('./build-analysis.ts');
-  const summary = await analyseCapture(capture, report, flags, compileMs, progress);
+  const summary = await analyseCapture(analyzer, report, flags, compileMs, progress);
   await writeWhole(file, `${JSON.stringify(currentKey())}\n${JSON.stringify(summary)}\n`);
   return { ...summary, notes: summary.notes.filter((note) => !saved?.includes(JSON.stringify(note))) };
 }

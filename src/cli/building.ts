@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { plural } from '../analysis/words.ts';
+import { Analyzer } from '../api/analyzer.ts';
 import { buildCapture, type CaptureOptions } from '../api/building.ts';
 import { type Capture, compilersOf } from '../model/manifest.ts';
 import { checkReportFolder } from '../output/report/folder.ts';
@@ -49,7 +50,8 @@ export async function buildAndReport(project: CaptureOptions, flags: BuildFlags)
         async onCapture(capture) {
           signal.throwIfAborted();
           release();
-          summary = await summaryOf(capture, flags, performance.now() - started, progress);
+          const analyzer = new Analyzer(capture, { ...flags, progress });
+          summary = await summaryOf(analyzer, flags, performance.now() - started, progress);
         },
       }),
     ),

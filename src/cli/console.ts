@@ -5,9 +5,10 @@ import { systemReason } from '../system/system-error.ts';
 const BATCH_LENGTH = 1 << 16;
 
 /** Writes results to stdout, no faster than they are taken. A reader that leaves early, like `head`, is no error. */
-export async function print(text: string | Iterable<string>): Promise<void> {
+export async function print(text: string | Iterable<string> | Uint8Array): Promise<void> {
   const { stdout } = process;
   if (!stdout.listeners('error').includes(leaveIfPipeClosed)) stdout.on('error', leaveIfPipeClosed);
+  if (text instanceof Uint8Array) return void stdout.write(text);
   let batch = '';
   for (const piece of typeof text === 'string' ? [text] : text) {
     batch += piece;

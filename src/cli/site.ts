@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { InvalidArgumentError } from 'commander';
 import { positionOf } from '../analysis/describe.ts';
 import { ownershipOf } from '../analysis/ownership.ts';
 import { selectRows } from '../analysis/select.ts';
@@ -17,6 +18,12 @@ const REMARKS_SHOWN = 30;
 export interface Site {
   file: string;
   line: number;
+}
+
+export function parseSite(text: string): Site {
+  const [, file, line] = /^(.+?):([1-9]\d*)(?::\d+)?:?$/.exec(text) ?? [];
+  if (!file) throw new InvalidArgumentError('Give a file and a line, such as src/mix.c:42.');
+  return { file, line: Number(line) };
 }
 
 /** The site with its file as findings name it. Users give a path that opens, or the end of a name. */

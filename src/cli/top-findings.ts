@@ -4,6 +4,7 @@ import { type Findings, sourceLines } from '../api/findings.ts';
 import type { Build } from '../model/build.ts';
 import { summaryLine } from '../output/findings/summary.ts';
 import { findingDiagnostic } from '../output/findings/text.ts';
+import { patchText } from '../output/fixes/patch-text.ts';
 import { diagnosticText } from '../output/terminal/diagnostic.ts';
 import { style } from '../output/terminal/style.ts';
 import { paragraph, proseWidth } from '../output/terminal/wrap.ts';
@@ -29,7 +30,10 @@ export function unlisted({ findings: listed, total, tally, leftOut, order }: Fin
 export function* findingsText(build: Build, result: Findings, inFull = false): Generator<string> {
   const linesOf = sourceLines(build);
   const width = proseWidth();
-  for (const finding of result.findings) yield diagnosticText(findingDiagnostic(finding, inFull), linesOf, width);
+  for (const finding of result.findings) {
+    yield diagnosticText(findingDiagnostic(finding, inFull), linesOf, width);
+    for (const { patch } of finding.provenFixes) yield `${patchText(patch)}\n`;
+  }
   if (inFull) return;
   for (const { text } of result.rollUps) yield paragraph(style.bold(style.cyan('one change: ')), text, width);
   yield `${style.bold(summaryLine(result.tally, result.ranking))}\n`;

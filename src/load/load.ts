@@ -21,6 +21,7 @@ import { survey } from './survey.ts';
 import { unifySymbols } from './symbol-pairs.ts';
 import type { TaskResult } from './task-runner.ts';
 import { splitIntoTasks, TASK_BYTES, type Task } from './tasks.ts';
+import { triedFixes } from './tried-fixes.ts';
 
 /** Below this many tasks' worth of bytes for each thread, starting a worker costs more than it saves. */
 const TASKS_PER_THREAD = 6;
@@ -94,6 +95,7 @@ export async function load(
     code: code.files.length > 0 ? code : null,
     markedCode: marked.code.files.length > 0 ? marked.code : null,
     profile: pending?.attach(code) ?? null,
+    triedFixes: captures.length === 1 ? triedFixes(captures[0]) : null,
     roots: rules.roots,
     skipped,
     editedSources: catalog.savedAfter(

@@ -1,17 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Capture } from '../model/manifest.ts';
 import { type StoredThroughput, THROUGHPUT_NAME } from '../model/throughput.ts';
+import { storedResult } from './stored-result.ts';
 
-/** What `optlens build` simulated for a capture. It can be made again, so a damaged file counts as none. */
+/** What `optlens build` simulated for a capture.  */
 export function storedThroughput({ folder, manifest }: Capture): StoredThroughput | null {
-  const path = join(folder, manifest.version === 1 ? 'throughput.json' : THROUGHPUT_NAME);
-  if (!existsSync(path)) return null;
-  try {
-    const stored = JSON.parse(readFileSync(path, 'utf8'));
-    return Array.isArray(stored?.regions) ? stored : null;
-  } catch (error) {
-    if (error instanceof SyntaxError) return null;
-    throw error;
-  }
+  const stored = storedResult<StoredThroughput>(folder, manifest.version === 1 ? 'throughput.json' : THROUGHPUT_NAME);
+  return Array.isArray(stored?.regions) ? (stored as StoredThroughput) : null;
 }

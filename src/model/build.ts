@@ -1,3 +1,4 @@
+import type { TriedFixes } from './fix.ts';
 import type { Profile } from './hot-spots.ts';
 import type { Ids, Row, StringId } from './ids.ts';
 import type { MachineCode } from './machine-code.ts';
@@ -16,6 +17,8 @@ export interface RemarkSet {
   /** By `Pools.pathAt(location)`. */
   sources: Map<StringId, SourceFile>;
   demangle: Demangle;
+  /** What `optlens fix` found for this very build. */
+  triedFixes?: TriedFixes | null;
 }
 
 export interface RemarkFile {

@@ -1,4 +1,5 @@
 import type { Contained } from './contents.ts';
+import type { FixSummary } from './fix.ts';
 import type { Position } from './source-file.ts';
 
 export const TOPICS = ['loop', 'call', 'memory', 'registers'] as const;
@@ -93,6 +94,8 @@ export interface Finding {
   /** Main cause first. */
   reasons: Reason[];
   advice: Advice[];
+  /** The patches that `optlens fix` has shown to help. `advice` leaves out what it has tried. */
+  provenFixes: readonly FixSummary[];
   /** False for successes, and for misses that nobody can act on, such as a call into the C library. */
   ranks: boolean;
   /** How many loops it is known to be in; a loop counts itself. */

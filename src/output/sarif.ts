@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
-import type { ArtifactLocation, Location, Log, Region, Result } from 'sarif';
+import type { ArtifactLocation, Fix, Location, Log, Region, Result } from 'sarif';
 import { version } from '../../package.json';
 import { indexOfColumn } from '../analysis/columns.ts';
 import { describeDamage } from '../analysis/damage.ts';
 import { formatCount } from '../analysis/words.ts';
+import type { LineEdit } from '../model/fix.ts';
 import { memo } from '../model/memo.ts';
 import type { Damage, RecordedPosition } from '../model/remark.ts';
 import { jsonDocument } from './json.ts';
@@ -27,6 +28,7 @@ export interface SarifEntry {
   /** Lets a viewer follow the result from one commit to the next. */
   id?: string;
   related?: readonly { message: string; at: RecordedPosition }[];
+  fix?: { description: string; file: string; edits: readonly LineEdit[] };
   properties?: Record<string, unknown>;
 }
 
@@ -86,6 +88,17 @@ function lineHasher({ linesOf }: SarifContext): (entry: SarifEntry) => string {
       : `${id ?? createHash('sha256').update(withoutHome(message)).digest('hex').slice(0, 16)}:1`;
 }
 
+function fixOf({ description, file, edits }: NonNullable<SarifEntry['fix']>, context: SarifContext): Fix {
+  const replacements = edits.map(({ line, removed, text }) => ({
+    deletedRegion: { startLine: line, startColumn: 1, endLine: line + removed, endColumn: 1 },
+    insertedContent: { text },
+  }));
+  return {
+    description: messageOf(description),
+    artifactChanges: [{ artifactLocation: artifactOf(file, context), replacements }],
+  };
+}
+
 function resultOf(entry: SarifEntry, ruleIndex: number, lineHash: string, context: SarifContext): Result {
   const { rule, level, id, related = [] } = entry;
   const logicalLocations = entry.function
@@ -104,6 +117,7 @@ function resultOf(entry: SarifEntry, ruleIndex: number, lineHash: string, contex
       message: messageOf(message),
     })),
     partialFingerprints: { primaryLocationLineHash: lineHash, ...(id && { 'optlens/v1': id }) },
+    fixes: entry.fix && [fixOf(entry.fix, context)],
     properties: entry.properties,
   };
 }

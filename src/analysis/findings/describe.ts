@@ -11,6 +11,7 @@ import { plural } from '../words.ts';
 import { headlineOf, shortName } from './headline.ts';
 import { type ContentRecord, contentsOf, type FindingRecord, idOf, type Note } from './record.ts';
 import { timeNoteOf } from './time-note.ts';
+import { provenFixesOf } from './tried-fixes.ts';
 
 const NOTE_TEXTS: Record<NonNullable<Note>, string> = {
   BoundsCheck: 'an index is checked on each iteration',
@@ -74,6 +75,7 @@ export function describeFinding(
     hoisted: contents.filter(({ when }) => when === 'hoisted'),
     reasons: causes.map((cause) => reasonOf(cause, at)),
     advice,
+    provenFixes: provenFixesOf(set, record),
     ranks: record.score > 0,
     loopDepth: record.depth,
     copies: record.copies.map((copy) => ({ ...copy, function: demangle(pools.text(copy.function)) })),

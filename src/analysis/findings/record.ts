@@ -1,5 +1,6 @@
 import type { ContentKind, Frequency } from '../../model/contents.ts';
 import type { Basis, ShareKind, Topic, Vectorizer, Verdict } from '../../model/finding.ts';
+import type { FixSummary } from '../../model/fix.ts';
 import {
   EMPTY_STRING,
   type HotnessId,
@@ -97,6 +98,8 @@ export interface FindingRecord {
   unit: CompileSettings | null;
   /** In a report, the ids of its fixes. Otherwise empty: `adviceOf` works them out on demand. */
   fixes: readonly string[];
+  /** Likewise only in a report. */
+  provenFixes: readonly FixSummary[];
   /** The two halves of its id. */
   idHigh: number;
   idLow: number;
@@ -104,7 +107,7 @@ export interface FindingRecord {
 
 export const NO_ROWS: readonly Row[] = [];
 const NO_COPIES: FindingRecord['copies'] = [];
-const NO_FIXES: readonly string[] = [];
+const NO_FIXES: readonly never[] = [];
 
 export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, symbol: StringId): FindingRecord {
   return {
@@ -137,6 +140,7 @@ export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, 
     noteAt: NO_LOCATION,
     unit: null,
     fixes: NO_FIXES,
+    provenFixes: NO_FIXES,
     idHigh: 0,
     idLow: 0,
   };

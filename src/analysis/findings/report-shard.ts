@@ -19,6 +19,9 @@ export interface FindingShard {
 }
 
 const SHARE_SCALE = 1e7;
+/** The ids of a finding's advice, and its proven fixes. */
+export type ReportedFixes = [FindingRecord['fixes'], FindingRecord['provenFixes']];
+
 const BYTES_PER_RECORD = 96;
 /** Describing needs only a row's first cells: its type, function, location and arguments. */
 const CELLS_KEPT = 4;
@@ -32,7 +35,7 @@ export function writeFindingShard(
   all: readonly FindingRecord[],
   places: Int32Array,
   ids: IdTranslator,
-  fixesOf: (record: FindingRecord) => readonly string[],
+  fixesOf: (record: FindingRecord) => ReportedFixes,
 ): Uint8Array {
   const out = new VarintWriter(BYTES_PER_RECORD * places.length + 1024);
   const fixLists = new Map<string, number>();
@@ -161,9 +164,9 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
 
   const places = input.array();
   const records = Array.from(places, readRecord);
-  const fixLists: string[][] = JSON.parse(new TextDecoder().decode(input.raw(next())));
+  const fixLists: ReportedFixes[] = JSON.parse(new TextDecoder().decode(input.raw(next())));
   records.forEach((record, i) => {
-    record.fixes = fixLists[fixPlaces[i]];
+    [record.fixes, record.provenFixes] = fixLists[fixPlaces[i]];
   });
   return { places, records, remarks: new RemarkTable(pools, cells.values.subarray(0, cells.length)) };
 }

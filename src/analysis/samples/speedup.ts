@@ -37,9 +37,11 @@ export function hasSettled({ estimate, high }: Speedup, pairs: number): boolean 
   return pairs >= MIN_PAIRS_TO_SETTLE && Math.log(high / estimate) <= narrow;
 }
 
-export function describeMeasurement({ speedup, change, difference, sameOutput }: Measurement): string {
+export function timingOf({ estimate, low, high }: Speedup): string {
+  return `${low > 1 || high < 1 ? `${estimate.toFixed(2)} times as fast` : 'no measurable change'} (${low.toFixed(2)} to ${high.toFixed(2)})`;
+}
+
+export function describeMeasurement({ speedup, difference, sameOutput }: Measurement): string {
   if (sameOutput === false) return `changes the output: ${difference}`;
-  const interval = `(${speedup.low.toFixed(2)} to ${speedup.high.toFixed(2)})`;
-  const timing = change === 'none' ? 'no measurable change' : `${speedup.estimate.toFixed(2)} times as fast`;
-  return `${timing} ${interval}${sameOutput === null ? '; its output varies from run to run, so check that yourself' : ''}`;
+  return `${timingOf(speedup)}${sameOutput === null ? '; its output varies from run to run, so check that yourself' : ''}`;
 }

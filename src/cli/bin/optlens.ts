@@ -10,6 +10,7 @@ const COMMANDS: Record<string, () => Promise<{ command(): Command }>> = {
   hot: () => import('../commands/hot.ts'),
   report: () => import('../commands/report.ts'),
   findings: () => import('../commands/findings.ts'),
+  fix: () => import('../commands/fix.ts'),
   explain: () => import('../commands/explain.ts'),
   diff: () => import('../commands/diff.ts'),
   check: () => import('../commands/check.ts'),

@@ -20,7 +20,7 @@ import {
 } from '../options.ts';
 import { noteLeftOut, readInputs } from '../reading.ts';
 import { tuneForShortRun } from '../short-run.ts';
-import { type Site, siteIn, siteText } from '../site.ts';
+import { parseSite, type Site, siteIn, siteText } from '../site.ts';
 import { findingsText, unlisted } from '../top-findings.ts';
 
 const DEFAULT_TOP = 20;
@@ -45,12 +45,6 @@ interface Flags extends SharedFlags {
   at?: Site;
   contains?: ContentKind[];
   format: keyof typeof WRITERS;
-}
-
-function parseSite(text: string): Site {
-  const [, file, line] = /^(.+?):([1-9]\d*)(?::\d+)?:?$/.exec(text) ?? [];
-  if (!file) throw new InvalidArgumentError('Give a file and a line, such as src/mix.c:42.');
-  return { file, line: Number(line) };
 }
 
 function parseKinds(text: string, earlier: ContentKind[] = []): ContentKind[] {

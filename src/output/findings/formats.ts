@@ -1,5 +1,6 @@
 import { causesNamed } from '../../analysis/advice/causes.ts';
 import { formatPosition } from '../../analysis/describe.ts';
+import { gainOf } from '../../analysis/findings/fix-words.ts';
 import { fitName } from '../../analysis/symbols/readable-name.ts';
 import type { Advice, Finding } from '../../model/finding.ts';
 import { withoutHome } from '../private-paths.ts';
@@ -37,6 +38,10 @@ export function findingMarkdown(finding: Finding, index: number): string {
     ...reasons.map(({ message, at }) => `Reason: ${markdownProse(withPlace({ text: message, at }))}`),
     ...(timeNote ? [`Time: ${markdownProse(timeNote)}`] : []),
     ...contentNotes(finding).map(({ label, text }) => `Contains, ${label}: ${markdownProse(text)}`),
+    ...finding.provenFixes.map(
+      (fix) =>
+        `Proven: ${markdownProse(`${fix.title}: ${gainOf(fix)}.${fix.assumption ? ` It assumes that ${fix.assumption}.` : ''}`)}`,
+    ),
     ...advice.map((each) => `Help: ${markdownProse(adviceText(each))}`),
   ];
   const place = `${markdownText(formatPosition(finding))}, in ${markdownText(fitName(finding.function, FULL_NAME_WIDTH))}`;

@@ -1,5 +1,6 @@
 import { causesNamed } from '../../analysis/advice/causes.ts';
 import { contentPhrases, FREQUENCY_WORDS } from '../../analysis/findings/content-words.ts';
+import { gainOf } from '../../analysis/findings/fix-words.ts';
 import { NOTES } from '../../analysis/findings/record.ts';
 import { fitName } from '../../analysis/symbols/readable-name.ts';
 import { formatCount, formatShare } from '../../analysis/words.ts';
@@ -81,6 +82,10 @@ export function findingDiagnostic(finding: Finding, inFull = false): Diagnostic 
       ...others.map((reason) => ({ label: 'also', text: withPlace(reason) })),
       ...contentNotes(finding, inFull ? Infinity : CONTENTS_SHOWN),
       ...copyNotes(finding, inFull ? Infinity : COPIES_SHOWN),
+      ...finding.provenFixes.flatMap((fix) => [
+        { label: 'proven', text: `${fix.title}: ${gainOf(fix)}.` },
+        ...(fix.assumption ? [{ label: 'assumes', text: fix.assumption }] : []),
+      ]),
       ...advice.flatMap(({ fix, risk }) => [
         { label: 'help', text: fix },
         ...(risk ? [{ label: 'risk', text: risk }] : []),

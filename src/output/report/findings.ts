@@ -1,14 +1,16 @@
 import { adviceOf } from '../../analysis/findings/advice-of.ts';
 import { findingRecords } from '../../analysis/findings/findings.ts';
 import type { FindingRecord } from '../../analysis/findings/record.ts';
-import { writeFindingShard } from '../../analysis/findings/report-shard.ts';
+import { type ReportedFixes, writeFindingShard } from '../../analysis/findings/report-shard.ts';
 import { rollUps } from '../../analysis/findings/roll-ups.ts';
 import { type FindingSelection, selectFindings, tallyFindings } from '../../analysis/findings/select.ts';
+import { provenFixesOf } from '../../analysis/findings/tried-fixes.ts';
 import { sourceLines } from '../../analysis/source-text.ts';
 import type { Build } from '../../model/build.ts';
 import type { StringId, TypeId } from '../../model/ids.ts';
 import { PoolSubset } from '../../model/report/pool-subset.ts';
 import type { FindingSummary, FindingTier, ReportFile, ReportIndex } from '../../model/report/report-index.ts';
+import { redactedJson } from '../private-paths.ts';
 import type { ReportFolder } from './folder.ts';
 import { type Shards, shardByFile } from './shards.ts';
 
@@ -21,10 +23,13 @@ export function reportedFindings(build: Build, selection: FindingSelection): Fin
   return selectFindings(build, findingRecords(build, selection.external ?? false), selection).records;
 }
 
-const fixIds =
-  (build: Build) =>
-  (record: FindingRecord): string[] =>
-    adviceOf(build, record, sourceLines(build)).map(({ id }) => id);
+const fixesIn =
+  (build: Build, { redact }: ReportFolder) =>
+  (record: FindingRecord): ReportedFixes => {
+    const proven = provenFixesOf(build, record);
+    const advice = adviceOf(build, record, sourceLines(build)).map(({ id }) => id);
+    return [advice, proven.length > 0 ? JSON.parse(redactedJson(proven, redact)) : proven];
+  };
 
 const countRanking = (records: FindingRecord[]): number => records.findLastIndex(({ score }) => score > 0) + 1;
 
@@ -46,7 +51,7 @@ export function addFindings(
     const paths = places.map((place) => pools.pathAt(records[place].location));
     const shards = shardByFile(build, paths, places);
     for (const [shard, items] of shards.items.entries()) {
-      folder.add(`${tier}-${shard}`, writeFindingShard(build.remarks, records, items, subset, fixIds(build)));
+      folder.add(`${tier}-${shard}`, writeFindingShard(build.remarks, records, items, subset, fixesIn(build, folder)));
     }
     return shards;
   }
@@ -72,7 +77,7 @@ export function addFrontPage(
   const places = Int32Array.from({ length: Math.min(ranking, FRONT_PAGE_FINDINGS) }, (_, place) => place);
   if (ranking > 0) {
     const subset = new PoolSubset(build.remarks.pools);
-    folder.add('top-findings', writeFindingShard(build.remarks, records, places, subset, fixIds(build)));
+    folder.add('top-findings', writeFindingShard(build.remarks, records, places, subset, fixesIn(build, folder)));
     folder.add('top-pools', subset.pack(nameOf, folder.redact));
   }
   return {

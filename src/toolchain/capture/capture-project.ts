@@ -6,7 +6,7 @@ import { type Waiting, withLock } from '../../system/lock.ts';
 import type { Project } from '../project.ts';
 import { createCaptureFolder, publish, readSources } from './publish.ts';
 
-const WORK_FOLDER_NAME = 'optlens-work';
+export const WORK_FOLDER_NAME = 'optlens-work';
 const MAX_ATTEMPTS = 3;
 
 /** Compiles `project` into the capture `destination`, and runs `finish` before any other build can replace it. */

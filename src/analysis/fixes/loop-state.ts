@@ -1,0 +1,98 @@
+import type { Build } from '../../model/build.ts';
+import type { ContentKind } from '../../model/contents.ts';
+import { reasonNames } from '../findings/describe.ts';
+import type { FindingRecord } from '../findings/record.ts';
+import { loopContents } from '../machine/contents.ts';
+import { plural } from '../words.ts';
+
+/** What the loops in some lines are like. */
+export interface LoopState {
+  /** A loop that is vectorized in some copies counts as both. */
+  vectorized: number;
+  scalar: number;
+  /** Loops that became a library call or straight code. */
+  replaced: number;
+  lanes: number;
+  /** The most that any one loop has of each. */
+  obstacles: Partial<Record<ContentKind, number>>;
+  /** Predicted, for the slowest loop; null if any could not be simulated. */
+  cyclesPerElement: number | null;
+  /** The names of the reasons why loops are scalar. */
+  causes: string;
+}
+
+const OBSTACLES: Partial<Record<ContentKind, string>> = {
+  'bounds-check': 'bounds check',
+  panic: 'check that can panic',
+  allocation: 'allocation',
+  division: 'division',
+  call: 'call',
+  'library-call': 'library call',
+};
+/** Two simulations must differ by this factor before they count. */
+const CLEAR_DIFFERENCE = 1.2;
+
+export function loopState(
+  build: Build,
+  records: readonly FindingRecord[],
+  cyclesOf: (record: FindingRecord) => number | null,
+): LoopState {
+  const count = (...verdicts: string[]): number => records.filter(({ verdict }) => verdicts.includes(verdict)).length;
+  const obstacles: LoopState['obstacles'] = {};
+  const copies = records.flatMap(({ site }) => (site?.kind === 'loop' ? site.copies : []));
+  for (const { loops } of copies) {
+    const contents = build.code && loops.length > 0 ? loopContents(build.code, loops[0].loop) : [];
+    for (const kind of Object.keys(OBSTACLES) as ContentKind[]) {
+      obstacles[kind] = Math.max(obstacles[kind] ?? 0, contents.filter((content) => content.kind === kind).length);
+    }
+  }
+  const cycles = records.filter(({ verdict }) => verdict.endsWith('vectorized')).map(cyclesOf);
+  return {
+    vectorized: count('vectorized', 'partly-vectorized'),
+    scalar: count('not-vectorized', 'partly-vectorized', 'unknown'),
+    replaced: count('replaced', 'unrolled'),
+    lanes: Math.max(0, ...records.map(({ lanes }) => lanes)),
+    obstacles,
+    cyclesPerElement: cycles.length > 0 && !cycles.includes(null) ? Math.max(...(cycles as number[])) : null,
+    causes: [...new Set(records.flatMap((record) => reasonNames(build, record)))].sort().join(),
+  };
+}
+
+const cycleRatio = (before: LoopState, after: LoopState): number =>
+  before.cyclesPerElement && after.cyclesPerElement ? before.cyclesPerElement / after.cyclesPerElement : 1;
+
+const obstacleCount = ({ obstacles }: LoopState): number =>
+  Object.values(obstacles).reduce((sum, count) => sum + count, 0);
+
+/** Why the second state is worse than the first; null if it is not. */
+export function lossBetween(before: LoopState, after: LoopState): string | null {
+  if (after.vectorized + after.replaced < before.vectorized && after.scalar > before.scalar)
+    return 'a loop is no longer vectorized';
+  if (cycleRatio(before, after) > 1 / CLEAR_DIFFERENCE) return null;
+  return `the loop is predicted to take ${(1 / cycleRatio(before, after)).toFixed(1)} times the cycles`;
+}
+
+/** Whether the second state has a better verdict, fewer checks and calls, or fewer predicted cycles. */
+export function isGain(before: LoopState, after: LoopState): boolean {
+  const hasLoops = after.vectorized + after.scalar + after.replaced > 0;
+  const isVectorized =
+    after.vectorized > before.vectorized && (before.vectorized === 0 || after.scalar < before.scalar);
+  const isRidOfScalar = before.scalar > 0 && after.scalar === 0 && hasLoops;
+  const isCleaner = hasLoops && obstacleCount(after) < obstacleCount(before) && after.vectorized >= before.vectorized;
+  return isVectorized || isRidOfScalar || isCleaner || cycleRatio(before, after) >= CLEAR_DIFFERENCE;
+}
+
+/** Such as "not vectorized, 2 bounds checks, 3.0 cycles per element (predicted)". */
+export function describeState({ vectorized, scalar, lanes, obstacles, cyclesPerElement }: LoopState): string {
+  const inLanes = lanes > 1 ? ` in ${lanes} lanes` : '';
+  const whole = vectorized > 0 ? `vectorized${inLanes}` : scalar > 0 ? 'not vectorized' : 'no loop left';
+  return [
+    vectorized > 0 && scalar > 0 ? `partly vectorized${inLanes}` : whole,
+    ...Object.entries(obstacles).flatMap(([kind, count]) =>
+      count > 0
+        ? plural(count, OBSTACLES[kind as ContentKind] ?? kind, kind === 'panic' ? 'checks that can panic' : undefined)
+        : [],
+    ),
+    ...(cyclesPerElement === null ? [] : [`${cyclesPerElement.toFixed(2)} cycles per element (predicted)`]),
+  ].join(', ');
+}

@@ -1,0 +1,144 @@
+import type { RejectedFix } from '../../model/fix.ts';
+import { readable } from '../rewrites/byte-string.ts';
+import { type Candidate, type Candidates, conflict, idOfCandidate, interfere } from './candidate.ts';
+import { isGain, type LoopState, lossBetween } from './loop-state.ts';
+import type { Target } from './targets.ts';
+
+/** What a compile showed of one candidate. `states` is null for a call. */
+export type Judgement =
+  | { kind: 'better' | 'same'; before: string; after: string; states: [LoopState, LoopState] | null }
+  | { kind: 'failed'; reason: string }
+  /** Something went wrong, and it is one of several that may be to blame. */
+  | { kind: 'suspect' }
+  /** Another candidate broke the compile. */
+  | { kind: 'unjudged' };
+
+export type Proof = { candidate: Candidate } & Extract<Judgement, { before: string }>;
+
+export interface SearchOptions {
+  /** How many candidates to compile for one site at most. */
+  attemptsPerSite: number;
+  isAllowed(candidate: Candidate): boolean;
+  /** Why an earlier measurement ruled a candidate out, if one did. */
+  ruledOut(candidate: Candidate): string | undefined;
+}
+
+interface SiteSearch {
+  target: Target;
+  queue: Candidate[];
+  attempts: number;
+  best: Proof | null;
+}
+
+const MAX_STEPS = 3;
+
+/** Decides which candidates to compile next, and keeps the best for each site. It compiles nothing itself. */
+export class Search {
+  readonly rejected: RejectedFix[] = [];
+  private readonly sites: SiteSearch[] = [];
+  /** Suspects are halved until each is alone. Only those with the same mark are compiled together. */
+  private readonly halves = new Map<Candidate, string>();
+  private readonly seenTexts = new Set<string>();
+
+  constructor(
+    private readonly candidates: Candidates,
+    private readonly options: SearchOptions,
+  ) {}
+
+  get siteCount(): number {
+    return this.sites.length;
+  }
+
+  add(target: Target): void {
+    const { candidates, refused } = this.candidates.first(target);
+    for (const { id, refusal } of refused) this.note(target, id, readable(refusal), 'precondition');
+    const queue = this.ordered(candidates);
+    if (queue.length > 0) this.sites.push({ target, queue, attempts: 0, best: null });
+  }
+
+  reject(candidate: Candidate, reason: string, by: RejectedFix['by']): void {
+    this.note(candidate.target, idOfCandidate(candidate), reason, by);
+  }
+
+  private note({ id: finding, at: { file, line } }: Target, id: string, reason: string, by: RejectedFix['by']): void {
+    this.rejected.push({ id, finding, file, line, reason, by });
+  }
+
+  private rank(candidate: Candidate): number {
+    return candidate.assumes.length === 0 ? 0 : this.options.isAllowed(candidate) ? 1 : 2;
+  }
+
+  /** Without those that are known to fail, or that give a text which was tried already. Safe ones come first. */
+  private ordered(candidates: Candidate[]): Candidate[] {
+    const isNew = (candidate: Candidate): boolean => {
+      const key = JSON.stringify([candidate.target.id, candidate.edits]);
+      const reason = this.options.ruledOut(candidate);
+      if (reason) this.reject(candidate, reason, 'measurement');
+      return !reason && !this.seenTexts.has(key) && Boolean(this.seenTexts.add(key));
+    };
+    return candidates.filter(isNew).sort((a, b) => this.rank(a) - this.rank(b));
+  }
+
+  /** Empty once the search is over. */
+  nextBatch(): Candidate[] {
+    const waiting = this.sites.flatMap(({ queue, attempts }) =>
+      attempts < this.options.attemptsPerSite ? queue.slice(0, 1) : [],
+    );
+    const half = this.halves.get(waiting.find((candidate) => this.halves.has(candidate)) ?? waiting[0]);
+    const batch: Candidate[] = [];
+    for (const candidate of waiting) {
+      if (this.halves.get(candidate) === half && !batch.some((other) => interfere(candidate, other)))
+        batch.push(candidate);
+    }
+    return batch;
+  }
+
+  record(judgements: ReadonlyMap<Candidate, Judgement>): void {
+    const suspects = [...judgements].flatMap(([candidate, { kind }]) => (kind === 'suspect' ? [candidate] : []));
+    for (const [i, suspect] of suspects.entries())
+      this.halves.set(suspect, `${this.halves.get(suspect) ?? ''}${i % 2}`);
+    for (const [candidate, judgement] of judgements) {
+      const site = this.sites.find(({ target }) => target === candidate.target) as SiteSearch;
+      if (judgement.kind === 'suspect' || judgement.kind === 'unjudged') continue;
+      site.queue.shift();
+      site.attempts++;
+      if (judgement.kind === 'failed') this.reject(candidate, judgement.reason, 'compiler');
+      else this.advance(site, { candidate, ...judgement });
+    }
+  }
+
+  private advance(site: SiteSearch, proof: Proof): void {
+    const { candidate, states } = proof;
+    const [best, now] = [site.best?.states?.[1], states?.[1]];
+    if (proof.kind === 'same') this.reject(candidate, `nothing got better: ${proof.after}`, 'compiler');
+    else if (!site.best || (best && now && isGain(best, now) && !lossBetween(best, now))) site.best = proof;
+    const isDone = site.best && !site.best.states?.[1].scalar;
+    const more = isDone || candidate.steps.length >= MAX_STEPS ? [] : this.ordered(this.candidates.onTopOf(candidate));
+    // A rewrite that changes the reason has removed one cause, and has brought the next to light.
+    const hasMovedOn = proof.kind === 'better' || (states !== null && states[0].causes !== states[1].causes);
+    const queue = hasMovedOn ? [...more, ...site.queue] : [...site.queue, ...more];
+    // A fix that `--apply` would write is not given up for one that it would not.
+    const canWin = (other: Candidate): boolean =>
+      !site.best || this.rank(other) < 2 || this.rank(site.best.candidate) === 2;
+    site.queue = isDone ? [] : queue.filter(canWin);
+  }
+
+  /** The best candidate of each site, hottest first. Of two that change the same lines, the second is rejected. */
+  winners(): Proof[] {
+    const proofs = this.sites.flatMap(({ best }) => best ?? []);
+    const kept: Proof[] = [];
+    for (const proof of proofs.toSorted(
+      (a, b) => Number(this.rank(a.candidate) === 2) - Number(this.rank(b.candidate) === 2),
+    )) {
+      const rival = kept.find(({ candidate }) => conflict(candidate, proof.candidate))?.candidate;
+      if (rival)
+        this.reject(
+          proof.candidate,
+          `${idOfCandidate(rival)} at line ${rival.target.at.line} changes the same lines`,
+          'conflict',
+        );
+      else kept.push(proof);
+    }
+    return proofs.filter((proof) => kept.includes(proof));
+  }
+}

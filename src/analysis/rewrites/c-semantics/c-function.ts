@@ -1,0 +1,301 @@
+import type { Unit } from '../../../model/manifest.ts';
+import type { SourceFunction } from '../../../model/source-index.ts';
+import type { FileIndex } from '../../source/source-index.ts';
+import { nameMaker } from '../layout.ts';
+import { parseTree, type SyntaxNode } from '../syntax.ts';
+import { type Declarations, type Declared, namesIn } from './declarations.ts';
+import { type CType, commonType, elementOf, INT, isNumber, isScalar, SIZE, UNKNOWN } from './types.ts';
+
+export interface Variable extends Declared {
+  type: CType;
+  /** A `member` is reached through `this`. A `constant` is an enumerator. */
+  storage: 'parameter' | 'local' | 'static' | 'member' | 'constant';
+  isReference: boolean;
+}
+
+/** How the code is compiled. */
+export interface Dialect {
+  compiler: Unit['compiler']['family'];
+  flags: readonly string[];
+  /** Whether it is compiled as C++. */
+  isCpp: boolean;
+}
+
+const C_KEYWORDS =
+  /^(auto|case|char|class|const|default|delete|double|else|enum|float|int|long|new|operator|register|short|signed|static|switch|template|this|union|void)$/;
+const COMPARISON = /^([<>]=?|[=!]=|&&|\|\|)$/;
+/** Library functions whose result depends on their arguments alone. `sqrt` can set errno, but always to one value. */
+const PURE_FUNCTION = /^(std::)?(l?l?abs|(fabs|fmin|fmax|sqrt|floor|ceil|trunc|copysign)f?)$|^std::(min|max|clamp)$/;
+
+/** A C or C++ function's syntax, and what its names and expressions mean. */
+export class CFunction {
+  readonly head: SyntaxNode;
+  readonly body: SyntaxNode;
+  readonly parameters: SyntaxNode[];
+  private readonly variables = new Map<SyntaxNode, Variable>();
+  private readonly code: string;
+
+  constructor(
+    readonly file: FileIndex,
+    readonly source: SourceFunction,
+    readonly declarations: Declarations,
+    readonly dialect: Dialect,
+    private readonly reservedNames?: ReadonlySet<string>,
+  ) {
+    const { range, body } = source;
+    // The two are parsed apart, so that macros among the specifiers do not disturb the body.
+    this.head = parseTree(file, range.start, `${file.source.parsable(range.start, body.start)}{}`);
+    const tree = parseTree(file, body.start, file.source.parsable(body.start, body.end));
+    this.body = tree.children.length === 1 ? tree.children[0] : tree;
+    const declarator = this.head
+      .all('function_declarator')
+      .find((node) => node.field('declarator')?.key === source.name);
+    this.parameters = declarator?.field('parameters')?.children ?? [];
+    this.code = file.code(range);
+  }
+
+  /** A source of names for new variables. */
+  nameMaker(): (...wishes: string[]) => string {
+    const isUsed = (name: string): boolean =>
+      this.reservedNames?.has(name) || new RegExp(`(?<![\\w.]|->)${name}\\b`).test(this.code);
+    return nameMaker((name) => isUsed(name) || C_KEYWORDS.test(name) || this.declarations.isMacro(name));
+  }
+
+  /** Whether a type's name is a template parameter, or is defined in this function. */
+  private readonly hides = (name: string): boolean =>
+    /^\w+$/.test(name) &&
+    new RegExp(`\\b(typename|class|using)\\s+${name}\\b|\\btypedef\\b[^;]*\\b${name}\\s*[;,[]|\\b${name}\\s*\\{`).test(
+      this.code,
+    );
+
+  /** What an identifier names. Null for a macro, and for what no file at hand declares. */
+  variableOf(use: SyntaxNode): Variable | null {
+    const { declarations } = this;
+    if (!use.is('identifier') || declarations.isMacro(use.key)) return null;
+    const local = this.localDeclaration(use);
+    const members = this.dialect.isCpp ? declarations.find('member', use.key) : [];
+    const outer = local ? [] : [...members, ...declarations.find('variable', use.key)];
+    const declared = local ?? outer[0];
+    if (!declared) return null;
+    const known = this.variables.get(declared.name);
+    if (known) return known;
+    const { declaration, name } = declared;
+    const isStatic = declaration.children.some(({ key }) => /^(static|extern|thread_local|_Thread_local)$/.test(key));
+    const localStorage = declaration.type.endsWith('parameter_declaration')
+      ? 'parameter'
+      : isStatic
+        ? 'static'
+        : 'local';
+    const outerStorage = members.length > 0 ? 'member' : declaration.is('enumerator') ? 'constant' : 'static';
+    const variable: Variable = {
+      ...declared,
+      type: UNKNOWN,
+      storage: local ? localStorage : outerStorage,
+      isReference:
+        name.around('reference_declarator') !== null && declaration.holds(name.around('reference_declarator') ?? name),
+    };
+    this.variables.set(name, variable);
+    const type = local ? this.localType(local) : declarations.typeOfAll(outer);
+    // A parameter that is written as an array is a pointer.
+    const decays = type.kind === 'array' && variable.storage === 'parameter' && !variable.isReference;
+    variable.type = decays ? { ...type, kind: 'pointer', isRestrict: false } : type;
+    return variable;
+  }
+
+  private localType(declared: Declared): CType {
+    const value = declared.name.parent?.field('value');
+    const isDeduced = declared.declaration.field('type')?.key === 'auto' && declared.name.parent?.is('init_declarator');
+    const type = isDeduced && value ? this.typeOf(value) : this.declarations.typeOf(declared, this.hides);
+    return isDeduced && type.kind === 'pointer'
+      ? { ...type, isRestrict: false }
+      : isDeduced && !isNumber(type)
+        ? UNKNOWN
+        : type;
+  }
+
+  private localDeclaration(use: SyntaxNode): Declared | undefined {
+    const named = (declarations: SyntaxNode[]): Declared | undefined =>
+      declarations.flatMap(namesIn).findLast(({ name }) => name.key === use.key && name.start <= use.start);
+    for (let scope = use.parent; scope; scope = scope.parent) {
+      const inner = scope.children.flatMap((child) =>
+        child.is(
+          'condition_clause',
+          'case_statement',
+          'labeled_statement',
+          'abstract_function_declarator',
+          'parameter_list',
+        )
+          ? child
+              .all('declaration', 'parameter_declaration')
+              .filter((node) => !child.is('case_statement', 'labeled_statement') || node.parent === child)
+          : [child],
+      );
+      const found = named(
+        [scope, ...inner].filter(
+          (node) =>
+            node.is('declaration', 'parameter_declaration', 'for_range_loop') &&
+            (node === scope || !node.is('for_range_loop')),
+        ),
+      );
+      if (found) return found;
+    }
+    return named(this.parameters);
+  }
+
+  /** The uses of a variable within a node, by default the whole body. */
+  usesOf(variable: Variable, within = this.body): SyntaxNode[] {
+    return within.uses(variable.name.key).filter((use) => use !== variable.name && this.variableOf(use) === variable);
+  }
+
+  /** Whether a variable is a number or a pointer that only its own name can reach. */
+  isPrivate(variable: Variable): boolean {
+    const { storage, type, isReference } = variable;
+    if ((storage !== 'local' && storage !== 'parameter') || isReference || !isScalar(type)) return false;
+    if (
+      /\bconst\b[^*]*$/.test(
+        this.file.code({ start: variable.declaration.start, end: variable.name.start }).replace(/=[^,]*/g, ''),
+      )
+    )
+      return true;
+    // Code that the parser did not understand could take its address.
+    const inErrors = this.body.all('ERROR').some((node) => new RegExp(`\\b${variable.name.key}\\b`).test(node.key));
+    return !inErrors && !this.usesOf(variable).some((use) => this.mayEscape(use));
+  }
+
+  private mayEscape(use: SyntaxNode): boolean {
+    let node = use;
+    while (node.parent?.is('parenthesized_expression', 'conditional_expression') && node.role !== 'condition')
+      node = node.parent;
+    const { parent } = node;
+    if (
+      use.around('lambda_expression', 'gnu_asm_expression') ||
+      (parent?.is('pointer_expression') && parent.operator === '&')
+    )
+      return true;
+    if (parent?.is('init_declarator')) return parent.get('declarator').is('reference_declarator');
+    if (!parent?.is('argument_list', 'initializer_list')) return false;
+    const callee = parent.parent?.field('function')?.key ?? '';
+    if (this.isPureFunction(callee)) return false;
+    return this.dialect.isCpp || this.declarations.isMacro(callee) || /^[A-Z\d_]+$/.test(callee);
+  }
+
+  isPureFunction(name: string): boolean {
+    return (
+      PURE_FUNCTION.test(name) &&
+      !this.declarations.isMacro(name) &&
+      !this.file.functions.some((own) =>
+        this.file.code({ start: own.start, end: own.body.start }).includes(` ${name}(`),
+      )
+    );
+  }
+
+  /** Whether a variable keeps its first value throughout the function. */
+  isNeverChanged(variable: Variable): boolean {
+    return this.isPrivate(variable) && !this.usesOf(variable).some(isWritten);
+  }
+
+  typeOf(expression: SyntaxNode): CType {
+    const node = expression.bare;
+    const inner = (role: string): CType => this.typeOf(node.get(role));
+    switch (node.type) {
+      case 'identifier':
+        return this.variableOf(node)?.type ?? (this.declarations.isIntegerMacro(node.key) ? INT : UNKNOWN);
+      case 'number_literal':
+        return literalType(node.key);
+      case 'char_literal':
+      case 'true':
+      case 'false':
+        return INT;
+      case 'sizeof_expression':
+        return SIZE;
+      case 'subscript_expression':
+        return elementOf(inner('argument'));
+      case 'pointer_expression':
+        return node.operator === '*' && inner('argument').kind !== 'container' ? elementOf(inner('argument')) : UNKNOWN;
+      case 'field_expression':
+        return this.fieldType(node);
+      case 'cast_expression':
+        return this.declarations.describedType(node.get('type'), this.hides);
+      case 'update_expression':
+        return inner('argument');
+      case 'assignment_expression':
+        return inner('left');
+      case 'unary_expression':
+        return node.operator === '!' && isScalar(inner('argument')) ? INT : commonType(inner('argument'), INT);
+      case 'conditional_expression':
+        return node.field('consequence') ? commonType(inner('consequence'), inner('alternative')) : UNKNOWN;
+      case 'binary_expression':
+        return binaryType(node.operator, inner('left'), inner('right'));
+      case 'call_expression':
+        return this.callType(node);
+      default:
+        return UNKNOWN;
+    }
+  }
+
+  private fieldType(node: SyntaxNode): CType {
+    const name = node.get('field').key;
+    if (this.declarations.isMacro(name)) return UNKNOWN;
+    if (node.get('argument').is('this')) return this.declarations.typeOfAll(this.declarations.find('member', name));
+    const holder = this.typeOf(node.get('argument'));
+    const record = node.operator === '->' ? elementOf(holder) : holder;
+    return record.kind === 'record'
+      ? this.declarations.typeOfAll(this.declarations.find('field', `${record.name}.${name}`))
+      : UNKNOWN;
+  }
+
+  /** The container whose `size()` a call asks for. */
+  sizedContainer(call: SyntaxNode): SyntaxNode | null {
+    const callee = call.is('call_expression') ? call.get('function') : null;
+    const container = callee?.field('field')?.key === 'size' && callee.operator === '.' ? callee.get('argument') : null;
+    return container && this.typeOf(container).kind === 'container' ? container : null;
+  }
+
+  private callType(call: SyntaxNode): CType {
+    const callee = call.get('function');
+    if (this.sizedContainer(call)) return SIZE;
+    const [descriptor] = callee.key.startsWith('static_cast<') ? callee.all('type_descriptor') : [];
+    if (descriptor) return this.declarations.describedType(descriptor, this.hides);
+    if (!this.isPureFunction(callee.key)) return UNKNOWN;
+    const given = call
+      .get('arguments')
+      .children.map((argument) => this.typeOf(argument))
+      .reduce(commonType, INT);
+    if (/abs$|^std::/.test(callee.key) && !/sqrt|fabs|floor|ceil|trunc/.test(callee.key)) return given;
+    const isSingle = callee.key.endsWith('f') || (callee.key.startsWith('std::') && given.spelling === 'float');
+    return isNumber(given) ? literalType(isSingle ? '1.0f' : '1.0') : UNKNOWN;
+  }
+}
+
+/** Whether an expression is assigned to, incremented or decremented. */
+export function isWritten(use: SyntaxNode): boolean {
+  let node = use;
+  while (node.parent?.is('parenthesized_expression')) node = node.parent;
+  return Boolean(
+    node.parent?.is('update_expression') || (node.parent?.is('assignment_expression') && node.role === 'left'),
+  );
+}
+
+function literalType(literal: string): CType {
+  if (/^-?(0x[\da-f']+|0b[01']+|[\d']+)[ul]*$/i.test(literal)) {
+    const [isSigned, isLong] = [!/u/i.test(literal), /l/i.test(literal)];
+    const fits = Math.abs(Number.parseInt(literal.replaceAll("'", ''), /x/i.test(literal) ? 16 : 10)) < 2 ** 31;
+    if (!fits) return { kind: 'integer', isSigned: false, bytes: 8, spelling: '' };
+    return {
+      kind: 'integer',
+      isSigned,
+      bytes: isLong ? 8 : 4,
+      spelling: `${isSigned ? '' : 'unsigned '}${isLong ? 'long' : 'int'}`,
+    };
+  }
+  if (!/^-?[\d.]+(e[+-]?\d+)?f?$/i.test(literal)) return UNKNOWN;
+  return /f$/i.test(literal)
+    ? { kind: 'float', bytes: 4, spelling: 'float' }
+    : { kind: 'float', bytes: 8, spelling: 'double' };
+}
+
+function binaryType(operator: string, left: CType, right: CType): CType {
+  if (COMPARISON.test(operator)) return isScalar(left) && isScalar(right) ? INT : UNKNOWN;
+  if (left.kind === 'pointer' && right.kind === 'integer') return { ...left, isRestrict: false };
+  return commonType(left, /<<|>>/.test(operator) && right.kind === 'integer' ? INT : right);
+}
