@@ -70,9 +70,6 @@ export interface MachineCall {
   returns: boolean;
 }
 
-/** What a loop does with whole vector registers. Scalar code copies structures in them too, hence `moves`. */
-export type VectorUse = 'none' | 'moves' | 'arithmetic';
-
 export interface MachineLoop {
   function: MachineFunction;
   /** Its header's label, such as `.LBB0_6`, or in a binary its address. */
@@ -94,12 +91,6 @@ export interface MachineLoop {
   exits: number[];
   /** How many of its conditional branches stay inside it either way. */
   forks: number;
-  /** LLVM's names for its own blocks, such as `vector.body`. clang needs -fno-discard-value-names; GCC has none. */
-  blockNames: string[];
-  /** Of its own blocks, without those of nested loops. */
-  vectorUse: VectorUse;
-  /** The widest vector register in use; 0 if none is, or if the width is scalable. */
-  vectorBits: number;
 }
 
 export interface MachineFunction extends InstructionRange {

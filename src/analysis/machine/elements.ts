@@ -19,8 +19,9 @@ export const streamsOf = (accesses: readonly Access[]): Access[][] => [
   ...groupBy(accesses, ({ stream }) => stream).values(),
 ];
 
-/** Unrolling repeats every access to an array, so a single load or a single store shows that there was none. */
-export function scalarElements({ accesses }: Induction): number | null {
+/** Unrolling repeats every access and every count, so a single load, a single store or a step of 1 shows that there was none. */
+export function scalarElements({ accesses, gains }: Induction): number | null {
+  if ([...gains.values()].some((gain) => Math.abs(gain) === 1)) return 1;
   const walking = accesses.filter(({ stride }) => stride !== 0);
   // AArch64 makes one instruction of two neighbouring accesses, and any compiler may merge them into a vector.
   if (walking.some(({ step }) => step.opcode.vectorBits > 0 || /^(ld|st)p/.test(step.opcode.mnemonic))) return null;

@@ -1,4 +1,5 @@
 import { holds, type MachineLoop } from '../../model/machine-code.ts';
+import { memoPerObject } from '../../model/memo.ts';
 import { loopSteps } from './data-flow.ts';
 import { inductionOf } from './induction.ts';
 import { loopWork } from './loop-work.ts';
@@ -81,13 +82,39 @@ function copyOf(ordered: MachineLoop[]): MachineCopy {
 }
 
 function memberOf(loop: MachineLoop, others: readonly MachineLoop[]): Member {
-  const { inLanes, serial, isScalable } = loopWork(loop);
-  const { accesses, gains } = loop.isInner && !isScalable ? inductionOf(loopSteps(loop)) : { accesses: [], gains: [] };
-  const strides = accesses.map(({ stride }) => Math.abs(stride)).filter((stride) => stride > 0);
-  const paces = strides.length > 0 ? strides : Array.from(gains.values(), Math.abs);
-  const pace = paces.length > 0 ? Math.min(...paces) : 0;
+  const { inLanes, serial } = loopWork(loop);
   const isVector = inLanes || (serial !== null && serial.cause !== 'in-order-sum');
-  return { loop, isVector, pace, later: loopsAfter(loop, others) };
+  const { stride, gain } = paceOf(loop);
+  return { loop, isVector, pace: stride || gain, later: loopsAfter(loop, others) };
+}
+
+/** The least by which an array's address moves in an iteration, and the least gain of a register; 0 where there is none. */
+const paceOf = memoPerObject((loop: MachineLoop): { stride: number; gain: number } => {
+  if (!loop.isInner || loopWork(loop).isScalable) return { stride: 0, gain: 0 };
+  const { accesses, gains } = inductionOf(loopSteps(loop));
+  const least = (steps: number[]): number =>
+    steps
+      .map(Math.abs)
+      .filter((step) => step > 0)
+      .sort((a, b) => a - b)[0] ?? 0;
+  return { stride: least(accesses.map(({ stride }) => stride)), gain: least([...gains.values()]) };
+});
+
+/**
+ * The source iterations in one iteration of each loop of a copy, main loop first. They walk the same arrays, so one
+ * count gives the others: that of a remainder that was not unrolled, else the one `reported` for the main loop.
+ */
+export function elementsOfParts(loops: readonly MachineLoop[], reported: number | null): (number | null)[] {
+  const own = loops.map((loop) => loopWork(loop).elementsPerIteration);
+  const rolled = loops.findIndex((loop, i) => own[i] === 1 && !loopWork(loop).inLanes);
+  const [known, count] = rolled >= 0 ? [loops[rolled], 1] : [loops[0], reported ?? own[0]];
+  const base = paceOf(known);
+  return loops.map((loop, i) => {
+    if (loop === known) return count;
+    const { stride, gain } = paceOf(loop);
+    const scaled = (count ?? Number.NaN) * (base.stride > 0 || stride > 0 ? stride / base.stride : gain / base.gain);
+    return Number.isInteger(scaled) && scaled > 0 ? scaled : ((i === 0 ? reported : null) ?? own[i]);
+  });
 }
 
 function loopsAfter(loop: MachineLoop, others: readonly MachineLoop[]): Set<MachineLoop> {

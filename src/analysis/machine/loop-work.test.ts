@@ -20,6 +20,8 @@ void fill(int *a, int x, long n) { EACH a[i] = x; }
 void reverse(int *restrict a, const int *b, long n) { EACH a[i] = b[n - i]; }
 struct entry { long key, value; };
 void sift(struct entry *e, long i, long key) { for (; e[i - 1].key > key; i--) e[i] = e[i - 1]; }
+struct node { char key[16]; struct node *next; };
+struct node *find(struct node *p, const char *key) { while (p && __builtin_memcmp(p->key, key, 16)) p = p->next; return p; }
 void copies(int (*m)[64], int n) { for (int r = 0; r < 10; r++) for (int c = 0; c < n; c++) m[1][c + 1] += m[r][c]; }
 void rows(float *restrict a, float **b, long n) { for (long r = 0; r < n; r++) EACH a[i] += b[r][i]; }
 float image[64][512], gain[512];
@@ -54,6 +56,7 @@ test.each([
     reverse: 'copy',
     signs: 'scalar',
     sift: 'scalar',
+    find: 'scalar',
   };
   expect(Object.fromEntries(Object.keys(expected).map((name) => [name, summary(named(name))]))).toEqual(expected);
   expect(named('convert').loops.map((loop) => loopWork(loop).inLanes)).not.toContain(true);

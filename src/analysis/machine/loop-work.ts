@@ -105,7 +105,7 @@ export function rangeWork(image: CodeImage, instructions: readonly number[]): Lo
 function workOf(body: Body): LoopWork {
   const { steps, wide, induction } = body;
   const sum = inOrderSum(body);
-  const packed = steps.filter((step) => isPackedWork(step, wide));
+  const packed = comparesRecords(body) ? [] : steps.filter((step) => isPackedWork(step, wide));
   const scalar = scalarWork(body, packed);
   const kind = sum ? null : packed.length > 0 && outweighs(packed, scalar) ? 'arithmetic' : movingKind(body, scalar);
   if (kind) return inLanes(body, kind, kind === 'arithmetic' ? packed : [...wide]);
@@ -115,13 +115,28 @@ function workOf(body: Body): LoopWork {
   return { ...SCALAR, serial, elementsPerIteration };
 }
 
+/** A `memcmp` of 16 or 32 bytes becomes a vector comparison, though the loop still takes one record at a time. */
+function comparesRecords({ steps, wide, induction }: Body): boolean {
+  const packed = steps.filter((step) => isPackedWork(step, wide));
+  const accesses = induction.accesses.filter(({ step }) => wide.has(step));
+  const testsAllLanes = ({ opcode, operands, inputs }: Step): boolean =>
+    /^v?ptest$|^kortest/.test(opcode.mnemonic) ||
+    ([0xffff, 0xffffffff, -1].includes(operands.immediate) &&
+      inputs.some((input) => input.opcode.operation === 'mask'));
+  return (
+    packed.every(({ opcode }) => opcode.operation === 'compare' || opcode.operation === 'logic') &&
+    steps.some(testsAllLanes) &&
+    !streamsOf(accesses).some((stream) => stream[0].stride !== 0 && isDense(stream))
+  );
+}
+
 /**
  * The code around a vectorized inner loop has vector instructions too: it sets up and sums that loop's lanes. A loop
  * with loops in it works in lanes if their lanes are its iterations, or if they are scalar and matter little.
  */
 function outerWork(loop: MachineLoop, body: Body): LoopWork {
   const { steps, wide, induction } = body;
-  const packed = steps.filter((step) => isPackedWork(step, wide));
+  const packed = comparesRecords(body) ? [] : steps.filter((step) => isPackedWork(step, wide));
   const walksVectors = induction.accesses.some(
     ({ step, stride }) => wide.has(step) && !step.isConditional && stride !== 0,
   );

@@ -7,6 +7,7 @@ import {
   type MachineLoop,
   NO_FRAME,
 } from '../../model/machine-code.ts';
+import { loopWork } from '../machine/loop-work.ts';
 import type { Evidence } from '../program/evidence.ts';
 
 // What an innermost machine loop has.
@@ -66,7 +67,7 @@ export class Nesting {
       if (holds(blocks, instruction)) work += this.evidence.functions.workOf(target);
     }
     const traits =
-      (work > loop.instructionCount ? CALLS : 0) | (loop.vectorUse === 'arithmetic' ? VECTOR_ARITHMETIC : 0);
+      (work > loop.instructionCount ? CALLS : 0) | (loopWork(loop).kind === 'arithmetic' ? VECTOR_ARITHMETIC : 0);
     for (const { start, end } of blocks) {
       for (let at = start; at < end; at++) byFrame.note(file.frames[at], depth, work, loop.isInner ? traits : 0);
     }

@@ -1,6 +1,6 @@
+import type { Operands } from '../../model/instructions/opcode.ts';
 import type { Limit, Simulation } from '../../model/throughput.ts';
 import { plural } from '../words.ts';
-import type { Operation } from './operands.ts';
 
 /** The latency of an instruction that loads includes the load, which a value in a register does not wait for. */
 const LOAD_CYCLES = 5;
@@ -19,7 +19,7 @@ export interface Chain {
  * The slowest chain that leads from one iteration into the next. llvm-mca's own critical sequence will not do:
  * for a float sum it names the loop counter, and before LLVM 22 it is missing from the JSON.
  */
-export function criticalChain(operations: Operation[], { instructions }: Simulation): Chain {
+export function criticalChain(operations: Operands[], { instructions }: Simulation): Chain {
   interface Value {
     instruction: number;
     iteration: number;
@@ -29,16 +29,21 @@ export function criticalChain(operations: Operation[], { instructions }: Simulat
   const values = new Map<string, Value>();
   const results: Value[] = [];
   for (let iteration = 0; iteration < ITERATIONS; iteration++) {
-    operations.forEach(({ reads, writes, address, advances }, instruction) => {
+    operations.forEach(({ reads, writes, address }, instruction) => {
       const { latency, mayLoad } = instructions[instruction];
       const result: Value = { instruction, iteration, ready: latency, from: undefined };
-      const waitFor = (register: string, cycles: number): void => {
-        const from = values.get(register);
-        if (from && from.ready + cycles >= result.ready) Object.assign(result, { ready: from.ready + cycles, from });
+      const waitFor = (register: string | null | undefined, head: number): void => {
+        const from = values.get(register ?? '');
+        if (!from) return;
+        // llvm-mca lets a load start ahead of its register operand, but not before that operand's producer has started.
+        const ready = from.ready + Math.max(1, latency - Math.min(head, instructions[from.instruction].latency));
+        if (ready >= result.ready) Object.assign(result, { ready: latency === 0 ? from.ready : ready, from });
       };
-      for (const register of address) waitFor(register, latency);
-      for (const register of reads) waitFor(register, mayLoad ? Math.max(1, latency - LOAD_CYCLES) : latency);
-      if (advances) values.set(advances, { ...result, ready: result.ready - latency + 1 });
+      waitFor(address?.base, 0);
+      waitFor(address?.index, 0);
+      for (const register of reads) waitFor(register, mayLoad ? LOAD_CYCLES : 0);
+      if (address?.base && address.advance !== null)
+        values.set(address.base, { ...result, ready: result.ready - latency + 1 });
       for (const register of writes) values.set(register, result);
       results.push(result);
     });
@@ -64,7 +69,7 @@ export function criticalChain(operations: Operation[], { instructions }: Simulat
 
 /** Each limit gives a least number of cycles. The highest is the bottleneck, if it comes near the simulated figure. */
 export function bottleneckOf(
-  operations: Operation[],
+  mnemonics: string[],
   simulation: Simulation,
   chain: Chain,
 ): { limit: Limit; words: string } {
@@ -81,7 +86,7 @@ export function bottleneckOf(
     );
     return {
       limit: 'dependency',
-      words: `a dependency chain through ${some(slowestFirst.map((i) => operations[i].mnemonic))}`,
+      words: `a dependency chain through ${some(slowestFirst.map((i) => mnemonics[i]))}`,
     };
   }
   if (highest === dispatch) {
@@ -95,7 +100,7 @@ export function bottleneckOf(
   const users = loads.filter(({ load }) => load > 0).sort((a, b) => b.load - a.load);
   const names = some(busy.map((port) => ports[port].name.replace(/\.\d+$/, '')));
   const label = names.includes(' ') ? 'ports' : 'port';
-  return { limit: 'port', words: `${label} ${names}, busy with ${some(users.map(({ i }) => operations[i].mnemonic))}` };
+  return { limit: 'port', words: `${label} ${names}, busy with ${some(users.map(({ i }) => mnemonics[i]))}` };
 }
 
 /** The first few distinct names. */

@@ -1,6 +1,7 @@
 import type { Build } from '../../model/build.ts';
 import { holds, type MachineFunction, type Marker, NO_FRAME } from '../../model/machine-code.ts';
 import { append } from '../../model/multimap.ts';
+import { loopWork } from '../machine/loop-work.ts';
 import { ownershipOf } from '../ownership.ts';
 import { userSite } from '../remarks/attribution.ts';
 import type { Subject } from './subject.ts';
@@ -42,10 +43,8 @@ export function markedRegions(build: Build): Subject[] {
           frames: code.frames,
           ranges: end > start ? [{ start, end }] : [],
           location: code.frames.location(site === NO_FRAME ? marker.frame : site),
-          isUser: true,
           finding: null,
           elements: null,
-          vectorBits: 0,
           exits: [],
           warnings: warningsOf(pair, machine, start, end),
         };
@@ -80,8 +79,7 @@ function warningsOf(pair: Pair, { loops }: MachineFunction, start: number, end: 
   if (!pair.begin) return [NO_BEGIN];
   const surrounds = (at: number): boolean =>
     loops.some(
-      ({ blocks, isInner, vectorUse }) =>
-        isInner && vectorUse !== 'arithmetic' && holds(blocks, at - 1) && holds(blocks, at),
+      (loop) => loop.isInner && holds(loop.blocks, at - 1) && holds(loop.blocks, at) && !loopWork(loop).inLanes,
     );
   const holdsLoop = loops.some(({ blocks }) => blocks.every((block) => block.start >= start && block.end <= end));
   return [

@@ -7,8 +7,6 @@ import { idOf } from '../findings/record.ts';
 import { ownershipOf } from '../ownership.ts';
 import { userSite } from '../remarks/attribution.ts';
 import { bottleneckOf, criticalChain } from './bottleneck.ts';
-import { elementsOf } from './elements.ts';
-import { operationOf } from './operands.ts';
 import type { Subject } from './subject.ts';
 
 export interface Run {
@@ -24,12 +22,19 @@ export function describeRegion(build: Build, subject: Subject, statements: State
   const symbol = build.remarks.pools.text(machine.symbol);
   const position = positionOf(build, subject.location);
   const simulation = typeof run.outcome === 'string' ? null : run.outcome;
-  const operations = statements.map(({ text }) => operationOf(text, machine.file.dialect));
+  const { instructions } = machine.file;
   const calls = statements.filter(({ flow }) => flow === 'call').length;
   const forks = forksIn(subject, statements);
-  const chain = simulation && calls === 0 ? criticalChain(operations, simulation) : null;
-  const bottleneck = simulation && (chain ? bottleneckOf(operations, simulation, chain) : CALL);
-  const elements = elementsOf(subject, operations, forks === 0);
+  const chain =
+    simulation && calls === 0
+      ? criticalChain(
+          statements.map(({ instruction }) => instructions.operands(instruction)),
+          simulation,
+        )
+      : null;
+  const mnemonics = statements.map(({ instruction }) => instructions.opcode(instruction).mnemonic);
+  const bottleneck = simulation && (chain ? bottleneckOf(mnemonics, simulation, chain) : CALL);
+  const { elements } = subject;
   const warnings = [
     typeof run.outcome === 'string' && `The model does not apply: ${run.outcome}.`,
     calls > 0 && 'The model does not apply: llvm-mca does not see the code that is called.',
@@ -66,10 +71,12 @@ export function describeRegion(build: Build, subject: Subject, statements: State
 const CALL = { limit: 'call', words: 'unknown: calls are not modelled' } as const;
 
 /** The places where control can take several ways within the subject: branches that stay in it, and switches. */
-function forksIn({ exits }: Subject, statements: Statement[]): number {
+function forksIn({ exits, function: { file } }: Subject, statements: Statement[]): number {
   const leaving = new Set(exits);
-  const isFork = ({ flow, instruction, text }: Statement): boolean =>
-    (flow === 'branch' && !leaving.has(instruction)) || (flow === 'jump' && /\*|\[| [rx]\w\w?$/.test(text));
+  const isFork = ({ flow, instruction }: Statement): boolean =>
+    flow === 'branch'
+      ? !leaving.has(instruction)
+      : flow === 'jump' && file.blocks.successors(file.blocks.at(instruction)).length > 1;
   return statements.filter(isFork).length;
 }
 

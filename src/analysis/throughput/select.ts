@@ -7,8 +7,8 @@ import { selectFindings } from '../findings/select.ts';
 import { type LeftOut, NOT_SELECTED, OUTSIDE_USER_CODE } from '../select.ts';
 import { matchersOf, type Selection } from '../selection.ts';
 import { hottestFirst } from './heat.ts';
+import { loopSubjects } from './loop-subjects.ts';
 import { markedRegions } from './marked-regions.ts';
-import { innerLoops } from './source-loops.ts';
 import type { Subject } from './subject.ts';
 
 /** Tests of a remark's kind, pass, name or hotness apply to a loop's finding. */
@@ -21,7 +21,7 @@ export interface RegionSelection extends Selection {
 
 export interface SelectedSubjects {
   marked: Subject[];
-  /** By source loop, most promising first. */
+  /** By copy of a source loop, most promising first. */
   loops: Subject[][];
   leftOut: LeftOut[];
 }
@@ -51,14 +51,15 @@ export function selectSubjects(build: Build, selection: RegionSelection = {}): S
     (!at || touches(subject));
 
   const allMarked = markedRegions(build);
-  const all = build.code ? innerLoops(build, build.code, selection.external ?? false) : [];
-  const kept = all.filter((subjects) => subjects.some(keeps));
-  const loops = kept.filter(([{ isUser }]) => isUser || selection.external);
+  const { copies: all, outside } = build.code
+    ? loopSubjects(build, build.code, selection.external ?? false)
+    : { copies: [], outside: 0 };
+  const loops = all.filter((subjects) => subjects.some(keeps));
   const keptMarked = allMarked.filter(keeps);
   const count = (groups: Subject[][]): number => groups.flat().length;
   const leftOut = [
-    { count: count(kept) - count(loops), reason: OUTSIDE_USER_CODE },
-    { count: count(all) - count(kept) + allMarked.length - keptMarked.length, reason: NOT_SELECTED },
+    { count: outside, reason: OUTSIDE_USER_CODE },
+    { count: count(all) - count(loops) + allMarked.length - keptMarked.length, reason: NOT_SELECTED },
   ];
   return { marked: keptMarked, loops: hottestFirst(build, loops), leftOut };
 }

@@ -12,12 +12,9 @@ export interface Subject {
   /** In the order in which they run. */
   ranges: InstructionRange[];
   location: LocationId;
-  isUser: boolean;
   finding: FindingRecord | null;
-  /** The source iterations in one of its own, if the remarks tell. The proof is a counter with that step. */
-  elements: { count: number; needsProof: boolean } | null;
-  /** The width of its registers if it is a vector loop, or 0. */
-  vectorBits: number;
+  /** The source iterations in one of its own; null if that cannot be told. */
+  readonly elements: number | null;
   /** Its conditional branches that leave it: they add no path. */
   exits: number[];
   warnings: string[];

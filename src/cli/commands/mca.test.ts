@@ -141,7 +141,53 @@ test('a loop that was left scalar is no vector body, whatever registers it uses'
 }`;
   const [main] = regionsOf(captured('clang-22', source));
   expect(main.assembly.join()).toContain('subpd');
-  expect(main).toMatchObject({ role: 'simd', finding: { verdict: 'not-vectorized' } });
+  expect(main).toMatchObject({ role: 'scalar', finding: { verdict: 'not-vectorized' } });
+});
+
+test('a loop that only moves a structure is no vector body', () => {
+  const source = `struct entry { long key, value; };
+void sift(struct entry *e, long i, long key) { for (; e[i - 1].key > key; i--) e[i] = e[i - 1]; }`;
+  const [region] = regionsOf(captured('clang-22', source));
+  expect([region.role, region.assembly.join()]).toEqual(['scalar', expect.stringContaining('xmm')]);
+});
+
+test.each(['znver4', 'skylake'])('a chain through an addition from memory is the limit on %s', (cpu) => {
+  const text = loop(
+    'f',
+    'addl (%rdx,%rsi,4), %eax',
+    'leal (%rax,%rax,2), %eax',
+    'imull %eax, %eax',
+    'addl 4(%rdx,%rsi,4), %eax',
+    'leal (%rax,%rax,2), %eax',
+  );
+  expect(regionsOf(scratch({ 'x.s': text }), 'x.s', '--cpu', cpu)).toMatchObject([{ limit: 'dependency' }]);
+});
+
+test('for another architecture, the CPU is one that has the instructions', () => {
+  const source =
+    'void avg(unsigned char *restrict a, unsigned char *b, long n) { for (long i = 0; i < n; i++) a[i] = (a[i] + b[i] + 1) >> 1; }';
+  const { folder } = compileToAssembly('clang-22', 'k.c', source, [
+    '--target=aarch64-linux-gnu',
+    '-march=armv9-a+i8mm',
+  ]);
+  const regions = regionsOf(folder, 'out.s', ...(process.arch === 'arm64' ? ['--cpu', 'neoverse-v2'] : []));
+  expect(regions[0]).toMatchObject({ role: 'vector', cpu: 'neoverse-v2', modelApplies: true });
+});
+
+test.each(['clang-22', 'gcc'])('a binary from %s gives the figures of its assembly', (compiler) => {
+  const { folder } = compileToAssembly(compiler, 'k.c', KERNELS, ['-fPIC']);
+  output(compiler, ['-shared', 'out.s', '-o', 'k.so'], { cwd: folder });
+  const figures = (input) =>
+    regionsOf(folder, input, '--cpu', 'skylake', '--function', 'scale|sum').map(
+      ({ line, role, elementsPerIteration, cyclesPerIteration }) => [
+        line,
+        role,
+        elementsPerIteration,
+        cyclesPerIteration,
+      ],
+    );
+  expect(figures('k.so')).toEqual(figures('out.s'));
+  expect(figures('k.so').map(([, role]) => role)).toContain('vector');
 });
 
 test("GCC's loops find their findings, and have a width unless they may be unrolled", () => {
@@ -200,11 +246,11 @@ pub fn widen(from: &[u8], to: &mut [u16], n: usize) {
   ]);
 });
 
-test('an unrolled loop does not pass for one element when its remark is missing', () => {
+test('the remainder of an unrolled loop tells its elements when its remark is missing', () => {
   const source = 'void **last(void **p, long n) { while (n--) p = *p; return p; }';
   const { folder } = compileToAssembly('clang-22', 'k.c', source, ['-foptimization-record-passes=loop-vectorize']);
   expect(regionsOf(folder, '.')).toMatchObject([
-    { role: 'scalar', elementsPerIteration: null },
+    { role: 'scalar', elementsPerIteration: 8 },
     { role: 'remainder', elementsPerIteration: 1 },
   ]);
 });

@@ -47,7 +47,6 @@ export class Listing {
   readonly gotReads: number[] = [];
   /** Inline assembly defines labels such as `1:` many times. By name, the instructions that they stand before. */
   readonly numberedLabels = new Map<string, number[]>();
-  readonly blockNames = new Map<number, string[]>();
 
   constructor(
     readonly bytes: Buffer,

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ALGORITHMS, compileToAssembly, ITERATORS, KERNELS } from '../../../test/support/assembly.ts';
 import { output } from '../../../test/support/run.ts';
+import { loopWork } from '../../analysis/machine/loop-work.ts';
 import { MachineCode } from '../../model/machine-code.ts';
 import { Pools } from '../../model/pools.ts';
 import { readAssembly } from './reader.ts';
@@ -26,7 +27,7 @@ function read(text) {
 
 const shapes = ({ file }) =>
   file.functions.map(({ loops }) =>
-    loops.map(({ function: _, parent, blockNames, ...shape }) => shape).sort((a, b) => a.header - b.header),
+    loops.map(({ function: _, parent, ...shape }) => shape).sort((a, b) => a.header - b.header),
   );
 
 const ARM = ['--target=aarch64-linux-gnu'];
@@ -50,12 +51,12 @@ describe.each([
     expect(callees(named('scale'))).toEqual(expect.arrayContaining(['ext', 'ext (tail)']));
     expect(callees(named('nest'))).toEqual(['ext']);
 
-    const vector = named('scale').loops.find(({ vectorUse }) => vectorUse === 'arithmetic');
-    expect(vector).toMatchObject({ vectorBits: 128, isInner: true, depth: 1 });
+    const vector = named('scale').loops.find((loop) => loopWork(loop).inLanes);
+    expect(vector).toMatchObject({ isInner: true, depth: 1 });
     expect(chainAt(vector.latches[0]).join()).toMatch(/^k\.c:[34]:\d+,k\.c:8:3$/);
 
     const [outer, inner, ...others] = named('nest').loops;
-    expect([outer.isInner, inner.parent, inner.depth, inner.vectorUse, others]).toEqual([false, outer, 2, 'none', []]);
+    expect([outer.isInner, inner.parent, inner.depth, others]).toEqual([false, outer, 2, []]);
     expect(
       inner.blocks.some(({ start, end }) =>
         named('nest').calls.some(({ instruction }) => instruction >= start && instruction < end),

@@ -1,7 +1,6 @@
 // Reads what clang, rustc and GCC write with -S or --emit=asm: x86-64 in both syntaxes and AArch64, ELF and Mach-O.
 
 import { EMPTY_STRING, type StringId } from '../../model/ids.ts';
-import { computes } from '../../model/instructions/opcode.ts';
 import type { CodeImage } from '../../model/machine-code.ts';
 import type { Unit } from '../../model/manifest.ts';
 import { memo } from '../../model/memo.ts';
@@ -41,23 +40,5 @@ export function readAssembly(file: Buffer, path: string, unit: Unit | null, targ
     const code = image.functions[index] ?? null;
     return { ...marker, function: code, frame: positions.frame(position, code?.symbol ?? EMPTY_STRING) };
   });
-  for (const loop of image.functions.flatMap(({ loops }) => loops)) {
-    for (const { start, end } of loop.ownBlocks) {
-      for (let at = start; at < end; at++) {
-        loop.blockNames.push(...(listing.blockNames.get(at) ?? []));
-        const { vectorBits, isScalable, operation, elementBits } = image.instructions.opcode(at);
-        if (vectorBits === 0) continue;
-        const { reads, address } = image.instructions.operands(at);
-        if (
-          computes(operation) &&
-          (elementBits > 0 || vectorBits > 128 || (reads.length > 0 && !image.instructions.opcode(at).isFloat))
-        )
-          loop.vectorUse = 'arithmetic';
-        else if (operation !== 'move' || !address || address.base === 'sp' || address.base === 'ip') continue;
-        else if (loop.vectorUse === 'none') loop.vectorUse = 'moves';
-        if (!isScalable) loop.vectorBits = Math.max(loop.vectorBits, vectorBits);
-      }
-    }
-  }
   return image;
 }

@@ -7,6 +7,7 @@ import type { JumpTable, Listing } from './listing.ts';
 import { isDigit, isSymbolByte, lineEnd, numberAt, skipBlanks, tokenEnd } from './tokens.ts';
 
 const [DOT, COLON, EQUALS, HASH, SLASH, SEMICOLON, COMMA, OPEN, L] = [...'.:=#/;,(L'].map((c) => c.charCodeAt(0));
+const MARKER = Buffer.from('LLVM-MCA-');
 const GOT = Buffer.from('@GOTPCREL');
 
 export function scan(listing: Listing): void {
@@ -29,6 +30,7 @@ class Scanner {
   private lastLabel = 0 as Label;
   private table: JumpTable | null = null;
   private nextStatement = -1;
+  private nextMarker = -1;
   private nextGotRead: number;
   /** The next semicolon, which inline assembly puts between statements. For Apple's AArch64 it starts a comment. */
   private nextSeparator: number;
@@ -86,8 +88,9 @@ class Scanner {
 
   private comment(start: number, end: number): void {
     const { listing } = this;
-    const text = this.bytes.toString('utf8', start, end);
-    const marker = text.includes('LLVM-MCA-') && /^[#/;\s]+LLVM-MCA-(BEGIN|END)\b(.*)/.exec(text);
+    if (this.nextMarker < start) this.nextMarker = this.bytes.indexOf(MARKER, start) >>> 0;
+    const marker =
+      this.nextMarker < end && /^[#/;\s]+LLVM-MCA-(BEGIN|END)\b(.*)/.exec(this.bytes.toString('utf8', start, end));
     if (marker) {
       listing.markers.push({
         isBegin: marker[1] === 'BEGIN',
@@ -96,9 +99,6 @@ class Scanner {
         position: listing.positions.length - 3,
         function: listing.functions.length - (this.functions.current ? 1 : 0),
       });
-    } else {
-      const name = /^[#/;\s]+(?:%bb\.\d+:[#/;\s]*)?%(?!bb\.)(\S+)/.exec(text)?.[1];
-      if (name) append(listing.blockNames, listing.offsets.length, name);
     }
   }
 

@@ -72,9 +72,6 @@ function newLoop(code: MachineFunction, header: number, label: string, parent: M
     latches: [],
     exits: [],
     forks: 0,
-    blockNames: [],
-    vectorUse: 'none',
-    vectorBits: 0,
   };
 }
 

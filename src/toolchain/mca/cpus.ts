@@ -1,10 +1,11 @@
 import type { Dialect } from '../../model/instructions/dialect.ts';
-import type { CodeImage } from '../../model/machine-code.ts';
+import type { Opcode } from '../../model/instructions/opcode.ts';
+import { type CodeImage, instructionsOf } from '../../model/machine-code.ts';
 import { memo } from '../../model/memo.ts';
 import type { CpuSource } from '../../model/throughput.ts';
 import { UserError } from '../../model/user-error.ts';
 import { savedArguments } from './arguments.ts';
-import { type Machine, modelledCpu } from './llvm-mca.ts';
+import { canRun, type Machine, modelledCpu } from './llvm-mca.ts';
 
 export interface Cpu {
   name: string;
@@ -16,7 +17,8 @@ interface Target {
   dialect: Dialect;
   triple: string;
   builtFor: string | null;
-  assumed: string;
+  /** One of each kind of vector instruction in its loops, if it is code for another architecture than the host's. */
+  sample: string[];
   savedArgs: string[];
 }
 
@@ -25,12 +27,25 @@ function tripleOf({ dialect, isMachO, unit }: CodeImage): string {
   return `${architecture}-${isMachO ? 'apple-macos' : 'unknown-linux-gnu'}`;
 }
 
-/** For code that the host cannot run: a common CPU that can. */
-function assumedCpu({ dialect, isMachO, functions }: CodeImage): string {
-  if (dialect !== 'aarch64') return 'skylake';
-  if (isMachO) return 'apple-a14';
-  const usesSve = functions.some(({ loops }) => loops.some((loop) => loop.vectorUse !== 'none' && !loop.vectorBits));
-  return usesSve ? 'neoverse-v1' : 'neoverse-n1';
+const isForHost = (triple: string): boolean => process.arch === (triple.startsWith('aarch64') ? 'arm64' : 'x64');
+
+/** For code that the host cannot run: common CPUs, each with the instructions of those before it, and more. */
+function assumedCpus(triple: string): string[] {
+  if (!triple.startsWith('aarch64')) return ['skylake', 'icelake-server', 'sapphirerapids'];
+  return triple.includes('apple')
+    ? ['apple-a14', 'apple-a16', 'apple-m4']
+    : ['neoverse-n1', 'neoverse-v1', 'neoverse-v2'];
+}
+
+function vectorSample({ functions, instructions }: CodeImage): string[] {
+  const byOpcode = new Map<Opcode, number>();
+  for (const loop of functions.flatMap(({ loops }) => loops)) {
+    for (const instruction of instructionsOf(loop.ownBlocks))
+      byOpcode.set(instructions.opcode(instruction), instruction);
+  }
+  return [...byOpcode].flatMap(([{ vectorBits }, instruction]) =>
+    vectorBits > 0 ? instructions.text(instruction) : [],
+  );
 }
 
 /** Gives the CPUs on which to simulate a file: those requested, else the build's, else the host's. */
@@ -47,8 +62,18 @@ export function cpuChooser(
     return { name: modelled, source, machine };
   }
 
+  /** The first that has all the instructions, or else the last that llvm-mca knows. */
+  async function assume(target: Target): Promise<Cpu | null> {
+    let chosen: Cpu | null = null;
+    for (const name of assumedCpus(target.triple)) {
+      chosen = (await tryCpu(target, name, 'assumed')) ?? chosen;
+      if (chosen && (await canRun(chosen.machine, target.sample))) break;
+    }
+    return chosen;
+  }
+
   async function choose(target: Target): Promise<Cpu[]> {
-    const { triple, builtFor, assumed } = target;
+    const { triple, builtFor } = target;
     const unknown = (name: string): never => {
       throw new UserError(
         `${program} has no model of ${name} for ${triple.split('-')[0]}. Pick a --cpu from \`${program} -mtriple=${triple} -mcpu=help\`.`,
@@ -56,11 +81,10 @@ export function cpuChooser(
     };
     if (requested.length > 0)
       return Promise.all(requested.map(async (name) => (await tryCpu(target, name, 'requested')) ?? unknown(name)));
-    const isForHost = process.arch === (triple.startsWith('aarch64') ? 'arm64' : 'x64');
     const cpu =
       (builtFor && (await tryCpu(target, builtFor, 'build'))) ||
-      (await (isForHost ? tryCpu(target, 'native', 'host') : tryCpu(target, assumed, 'assumed')));
-    return [cpu ?? unknown(isForHost ? "this machine's CPU" : assumed)];
+      (await (isForHost(triple) ? tryCpu(target, 'native', 'host') : assume(target)));
+    return [cpu ?? unknown(isForHost(triple) ? "this machine's CPU" : assumedCpus(triple)[0])];
   }
 
   const byTarget = memo((target: string) => choose(JSON.parse(target)));
@@ -71,7 +95,7 @@ export function cpuChooser(
       dialect: file.dialect,
       triple: tripleOf(file),
       builtFor,
-      assumed: assumedCpu(file),
+      sample: requested.length > 0 || isForHost(tripleOf(file)) ? [] : vectorSample(file),
       savedArgs: saved.args,
     };
     return byTarget(JSON.stringify(target));

@@ -82,6 +82,12 @@ export async function modelledCpu(machine: Machine): Promise<string | null> {
   );
 }
 
+export async function canRun(machine: Machine, block: string[]): Promise<boolean> {
+  if (block.length === 0) return true;
+  const { output, refused } = await run(machine, [block]);
+  return output !== null && refused.size === 0;
+}
+
 /** One bad block fails its whole batch, so the others are run again without it. */
 async function simulateBatch(machine: Machine, blocks: readonly string[][], signal?: AbortSignal): Promise<Outcome[]> {
   if (blocks.length === 0) return [];

@@ -25,7 +25,7 @@ export interface SimulationOptions {
 }
 
 /** For a build: when to stop, and the regions of the build before, which need not be simulated again. */
-export interface Thrift {
+export interface Allowance {
   deadline: number;
   earlier: readonly Region[];
 }
@@ -42,7 +42,7 @@ export async function simulate(
   build: Build,
   subjects: readonly Subject[],
   options: SimulationOptions,
-  thrift?: Thrift,
+  allowance?: Allowance,
 ): Promise<Region[]> {
   if (subjects.length === 0) return [];
   const given = splitArguments(options.mcaArgs ?? []);
@@ -50,7 +50,7 @@ export async function simulate(
   const args = [...(options.timeline ? TIMELINE_ARGS : []), ...given.args];
   const cpusFor = cpuChooser(await findLlvmMca(options.llvmMca), [...requested], args);
 
-  const known = new Map(thrift?.earlier.map((region) => [keyOf(region.cpu, region.assembly), region.simulation]));
+  const known = new Map(allowance?.earlier.map((region) => [keyOf(region.cpu, region.assembly), region.simulation]));
   const requests = new Map<string, Request>();
   const runs: { subject: Subject; statements: Statement[]; cpu: Cpu; source: Request | Outcome | null }[] = [];
   for (const subject of subjects) {
@@ -73,10 +73,10 @@ export async function simulate(
   const total = [...requests.values()].reduce((sum, { block }) => sum + block.length, 0);
   const outcomes = await simulateAll([...requests.values()], {
     jobs,
-    batchSize: Number.isFinite(thrift?.deadline)
+    batchSize: Number.isFinite(allowance?.deadline)
       ? TIMED_BATCH_SIZE
       : Math.max(TIMED_BATCH_SIZE, Math.min(BATCH_SIZE, total / jobs)),
-    deadline: thrift?.deadline,
+    deadline: allowance?.deadline,
     onProgress: (done) => options.progress?.('Simulating', done, requests.size),
   });
   const isUnoptimized = memo(isSavedUnoptimized);
