@@ -136,7 +136,7 @@ describe('a baseline of version 1', () => {
       expect(linesOf(check(bad, { baseline: path }).failures)).toEqual(markedLines(spoilt));
       expect(await writeBaseline(good, path)).toBe(version === 1);
     }
-    expect(readFileSync(path, 'utf8')).toContain('"vectorized: for(int i=1;i<n;i++) {b[i]*=5;}"');
+    expect(readFileSync(path, 'utf8')).toContain('"vectorized []: for(int i=1;i<n;i++) {b[i]*=5;}"');
   });
 });
 

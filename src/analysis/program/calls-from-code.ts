@@ -96,8 +96,17 @@ export class CallsFromCode {
       };
       append(this.byLocation, location, site);
       this.sites.push(site);
-    }
+    } else if (site.calls.length + site.inlinings.length === 0) this.nameCallee(site, callee, false);
     return site;
+  }
+
+  /**
+   * A call in a template has a callee for each instantiation. A call instruction names it best, then a remark, then a
+   * frame. Among equals the first by name is taken, so that the order of the functions makes no difference.
+   */
+  private nameCallee(site: GrowingSite, callee: StringId, isBetter: boolean): void {
+    const { pools } = this.evidence;
+    if (isBetter || (callee !== site.callee && pools.text(callee) < pools.text(site.callee))) site.callee = callee;
   }
 
   private addInlined({ file, start, end, symbol }: MachineFunction, lastSeenIn: Int32Array, visit: number): void {
@@ -132,7 +141,7 @@ export class CallsFromCode {
       return;
     }
     const site = this.siteAt(scopes.locationOf(frame), target, machine.symbol, frame);
-    if (site.calls.length === 0) site.callee = target;
+    this.nameCallee(site, target, site.calls.length === 0);
     this.leave(site, call);
     const others = this.byInstruction.get(scopes.locationOf(own));
     if (others?.at(-1) !== site) append(this.byInstruction, scopes.locationOf(own), site);
@@ -173,7 +182,7 @@ export class CallsFromCode {
     // A small function can vanish in its caller, without an instruction of its own.
     if (!site && functions.mayBeShipped(caller)) site = this.siteAt(location, callee, caller, NO_FRAME);
     if (!site) return;
-    if (site.calls.length === 0) site.callee = callee;
+    if (site.calls.length === 0) this.nameCallee(site, callee, site.inlinings.length === 0);
     if (site.calls.length === 0 && site.inlinedIn.length === 0) site.inlinedIn.push(caller);
     if (site.calls.length > 0)
       for (const holder of this.holdersOf(row)) if (!site.leftIn.includes(holder)) addOnce(site.inlinedIn, holder);

@@ -217,7 +217,7 @@ describe('a baseline', () => {
     });
     expect(check(folder, update).status).toBe(0);
     expect(readFileSync(join(folder, 'optlens.json'), 'utf8')).toBe(
-      text.replace(/"(vectorized: [^"]*7\*c\[i\];)/, '"not-$1opaque();'),
+      text.replace(/"vectorized \[\](: [^"]*7\*c\[i\];)/, '"not-vectorized [call]$1opaque();'),
     );
   });
 

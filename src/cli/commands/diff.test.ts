@@ -137,7 +137,9 @@ test('captures also show instructions, stack and cycles', () => {
 test('a loop that got much slower under the same verdict is a change, but no regression', () => {
   const cwd = project(c, sourceOf(c, [c.loop(c.scalar)]));
   build(cwd);
-  writeFiles(cwd, { [c.file]: sourceOf(c, [c.loop('d[i + 1] = d[i] * d[i] / n + 1;')]) });
+  writeFiles(cwd, {
+    [c.file]: sourceOf(c, [c.loop('d[i + 1] = (((d[i] * d[i] + 1) * d[i] + 2) * d[i] + 3) * d[i] * n + 1;')]),
+  });
   build(cwd);
   const { changed, counts } = jsonOf(cwd);
   expect([changed.length, counts.changed, changed[0].slowdown > 3]).toEqual([1, 1, true]);
