@@ -79,3 +79,13 @@ test.each([
 ])('%s is refused', (text, message) => {
   expect(() => parseBaseline(text, 'b.json')).toThrow(message);
 });
+
+test("version 1's escaped names of legacy Rust symbols are read as today's", () => {
+  const scopes = {
+    'work::Stack$LT$T$GT$::push': { 'call core::slice::_$LT$impl$u20$$u5b$T$u5d$$GT$::fill': 'inlined' },
+  };
+  const text = JSON.stringify({ format: 'optlens-baseline', version: 1, files: { 'a.rs': scopes } });
+  expect(parseBaseline(text, 'b.json').sites).toMatchObject([
+    { scope: 'work::Stack::push', subject: 'core::slice::fill' },
+  ]);
+});

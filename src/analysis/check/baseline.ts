@@ -3,6 +3,7 @@ import { groupBy } from '../../model/multimap.ts';
 import { UserError } from '../../model/user-error.ts';
 import type { Side } from '../diff/side.ts';
 import { codeOf, isVerdict, NO_PLACE, type Site, standingOf } from '../diff/site.ts';
+import { rustLegacyPath } from '../symbols/rust-legacy-path.ts';
 import { compareText } from '../words.ts';
 
 export const BASELINE_VERSION = 2;
@@ -89,6 +90,9 @@ export function refuseNewerBaseline(text: string, path: string): void {
   }
 }
 
+/** Version 1 kept the escapes of Rust's legacy symbols in its names. */
+const upgradedName = (name: string): string => rustLegacyPath(name.split('::')).join('::');
+
 export function parseBaseline(text: string, path: string): Baseline {
   refuseNewerBaseline(text, path);
   const damaged = (cause: string): UserError =>
@@ -113,11 +117,12 @@ export function parseBaseline(text: string, path: string): Baseline {
 
   const sites: Site[] = [];
   for (const [file, scopes] of members(document.files, '"files"')) {
-    for (const [scope, entries] of members(scopes, file)) {
+    for (const [storedScope, entries] of members(scopes, file)) {
+      const scope = upgradedName(storedScope);
       for (const [name, runs] of members(entries, scope)) {
         if (name !== LOOPS && !name.startsWith(CALL)) throw damaged(`has an unknown entry "${name}" in ${scope}`);
         const [topic, subject] =
-          name === LOOPS ? (['loop', ''] as const) : (['call', name.slice(CALL.length)] as const);
+          name === LOOPS ? (['loop', ''] as const) : (['call', upgradedName(name.slice(CALL.length))] as const);
         // Version 1 has a list's verdicts in one string, and no code.
         for (const run of Array.isArray(runs) ? runs.map(String) : String(runs).split(',')) {
           const [, verdict = '', kinds, count = '1', code] =

@@ -11,6 +11,10 @@ test.each([
   ['_ZNK3VecclEi', 'Vec::operator()(int) const'],
   ['_ZN3Vec2ltEv', 'Vec::lt()'],
   ['_ZN4work3sum17h0123456789abcdefE', 'work::sum'],
+  ['_ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$4fill17h0123456789abcdefE', 'core::slice::fill'],
+  ['_ZN4work14Stack$LT$T$GT$4push17h0123456789abcdefE', 'work::Stack::push'],
+  ['_ZN57_$LT$work..Stack$LT$T$GT$$u20$as$u20$core..fmt..Debug$GT$3fmt17h0123456789abcdefE', 'work::Stack::Debug::fmt'],
+  ['_ZN4core3ptr31drop_in_place$LT$work..Node$GT$17h0123456789abcdefE', 'core::ptr::drop_in_place'],
   ['_RINvCs4mRDN4CVfG5_4work3bigfEB2_', 'work::big'],
 ])('%s is written in %s', (symbol, name) => {
   expect(scopeName(symbol, demangle)).toBe(name);

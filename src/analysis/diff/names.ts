@@ -1,31 +1,13 @@
 import type { Demangle } from '../../model/build.ts';
 import { LOCAL } from '../symbols/local.ts';
+import { qualifiedName } from '../symbols/plain-name.ts';
 import { plainParameters } from '../symbols/readable-name.ts';
-import { symbolPath } from '../symbols/symbol-path.ts';
 
 const RUST_SYMBOL = /^_?_R|17h[\da-f]{16}E/;
 
-/** The Itanium ABI's codes for C++ operators, each followed by its sign. */
-const OPERATORS = new Map(
-  `aS= ix[] cl() pt-> pm->* de* ad& ps+ ng- co~ nt! pp++ mm-- pl+ mi- ml* dv/ rm% an& or| eo^ ls<< rs>> aa&& oo|| cm,
-  pL+= mI-= mL*= dV/= rM%= aN&= oR|= eO^= lS<<= rS>>= eq== ne!= lt< gt> le<= ge>= ss<=> cv_cast nw_new dl_delete`
-    .split(/\s+/)
-    .map((entry) => [entry.slice(0, 2), `operator${entry.slice(2).replace('_', ' ')}`]),
-);
-
-/** A function's name without hashes, type arguments or parameters, and with C++'s special members spelt out. */
-export function plainName(symbol: string): string {
-  const path = symbolPath(symbol);
-  const spell = (part: string, i: number): string => {
-    if (part.length > 2 || symbol.includes(part.length + part)) return part;
-    return part === 'C' ? path[i - 1] : part === 'D' ? `~${path[i - 1]}` : (OPERATORS.get(part) ?? part);
-  };
-  return (/^_?_Z/.test(symbol) ? path.map(spell) : path).join('::');
-}
-
 /** A function's plain name, with its parameters where those tell C++ overloads apart and no template varies them. */
 export function scopeName(symbol: string, demangle: Demangle): string {
-  const name = plainName(symbol);
+  const name = qualifiedName(symbol);
   if (!/^_?_Z/.test(symbol) || RUST_SYMBOL.test(symbol) || name.includes(LOCAL)) return name;
   return name + plainParameters(demangle(symbol.replace(/\..*/, '')).replaceAll('(anonymous namespace)::', ''));
 }

@@ -5,10 +5,11 @@ import type { StringId } from '../../model/ids.ts';
 import { memo } from '../../model/memo.ts';
 import { sourceAt } from '../describe.ts';
 import type { FindingRecord } from '../findings/record.ts';
+import { qualifiedName } from '../symbols/plain-name.ts';
 import { compareText } from '../words.ts';
 import type { LoopCode } from './loop-cycles.ts';
 import type { Measured } from './measures.ts';
-import { calleeName, plainName, scopeName } from './names.ts';
+import { calleeName, scopeName } from './names.ts';
 import { NO_PLACE, type Site } from './site.ts';
 import { codeOfCall, codeOfLoop, codeOnLine } from './site-code.ts';
 
@@ -37,7 +38,7 @@ function siteMaker({ set, records, hasCode, contents }: Side): (index: number) =
   const { remarks, demangle } = set;
   const { pools } = remarks;
   const scopeOf = memo((symbol: StringId) => scopeName(pools.text(symbol), demangle));
-  const calleeOf = memo((symbol: StringId) => plainName(pools.text(symbol)));
+  const calleeOf = memo((symbol: StringId) => qualifiedName(pools.text(symbol)));
   return (index) => {
     const { topic, verdict, location, definition, symbol, callee, reasons, note, isUser } = records[index];
     const [source, home] = [sourceAt(set, location), sourceAt(set, definition)];

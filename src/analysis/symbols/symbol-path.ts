@@ -6,6 +6,7 @@ import type { StringTable } from '../../model/string-table.ts';
 import { itaniumPath } from './itanium-path.ts';
 import { LOCAL } from './local.ts';
 import { readableScopes } from './readable-name.ts';
+import { rustLegacyPath } from './rust-legacy-path.ts';
 import { rustPath } from './rust-path.ts';
 
 /** A function's path comes first in its symbol, so no more than this is read. */
@@ -29,7 +30,7 @@ export function symbolPath(symbol: string): string[] {
   const start = symbol.slice(0, MAX_SYMBOL_LENGTH);
   // Mach-O adds an underscore.
   const mangled = start.startsWith('__') ? start.slice(1) : start;
-  const path = /^_R[A-Z]/.test(mangled) ? rustPath(mangled) : itaniumPath(mangled);
+  const path = /^_R[A-Z]/.test(mangled) ? rustPath(mangled) : rustLegacyPath(itaniumPath(mangled));
   return path.length > 0 ? path : /^\w*$/.test(start) ? [start] : readablePath(start);
 }
 
