@@ -1,9 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Capture } from '../model/manifest.ts';
 import { UserError } from '../model/user-error.ts';
 import { realFile } from '../system/paths.ts';
 import type { Progress } from '../system/progress.ts';
+import { wrappedProject } from '../toolchain/c-family/wrap.ts';
 import { asRequested, settingVariables } from '../toolchain/capture/build-settings.ts';
 import { captureProject } from '../toolchain/capture/capture-project.ts';
 import { findProject } from '../toolchain/find-project.ts';
@@ -24,6 +25,8 @@ export interface CaptureOptions {
   args?: readonly string[];
   /** A cargo command to record instead, such as `['pgo', 'optimize']`. */
   cargoCommand?: readonly string[];
+  /** Any C or C++ build to run and record instead, such as `['make', '-j8']`. */
+  command?: readonly string[];
   /** Record every LLVM pass, not only those that the analyses read. */
   allPasses?: boolean;
   /** Also count each function's lines of unoptimized LLVM IR, in a second compile. */
@@ -53,6 +56,7 @@ export async function buildCapture(options: CaptureOptions = {}): Promise<Captur
   const {
     path,
     cargoCommand,
+    command,
     allPasses = false,
     irLines = false,
     quick = false,
@@ -66,13 +70,16 @@ export async function buildCapture(options: CaptureOptions = {}): Promise<Captur
     path,
     args,
     cargoCommand,
+    command,
     external,
     ...recording,
   };
   const compileOptions: CompileOptions = { ...options, recording, external, args };
   const project = await (cargoCommand
     ? cargoProject(resolve(path ?? '.'), cargoCommand, compileOptions)
-    : findProject(path, compileOptions));
+    : command
+      ? wrappedProject(command, realpathSync.native(path ?? '.'), compileOptions)
+      : findProject(path, compileOptions));
   const folder = resolve(options.output ?? project.captureFolder);
   if (realFile(folder)) throw new UserError(`${folder} is a file, and a capture is a folder. Give -o another name.`);
   options.onStart?.(folder);

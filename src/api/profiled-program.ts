@@ -5,7 +5,7 @@ import type { BuildRequest, Capture } from '../model/manifest.ts';
 import { UserError } from '../model/user-error.ts';
 import { findProgram } from '../system/find-tool.ts';
 import { realFile } from '../system/paths.ts';
-import { languageOfUnit } from '../toolchain/c-family/database.ts';
+import { languageOfUnit } from '../toolchain/c-family/invocation.ts';
 import { argsForCargoTarget, missingProgram, programIn } from '../toolchain/profilers/programs.ts';
 import { buildCapture, type CaptureOptions, rebuildCapture, ToolError } from './building.ts';
 
@@ -91,7 +91,7 @@ export async function programToProfile({
 async function rebuilt(last: Capture, options: CaptureOptions): Promise<Capture> {
   const { project, binaries } = last.manifest;
   const isCurrent = last.changedSources.length === 0 && binaries.every(({ path }) => existsSync(path));
-  return isCurrent && (last.manifest.request?.cargoCommand || (project as string) === 'wrap')
+  return isCurrent && (last.manifest.request?.cargoCommand || project === 'wrap')
     ? last
     : rebuildCapture(last, options);
 }

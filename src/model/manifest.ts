@@ -74,6 +74,8 @@ export interface BuildRequest extends Recording {
   path?: string;
   args: readonly string[];
   cargoCommand?: readonly string[];
+  /** What `optlens wrap` ran. */
+  command?: readonly string[];
   external: boolean;
 }
 
@@ -97,7 +99,7 @@ export interface CapturedSource extends FileState {
 /** What `optlens build` records about a capture. */
 export interface Manifest {
   version: number;
-  project: 'cargo' | 'cmake' | 'compile-commands' | 'file';
+  project: 'cargo' | 'cmake' | 'compile-commands' | 'file' | 'wrap';
   /** Where it was written, which tells whether it has moved along with its project. */
   folder: string;
   /** Equal for two builds that compiled the same sources to the same result. */

@@ -18,6 +18,8 @@ export interface ProgramOptions extends Pick<SpawnOptions, 'cwd' | 'stdio' | 'si
   input?: string;
   /** Gets what the program writes to a piped stderr, as it comes. */
   onStderr?(chunk: Buffer): void;
+  /** The same for stdout. */
+  onStdout?(chunk: Buffer): void;
   /** What to do if the program is not there, such as "Install CMake." */
   ifMissing?: string;
 }
@@ -31,7 +33,15 @@ function collect(stream: ChildProcess['stdout']): () => string {
 /** Runs a program to its end, whatever its exit status. An abort ends the program, waits for it, and then throws. */
 export async function runProgram(
   [program, ...args]: readonly string[],
-  { env, input, signal, onStderr, ifMissing = 'Install it, or put it on PATH.', ...options }: ProgramOptions = {},
+  {
+    env,
+    input,
+    signal,
+    onStderr,
+    onStdout,
+    ifMissing = 'Install it, or put it on PATH.',
+    ...options
+  }: ProgramOptions = {},
 ): Promise<Finished> {
   signal?.throwIfAborted();
   const child = spawn(program, args, {
@@ -43,6 +53,7 @@ export async function runProgram(
   child.stdin?.on('error', () => {}).end(input);
   const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
   if (onStderr) child.stderr?.on('data', onStderr);
+  if (onStdout) child.stdout?.on('data', onStdout);
   const stop = (): boolean => child.kill();
   signal?.addEventListener('abort', stop);
   try {

@@ -5,22 +5,20 @@ import { UserError } from '../model/user-error.ts';
 import { ancestors, pathWithin } from '../system/paths.ts';
 import { compileCmake } from './c-family/cmake.ts';
 import { CACHE_NAME, findBuildTree, readBuildTree } from './c-family/cmake-cache.ts';
-import { userFlags } from './c-family/command-line.ts';
-import { type CLanguage, chosenCompiler, compilerFor } from './c-family/compiler.ts';
-import { databaseRoot, findDatabase, languageOfUnit, readDatabase } from './c-family/database.ts';
-import { replay } from './c-family/replay.ts';
-import { someOf } from './notes.ts';
+import { compileDatabase, findDatabase, needsCmake, readDatabase, sourceRoot } from './c-family/database.ts';
+import { languageOfUnit } from './c-family/invocation.ts';
+import { compileFile } from './c-family/replay.ts';
 import type { CompileOptions, Project } from './project.ts';
 import { cargoProject } from './rust/cargo.ts';
 import { compileRustFile } from './rust/rust-file.ts';
 
 const CHOICES = 'Name a Cargo or CMake project, a compile_commands.json, or a .c, .cpp or .rs file.';
 
-/** For other build systems, by the file that shows them: the command that writes a compilation database. */
-const DATABASE_WRITERS = {
-  'meson.build': 'meson setup builddir --buildtype=release',
-  Makefile: 'make clean && bear -- make',
-  configure: './configure && bear -- make',
+/** For other build systems, by the file that shows them: the command to record. */
+const BUILD_COMMANDS = {
+  'meson.build': 'meson setup builddir --buildtype=release && optlens wrap -- meson compile -C builddir',
+  Makefile: 'make clean && optlens wrap -- make',
+  configure: './configure && optlens wrap -- make',
 };
 
 const captureIn = (root: string): string => join(root, '.optlens');
@@ -35,11 +33,9 @@ export async function findProject(path: string | undefined, options: CompileOpti
     if (project) return project;
     if (existsSync(join(folder, '.git'))) break;
   }
-  const other = Object.entries(DATABASE_WRITERS).find(([file]) => existsSync(join(real, file)))?.[1];
+  const other = Object.entries(BUILD_COMMANDS).find(([file]) => existsSync(join(real, file)))?.[1];
   throw new UserError(
-    other
-      ? `${real} has no compile_commands.json. Write one with \`${other}\`, then run this again.`
-      : `found no project in ${real}. ${CHOICES}`,
+    other ? `${real} has a build of its own. Record it with \`${other}\`.` : `found no project in ${real}. ${CHOICES}`,
   );
 }
 
@@ -80,20 +76,6 @@ function fileProject(file: string, spelling: string, options: CompileOptions): P
   };
 }
 
-function compileFile(
-  file: string,
-  language: CLanguage,
-  root: string,
-  workFolder: string,
-  options: CompileOptions,
-): ReturnType<typeof replay> {
-  const [program, ...ownFlags] = compilerFor(language);
-  const given = userFlags([...ownFlags, ...options.args], () => false);
-  const flags = given.some((flag) => flag.startsWith('-O')) ? given : ['-O3', ...given];
-  const command = { program, flags, file, directory: process.cwd(), language };
-  return replay({ commands: [command], sourceRoots: [root], howToOptimize: 'Pass -O2 or -O3.' }, workFolder, options);
-}
-
 /** `folder` is a source tree or a build tree. */
 function cmakeProject(folder: string, options: CompileOptions): Project | null {
   const tree = existsSync(join(folder, 'CMakeLists.txt')) ? findBuildTree(folder) : readBuildTree(folder);
@@ -107,29 +89,21 @@ function cmakeProject(folder: string, options: CompileOptions): Project | null {
 }
 
 function databaseProject(path: string, options: CompileOptions): Project {
+  const tree = readBuildTree(dirname(path));
+  const cmake =
+    tree && needsCmake(path)
+      ? cmakeProject(tree.folder, {
+          ...options,
+          args: [],
+          variant: { ...options.variant, flags: [...options.args, ...(options.variant?.flags ?? [])] },
+        })
+      : null;
+  if (cmake) return cmake;
   const listed = readDatabase(path);
-  const root = readBuildTree(dirname(path))?.source ?? databaseRoot(path, listed);
-  const commands = listed.map((command) => {
-    const [program, ...ownFlags] = chosenCompiler(command.language) ?? [command.program];
-    return { ...command, program, flags: [...ownFlags, ...command.flags, ...userFlags(options.args, () => false)] };
-  });
-  const replaced = listed.filter(({ program }, i) => basename(program) !== basename(commands[i].program));
+  const root = tree?.source ?? sourceRoot(dirname(path), listed);
   return {
     kind: 'compile-commands',
     captureFolder: captureIn(root),
-    async compile(workFolder) {
-      const compiled = await replay(
-        { commands, sourceRoots: [root], howToOptimize: 'Run: optlens build -- -O2' },
-        workFolder,
-        options,
-      );
-      if (replaced.length > 0) {
-        compiled.differences.push(
-          `Compiled with CC or CXX instead of ${someOf(replaced.map(({ program }) => program))}.`,
-        );
-      }
-      if (options.args.length > 0) compiled.differences.push(`Compiled with ${options.args.join(' ')} added.`);
-      return compiled;
-    },
+    compile: (workFolder) => compileDatabase(path, listed, root, workFolder, options),
   };
 }

@@ -6,6 +6,7 @@ import { run } from '../run.ts';
 /** In the order of the help page. Only the command that was asked for is loaded. */
 const COMMANDS: Record<string, () => Promise<{ command(): Command }>> = {
   build: () => import('../commands/build.ts'),
+  wrap: () => import('../commands/wrap.ts'),
   profile: () => import('../commands/profile.ts'),
   hot: () => import('../commands/hot.ts'),
   report: () => import('../commands/report.ts'),

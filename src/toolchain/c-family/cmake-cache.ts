@@ -48,6 +48,7 @@ const READ_ONLY = /^(CMAKE_(PREFIX|MODULE|INCLUDE|LIBRARY|FIND_ROOT)_PATH|VCPKG_
 
 /** The `-D` arguments that configure the folder `copy` as the user configured `tree`. */
 export function inheritedSettings({ folder, source, entries }: BuildTree, copy: string): string[] {
+  const spelled = entries.get('CMAKE_HOME_DIRECTORY')?.value ?? source;
   const configuredIn = entries.get('CMAKE_CACHEFILE_DIR')?.value ?? folder;
   return [...entries].flatMap(([name, { type, value }]) => {
     if (type === 'INTERNAL' || type === 'STATIC' || NOT_INHERITED.test(name)) return [];
@@ -56,7 +57,7 @@ export function inheritedSettings({ folder, source, entries }: BuildTree, copy: 
     if (fetched) return `-D${name}:${type}=${!value && existsSync(download) ? download : value}`;
     const inside = value.startsWith('/') && folder !== source ? pathWithin(configuredIn, value) : null;
     const isOutput = inside !== null && type !== 'FILEPATH' && !READ_ONLY.test(name) && !holdsPackage(value);
-    return `-D${name}:${type}=${isOutput ? join(copy, inside) : value}`;
+    return `-D${name}:${type}=${isOutput ? join(copy, inside) : value.replaceAll(`${spelled}/`, () => `${source}/`)}`;
   });
 }
 

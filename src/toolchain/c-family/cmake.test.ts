@@ -1,6 +1,7 @@
-import { rmSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { condaProgram } from '../../../scripts/tool-cache.mjs';
 import {
   build,
   cLoop,
@@ -12,7 +13,7 @@ import {
   unitNames,
 } from '../../../test/support/capture.ts';
 import { scratch, writeFiles } from '../../../test/support/files.ts';
-import { output } from '../../../test/support/run.ts';
+import { optlens, output } from '../../../test/support/run.ts';
 import { findProgram } from '../../system/find-tool.ts';
 
 const LISTS = `cmake_minimum_required(VERSION 3.16)
@@ -111,4 +112,111 @@ test('a tree without a build type is called out, with a fix that works', () => {
 test("shows CMake's own error", () => {
   const { status, stderr } = tryBuild(scratch({ 'CMakeLists.txt': 'project(x NONE)\nmessage(FATAL_ERROR "no zlib")' }));
   expect([status, stderr]).toEqual([2, expect.stringMatching(/no zlib.*error: CMake could not configure/s)]);
+});
+
+const HEAD = 'cmake_minimum_required(VERSION 3.16)\nproject(demo C)\n';
+const outsideCapture = (name) => !name.includes('.optlens');
+
+test('what the build writes into its sources, or beside them, never reaches the user', () => {
+  const top = scratch({
+    'p/CMakeLists.txt': `${HEAD}set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE false)
+configure_file(config.h.in \${CMAKE_SOURCE_DIR}/config.h)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY \${CMAKE_SOURCE_DIR}/../bin)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY \${CMAKE_SOURCE_DIR}/build)
+add_library(common ../common/k.c)
+add_executable(app main.c)
+target_link_libraries(app common)`,
+    'p/config.h.in': cLoop('in_@CMAKE_BUILD_TYPE@'),
+    'p/main.c': '#include <stdio.h>\n#include "config.h"\nint main(void) { puts(__FILE__); }',
+    'common/k.c': cLoop('common'),
+  });
+  const cwd = join(top, 'p');
+  cmake(cwd, '-B', 'build', '-DCMAKE_BUILD_TYPE=Debug');
+  writeFiles(top, { 'bin/app': 'mine', 'p/build/libcommon.a': 'mine' });
+  const before = treeState(top, outsideCapture);
+  build(cwd, ['--', '-DCMAKE_BUILD_TYPE=Release'], { CC: 'clang-22' });
+  expect(treeState(top, outsideCapture)).toEqual(before);
+  expect(compiledFunctions(cwd).sort()).toEqual(['common', 'in_Release', 'main']);
+  const { sources } = manifestOf(cwd);
+  expect(sources.map(({ path }) => path)).toEqual(
+    ['common/k.c', 'p/config.h', 'p/main.c'].map((name) => join(top, name)),
+  );
+  expect(readFileSync(join(cwd, '.optlens', sources[1].copy), 'utf8')).toContain('in_Release');
+  expect(optlens(['stats'], { cwd }).stderr).toBe('');
+});
+
+test('a preset, or the configurations of a tree, decide the build type', () => {
+  const configurePresets = [
+    { name: 'one', binaryDir: 'build', cacheVariables: { CMAKE_BUILD_TYPE: 'RelWithDebInfo' } },
+    {
+      name: 'many',
+      generator: 'Ninja Multi-Config',
+      binaryDir: 'build',
+      cacheVariables: { CMAKE_CONFIGURATION_TYPES: 'Debug;MinSizeRel', CMAKE_C_FLAGS: '-DMANY' },
+    },
+  ];
+  const cwd = scratch({
+    'CMakeLists.txt': `${HEAD}add_library(a a.c)`,
+    'a.c': cLoop('a'),
+    'CMakePresets.json': JSON.stringify({ version: 3, configurePresets }),
+  });
+  cmake(cwd, '--preset', 'many');
+  const flagsWith = (...args) => {
+    build(cwd, ['--', ...args]);
+    return manifestOf(cwd).units.flatMap(({ flags }) => flags.filter((flag) => /^-(O|DMANY)/.test(flag)));
+  };
+  expect(flagsWith()).toEqual(['-DMANY', '-Os']);
+  expect(flagsWith('--preset', 'one')).toEqual(['-O2']);
+  expect(flagsWith('--preset=many')).toEqual(['-DMANY', '-Os']);
+});
+
+test.each(['clang++-22', condaProgram('gcc', 'g++')])('C++20 with modules builds under CMake 4 and %s', (CXX) => {
+  const cwd = scratch({
+    'CMakeLists.txt': `cmake_minimum_required(VERSION 3.28)
+project(demo CXX)
+set(CMAKE_CXX_STANDARD 20)
+add_executable(app main.cpp)
+target_sources(app PRIVATE FILE_SET CXX_MODULES FILES kern.cppm)`,
+    'kern.cppm': `export module kern;\nexport ${cLoop('triple').replace('restrict', '')}`,
+    'main.cpp': 'import kern;\nint main(int n, char **v) { triple((int *)*v, n); }',
+  });
+  const env = { CXX, PATH: [dirname(condaProgram('cmake', 'cmake')), process.env.PATH].join(delimiter) };
+  build(cwd, [], env);
+  expect(unitNames(cwd)).toEqual(['kern.cppm', 'main.cpp']);
+  const before = manifestOf(cwd);
+  expect(build(cwd, [], env).stdout).toContain('1 of 1 loop vectorized');
+  expect(manifestOf(cwd)).toEqual(before);
+});
+
+test("link errors show, in the user's paths, unless the default build leaves that program out", () => {
+  const lists = (words) => `${HEAD}add_library(a a.c)\nadd_executable(app ${words} main.c)`;
+  const cwd = scratch({
+    'CMakeLists.txt': lists(''),
+    'a.c': cLoop('a'),
+    'main.c': 'int gone(void);\nint main(void) { return gone(); }',
+  });
+  const { status, stderr } = tryBuild(cwd);
+  expect([status, stderr]).toEqual([
+    2,
+    expect.stringMatching(/undefined reference to `gone'.*error: could not link app.\n$/s),
+  ]);
+  expect(stderr).toContain(`\n${cwd}/main.c:2`);
+  writeFiles(cwd, { 'CMakeLists.txt': lists('EXCLUDE_FROM_ALL') });
+  expect(build(cwd).stderr).toContain('warning: could not link app. The default build leaves it out');
+  expect(unitNames(cwd)).toEqual(['a.c', 'main.c']);
+});
+
+test('a target that has no linker here is still compiled', () => {
+  const cwd = scratch({
+    'CMakeLists.txt': `${HEAD}add_executable(app main.c)`,
+    'main.c': `${cLoop('f')}int main(void) {}`,
+  });
+  const cross = [
+    'SYSTEM_NAME=Linux',
+    'C_COMPILER_TARGET=aarch64-unknown-freebsd',
+    'TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY',
+  ];
+  const { stdout, stderr } = build(cwd, ['--', ...cross.map((setting) => `-DCMAKE_${setting}`)], { CC: 'clang-22' });
+  expect(stderr).toContain('no program for aarch64-unknown-freebsd links here');
+  expect(stdout).toContain('1 of 1 loop vectorized');
 });

@@ -1,142 +1,157 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { languageOf } from '../../model/source-file.ts';
+import { availableParallelism } from 'node:os';
+import { delimiter, resolve } from 'node:path';
 import { UserError } from '../../model/user-error.ts';
-import { findProgram } from '../../system/find-tool.ts';
-import { pathWithin } from '../../system/paths.ts';
-import { runProgram, runTool, ToolError } from '../../system/process.ts';
-import { digestOf, remove } from '../capture/unit-cache.ts';
+import { pathWithin, realFile } from '../../system/paths.ts';
+import { type Finished, runProgram, ToolError } from '../../system/process.ts';
+import { PrivateCopy } from '../private-copy/private-copy.ts';
 import type { Compiled, CompileOptions } from '../project.ts';
-import { type BuildTree, inheritedSettings } from './cmake-cache.ts';
-import { chosenCompiler, defaultCompiler } from './compiler.ts';
-import { DATABASE_NAME, readDatabase, readEntries } from './database.ts';
-import { replay } from './replay.ts';
+import { type BuildTree, readBuildTree } from './cmake-cache.ts';
+import { PrivateTree, usesPreset } from './cmake-configure.ts';
+import type { CmakeModel, Target } from './cmake-model.ts';
+import { isDependency } from './compile-unit.ts';
+import { isIntact, RecordedBuild, readLinks, readUnits } from './recorded-build.ts';
+import type { RecordedLink, RecordedUnit } from './records.ts';
+import { shippedCode } from './shipped-code.ts';
 
-const INSTALL = { ifMissing: 'Install CMake 3.15 or later.' };
-const ENVIRONMENT = ['CC', 'CXX', 'CFLAGS', 'CXXFLAGS', 'CMAKE_PREFIX_PATH', 'CMAKE_TOOLCHAIN_FILE'];
-
-/** Where FetchContent and CPM put other people's projects. */
-const DEPENDENCY = /\/_deps\//;
+/** The compiles that `mc_ruler()` adds, which make assembly. */
+const MEASURED_COMPILE = /^mc_ruler_.*_asm$/;
 
 /**
- * Configures a private build tree like the user's own, if they have one, and replays its commands.
- * That follows edits to CMake files and generated sources without a single write to the user's tree.
+ * Builds the project in a private tree, from a private copy of its sources, with the settings of the user's tree if
+ * they have one. Whatever the build writes, the user's files stay as they are.
  */
 export async function compileCmake(
   source: string,
-  tree: BuildTree | null,
-  workFolder: string,
+  userTree: BuildTree | null,
+  work: string,
   options: CompileOptions,
 ): Promise<Compiled> {
-  const folder = join(workFolder, 'cmake');
-  const hasNinja = findProgram('ninja') !== null;
-  options.progress?.('Configuring');
-  await configure(
-    source,
-    folder,
-    [`-G${hasNinja ? 'Ninja' : 'Unix Makefiles'}`, ...settings(tree, folder, options)],
-    options,
-  );
-  options.progress?.('Generating sources');
-  await (hasNinja ? generateWithNinja : generateWithMake)(folder, options);
+  const inherited = usesPreset(options.args) ? null : userTree;
+  const copy = new PrivateCopy(work);
+  const tree = new PrivateTree(source, inherited, work, copy, options);
+  try {
+    const model = await tree.configure(readLinks(work).map(({ output }) => output));
+    const compiling = model.targets.filter(({ name }) => !MEASURED_COMPILE.test(name));
+    const own = compiling.filter(
+      ({ folders }) => !folders.some((folder) => isDependency(`${copy.originalOf(folder)}/`, source)),
+    );
+    const external = options.external || own.length === 0;
+    const trees = inherited && { user: inherited.folder, own: tree.folder };
+    const build = new RecordedBuild(work, { root: source, copy, external, trees }, options);
+    await build.removeOutdated();
+    const warnings = await buildTargets(build, tree, model, external ? compiling : own);
 
-  const database = join(folder, DATABASE_NAME);
-  if (!existsSync(database)) throw new UserError(`${source} compiles no C or C++ file. Check its CMakeLists.txt.`);
-  const commands = readDatabase(database);
-  const own = commands.filter(({ file }) => !DEPENDENCY.test(`/${pathWithin(source, file) ?? file}`));
-  const compiled = await replay(
-    {
-      commands: options.external || own.length === 0 ? commands : own,
-      sourceRoots: [source],
+    const units = readUnits(work).filter(compiledBy(model.targets));
+    if (!units.some(({ details }) => details.role === 'unit')) {
+      throw new UserError(
+        build.failures()[0]?.message ?? `${source} compiles no C or C++ file. Check its CMakeLists.txt.`,
+      );
+    }
+    const targets = new Map(
+      model.targets.flatMap(({ name, artifacts }) => artifacts.map((path) => [realFile(path), name])),
+    );
+    const nameOf = ({ output }: RecordedLink): string | undefined => targets.get(realFile(output) ?? '');
+    const links = readLinks(work).filter(nameOf);
+    const compiled = await shippedCode(build, {
+      units,
+      links,
+      nameOf,
+      root: source,
       howToOptimize: 'Run: optlens build -- -DCMAKE_BUILD_TYPE=Release',
-    },
-    workFolder,
-    options,
-  );
-  const origin = tree
-    ? `Configured in a separate build tree, with the settings of ${pathWithin(source, tree.folder) || tree.folder}.`
-    : 'Configured in a separate build tree, as Release unless the arguments name a build type.';
-  return { ...compiled, differences: [origin, ...compiled.differences], notes: [origin] };
-}
-
-function settings(tree: BuildTree | null, folder: string, { args }: CompileOptions): string[] {
-  const inherited = tree ? inheritedSettings(tree, folder) : [];
-  const namesCompiler =
-    args.some((word) => /^--(toolchain|preset)|CMAKE_TOOLCHAIN_FILE/.test(word)) || process.env.CMAKE_TOOLCHAIN_FILE;
-  const compilers = (['c', 'c++'] as const).flatMap((language) => {
-    const fallback = tree || namesCompiler ? null : defaultCompiler(language);
-    const command = chosenCompiler(language)?.join(';') ?? fallback;
-    return command ? `-DCMAKE_${language === 'c' ? 'C' : 'CXX'}_COMPILER=${command}` : [];
-  });
-  const hasBuildType = tree ? !tree.entries.has('CMAKE_CONFIGURATION_TYPES') : process.env.CMAKE_BUILD_TYPE;
-  const buildType = hasBuildType ? [] : ['-DCMAKE_BUILD_TYPE=Release'];
-  // The generator makes no difference to the compile commands, and the folders are not the user's to choose.
-  const own = args.filter((word, i) => !/^-[GBS]/.test(word) && !/^-[GBS]$/.test(args[i - 1]));
-  return [...inherited, ...compilers, ...buildType, ...own, '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON'];
-}
-
-/** What a `file(GLOB)` may have seen: the sources and folders beside each compiled file, and further up. */
-function globbedNames(source: string, folder: string): string[] {
-  const database = join(folder, DATABASE_NAME);
-  const homes = new Set([source]);
-  for (const { file } of existsSync(database) ? readEntries(database) : []) {
-    for (let home = dirname(file); pathWithin(source, home); home = dirname(home)) homes.add(home);
+    });
+    const origin = originOf(source, inherited, options);
+    const configured = model.inputs
+      .filter(({ path, isOwn }) => isOwn && !copy.isGenerated(path))
+      .map(({ path }) => copy.originalOf(path));
+    return {
+      ...compiled,
+      copy,
+      buildFiles: [
+        ...(compiled.buildFiles ?? []),
+        ...configured,
+        ...(usesPreset(options.args)
+          ? ['CMakePresets.json', 'CMakeUserPresets.json'].map((name) => resolve(source, name))
+          : []),
+      ],
+      differences: [origin, ...compiled.differences],
+      warnings: [...compiled.warnings, ...warnings],
+      notes: [origin],
+    };
+  } catch (error) {
+    throw error instanceof ToolError ? new ToolError(error.message, copy.originalOf(error.output)) : error;
   }
-  return [...homes]
-    .filter((home) => existsSync(home) && !/(^|\/)\./.test(pathWithin(source, home) ?? ''))
-    .flatMap((home) =>
-      readdirSync(home, { withFileTypes: true })
-        .filter((entry) => !entry.name.startsWith('.') && (entry.isDirectory() || languageOf(entry.name)))
-        .map(({ name }) => join(home, name)),
-    )
-    .sort();
 }
 
-/**
- * Starts from nothing when the settings have changed, since CMake's cache would keep the old ones.
- * Runs again when files come or go, which CMake does not notice by itself.
- */
-async function configure(source: string, folder: string, args: string[], { signal }: CompileOptions): Promise<void> {
-  const stampFile = join(folder, 'optlens-settings');
-  const ofSettings = digestOf(
-    source,
-    folder,
-    args,
-    ENVIRONMENT.map((name) => process.env[name]),
-  );
-  const stamp = (): string => ofSettings + digestOf(globbedNames(source, folder));
-  const earlier = existsSync(stampFile) ? readFileSync(stampFile, 'utf8') : '';
-  if (!earlier.startsWith(ofSettings)) remove(folder);
-  else if (earlier === stamp()) return;
-  mkdirSync(folder, { recursive: true });
-  await runTool(
-    ['cmake', '--no-warn-unused-cli', '-S', source, '-B', folder, ...args],
-    `CMake could not configure ${source}.`,
-    {
-      ...INSTALL,
-      signal,
-    },
-  );
-  writeFileSync(stampFile, stamp());
+function originOf(source: string, tree: BuildTree | null, { args }: CompileOptions): string {
+  if (usesPreset(args)) return 'Built in a separate tree, with the settings of the preset.';
+  return tree
+    ? `Built in a separate tree, with the settings of ${pathWithin(source, tree.folder) || tree.folder}.`
+    : 'Built in a separate tree, as Release unless the arguments name a build type.';
 }
 
-async function build(folder: string, targets: string[], { jobs, signal }: CompileOptions): Promise<void> {
-  const command = ['cmake', '--build', folder, ...(jobs ? ['--parallel', String(jobs)] : []), '--target', ...targets];
-  const { status, stdout, stderr } = await runProgram(command, { ...INSTALL, signal });
-  if (status !== 0)
-    throw new ToolError('CMake could not bring the project and its generated sources up to date.', stdout + stderr);
+/** Tells the units that the targets compile from those that earlier builds left. */
+function compiledBy(targets: readonly Target[]): (unit: RecordedUnit) => boolean {
+  const sources = new Map(targets.map(({ name, sources }) => [name, new Set(sources)]));
+  const all = new Set(targets.flatMap((target) => target.sources));
+  return ({ details }) => {
+    const { command, output } = details;
+    const target = /.*\/CMakeFiles\/([^/]+)\.dir\//.exec(output)?.[1];
+    const listed = target === undefined ? all : sources.get(target);
+    return !command.withoutLto && isIntact(details) && listed?.has(resolve(command.directory, command.file)) === true;
+  };
 }
 
-/** CMake gives Ninja a target for all that must exist before each target's objects can be compiled. */
-async function generateWithNinja(folder: string, options: CompileOptions): Promise<void> {
-  await build(folder, ['build.ninja'], options);
-  const rules = readFileSync(join(folder, 'build.ninja'), 'utf8');
-  const targets = rules.match(/(?<=^build )cmake_object_order_depends_target_[^:\s]+/gm) ?? [];
-  if (targets.length > 0) await build(folder, targets, options);
-}
+/** Builds the targets that compile something, also those that `all` leaves out. Returns warnings. */
+async function buildTargets(
+  build: RecordedBuild,
+  tree: PrivateTree,
+  { configuration }: CmakeModel,
+  targets: readonly Target[],
+): Promise<string[]> {
+  if (targets.length === 0) return [];
+  const { jobs = availableParallelism(), progress, signal } = build.options;
+  const { entries } = readBuildTree(tree.folder) ?? {};
+  const isNinja = entries?.get('CMAKE_GENERATOR')?.value.startsWith('Ninja');
+  const PATH = [build.installRecorder(), process.env.PATH].join(delimiter);
+  // Not through `cmake --build`, which would not pass on a signal.
+  const run = (words: readonly string[]): Promise<Finished> =>
+    runProgram(
+      [
+        entries?.get('CMAKE_MAKE_PROGRAM')?.value ?? 'make',
+        ...(configuration ? ['-f', `build-${configuration}.ninja`] : []),
+        `-j${jobs}`,
+        ...words,
+      ],
+      {
+        cwd: tree.folder,
+        env: { ...tree.environment, PATH, PWD: tree.folder, NINJA_STATUS: '[%f/%t] ', MAKEFLAGS: undefined },
+        onStdout(chunk) {
+          const [, done, total = '100'] = [...String(chunk).matchAll(/^\[ *(\d+)(?:%|\/(\d+))\]/gm)].at(-1) ?? [];
+          if (done) progress?.('Building', Number(done), Number(total));
+        },
+        signal,
+      },
+    );
+  const names = targets.map(({ name }) => name);
+  progress?.('Building');
+  const { status, stdout, stderr } = await run(names);
+  if (status === 0) return [];
 
-/** Make has no such targets, so a project with rules of its own is built in full. */
-async function generateWithMake(folder: string, options: CompileOptions): Promise<void> {
-  await build(folder, ['cmake_check_build_system'], options);
-  if (existsSync(join(folder, 'CMakeFiles/CMakeRuleHashes.txt'))) await build(folder, ['all'], options);
+  const failures = build.failures().filter(({ output }) => output !== null);
+  if (failures.length === 0) throw new ToolError('the CMake build failed.', stdout + stderr);
+  const error = new ToolError(failures[0].message, failures.map(({ output }) => output).join(''));
+  // A program that the user's own build leaves out need not link.
+  const isLinkError = ({ message }: { message: string }): boolean => message.startsWith('could not link');
+  if (!failures.every(isLinkError) || (await run(['all'])).status !== 0) throw error;
+  await run([...(isNinja ? ['-k', '0'] : ['-k']), ...names]);
+  const unlinked = build.failures().filter(({ output }) => output !== null);
+  const other = unlinked.find((failure) => !isLinkError(failure));
+  if (other) throw new ToolError(other.message, other.output ?? '');
+  return [
+    ...new Set(
+      unlinked.map(
+        ({ message }) => `${message} The default build leaves it out, so its verdicts come from object files.`,
+      ),
+    ),
+  ];
 }

@@ -1,58 +1,57 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { split } from 'shlex';
 import type { ShippedBuild } from '../../model/manifest.ts';
 import { UserError } from '../../model/user-error.ts';
+import { realFile } from '../../system/paths.ts';
 
 const MAX_RESPONSE_DEPTH = 16;
 
 /** Splits at spaces, with quotes and backslashes as in a shell. Nothing is expanded: `$`, `*` and `(` are text. */
 export function splitCommand(command: string): string[] {
-  const words = command.match(/(?:[^\s"'\\]+|\\.|"(?:[^"\\]|\\.)*"|'[^']*'|["'\\])+/gs) ?? [];
-  return words.map((word) =>
-    word.replace(
-      /\\(.)|"((?:[^"\\]|\\.)*)"|'([^']*)'/gs,
-      (_, escaped?: string, double?: string, single?: string) =>
-        escaped ?? single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? '',
-    ),
+  // shlex keeps the backslash of \$ and \` between double quotes, which a shell does not.
+  const unescaped = command.replace(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"/gs, (part) =>
+    part[0] === '"' ? part.replace(/\\([$`])|\\./gs, (pair, sign?: string) => (sign ? `"\\${sign}"` : pair)) : part,
   );
+  try {
+    return split(unescaped);
+  } catch {
+    throw new UserError(`a quote is not closed in: ${command.slice(0, 200)}`);
+  }
 }
 
-/** Replaces each `@file` by the arguments in it. */
-export function expandResponseFiles(words: readonly string[], directory: string, depth = 0): string[] {
+/** Replaces each `@file` by the arguments in it, and adds the file to `read`. */
+export function expandResponseFiles(
+  words: readonly string[],
+  directory: string,
+  read: string[] = [],
+  depth = 0,
+): string[] {
   return words.flatMap((word) => {
     if (!/^@(?!rpath|loader_path|executable_path)/.test(word)) return word;
     if (depth === MAX_RESPONSE_DEPTH) throw new UserError(`${word} includes itself. Fix that response file.`);
-    const text = new TextDecoder().decode(readFileSync(resolve(directory, word.slice(1))));
-    return expandResponseFiles(splitCommand(text), directory, depth + 1);
+    const path = resolve(directory, word.slice(1));
+    read.push(path);
+    return expandResponseFiles(splitCommand(new TextDecoder().decode(readFileSync(path))), directory, read, depth + 1);
   });
 }
 
-/** Flags that write into the user's build tree, with the word after them. */
-const OUTPUT_WITH_VALUE =
-  /^(-o|-MF|-MT|-MQ|-MJ|--?serialize-diagnostics|-dumpdir|-dumpbase|-dumpbase-ext|-aux-info|--output)$/;
-const OUTPUT =
-  /^(-[cSE]$|-o(?!bj|pen)|--output=|-MM?D?$|-M[PG]$|-M[FTQJ]|-Wp,-M|--?save-(temps|stats)|-ftime-trace|-fdump-|-fopt-info|-fdeps-|-fmodule-output|-emit-llvm$|-fsyntax-only$|-fprofile-note=|-fproc-stat-report)/;
-
-/** Flags that would hide remarks, or their place in the source. */
-const REPLACED =
-  /^(-g(?!cc-|en-)|-flto|-f(no-)?fat-lto-objects|-fthinlto|-fwhole-program-vtables|-fvirtual-function-elimination|-fsanitize=cfi[\w-]*$|-f(no-)?save-optimization-record|-foptimization-record-|-Rpass|-fdiagnostics-hotness-threshold|-f(debug|file)-(prefix-map|compilation-dir)=)/;
-
-/** The flags of a compile command, without its source file and its outputs. */
-export function userFlags(args: readonly string[], isSource: (word: string) => boolean): string[] {
-  const flags: string[] = [];
-  for (let i = 0; i < args.length; i++) {
-    const word = args[i];
-    // CMake names the header too, so the compile works without its precompiled form, built or not.
-    if (word === '-Xclang' && args[i + 1] === '-include-pch' && args[i + 5] === '-include') i += 3;
-    else if (/^(-X\w+|-mllvm|-include)$/.test(word)) flags.push(word, args[++i]);
-    else if (OUTPUT_WITH_VALUE.test(word)) i++;
-    else if (!OUTPUT.test(word) && word !== '--' && !isSource(word)) flags.push(word);
-  }
-  return flags;
+/** The files that flags name, such as profiles, plugins, spec files and linker scripts. */
+export function filesNamedBy(flags: readonly string[], directory: string): string[] {
+  const values = flags
+    .filter((flag, i) => !/^-[DUIW][^l]/.test(flag) && !/^-(include|imacros)$/.test(flags[i - 1]))
+    .flatMap((flag) =>
+      /^-fprofile-(instr-)?use/.test(flag) ? profileNames(flag) : flag.replace(/^-T/, '').split(/[=,]@?/),
+    );
+  return values
+    .filter((value) => /^[^-]/.test(value))
+    .flatMap((value) => (realFile(resolve(directory, value)) ? resolve(directory, value) : []));
 }
 
-export const recordableFlags = (flags: readonly string[]): string[] =>
-  flags.filter((flag, i) => !REPLACED.test(flag) || /^(-X\w+|-mllvm)$/.test(flags[i - 1]));
+function profileNames(flag: string): string[] {
+  const path = /=(.*)/.exec(flag)?.[1] ?? '.';
+  return [path, `${path}/default.profdata`];
+}
 
 /** The first group of `pattern` in the last flag that it matches. */
 export const lastValue = (flags: readonly string[], pattern: RegExp): string | undefined =>

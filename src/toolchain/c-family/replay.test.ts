@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { condaProgram } from '../../../scripts/tool-cache.mjs';
 import {
   build,
   cLoop,
@@ -74,7 +75,7 @@ test('recompiles only what changed, headers included', () => {
   const compiled = (...args) => {
     writeFiles(project, { calls: '' });
     build(project, args);
-    return (readFileSync(join(project, 'calls'), 'utf8').match(/\w+\.c\b/g) ?? []).sort();
+    return (readFileSync(join(project, 'calls'), 'utf8').match(/(?<= -c .*)\w+\.c$/gm) ?? []).sort();
   };
   expect(compiled()).toEqual(['a.c', 'b.c']);
   expect(manifestOf(project).sourceRoots).toEqual([project]);
@@ -87,11 +88,13 @@ test('recompiles only what changed, headers included', () => {
 
 test("writes nothing where the user's commands would, and sees through their flags", () => {
   const flags =
-    '-O3 -Werror -g3 -gsplit-dwarf -flto -MD -MF a.d -MT a.o -Wp,-MD,b.d -save-temps -ffile-prefix-map=/=/elsewhere/';
+    '-O3 -Werror -g3 -gsplit-dwarf -flto -MD -MF a.d -MT a.o -Wp,-DA,-MD,b.d -save-temps -ffile-prefix-map=/=/elsewhere/ -Xpreprocessor -MF -Xpreprocessor c.d -Wa,-adhln=a.lst -fstack-usage';
+  const ofClang =
+    '-Xclang -dependency-file -Xclang d.d -gen-cdb-fragment-path cdb -MJ a.json -Xclang -stats-file=s -Xclang -header-include-file -Xclang h --serialize-diagnostics a.dia';
   const project = withDatabase(
     { 'a.c': `_Static_assert(sizeof TEXT == 6, "");\n${cLoop('NAME')}`, 'build/more.rsp': '-DNAME=named', 'x.S': '' },
     [
-      { file: '../a.c', command: `clang-22 ${flags} @more.rsp -DTEXT="\\"a $b*\\"" -o a.o -c ../a.c` },
+      { file: '../a.c', command: `clang-22 ${flags} ${ofClang} @more.rsp -DTEXT="\\"a $b*\\"" -o a.o -c ../a.c` },
       { file: '../a.c', arguments: ['gcc', ...flags.split(' '), '-DTEXT="12345"', '-oa.o', '-c', '../a.c'] },
       { file: '../x.S', command: 'cc -c ../x.S' },
     ],
@@ -102,6 +105,73 @@ test("writes nothing where the user's commands would, and sees through their fla
   expect(manifestOf(project).units.map(({ shipped }) => shipped.lto)).toEqual(['fat', 'fat']);
   const { findings } = optlensJson(['findings', '--all', '--function', 'named'], { cwd: project });
   expect(findings).toMatchObject([{ file: 'a.c', line: 3, verdict: 'vectorized' }]);
+});
+
+test('reads each way to spell a command', () => {
+  const needs = (name, condition) => `#if !(${condition})\n#error\n#endif\n${cLoop(name).replace('restrict', '')}`;
+  const commands = {
+    'dollar.c': 'clang-22 -I"../in\\$$c" -o CMakeFiles/t.dir/dollar.c.o -c',
+    'env.c': 'env CPATH=../in$c ccache clang-22 -c',
+    'launcher.c': '/usr/bin/cmake -E env CPATH=../in$c -- clang-22 -c',
+    'parts.c': 'gcc -Wp,-MMD,x.d,-DN=4 -c',
+    'first.c': 'gcc ../second.c -o app -lm missing.o',
+    'second.c': 'gcc ../first.c -o app',
+    'other.ext': 'clang-22 -x c -c',
+  };
+  const project = withDatabase(
+    {
+      'in$c/n.h': '#define N 4\n',
+      ...Object.fromEntries(Object.keys(commands).map((file) => [file, needs(file.split('.')[0], 'N == 4')])),
+      ...Object.fromEntries(
+        ['dollar', 'env', 'launcher'].map((name) => [`${name}.c`, `#include <n.h>\n${cLoop(name)}`]),
+      ),
+      ...Object.fromEntries(['first.c', 'second.c', 'other.ext'].map((file) => [file, cLoop(file.split('.')[0])])),
+      'plain.cc': needs('plain', '!defined __cplusplus'),
+    },
+    [
+      ...Object.entries(commands).map(([file, command]) => ({
+        file: `../${file}`,
+        command: `${command} ../${file} -O2`,
+      })),
+      { file: '../plain.cc', command: 'clang-22 -O2 -c -x c ../plain.cc -x none' },
+    ],
+  );
+  build(project);
+  expect(manifestOf(project).units.map(({ name, language }) => [name, language])).toEqual(
+    [...Object.keys(commands), 'plain.cc'].sort().map((name) => [name, 'c']),
+  );
+});
+
+test.each([
+  ['gcc -fipa-pta -flto=auto -fno-tree-pre', 'clang-22'],
+  ['clang-22 -Weverything -mllvm -inline-threshold=9 -flto=thin -Xclang -include -Xclang stddef.h', 'gcc'],
+])('%s is replayed with CC=%s', (command, CC) => {
+  const project = withDatabase({ 'a.c': cLoop('NAME') }, [
+    { file: '../a.c', command: `${command} -O3 -mavx2 -DNAME=f -c ../a.c` },
+  ]);
+  build(project, [], { CC });
+  const { units, differences } = manifestOf(project);
+  expect(units).toMatchObject([
+    { compiler: { family: CC.split('-')[0] }, flags: expect.arrayContaining(['-O3', '-mavx2', '-DNAME=f']) },
+  ]);
+  expect(differences.at(-1)).toContain(`without ${command.split(' ')[1]}`);
+});
+
+test.each(['clang', 'gcc'])('the newest %s gives loop, call and stack findings', (name) => {
+  const cwd = scratch({
+    'a.c': `${cLoop('triple')}__attribute__((noinline)) int pick(int *a, int i) { return a[i]; }
+int main(int n, char **v) {
+  int big[40000];
+  for (int i = 0; i < 40000; i++) big[i] = pick((int *)v, i % n);
+  return pick(big, n);
+}`,
+  });
+  build(cwd, ['a.c'], { CC: condaProgram(name, name) });
+  const { findings } = optlensJson(['findings', '--all'], { cwd });
+  expect(findings).toContainEqual(expect.objectContaining({ line: 2, verdict: 'vectorized' }));
+  expect([...new Set(findings.map(({ topic }) => topic))]).toEqual(
+    expect.arrayContaining(['loop', 'call', ...(name === 'clang' ? ['registers'] : [])]),
+  );
 });
 
 test.each(['ccache clang-22', '../masquerade/clang-22'])('is not fooled by %s', (compiler) => {
@@ -133,9 +203,9 @@ test('markers get a compile of their own', () => {
     'a.c': '#include <mc_ruler.h>\nint f(int i) { MC_MEASURE_BEGIN(sum); i += 2; MC_MEASURE_END(); return i; }',
   });
   build(cwd, ['a.c', '--', `-I${join(repository, 'include')}`]);
-  const [{ assembly, markedAssembly }] = manifestOf(cwd).units;
-  const hasMarker = (name) => readFileSync(join(cwd, '.optlens', name), 'utf8').includes('LLVM-MCA-BEGIN');
-  expect([assembly, markedAssembly].map(hasMarker)).toEqual([false, true]);
+  const [{ markedAssembly }] = manifestOf(cwd).units;
+  expect(readFileSync(join(cwd, '.optlens', markedAssembly), 'utf8')).toContain('LLVM-MCA-BEGIN');
+  expect(optlensJson(['mca'], { cwd }).regions).toMatchObject([{ name: 'sum' }]);
 });
 
 test('a database with a byte-order mark, outside its project', () => {
@@ -148,7 +218,7 @@ test('a database with a byte-order mark, outside its project', () => {
 
 test.each([
   [{}, [], {}, /found no project in .*Name a Cargo or CMake project/],
-  [{ Makefile: '' }, [], {}, /has no compile_commands.json. Write one with `make clean && bear -- make`/],
+  [{ Makefile: '' }, [], {}, /Record it with `make clean && optlens wrap -- make`/],
   [{}, ['a.c'], {}, /a.c does not exist/],
   [{ 'a.txt': '' }, ['a.txt'], {}, /cannot build .*a.txt/],
   [{ 'a.c': '', 'b.c': '' }, ['a.c', 'b.c'], {}, /give one project or file/],
@@ -158,6 +228,18 @@ test.each([
   [{ 'CMakeLists.txt': '' }, [], { PATH: '' }, /cannot find cmake. Install CMake/],
   [{ 'compile_commands.json': '[{' }, [], {}, /is not a compilation database/],
   [{ 'compile_commands.json': '[null]' }, [], {}, /entry 1 lacks/],
+  [
+    { 'compile_commands.json': '[{"directory":".","file":"a.c","command":"clang-cl /c a.c"}]' },
+    [],
+    {},
+    /clang-cl takes MSVC's flags/,
+  ],
+  [
+    { 'compile_commands.json': '[{"directory":".","file":"a.c","command":"cc \'a.c"}]' },
+    [],
+    {},
+    /a quote is not closed/,
+  ],
   [{ 'compile_commands.json': '[]' }, [], {}, /compiles no C or C\+\+ file/],
   [
     { 'compile_commands.json': '[{"directory":"gone","file":"a.c","command":"cc a.c"}]' },

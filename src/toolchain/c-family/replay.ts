@@ -1,60 +1,115 @@
-import { statSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
-import { version } from '../../../package.json';
-import { memo } from '../../model/memo.ts';
-import { pathWithin } from '../../system/paths.ts';
-import { digestOf, type Job, UnitCache } from '../capture/unit-cache.ts';
-import { ltoDifference, unoptimizedWarning } from '../notes.ts';
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, extname, resolve } from 'node:path';
+import { realFolder, sharedFolders } from '../../system/paths.ts';
+import { ToolError } from '../../system/process.ts';
+import { PrivateCopy } from '../private-copy/private-copy.ts';
 import type { Compiled, CompileOptions } from '../project.ts';
-import { type CompileCommand, compileUnit, sourceOf } from './compile-unit.ts';
-import { identifyCompiler } from './compiler.ts';
+import { expandResponseFiles, shippedBuild } from './command-line.ts';
+import { sourceOf } from './compile-unit.ts';
+import { compilerFor } from './compiler.ts';
+import { type CLanguage, type CompileCommand, parseArguments, wordsOf } from './invocation.ts';
+import { RecordedBuild } from './recorded-build.ts';
+import { withoutPrecompiledHeader } from './recording-flags.ts';
+import type { RecordedLink } from './records.ts';
+import { shippedCode } from './shipped-code.ts';
 
-/** Variables that change what a compiler reads or does. */
-const ENVIRONMENT = ['CPATH', 'C_INCLUDE_PATH', 'CPLUS_INCLUDE_PATH', 'SDKROOT', 'CCC_OVERRIDE_OPTIONS'];
-
+/** Commands that optlens runs itself, into its own folders. */
 export interface Replay {
   commands: CompileCommand[];
-  sourceRoots: string[];
+  /** Links what the commands made. It gets their objects, in their order. */
+  link?(build: RecordedBuild, objects: string[]): Promise<RecordedLink[]>;
+  root: string;
+  /** Whether fetched dependencies get remarks too, as they do by default. */
+  external?: boolean;
   howToOptimize: string;
 }
 
-const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+const NOT_SOURCE = /\/\.git$|\.(o|obj|lo|a|so|dylib|d|gcda|gcno)$/;
 
-/** Runs the commands whose inputs have changed, in parallel. */
-export async function replay(
-  { commands, sourceRoots, howToOptimize }: Replay,
-  workFolder: string,
+/** The same commands on a private copy that has the variant's edits. */
+function onEditedCopy(
+  { commands, root }: Replay,
+  work: string,
+  { variant }: CompileOptions,
+): { commands: CompileCommand[]; copy?: PrivateCopy } {
+  if (!variant?.edits) return { commands };
+  const copy = new PrivateCopy(work);
+  const shared = sharedFolders();
+  const folders = [root, ...commands.map(({ directory }) => realFolder(directory) ?? directory)].filter(
+    (folder) => !shared.has(folder),
+  );
+  copy.sync({
+    roots: [...new Set([...folders, ...commands.map(sourceOf)])],
+    edits: variant.edits,
+    skip: (path) => NOT_SOURCE.test(path),
+  });
+  const moved = commands.map((command) => {
+    const directory = copy.folder + (realFolder(command.directory) ?? command.directory);
+    const file = command.file.startsWith('/') ? copy.pathOf(sourceOf(command)) : command.file;
+    // A precompiled header holds the paths and the text of the user's own files.
+    const flags = withoutPrecompiledHeader(command.flags).map((flag) => copy.redirect(flag));
+    return { ...command, directory: existsSync(directory) ? directory : command.directory, file, flags };
+  });
+  return { commands: moved, copy };
+}
+
+/** Runs the commands whose inputs have changed. */
+export async function replay(plan: Replay, work: string, options: CompileOptions): Promise<Compiled> {
+  const { link, root, external, howToOptimize } = plan;
+  const { commands, copy } = onEditedCopy(plan, work, options);
+  const build = new RecordedBuild(work, { root, copy, external }, options);
+  const isUnlinkedLto = ({ flags }: CompileCommand): boolean =>
+    !link && shippedBuild([...flags, ...(options.variant?.flags ?? [])]).lto !== 'none';
+  try {
+    await build.removeOutdated();
+    const units = await build.compile(
+      commands.map((command) => (isUnlinkedLto(command) ? { ...command, withoutLto: true } : command)),
+    );
+    const links =
+      (await link?.(
+        build,
+        units.map(({ details }) => details.output),
+      )) ?? [];
+    const compiled = await shippedCode(build, { units: [...new Set(units)], links, root, howToOptimize });
+    return { ...compiled, copy };
+  } catch (error) {
+    throw copy && error instanceof ToolError ? new ToolError(error.message, copy.originalOf(error.output)) : error;
+  }
+}
+
+/** Compiles one file, and links it if it is a whole program. */
+export async function compileFile(
+  file: string,
+  language: CLanguage,
+  root: string,
+  work: string,
   options: CompileOptions,
 ): Promise<Compiled> {
-  const identify = memo(identifyCompiler);
-  const settings = [version, options.recording, ENVIRONMENT.map((name) => process.env[name])];
-  const jobs = new Map<string, Job>();
-  // The largest first, so that no core is left with one of them at the end.
-  const bySize = commands
-    .map((command) => ({ command, size: sizeOf(sourceOf(command)) }))
-    .sort((a, b) => b.size - a.size);
-  for (const { command } of bySize) {
-    const compiler = await identify(command.program);
-    const name = pathWithin(sourceRoots[0], sourceOf(command)) ?? sourceOf(command);
-    jobs.set(digestOf(command, name, compiler, settings), (scratch) =>
-      compileUnit(command, name, compiler, options, scratch),
-    );
+  const [program, ...ownFlags] = compilerFor(language, options.variant);
+  const directory = process.cwd();
+  const responseFiles: string[] = [];
+  const given = parseArguments(expandResponseFiles([...ownFlags, ...options.args], directory, responseFiles));
+  const level = given.some(({ words }) => /^(-O|--config)/.test(words[0])) ? [] : ['-O3'];
+  const name = basename(file, extname(file));
+  const common = { program: program.includes('/') ? resolve(program) : program, env: {}, directory, responseFiles };
+  const flags = [...level, ...wordsOf(given, 'flag', 'language')];
+  const command: CompileCommand = { ...common, flags, file, language, output: `${name}.o`, sideFlags: [] };
+
+  const notes: string[] = [];
+  async function link(build: RecordedBuild, objects: string[]): Promise<RecordedLink[]> {
+    if (!readFileSync(objects[0]).includes('main')) return [];
+    const args = [...objects, ...level, ...wordsOf(given, 'flag', 'link-input'), '-lm'];
+    try {
+      return [await build.link({ ...common, args, output: name })];
+    } catch (error) {
+      if (!(error instanceof ToolError)) throw error;
+      if (/undefined.*\b_?main\b|"_main", referenced/.test(error.output)) return [];
+      // It may be one file of a larger program.
+      const cause = /undefined (reference|symbol).*|.*error.*/i.exec(error.output)?.[0] ?? error.output.split('\n')[0];
+      notes.push(`${basename(file)} does not link alone (${cause}), so there is no program to run.`);
+      return [];
+    }
   }
-  const compiled = await new UnitCache(join(workFolder, 'units')).update(jobs, {
-    parallelism: options.jobs ?? availableParallelism(),
-    onCount: (done, total) => options.progress?.('Compiling', done, total),
-  });
-  const units = compiled.map(({ unit }) => unit);
-  return {
-    units: compiled,
-    binaries: [],
-    sourceRoots,
-    differences: [
-      ...ltoDifference(units, 'file'),
-      'Compiled to assembly, with line tables as the only debug information.',
-    ],
-    warnings: unoptimizedWarning(units, howToOptimize),
-    notes: [],
-  };
+  const compiled = await replay({ commands: [command], link, root, howToOptimize: 'Pass -O2 or -O3.' }, work, options);
+  return { ...compiled, notes };
 }

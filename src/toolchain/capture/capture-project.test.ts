@@ -22,7 +22,7 @@ const published = (capture) => treeState(capture, (name) => !/^optlens(-work|\.l
 /** A project whose `tool` runs the real one, and then waits for as long as the file `hold` is there. */
 function holdable(files, command) {
   const cwd = scratch(files);
-  const wait = `case "$*" in *.c\\ *|*--emit=asm*) touch ${cwd}/compiled; while [ -e ${cwd}/hold ]; do sleep 0.05; done;; esac`;
+  const wait = `case "$*" in *.c|*--emit=asm*) touch ${cwd}/compiled; while [ -e ${cwd}/hold ]; do sleep 0.05; done;; esac`;
   writeFiles(cwd, { tool: `#!/bin/sh\n${command} "$@" || exit\n${wait}\n` });
   chmodSync(join(cwd, 'tool'), 0o755);
   return cwd;

@@ -29,6 +29,8 @@ export interface Compile<Details> {
   /** What the user must know about this compile. */
   warnings: string[];
   details: Details;
+  /** Its machine code, if that is to be kept beside the files that the unit names. */
+  object?: string;
 }
 
 /** Compiles into a scratch folder. */
@@ -82,11 +84,16 @@ export class UnitCache<Details = null> {
     return existsSync(record) ? { ...JSON.parse(readFileSync(record, 'utf8')), folder } : null;
   }
 
-  isFresh({ folder, inputs, outputs }: CompiledUnit<Details>): boolean {
-    return (
-      Object.entries(inputs).every(([path, stamp]) => this.stampOf(path) === stamp) &&
-      Object.entries(outputs).every(([name, stamp]) => outputStamp(join(folder, name)) === stamp)
-    );
+  isFresh(unit: CompiledUnit<Details>): boolean {
+    return this.isUnchanged(unit.inputs) && this.isWhole(unit);
+  }
+
+  isUnchanged(stamps: Record<string, string | null>): boolean {
+    return Object.entries(stamps).every(([path, stamp]) => this.stampOf(path) === stamp);
+  }
+
+  isWhole({ folder, outputs }: CompiledUnit<Details>): boolean {
+    return Object.entries(outputs).every(([name, stamp]) => outputStamp(join(folder, name)) === stamp);
   }
 
   delete(key: string): void {
@@ -132,8 +139,8 @@ export class UnitCache<Details = null> {
       return changed > started && changed <= Date.now() + 1 ? null : inputStamp(path);
     };
     try {
-      const { unit, inputs, warnings, details } = await compile(scratch);
-      const files = filesOf(unit);
+      const { unit, inputs, warnings, details, object } = await compile(scratch);
+      const files = [...filesOf(unit), ...(object ? [object] : [])];
       for (const name of readdirSync(scratch)) if (!files.includes(name)) remove(join(scratch, name));
       const record = {
         unit,
@@ -141,7 +148,7 @@ export class UnitCache<Details = null> {
         details,
         inputs: Object.fromEntries(inputs.map((path) => [path, stampAtStart(path)])),
         outputs: Object.fromEntries(files.map((name) => [name, outputStamp(join(scratch, name))])),
-        digest: await digestOfFiles(scratch, unit),
+        digest: await digestOfFiles(scratch, unit, object),
       };
       writeFileSync(join(scratch, RECORD_NAME), JSON.stringify(record));
       const folder = join(this.folder, key);
@@ -154,11 +161,11 @@ export class UnitCache<Details = null> {
   }
 }
 
-async function digestOfFiles(folder: string, unit: Unit): Promise<string> {
+async function digestOfFiles(folder: string, unit: Unit, object?: string): Promise<string> {
   const hash = createHash('sha1').update(JSON.stringify(unit));
   // GCC's records hold its own memory addresses, so they differ from one run to the next.
   const repeatable = unit.compiler.family === 'gcc' ? { ...unit, remarks: [] } : unit;
-  for (const name of filesOf(repeatable)) {
+  for (const name of [...filesOf(repeatable), ...(object ? [object] : [])]) {
     for await (const chunk of createReadStream(join(folder, name), { highWaterMark: 1 << 18 })) hash.update(chunk);
   }
   return hash.digest('hex');

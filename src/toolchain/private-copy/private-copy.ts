@@ -18,7 +18,6 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { cacheFolder } from '../../system/cache-folder.ts';
-import { pathWithin } from '../../system/paths.ts';
 import { isSystemError } from '../../system/system-error.ts';
 import { digestOf, inputStamp, remove } from '../capture/unit-cache.ts';
 import { type PlannedFolder, planCopy } from './plan.ts';
@@ -56,6 +55,10 @@ const CLOCK_STEP_MS = 2000;
 
 const digestOfBytes = (bytes: string | Uint8Array): string => createHash('sha1').update(bytes).digest('base64');
 
+/** A path, flag or message, with each path in the copy at `folder` turned into the user's. */
+export const outsideCopy = (text: string, folder: string | null): string =>
+  folder ? text.replaceAll(`${folder}/`, '/') : text;
+
 /**
  * A copy of the user's sources, in which a build may write and edits are tried. Each file lies at its own absolute path
  * below `folder`. That is outside the project, where the user's globs and tools do not come across it.
@@ -89,14 +92,18 @@ export class PrivateCopy {
     return Object.entries(this.state.entries).flatMap(([path, record]) => (record ? [[path, record.digest]] : []));
   }
 
-  /** Where one of the user's absolute paths is in the copy; the path itself if it was not copied. */
-  pathOf(path: string): string {
-    return this.copied.some((root) => pathWithin(root, path) !== null) ? this.folder + path : path;
+  /** The user's paths of all that was copied: files, folders and links. */
+  paths(): string[] {
+    return Object.keys(this.state.entries).filter((path) => this.pathOf(path) !== path);
   }
 
-  /** A path, flag or message, with each path in the copy turned into the user's. */
+  /** Where one of the user's absolute paths is in the copy; the path itself if it was not copied. */
+  pathOf(path: string): string {
+    return this.copied.some((root) => path === root || path.startsWith(`${root}/`)) ? this.folder + path : path;
+  }
+
   originalOf(text: string): string {
-    return text.replaceAll(`${this.folder}/`, '/');
+    return outsideCopy(text, this.folder);
   }
 
   /** A flag or setting, with each copied path in it turned into the copy's, unless `stays` says so of the text from there on. */
