@@ -5,6 +5,7 @@ import type { Build } from '../model/build.ts';
 import type { Capture } from '../model/manifest.ts';
 import { languageOf } from '../model/source-file.ts';
 import { pathWithin, realFile } from '../system/paths.ts';
+import { captureSavedUnits } from '../toolchain/c-family/saved-units.ts';
 import { WORK_FOLDER_NAME } from '../toolchain/capture/capture-project.ts';
 import type { Edits } from '../toolchain/private-copy/private-copy.ts';
 import { type CaptureOptions, rebuildCapture } from './building.ts';
@@ -54,6 +55,19 @@ export class Analyzer {
     const isNew = this.capture.manifest.fingerprint !== fingerprint;
     if (isNew) this.loaded = undefined;
     return isNew;
+  }
+
+  /**
+   * Only the C and C++ units that read `files`, compiled as they are saved now, and not linked. That takes no longer in a
+   * large project than in a small one. Null if it would not give the verdicts of `update`, as with Rust or LTO.
+   * The result is good until the next call. A failed compile throws a ToolError.
+   */
+  async updateUnits(files: readonly string[], signal = this.options.signal): Promise<Analyzer | null> {
+    const capture = await captureSavedUnits(this.capture, files, join(this.workFolder('editor'), 'capture'), {
+      ...this.running(),
+      signal,
+    });
+    return capture && new Analyzer(capture, this.options);
   }
 
   /**

@@ -140,6 +140,9 @@ export class PrivateTree {
             .filter((path) => /(?<!compile_commands)\.json$/.test(path))
             .map((path) => copy.pathOf(path)),
         );
+      const known = new Set(model.inputs.map(({ path }) => path));
+      const readInCopy = observations.files.filter((path) => !known.has(path) && copy.originalOf(path) !== path);
+      model.inputs.push(...readInCopy.map((path) => ({ path, isOwn: true })));
       writeRecord(recordFile, { settings, state: stateNow(observations), observations, model });
       return model;
     } finally {

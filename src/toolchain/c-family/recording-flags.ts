@@ -41,14 +41,13 @@ export function lineTableFlags(
   copy: string | null,
 ): string[] {
   const hasDebugInformation = (lastValue(flags, /^-g(?:gdb|lldb|dwarf(?:-\d)?)?(\d?)$/) ?? '0') !== '0';
+  // -fdebug-info-for-profiling would give inlined functions their symbols, but it changes the code.
   const level = hasDebugInformation ? [] : [family === 'gcc' ? '-g1' : '-gline-tables-only'];
   const outOfCopy = copy ? [`-fdebug-prefix-map=${copy}/=/`] : [];
   if (family === 'gcc') return [...level, ...outOfCopy];
   const home = copy && directory.startsWith(`${copy}/`) ? directory.slice(copy.length) : directory;
   return [
     ...level,
-    // This gives inlined functions their symbols. It would also change how a sample profile applies.
-    ...(flags.some((flag) => /^-f(profile-sample-use|auto-profile)/.test(flag)) ? [] : ['-fdebug-info-for-profiling']),
     '-fno-discard-value-names',
     // With any other compilation folder, clang cuts off the part of each path that it shares with that folder.
     '-fdebug-compilation-dir=/',

@@ -8,6 +8,7 @@ import { someOf, unoptimizedWarning } from '../notes.ts';
 import { outsideCopy } from '../private-copy/private-copy.ts';
 import type { Compiled, CompiledBinary } from '../project.ts';
 import { unitName } from './compile-unit.ts';
+import { writeReaders } from './readers.ts';
 import type { RecordedBuild } from './recorded-build.ts';
 import { OBJECT_NAME, type RecordedLink, type RecordedUnit } from './records.ts';
 
@@ -78,6 +79,7 @@ export async function shippedCode(
   const { work, copy } = build.records.settings;
   const isLasting = (path: string): boolean => !path.startsWith(`${work}/`) && !/\.(pch|gch|pcm|gcm)$/.test(path);
   const all = [...held, ...objects];
+  writeReaders(build.records, [...held, ...loose], root);
   // Under `wrap`, the project's folder is known only once all is compiled.
   for (const { unit, details } of all) unit.name = unitName(details.command, root, copy);
   return {

@@ -1,10 +1,12 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { treeState } from '../../../test/support/capture.ts';
+import { cLoop, treeState } from '../../../test/support/capture.ts';
 import { scratch, writeFiles } from '../../../test/support/files.ts';
 import { output } from '../../../test/support/run.ts';
+import { Analyzer } from '../../api/analyzer.ts';
 import { buildCapture } from '../../api/building.ts';
+import { findings } from '../../api/findings.ts';
 import { readLinks } from './recorded-build.ts';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -69,4 +71,34 @@ test.each([
   const { manifest, printed } = await tried({ compilers: { c: 'gcc', 'c++': 'g++' } });
   expect([manifest.units[0].compiler.family, printed]).toEqual(['gcc', prints('1')]);
   expect(treeState(cwd)).toEqual(before);
+});
+
+test('a saved file has only its own units compiled, unless that could mislead', async () => {
+  vi.stubEnv('CC', 'clang-22');
+  const cwd = scratch(FILES);
+  const analyzer = new Analyzer(await buildCapture({ path: cwd }));
+  const saved = (name, text) => {
+    writeFiles(cwd, { [name]: text });
+    return analyzer.updateUnits([join(cwd, name)]);
+  };
+  for (const line of [1, 2]) {
+    const units = await saved('include/k.h', `${'\n'.repeat(line)}${cLoop('triple')}#define K 1`);
+    expect(units.capture.manifest.units.map(({ name }) => name)).toEqual(['src/k.c']);
+    expect(findings(await units.load(), { all: true }).findings).toMatchObject([
+      { file: 'include/k.h', line: line + 2, verdict: 'vectorized' },
+    ]);
+  }
+  await expect(saved('main.c', 'int x = y;')).rejects.toMatchObject({
+    output: expect.stringContaining(`${cwd}/main.c:1`),
+  });
+  expect(await saved('main.c', FILES['main.c'])).not.toBeNull();
+  expect(await saved('new.c', '')).toBeNull();
+  expect(
+    await saved(
+      'CMakeLists.txt',
+      `${FILES['CMakeLists.txt']}\ntarget_compile_options(k PRIVATE -flto)\ntarget_link_options(main PRIVATE -flto)`,
+    ),
+  ).toBeNull();
+  await analyzer.update();
+  expect(await saved('src/k.c', FILES['src/k.c'])).toBeNull();
 });
