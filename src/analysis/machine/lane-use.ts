@@ -60,7 +60,17 @@ export function laneUseOf(steps: readonly Step[], accesses: readonly Access[], i
   const keepsWidth = (step: Step): boolean =>
     step.opcode.operation === 'move' || (computes(step.opcode.operation) && step.opcode.operation !== 'reduce');
   const stored = closure(stores, (step) => (keepsWidth(step) ? step.inputs.filter(isVector) : []));
-  return { data, wide: new Set([...steps.filter(isWide), ...stored]) };
+  const wide = new Set([...steps.filter(isWide), ...stored]);
+  for (const access of accesses) if (storesSeveralLanes(access, wide)) wide.add(access.step);
+  return { data, wide };
+}
+
+/** x86 stores half a register with `movq`, which may be one 64-bit lane or several narrow ones. */
+function storesSeveralLanes({ step, stride }: Access, wide: ReadonlySet<Step>): boolean {
+  if (!step.operands.stores || !touchesVectors(step)) return false;
+  const sources = [...closure([step], ({ inputs }) => inputs.filter((input) => wide.has(input)))].slice(1);
+  const narrowest = Math.min(...sources.map(({ opcode }) => opcode.elementBits || Infinity));
+  return 2 * narrowest <= accessBits(step) && (narrowest < 32 || Math.abs(stride) * 8 === accessBits(step));
 }
 
 function filledBits(step: Step, bits: readonly number[], isLoop: boolean): number {

@@ -88,9 +88,11 @@ test('an outer loop works in lanes if the lanes are its iterations', () => {
 test('names the operation that runs a lane at a time', () => {
   const source = `
 #[no_mangle] pub fn round(a: &mut [f32]) { for x in a { *x = x.floor(); } }
-#[no_mangle] pub fn cast(a: &[f32], b: &mut [i32]) { for (d, s) in b.iter_mut().zip(a) { *d = *s as i32; } }`;
+#[no_mangle] pub fn cast(a: &[f32], b: &mut [i32]) { for (d, s) in b.iter_mut().zip(a) { *d = *s as i32; } }
+#[no_mangle] pub fn split(a: &mut [i16], b: &mut [i16], mix: &[i16]) { for ((p, q), c) in a.iter_mut().zip(b).zip(mix.chunks_exact(2)) { *p = c[0]; *q = c[1]; } }`;
   const { named, image } = compiledCode('rustc', 'k.rs', source);
   const [round, cast] = ['round', 'cast'].map((name) => mainWork(named(name)).serial);
+  expect(mainWork(named('split'))).toMatchObject({ kind: 'copy', serial: null });
   expect([round.cause, image.nameOf(round.callee)]).toEqual(['scalar-call', 'floorf']);
   expect([cast.cause, image.instructions.opcode(cast.instruction).mnemonic]).toEqual(['scalar-operation', 'cvttss2si']);
 });

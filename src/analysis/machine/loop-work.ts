@@ -107,9 +107,12 @@ function workOf(body: Body): LoopWork {
   const sum = inOrderSum(body);
   const packed = comparesRecords(body) ? [] : steps.filter((step) => isPackedWork(step, wide));
   const scalar = scalarWork(body, packed);
-  const kind = sum ? null : packed.length > 0 && outweighs(packed, scalar) ? 'arithmetic' : movingKind(body, scalar);
-  if (kind) return inLanes(body, kind, kind === 'arithmetic' ? packed : [...wide]);
   const serial = sum ? serialAt(body, 'in-order-sum', sum) : laneAtATime(body, scalar);
+  // Where a costly operation is repeated for each lane, the vector instructions must take more of the time than it does.
+  const isSplit = scalar.some((step) => step.instruction === serial?.instruction && weightOf(step) > 1);
+  const isPacked = isSplit ? total(packed, weightOf) > total(scalar, weightOf) : outweighs(packed, scalar);
+  const kind = sum ? null : isPacked ? 'arithmetic' : movingKind(body, scalar);
+  if (kind) return inLanes(body, kind, kind === 'arithmetic' ? packed : [...wide]);
   const elementsPerIteration =
     serial && wide.size > 0 ? vectorElements(steps, wide, induction) : scalarElements(induction);
   return { ...SCALAR, serial, elementsPerIteration };
