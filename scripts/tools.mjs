@@ -33,6 +33,8 @@ const TEST_PACKAGES = {
   dwz: 'dwz',
   'linux-perf': 'perf',
   valgrind: 'valgrind',
+  'qemu-user': 'qemu-aarch64',
+  'libc6-dev-arm64-cross': '/usr/aarch64-linux-gnu/include/stdio.h',
 };
 const PEER_PACKAGES = {
   'llvm-22-tools': '/usr/lib/llvm-22/share/opt-viewer',

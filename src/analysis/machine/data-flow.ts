@@ -4,6 +4,14 @@ import { holds } from '../../model/machine-code.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import { iterationPaths } from './paths.ts';
 
+export interface Block {
+  /** Those from which control comes within one iteration. */
+  predecessors: Block[];
+  isLatch: boolean;
+}
+
+const STRAIGHT: Block = { predecessors: [], isLatch: true };
+
 /** One instruction of a loop's body, with where its values come from and go. Stack slots count as registers. */
 export interface Step {
   instruction: number;
@@ -11,7 +19,7 @@ export interface Step {
   position: number;
   opcode: Opcode;
   operands: Operands;
-  block: number;
+  block: Block;
   isConditional: boolean;
   /** Whether it lies in a nested loop. */
   isNested: boolean;
@@ -56,7 +64,7 @@ function newStep(image: CodeImage, instruction: number, position: number, frame:
     position,
     opcode,
     operands,
-    block: 0,
+    block: STRAIGHT,
     isConditional: false,
     isNested: false,
     usesStack,
@@ -67,14 +75,19 @@ function newStep(image: CodeImage, instruction: number, position: number, frame:
 /** The instructions of one iteration, in the order in which they can run. */
 export function loopSteps(loop: MachineLoop): Step[] {
   const image = loop.function.file;
-  const { order, unavoidable } = iterationPaths(loop);
+  const { order, unavoidable, isEnd } = iterationPaths(loop);
   const frame = frameRegisters(loop.function);
   const steps: Step[] = [];
+  const predecessors = image.blocks.predecessorsAmong(order);
+  const blocks = new Map<number, Block>();
   for (const block of order) {
+    const earlier = (predecessors.get(block) ?? []).flatMap((before) => blocks.get(before) ?? []);
+    const own = { predecessors: earlier, isLatch: isEnd(block) };
+    blocks.set(block, own);
     const isNested = !loop.isInner && !holds(loop.ownBlocks, image.blocks.start(block));
     for (let at = image.blocks.start(block); at < image.blocks.end(block); at++) {
       const step = newStep(image, at, steps.length, frame);
-      steps.push(Object.assign(step, { block, isNested, isConditional: isNested || !unavoidable.has(block) }));
+      steps.push(Object.assign(step, { block: own, isNested, isConditional: isNested || !unavoidable.has(block) }));
     }
   }
   const definitions = new Map<string, Step[]>();

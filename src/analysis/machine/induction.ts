@@ -1,6 +1,6 @@
 // How a loop's registers and addresses advance, found by running one iteration on linear expressions.
 import { FLAGS, isVectorRegister } from '../../model/instructions/opcode.ts';
-import type { Step } from './data-flow.ts';
+import type { Block, Step } from './data-flow.ts';
 
 /** `constant` plus multiples of the values that registers had when the iteration began. Null for anything else. */
 type Linear = { terms: Record<string, number>; constant: number } | null;
@@ -17,6 +17,27 @@ function sum(left: Linear, right: Linear, factor = 1): Linear {
 
 const times = (value: Linear, factor: number): Linear =>
   Number.isNaN(factor) ? null : sum(constantly(0), value, factor);
+
+/** By register; one that is missing still has the value with which the iteration began. */
+type Values = Map<string, Linear>;
+
+const registerValue = (values: Values, register: string): Linear =>
+  values.has(register) ? (values.get(register) as Linear) : { terms: { [register]: 1 }, constant: 0 };
+
+/** Where paths meet, a register has a value only if it has the same on each. */
+function agreed(paths: readonly Values[]): Values {
+  if (paths.length < 2) return new Map(paths[0]);
+  const met: Values = new Map();
+  for (const register of new Set(paths.flatMap((values) => [...values.keys()]))) {
+    const [first, ...others] = paths.map((values) => registerValue(values, register));
+    const isSame = (other: Linear): boolean => {
+      const difference = sum(first, other, -1);
+      return difference?.constant === 0 && Object.values(difference.terms).every((factor) => factor === 0);
+    };
+    met.set(register, others.every((other) => other === first || isSame(other)) ? first : null);
+  }
+  return met;
+}
 
 /** One load or store. */
 export interface Access {
@@ -38,30 +59,31 @@ export interface Induction {
 }
 
 export function inductionOf(steps: readonly Step[]): Induction {
-  const values = new Map<string, Linear>();
-  const valueIn = (register: string | null): Linear => {
-    if (register === null) return constantly(0);
-    return values.has(register) ? (values.get(register) as Linear) : { terms: { [register]: 1 }, constant: 0 };
-  };
+  let values: Values = new Map();
+  const afterBlock = new Map<Block, Values>();
+  const valueIn = (register: string | null): Linear =>
+    register === null ? constantly(0) : registerValue(values, register);
   const places: [Step, Linear][] = [];
   for (const step of steps) {
+    if (!afterBlock.has(step.block)) {
+      values = agreed(step.block.predecessors.map((block) => afterBlock.get(block) as Values));
+      afterBlock.set(step.block, values);
+    }
     const { address, writes, loads, stores } = step.operands;
     const place =
       address && sum(sum(valueIn(address.base), valueIn(address.index), address.scale), constantly(address.offset));
     if ((loads || stores) && !step.usesStack) places.push([step, place]);
-    const result = step.opcode.operation === 'address' ? place : resultOf(step, valueIn);
-    // What a conditional block leaves in a register holds only within that block.
+    // A nested loop repeats its instructions an unknown number of times.
+    const result = step.isNested ? null : step.opcode.operation === 'address' ? place : resultOf(step, valueIn);
     for (const register of writes)
       values.set(register, register === writes[0] && !isVectorRegister(register) ? result : null);
     if (address?.base && address.advance !== null) {
       const { base, advance } = address;
       values.set(base, sum(valueIn(base), typeof advance === 'number' ? constantly(advance) : valueIn(advance)));
     }
-    if (step.isConditional && steps[step.position + 1]?.block !== step.block) {
-      for (let at = step.position; steps[at]?.block === step.block; at--)
-        for (const register of steps[at].operands.writes) values.set(register, null);
-    }
+    if (step.isNested && address?.base && address.advance !== null) values.set(address.base, null);
   }
+  values = agreed([...afterBlock].filter(([{ isLatch }]) => isLatch).map(([, after]) => after));
 
   const gains = new Map<string, number>();
   for (const [register, value] of values) {

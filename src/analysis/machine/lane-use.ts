@@ -42,7 +42,7 @@ export function laneUseOf(steps: readonly Step[], accesses: readonly Access[], i
 
   const isWide = (step: Step): boolean => {
     const { vectorBits, elementBits, operation } = step.opcode;
-    if (vectorBits === 0 || convertsOneInteger(step)) return false;
+    if (vectorBits === 0 || convertsOneInteger(step) || countsOneInteger(step)) return false;
     const isSummary =
       operation === 'reduce' || operation === 'mask' || step.operands.writes.every((name) => !isVectorRegister(name));
     const filled = Math.max(
@@ -102,7 +102,10 @@ function filledBits(step: Step, bits: readonly number[], isLoop: boolean): numbe
   if (operation === 'reduce' && /v$/.test(opcode.mnemonic)) return Math.min(widest, elementBits);
   // An accumulator or a vector of counters, which arithmetic carries from one iteration to the next.
   const isCarried = inputs.some((input) => input.position >= step.position && input.opcode.vectorBits > 0);
-  if (isCarried && isLoop && elementBits > 0 && computes(operation) && feedsItself(step)) return vectorBits;
+  // GCC also keeps a single integer in a vector register, for an instruction that general registers lack.
+  const takesOne = inputs.some((input) => input.opcode.vectorBits === 0 && bits[input.position] <= elementBits);
+  if (isCarried && isLoop && !takesOne && elementBits > 0 && computes(operation) && feedsItself(step))
+    return vectorBits;
   if (operation === 'shuffle' || operation === 'insert') {
     const total = widths.reduce((sum, width) => sum + width, 0);
     // Interleaving with zeros, or with itself, makes the elements wider.
@@ -115,6 +118,15 @@ function filledBits(step: Step, bits: readonly number[], isLoop: boolean): numbe
 
 const feedsItself = (step: Step): boolean =>
   closure(step.inputs, (input) => (input.opcode.vectorBits > 0 ? input.inputs : [])).has(step);
+
+/** AArch64 counts an integer's bits in each of its bytes, and adds those up. */
+function countsOneInteger(step: Step): boolean {
+  const isCount = ({ opcode, users }: Step): boolean =>
+    opcode.mnemonic === 'cnt' &&
+    opcode.vectorBits === GENERAL_BITS &&
+    users.some((user) => /^u?addl?v$/.test(user.opcode.mnemonic));
+  return isCount(step) || (step.opcode.operation === 'reduce' && step.inputs.some(isCount));
+}
 
 /** x86 converts an unsigned 64-bit integer by subtracting from both its halves at once, and adding the two. */
 function convertsOneInteger(step: Step): boolean {

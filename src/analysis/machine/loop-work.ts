@@ -1,6 +1,6 @@
 // Whether a loop's main work is done in lanes, told from its instructions alone.
 import { EMPTY_STRING, type StringId } from '../../model/ids.ts';
-import { computes, makeOpcode, type OperationClass } from '../../model/instructions/opcode.ts';
+import { computes, makeOpcode, type Opcode, type OperationClass } from '../../model/instructions/opcode.ts';
 import {
   type CodeImage,
   instructionsOf,
@@ -16,6 +16,7 @@ import { closure, loopSteps, type Step, straightSteps } from './data-flow.ts';
 import { coveredBytes, isDense, scalarElements, streamsOf, vectorElements } from './elements.ts';
 import { type Induction, inductionOf } from './induction.ts';
 import { type LaneUse, laneUseOf } from './lane-use.ts';
+import { iterationPaths } from './paths.ts';
 
 /** What keeps a loop that was given vector form from gaining by it. */
 export interface SerialWork {
@@ -78,8 +79,8 @@ export const loopWork = memoPerObject((loop: MachineLoop): LoopWork => {
   const { instructions } = loop.function.file;
   const opcodes = instructionsOf(loop.ownBlocks).map((instruction) => instructions.opcode(instruction));
   const mayAddInOrder = loop.isInner && loop.forks === 0 && opcodes.filter(isScalarFloatSum).length > 1;
-  // Most loops have no vector instruction, and need no closer look unless their pace is asked for.
-  if (!mayAddInOrder && opcodes.every(({ vectorBits }) => vectorBits === 0)) {
+  // Most loops need no closer look, unless their pace is asked for.
+  if (!mayAddInOrder && !mayWorkInLanes(loop, opcodes)) {
     return {
       ...SCALAR,
       get elementsPerIteration() {
@@ -90,6 +91,22 @@ export const loopWork = memoPerObject((loop: MachineLoop): LoopWork => {
   const body = bodyOf(loopSteps(loop), loop.function, true);
   return loop.isInner ? workOf(body) : outerWork(loop, body);
 });
+
+/** Moving whole vectors is work only for a loop that has one path, or for the loop around such work. */
+function mayWorkInLanes(loop: MachineLoop, opcodes: readonly Opcode[]): boolean {
+  const vectors = opcodes.filter(({ vectorBits }) => vectorBits > 0);
+  if (vectors.length === 0) return false;
+  if (loop.isInner) return loop.forks <= 1 || vectors.some(({ operation }) => operation !== 'move');
+  if (loop.function.loops.every((inner) => inner.parent !== loop || loopWork(inner).inLanes)) return true;
+  const { blocks, instructions } = loop.function.file;
+  const everyTime = [...iterationPaths(loop).unavoidable].map((block) => ({
+    start: blocks.start(block),
+    end: blocks.end(block),
+  }));
+  return instructionsOf(everyTime).some(
+    (at) => instructions.opcode(at).vectorBits > 0 && computes(instructions.opcode(at).operation),
+  );
+}
 
 /** For code without a loop, such as what is left of one that was fully unrolled. The instructions are in order. */
 export function rangeWork(image: CodeImage, instructions: readonly number[]): LoopWork {
@@ -123,12 +140,13 @@ function comparesRecords({ steps, wide, induction }: Body): boolean {
   const packed = steps.filter((step) => isPackedWork(step, wide));
   const accesses = induction.accesses.filter(({ step }) => wide.has(step));
   const testsAllLanes = ({ opcode, operands, inputs }: Step): boolean =>
-    /^v?ptest$|^kortest/.test(opcode.mnemonic) ||
+    /^v?ptest$/.test(opcode.mnemonic) ||
     ([0xffff, 0xffffffff, -1].includes(operands.immediate) &&
       inputs.some((input) => input.opcode.operation === 'mask'));
   return (
     packed.every(({ opcode }) => opcode.operation === 'compare' || opcode.operation === 'logic') &&
     steps.some(testsAllLanes) &&
+    !accesses.some(({ step }) => step.operands.stores) &&
     !streamsOf(accesses).some((stream) => stream[0].stride !== 0 && isDense(stream))
   );
 }
@@ -239,7 +257,7 @@ function movingKind({ steps, wide, induction, isLoop }: Body, scalar: readonly S
   return walks && readsArrays && !isMasked && (rearranges || !countsByOne) ? kind : null;
 }
 
-const isScalarFloatSum = ({ operation, isFloat, vectorBits }: Step['opcode']): boolean =>
+const isScalarFloatSum = ({ operation, isFloat, vectorBits }: Opcode): boolean =>
   isFloat && vectorBits === 0 && (operation === 'add' || operation === 'multiply-add' || operation === 'multiply');
 
 /** The first of several float operations that each wait for the one before, within an iteration and into the next. */
@@ -284,7 +302,7 @@ function laneAtATime(body: Body, scalar: readonly Step[]): SerialWork | null {
   );
   const [costliest] = [...kinds.values()]
     .filter(areIndependent)
-    .sort((a, b) => total(b, weightOf) - total(a, weightOf));
+    .sort((a, b) => weightOf(b[0]) - weightOf(a[0]) || b.length - a.length);
   if (!costliest) return null;
   return serialAt(body, costliest[0].opcode.flow === 'call' ? 'scalar-call' : 'scalar-operation', costliest[0]);
 }

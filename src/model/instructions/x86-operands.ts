@@ -81,7 +81,9 @@ const habitsOf = memoPerObject((opcode: Opcode) => {
     hasResult:
       flow === 'next' &&
       operation !== 'nop' &&
-      !/^((cmp|test|bt|push)[bwlq]?|v?u?comi\w+|v?ptest|vtestp.|k(or)?test.|v?pcmp[ei]str.|v?ldmxcsr)$/.test(name) &&
+      !/^((cmp|test|bt|push)[bwlq]?|v?u?comi\w+|v?ptest|vtestp.|k(or)?test.|v?pcmp[ei]str.[lq]?|v?ldmxcsr)$/.test(
+        name,
+      ) &&
       !(isX87 && !/^f(n|i)?st/.test(name)),
     overwrites:
       /^(mov|lea|set|pop|k|f|v(?!f[nc]?m(add|sub)|pdp|pmadd52|pternlog|perm[ti]2|p?gather|psh[lr]dv)|cvt|pmov|pshuf[dlh]|pextr|extractps|pabs|r?sqrt|rcp|round|[lt]zcnt|bs[fr]|andn[lq]?$|bextr|bzhi|bls|(sh[lr]|sar|ror|mul)x|pdep|pext|lddqu|phminpos|aes(imc|keygen))/.test(
@@ -100,14 +102,17 @@ const habitsOf = memoPerObject((opcode: Opcode) => {
     /** With one operand, these work on the pair of `a` and `d`. */
     isWide: /^i?(mul|div)[bwlq]?$/.test(name),
     swaps: /^(xchg|xadd)/.test(name),
-    memoryBytes: vectorBits > 0 ? vectorMemoryBits(opcode, name.replace(/^v/, '')) / 8 : scalarBytes(name, elementBits),
+    memoryBytes:
+      vectorBits > 0 ? vectorMemoryBits(opcode, name.replace(/^l?v/, '')) / 8 : scalarBytes(name, elementBits),
   };
 });
 
 function vectorMemoryBits({ operation, elementBits, vectorBits }: Opcode, name: string): number {
   const [from, to] = resizedBits(name) ?? [1, 1];
-  if (from < to || (from > to && name.startsWith('pmov')))
+  if (from < to || (from > to && /^(pmov|cvtps2ph$)/.test(name)))
     return (vectorBits * Math.min(from, to)) / Math.max(from, to);
+  // A shift of all lanes by one count reads that from 16 bytes.
+  if (/^ps[lr][la][wdq]$/.test(name)) return Math.min(vectorBits, 128);
   const part = /[if](?:128|(32|64)x(\d))$/.exec(name);
   if (part && /^(insert|extract|broadcast)/.test(name)) return part[1] ? Number(part[1]) * Number(part[2]) : 128;
   if (/^mov[lh]p[sd]$/.test(name) || (name === 'movddup' && vectorBits === 128)) return 64;
@@ -117,9 +122,9 @@ function vectorMemoryBits({ operation, elementBits, vectorBits }: Opcode, name: 
 
 /** 0 where a register operand tells. */
 function scalarBytes(name: string, elementBits: number): number {
-  const source = /^mov[sz]x?([bwl])[wlq]?$|^v?cvtu?si2s[sdh]([lq])$/.exec(name);
+  const source = /^mov[sz]x?([bwl])[wlq]?$|^(?:v?cvtu?si2s[sdh]|crc32)([bwlq])$/.exec(name);
   if (source) return SUFFIX_BYTES[source[1] ?? source[2]];
-  return name.startsWith('set') ? 1 : (resizedBits(name.replace(/^v/, ''))?.[0] ?? elementBits) / 8;
+  return name.startsWith('set') ? 1 : (resizedBits(name.replace(/^l?v/, ''))?.[0] ?? elementBits) / 8;
 }
 
 const SIGN_FILLS = /^(cltd|cqto|cwtd|cdq|cqo|cwd)$/;
@@ -157,8 +162,8 @@ export function x86Operands(opcode: Opcode, text: string, isIntel: boolean): Ope
         (mask !== undefined && !decorated.includes('{z}') && register.name[0] === 'v');
       if (!isOverwritten || isMerged) reads.push(register.name);
       if (isResult || habits.swaps || (position === 1 && name.startsWith('mulx'))) writes.push(register.name);
-      registerBytes ||= register.bytes;
-    } else if (isIntel ? /\[|ptr /i.test(operand) : isAttMemory(opcode, decorated, operand)) {
+      if (opcode.operation !== 'shift' || register.name !== 'c' || register.bytes > 1) registerBytes ||= register.bytes;
+    } else if (isIntel ? /\[|ptr |^[c-gs]s:/i.test(operand) : isAttMemory(opcode, decorated, operand)) {
       operands.address = isIntel ? intelAddress(operand) : attAddress(operand);
       if (opcode.operation === 'address' || opcode.operation === 'nop') return;
       operands.stores ||= isResult || habits.swaps;
@@ -169,6 +174,15 @@ export function x86Operands(opcode: Opcode, text: string, isIntel: boolean): Ope
   if (operands.address && (operands.loads || operands.stores))
     operands.address.bytes ||= habits.memoryBytes || registerBytes || (SUFFIX_BYTES[name[name.length - 1]] ?? 0);
 
+  // With a constant count, memory holds the lanes that are shifted.
+  if (
+    operands.address &&
+    opcode.operation === 'shift' &&
+    opcode.vectorBits > 128 &&
+    operands.immediate >= 0 &&
+    !text.includes('{1to')
+  )
+    operands.address.bytes = opcode.vectorBits / 8;
   if (habits.clears && texts.length > 1 && texts.at(-1) === texts.at(-2)) reads.length = 0;
   if (texts.length === 0 && opcode.operation === 'resize') {
     reads.push('a');

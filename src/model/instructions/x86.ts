@@ -112,8 +112,9 @@ function integerBits(name: string): number {
   return BITS[lane?.[1] ?? lane?.[2] ?? name[name.length - 1]] ?? 0;
 }
 
+/** GNU objdump 2.40 puts a stray `l` before a few mnemonics when it is asked for suffixes. */
 function vectorOpcode(mnemonic: string, registerBits: number): Opcode {
-  const name = mnemonic.replace(/^v/, '');
+  const name = mnemonic.replace(/^l?v/, '');
   const operation = vectorClass(name) ?? 'arithmetic';
   if (/^mov(nt)?[dqw]$|^mov(q2dq|dq2q)$/.test(name))
     return makeOpcode(mnemonic, 'move', { elementBits: BITS[name[name.length - 1]] });
@@ -144,14 +145,18 @@ export const isPlain = (mnemonic: string): boolean =>
 
 /** The letter of the widest vector register, or `[` for a scalar instruction on memory. */
 export function shapeOf(text: string): string {
-  if (!text.includes('mm')) return /[([]/.test(text) ? '[' : '';
+  if (!/mm|fpclass/.test(text)) return /[([]/.test(text) ? '[' : '';
   let widest = '';
   for (const [, letter] of text.matchAll(/(?<![\w.$])([xyz]?)mm\d\d?(?![\w.$(@])/g))
     if ((letter || 'm') > widest) widest = letter || 'm';
   // A conversion that narrows from memory names the source's width in a suffix, or in Intel syntax before the address.
-  const source = /^v(?:cvt|fpclass)\w+([yz]) |\b([xyz])mmword/i.exec(text);
+  const source = /^l?v(?:cvt|fpclass)\w+([xyz]) |\b([xyz])mmword/i.exec(text);
   const letter = (source?.[1] ?? source?.[2] ?? '').toLowerCase();
-  return letter > widest ? letter : widest;
+  const isNarrowed =
+    widest === 'y' &&
+    /^vcvt(t?pd2|u?qq2ps|u?dq2ph|ps2phx|neps2bf16)(?!u?qq)\w* [^%{]*[(]/.test(text) &&
+    !text.includes('{1to4');
+  return isNarrowed ? 'z' : letter > widest ? letter : widest;
 }
 
 export function opcodeOf(mnemonic: string, shape: string): Opcode {
