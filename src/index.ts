@@ -13,3 +13,4 @@ export * from './api/profiling.ts';
 export * from './api/reading.ts';
 export * from './api/reporting.ts';
 export * from './api/throughput.ts';
+export * from './api/trying.ts';

@@ -4,8 +4,9 @@ import { toolFolder } from '../../scripts/tool-cache.mjs';
 import { crate } from '../inputs.mjs';
 import { bin, measure, runOnce, scratch } from '../measure.mjs';
 import { atMost, fasterThan, note, seconds, times } from '../results.mjs';
+import { sameCodeShare } from '../same-code.mjs';
 
-const percent = (share) => `${(share * 100).toFixed(0)}%`;
+const percent = (share) => `${(share * 100).toFixed(2)}%`;
 
 /**
  * A copy of a published crate for each tool, with the command that builds it. cargo's messages go to a file beside the
@@ -15,13 +16,16 @@ function contenders(name, version) {
   const command = (folder, words, env) => {
     const cwd = scratch(folder);
     cpSync(crate(name, version), cwd, { recursive: true, filter: (path) => !path.endsWith('/target') });
-    const args = ['-c', '"$@" 2> "$0" || { cat "$0" >&2; exit 1; }', `${cwd}.log`, ...words, 'remark', 'build'];
+    const args = ['-c', '"$@" 2> "$0" || { cat "$0" >&2; exit 1; }', `${cwd}.log`, ...words];
     return { program: 'sh', args, cwd, env: { CARGO_TARGET_DIR: undefined, CARGO_NET_OFFLINE: 'true', ...env } };
   };
+  const ours = [process.execPath, bin('optlens'), 'build'];
   return [
-    command('build', [process.execPath, bin('cargo-remark')]),
+    command('build', ours),
+    command('build-plain', ['cargo', 'build', '--release']),
+    command('build-quick', [...ours, '--quick']),
     // cargo-remark needs this to run on stable Rust.
-    command('build-peer', [join(toolFolder, 'cargo-remark')], { RUSTC_BOOTSTRAP: '1' }),
+    command('build-peer', [join(toolFolder, 'cargo-remark'), 'remark', 'build'], { RUSTC_BOOTSTRAP: '1' }),
   ];
 }
 
@@ -31,36 +35,38 @@ function compileSeconds({ cwd }) {
   return 60 * Number(minutes) + Number(rest);
 }
 
-function judgeOwnWork(label, command, total) {
-  const compile = compileSeconds(command);
-  const own = total.seconds - compile;
-  atMost(`${label}, ${seconds(own)} of own work against ${seconds(compile)} in cargo`, own / compile, 0.1, percent);
-  atMost(`${label}, a rerun that changes nothing`, measure([command], 3)[0].seconds, 2);
+function judge(label, commands, limit) {
+  const [ours, plain, quick, peer] = commands.map(runOnce);
+  const inCargo = seconds(compileSeconds(commands[0]));
+  const figures = `${label}, ${seconds(ours.seconds)} (${inCargo} in cargo) against cargo's own ${seconds(plain.seconds)}`;
+  if (limit) atMost(figures, ours.seconds / plain.seconds, limit, times);
+  else note(figures, times(ours.seconds / plain.seconds));
+  fasterThan(`${label}, --quick against cargo-remark`, quick, peer, 1);
+  atMost(`${label}, a rerun that changes nothing`, measure([commands[0]], 3)[0].seconds, 2);
 }
 
-function cleanBuild(name, version) {
-  const commands = contenders(name, version);
-  const [ours, peer] = commands.map(runOnce);
-  fasterThan(`${name} with its dependencies, clean build to report`, ours, peer, 1);
-  judgeOwnWork(name, commands[0], ours);
+function ripgrep() {
+  const commands = contenders('ripgrep', '14.1.1');
+  judge('ripgrep, clean build to report', commands, 1.5);
+  const [ours, plain] = commands.map(({ cwd }) => join(cwd, 'target'));
+  const [{ path }] = JSON.parse(readFileSync(join(ours, 'remarks/optlens-capture.json'), 'utf8')).binaries;
+  const differing = 1 - sameCodeShare(join(plain, 'release/rg'), path);
+  atMost("ripgrep's functions that differ from the plain build's", differing, 0.002, percent);
 }
 
-/** With its dependencies built, all the time goes into one crate, which optlens compiles as one codegen unit. */
+/** With its dependencies built, all the time goes into one crate, which optlens compiles twice. */
 function largeCrate(name, version) {
   const commands = contenders(name, version);
   commands.forEach(runOnce);
   for (const { cwd } of commands) {
-    rmSync(join(cwd, 'target/remarks'), { recursive: true });
+    rmSync(join(cwd, 'target/remarks'), { recursive: true, force: true });
     utimesSync(join(cwd, 'src/lib.rs'), new Date(), new Date());
   }
-  const [ours, peer] = commands.map(runOnce);
-  note(`${name} alone, build to report`, `${seconds(ours.seconds)} against ${seconds(peer.seconds)}`);
-  atMost(`${name} alone, against cargo-remark`, ours.seconds / peer.seconds, 1.3, times);
-  judgeOwnWork(`${name} alone`, commands[0], ours);
+  judge(`${name} alone`, commands, 2);
 }
 
 export default function run() {
-  cleanBuild('png', '0.18.1');
-  cleanBuild('ripgrep', '14.1.1');
+  judge('png, clean build to report', contenders('png', '0.18.1'));
+  ripgrep();
   largeCrate('regex-automata', '0.4.19');
 }

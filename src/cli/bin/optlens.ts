@@ -13,6 +13,7 @@ const COMMANDS: Record<string, () => Promise<{ command(): Command }>> = {
   findings: () => import('../commands/findings.ts'),
   fix: () => import('../commands/fix.ts'),
   explain: () => import('../commands/explain.ts'),
+  try: () => import('../commands/try.ts'),
   diff: () => import('../commands/diff.ts'),
   check: () => import('../commands/check.ts'),
   asm: () => import('../commands/asm.ts'),
