@@ -106,3 +106,12 @@ export async function rebuildCapture({ folder, manifest }: Capture, changes: Cap
   const output = resolve(changes.output ?? folder);
   return asRequested(request, () => buildCapture({ ...request, ...changes, output }));
 }
+
+/** The capture, rebuilt. A command of the user's own may do more than build, so it runs again only if its sources have changed. */
+export async function upToDate(last: Capture, options: CaptureOptions = {}): Promise<Capture> {
+  const { project, binaries } = last.manifest;
+  const isCurrent = last.changedSources.length === 0 && binaries.every(({ path }) => existsSync(path));
+  return isCurrent && (last.manifest.request?.cargoCommand || project === 'wrap')
+    ? last
+    : rebuildCapture(last, options);
+}

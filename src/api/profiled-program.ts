@@ -7,7 +7,7 @@ import { findProgram } from '../system/find-tool.ts';
 import { realFile } from '../system/paths.ts';
 import { languageOfUnit } from '../toolchain/c-family/invocation.ts';
 import { argsForCargoTarget, missingProgram, programIn } from '../toolchain/profilers/programs.ts';
-import { buildCapture, type CaptureOptions, rebuildCapture, ToolError } from './building.ts';
+import { buildCapture, type CaptureOptions, rebuildCapture, ToolError, upToDate } from './building.ts';
 
 export interface ProgramOptions
   extends Pick<CaptureOptions, 'external' | 'jobs' | 'progress' | 'signal' | 'onWait' | 'showCargoOutput'> {
@@ -79,19 +79,10 @@ export async function programToProfile({
 
   // Only a build tells which programs a project has. One on PATH, such as `sh`, is meant if it has none of that name.
   const onPath = name === undefined ? null : findProgram(name);
-  const built = await (last && request ? rebuilt(last, options) : buildCapture(options)).catch((error) => {
+  const built = await (last && request ? upToDate(last, options) : buildCapture(options)).catch((error) => {
     if (onPath && !last && error instanceof UserError && !(error instanceof ToolError)) return null;
     throw error;
   });
   if (onPath && !(built && chosenIn(built, name))) return { capture: built, program: onPath, leadingArgs: [] };
   return required(built as Capture, name);
-}
-
-/** A command of the user's own may do more than build, so it runs again only if its sources have changed. */
-async function rebuilt(last: Capture, options: CaptureOptions): Promise<Capture> {
-  const { project, binaries } = last.manifest;
-  const isCurrent = last.changedSources.length === 0 && binaries.every(({ path }) => existsSync(path));
-  return isCurrent && (last.manifest.request?.cargoCommand || project === 'wrap')
-    ? last
-    : rebuildCapture(last, options);
 }

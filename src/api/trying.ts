@@ -26,7 +26,7 @@ import { cargoSettingsOf } from '../toolchain/trials/cargo-profile.ts';
 import { contenderIn } from '../toolchain/trials/contender.ts';
 import { hostFor } from '../toolchain/trials/host.ts';
 import { guidedFlags, mergeCounts, trainingFlags } from '../toolchain/trials/pgo.ts';
-import { type CaptureOptions, rebuildCapture } from './building.ts';
+import { type CaptureOptions, rebuildCapture, upToDate } from './building.ts';
 import { compare } from './comparing.ts';
 import { findings } from './findings.ts';
 
@@ -74,7 +74,7 @@ export async function trySettings(given: Capture, options: TrialOptions = {}): P
   const own = [...new Set(options.flags)].map(ownSetting);
   const run = options.measure ? lastRun(given.folder) : null;
   const { jobs, progress, signal, onWait } = options;
-  const capture = await rebuildCapture(given, { jobs, progress, signal, onWait });
+  const capture = await upToDate(given, { jobs, progress, signal, onWait });
   const { manifest } = capture;
   const request = manifest.request as BuildRequest;
   // A program that no variant could stand in for is refused before any is built.

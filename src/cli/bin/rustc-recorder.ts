@@ -2,7 +2,9 @@
 import { ToolError } from '../../system/process.ts';
 import { recordCrate } from '../../toolchain/rust/recorder.ts';
 
-recordCrate(process.argv.slice(2), JSON.parse(process.env.OPTLENS_RECORDING ?? '')).catch((error: Error) => {
+recordCrate(process.argv.slice(2), JSON.parse(process.env.OPTLENS_RECORDING ?? ''), (text) =>
+  process.stderr.write(text),
+).catch((error: Error) => {
   // rustc's own errors have gone straight to cargo.
   process.stderr.write(error instanceof ToolError ? error.output : `error: ${error.message}\n`);
   process.exitCode = 1;

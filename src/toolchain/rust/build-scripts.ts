@@ -1,14 +1,16 @@
-// cargo runs a build script again only for a file with a later time stamp, so it misses one that an older file replaced.
+// cargo runs a build script again only for a file with a later time stamp, and for the variables that the script declares.
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { writeWhole } from '../../system/replace-file.ts';
 import { digestOf, inputStamp } from '../capture/unit-cache.ts';
 import type { Messages } from './cargo-messages.ts';
+import type { Crate } from './crate-graph.ts';
 
 interface WatchedRun {
   /** Where cargo keeps what the script printed. */
   output: string;
   paths: string[];
+  variables: string[];
   stamp: string;
 }
 
@@ -30,7 +32,17 @@ function filesBelow(path: string, isPackage: boolean): string[] {
 const filesOf = (paths: string[]): string[] =>
   paths.flatMap((path) => filesBelow(path, existsSync(join(path, 'Cargo.toml')))).sort();
 
-const stampOf = (paths: string[]): string => digestOf(filesOf(paths).map((path) => [path, inputStamp(path)]));
+const stampOf = ({ paths, variables }: Pick<WatchedRun, 'paths' | 'variables'>): string =>
+  digestOf(
+    filesOf(paths).map((path) => [path, inputStamp(path)]),
+    variables.map((name) => process.env[name]),
+  );
+
+/** Each string literal that could be a variable's name. */
+const variablesNamedIn = (sources: string[]): string[] =>
+  sources.flatMap((path) =>
+    path.endsWith('.rs') ? (readFileSync(path, 'utf8').match(/(?<=")[A-Z][A-Z\d_]*(?=")/g) ?? []) : [],
+  );
 
 /** The files that the user's own build scripts read. */
 export class BuildScriptInputs {
@@ -46,11 +58,11 @@ export class BuildScriptInputs {
 
   /** cargo runs a script whose output is gone. */
   forgetStaleRuns(): void {
-    for (const { output, paths, stamp } of this.read()) if (stampOf(paths) !== stamp) rmSync(output, { force: true });
+    for (const run of this.read()) if (stampOf(run) !== run.stamp) rmSync(run.output, { force: true });
   }
 
   /** Notes the runs of one build, and returns the files and folders that they declare. */
-  async note({ artifacts, scriptRuns }: Messages): Promise<string[]> {
+  async note({ artifacts, scriptRuns }: Messages, crates: readonly Crate[]): Promise<string[]> {
     const runs = new Map(this.read().map((run) => [run.output, run]));
     const declaredByAll: string[] = [];
     for (const { package_id: id, out_dir: folder } of scriptRuns) {
@@ -62,7 +74,9 @@ export class BuildScriptInputs {
         resolve(dirname(manifest), path.trim()),
       );
       const paths = /^cargo::?rerun-if-/m.test(printed) ? declared : [dirname(manifest)];
-      runs.set(output, { output, paths, stamp: stampOf(paths) });
+      const scripts = crates.filter(({ details }) => details.isBuildTool && details.home === dirname(manifest));
+      const variables = variablesNamedIn(scripts.flatMap(({ inputs }) => Object.keys(inputs)));
+      runs.set(output, { output, paths, variables, stamp: stampOf({ paths, variables }) });
       const folders = declared.filter((path) => !existsSync(join(path, 'Cargo.toml')));
       declaredByAll.push(...folders, ...filesOf(declared));
     }

@@ -96,7 +96,6 @@ class CargoBuild {
     const messages = await this.runCargo();
     // A subcommand can clean the target folder.
     this.prepareTarget();
-    const scriptInputs = await scripts.note(messages);
     // cargo lists crates as they finish, and nothing in the capture may depend on that.
     const recorded = cache
       .keys()
@@ -104,6 +103,7 @@ class CargoBuild {
       .flatMap((key) => cache.get(key) ?? []);
     const artifacts = listedCrates(messages.artifacts, recorded);
     const used = recorded.filter((crate) => !command.listsCrates || artifacts.has(crate));
+    const scriptInputs = await scripts.note(messages, used);
     const graph = new CrateGraph(used, command.compiles);
     const crates = graph.shipped;
     if (crates.length === 0) {

@@ -84,7 +84,11 @@ function inheritedStreams(): StdioOptions {
 }
 
 /** Runs one rustc command of cargo's, and keeps what it shows in the cache. */
-export async function recordCrate(command: string[], settings: RecorderSettings): Promise<void> {
+export async function recordCrate(
+  command: string[],
+  settings: RecorderSettings,
+  relay: RustcRun['relay'],
+): Promise<void> {
   const firstFlag = command.findIndex((word) => /^[-@]/.test(word));
   const wrappers = [process.env.OPTLENS_USER_WRAPPER ?? '', ...command.slice(0, firstFlag - 1)].filter(Boolean);
   const args = new RustcArguments([...command.slice(firstFlag), ...settings.flags]);
@@ -126,6 +130,7 @@ export async function recordCrate(command: string[], settings: RecorderSettings)
       copyFolder: settings.copyFolder,
       scratch,
       stdio,
+      relay,
     };
     const { unit, inputs, warnings, outputs, objects } = await compile(run);
     const details: CrateDetails = {

@@ -23,6 +23,8 @@ export interface RustcRun {
   /** For files that are of no use after the compile. */
   scratch: string;
   stdio?: StdioOptions;
+  /** With `stdio`: passes on what rustc writes to stderr. */
+  relay?(text: Buffer | string): void;
   signal?: AbortSignal;
 }
 

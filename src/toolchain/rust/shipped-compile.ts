@@ -73,12 +73,11 @@ export async function compileShipped(run: RustcRun, options: ShippedOptions): Pr
   // cargo starts on a library's users as soon as rustc reports its metadata, but must not hear of a link that is forgiven.
   const stdio = Array.isArray(run.stdio) ? run.stdio.with(2, 'pipe') : undefined;
   const isRelayed = stdio !== undefined && !mayFallBack;
-  const relay = (text: Buffer | string): boolean => process.stderr.write(text);
-  const ended = await runRustc(run, words, { env, stdio, onStderr: isRelayed ? relay : undefined });
+  const ended = await runRustc(run, words, { env, stdio, onStderr: isRelayed ? run.relay : undefined });
   const diagnostics = warningsIn(run, ended.stderr);
   const objects = mayFallBack && ended.status !== 0 && lacksLinker(run, ended.stderr) ? objectsOf(run) : [];
   if (objects.length === 0) {
-    if (stdio && !isRelayed) relay(ended.stderr);
+    if (!isRelayed) run.relay?.(ended.stderr);
     return { ...finished(run, stdio ? { ...ended, stderr: '' } : ended), diagnostics };
   }
   const { inputs, outputs } = readDependencies(`${outputStem(run)}.d`, run.directory);

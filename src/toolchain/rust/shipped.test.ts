@@ -26,6 +26,9 @@ const cargo = (cwd, args, env = {}) => output('cargo', args, { cwd, env: { ...cl
 const programOf = (project) => manifestOf(project).binaries[0].path;
 const hasLineTables = (path) => output('readelf', ['--debug-dump=rawline', path]).includes('main.rs');
 
+/** Without the standard library in it, a program is quick to read. */
+const SMALL = { RUSTFLAGS: '-Cprefer-dynamic -Crpath' };
+
 const application = (profile = '') => ({
   'Cargo.toml': cargoToml(
     'app',
@@ -98,7 +101,7 @@ test('names the public functions that the link dropped, but none that was inline
     'src/lib.rs': `${RUST_LOOP}${twin('left')}${twin('right')}pub fn tiny(n: u32) -> u32 { n * n }`,
     'src/main.rs': 'fn main() { let v = &mut [kern::tiny(std::process::id())]; kern::left(v); kern::right(v); }',
   });
-  expect(build(project, ['--quick']).stderr).toMatch(
+  expect(build(project, ['--quick'], SMALL).stderr).toMatch(
     /note: 1 public function has no code.*: scale \(src\/lib.rs:2\)\. What is linked/,
   );
 });
@@ -189,7 +192,7 @@ test.each([
     'src/main.rs': `fn main() { print!("{}", ${test}); }`,
   });
   for (const flags of [[], ['--quick']]) {
-    build(project, flags);
+    build(project, flags, SMALL);
     expect(output(programOf(project), [])).toBe('false');
   }
 });
