@@ -143,3 +143,13 @@ test('sizes, the build id and the instruction at a file offset agree with binuti
   }
   expect(instructionAt(image, 1)).toBe(-1);
 });
+
+test("glibc's printf, whose tables of labels are reached through the stack, has no indirect tail call", async () => {
+  const folder = built('aarch64-linux-gnu-gcc -g -static m.c -o out', {
+    'm.c': '#include <stdio.h>\nint main(int n) { return printf("%d", n); }\n',
+  });
+  const { build, pools } = await loadImage(folder, 'out');
+  const [{ calls }] = build.code.functionsNamed(pools.strings.intern('__vfprintf_internal'));
+  expect(calls.length).toBeGreaterThan(20);
+  expect(calls.filter(({ isTail, target }) => isTail && !target)).toEqual([]);
+});

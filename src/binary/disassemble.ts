@@ -15,6 +15,9 @@ import { type DebugFile, debugFileOf, debugInfoOf, splitUnitFinder } from './deb
 import { startObjdump } from './objdump.ts';
 import { objectsIn } from './open-files.ts';
 
+/** Few programs have less on average. */
+const BYTES_PER_INSTRUCTION = 3.5;
+
 /** Reads a program, shared library, object or archive. Null if it holds no code; a `BinaryError` if it cannot be read. */
 export async function disassemble(path: string): Promise<Disassembly | null> {
   const scratch = mkdtempSync(join(tmpdir(), 'optlens-'));
@@ -52,7 +55,7 @@ async function disassembleIn(path: string, scratch: string): Promise<Disassembly
     await readListing(null);
     throw error;
   }
-  const listing = new ObjdumpListing(architecture, space.base);
+  const listing = new ObjdumpListing(architecture, space.base, space.instructions);
   await readListing(listing);
   const tables = tabulate(files, new DecodedCode(architecture, space.base, listing.finish(), listing.texts), facts);
   const textBytes = code.reduce((sum, { bytes, isStubs }) => sum + (isStubs ? 0 : bytes.length), 0);
@@ -75,6 +78,7 @@ function spaceOf(code: readonly CodeSection[]): CodeSpace {
     );
   return {
     base,
+    instructions: code.reduce((sum, { bytes }) => sum + bytes.length, 0) / BYTES_PER_INSTRUCTION,
     holds: (address) => address >= base && address < end && address < ends[countUpTo(starts, address) - 1],
   };
 }

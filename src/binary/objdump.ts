@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync, writevSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import type { ObjdumpListing } from '../formats/binary/objdump-listing.ts';
 import { type Architecture, BinaryError } from '../formats/binary/object-file.ts';
 import { memo } from '../model/memo.ts';
@@ -7,6 +8,7 @@ import { findProgram, versionedPrograms } from '../system/find-tool.ts';
 import { runProgram } from '../system/process.ts';
 
 const CHUNK_BYTES = 1 << 20;
+const POLL_MS = 10;
 const CROSS_NAMES: Record<Architecture, string> = { 'x86-64': 'x86_64', aarch64: 'aarch64' };
 
 const helpOf = memo(async (program: string) => (await runProgram([program, '--help'])).stdout);
@@ -59,20 +61,26 @@ export async function startObjdump(
   });
   return async (listing) => {
     try {
+      if (listing) await follow(output, running, listing);
       const { status, signal, stderr } = await running;
       if (status !== 0)
         throw new BinaryError(
           `could not be disassembled: ${stderr.trim().split('\n')[0] || `${command[0]} was ended by ${signal}`}`,
         );
-      if (listing) readLines(output, listing);
     } finally {
       closeSync(output);
     }
   };
 }
 
-function readLines(file: number, listing: ObjdumpListing): void {
+/** Reads the output as it grows, up to its end. */
+async function follow(file: number, running: Promise<unknown>, listing: ObjdumpListing): Promise<void> {
   const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-  for (let position = 0, used = -1; used !== 0; position += used)
-    used = listing.read(chunk.subarray(0, readSync(file, chunk, 0, CHUNK_BYTES, position)));
+  const ended = running.then(() => true);
+  for (let position = 0, hasEnded = false; ; ) {
+    const used = listing.read(chunk.subarray(0, readSync(file, chunk, 0, CHUNK_BYTES, position)));
+    position += used;
+    if (used === 0 && hasEnded) return;
+    if (used < CHUNK_BYTES / 2 && !hasEnded) hasEnded = await Promise.race([ended, setTimeout(POLL_MS, false)]);
+  }
 }

@@ -8,8 +8,12 @@ export class Rows<const Name extends string> {
   length = 0;
   private cells: Int32Array[];
 
-  constructor(private readonly names: readonly Name[]) {
-    this.cells = names.map(() => new Int32Array(16));
+  /** Memory that is never touched costs nothing, so `capacity` should be generous. */
+  constructor(
+    private readonly names: readonly Name[],
+    capacity = 0,
+  ) {
+    this.cells = names.map(() => new Int32Array(16 + Math.ceil(capacity)));
   }
 
   /** Returns the row's number. */

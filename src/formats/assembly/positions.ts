@@ -10,7 +10,7 @@ import type { Listing } from './listing.ts';
 import { unquoted } from './tokens.ts';
 
 /** In assembly, a code label's value is its instruction's number plus one. */
-const LABEL_VALUES = { base: 1, holds: (address: number): boolean => address > 0 };
+const LABEL_VALUES = { base: 1, instructions: 0, holds: (address: number): boolean => address > 0 };
 
 /** Joins `.loc` directives with DWARF's inlined calls. Only clang 22 and later also print those in comments. */
 export class Positions {

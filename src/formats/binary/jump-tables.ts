@@ -1,5 +1,5 @@
 // Finds where an indirect jump can lead, by following its register back to the table that it was read from.
-import type { InstructionRange } from '../../model/machine-code.ts';
+import { type InstructionRange, instructionsOf } from '../../model/machine-code.ts';
 import { append } from '../../model/multimap.ts';
 import { countUpTo } from '../../model/sorted.ts';
 import type { DecodedCode } from './decoded-code.ts';
@@ -23,6 +23,8 @@ interface Table {
   scale: number;
   maxLength: number;
 }
+
+const POINTERS = { entryBytes: 8, isSigned: false, origin: 0, scale: 1, maxLength: Infinity };
 
 export interface TableContext {
   code: DecodedCode;
@@ -62,8 +64,13 @@ export class JumpTables {
       }
     }
     const open = indirectJumps.filter((jump) => !found.has(jump) && !this.followsEpilogue(jump));
-    const takesLabels = open.length > 0 && this.takesLabels();
-    for (const jump of open) if (takesLabels || this.sumsBefore(jump).length > 0) found.set(jump, []);
+    if (open.length === 0) return found;
+    // A computed goto whose table is out of sight can reach any label whose address the function takes.
+    const { listed, isComputed } = this.takenLabels();
+    for (const jump of open) {
+      if (isComputed || this.sumsBefore(jump).length > 0) found.set(jump, []);
+      else if (listed.length > 0 || (this.startsWithFrame() && this.isFromTable(jump))) found.set(jump, listed);
+    }
     return found;
   }
 
@@ -115,12 +122,36 @@ export class JumpTables {
     });
   }
 
-  private tablesOf(jump: number): Table[] {
+  /** The instructions that read the jump's target from memory. */
+  private loadsOf(jump: number): number[] {
     const { code } = this;
     const { address, reads } = code.operands(jump);
-    const loads = address ? [jump] : this.definitions(reads[0], jump).filter((at) => code.operands(at).loads);
+    return address ? [jump] : this.definitions(reads[0], jump).filter((at) => code.operands(at).loads);
+  }
+
+  private isFromTable(jump: number): boolean {
+    return this.loadsOf(jump).some((load) => this.code.operands(load).address?.index);
+  }
+
+  /** A function with a frame must give it up before a tail call. */
+  private startsWithFrame(): boolean {
+    const { code } = this;
+    for (let at = this.parts[0].start; this.holds(at) && code.flow(at) === 'next'; at++) {
+      const { writes, address } = code.operands(at);
+      if (
+        code.opcode(at).mnemonic.startsWith('push') ||
+        writes.includes('sp') ||
+        (address?.base === 'sp' && address.advance)
+      )
+        return true;
+    }
+    return false;
+  }
+
+  private tablesOf(jump: number): Table[] {
+    const { code } = this;
     return [
-      ...loads.flatMap((load) => this.pointerTables(load)),
+      ...this.loadsOf(jump).flatMap((load) => this.pointerTables(load)),
       ...this.sumsBefore(jump).flatMap((sum) =>
         code.architecture === 'x86-64' ? this.x86Tables(sum) : this.aarch64Tables(sum),
       ),
@@ -131,14 +162,8 @@ export class JumpTables {
   private pointerTables(load: number): Table[] {
     const { address } = this.code.operands(load);
     if (!address?.index) return [];
-    return (address.base ? this.addresses(address.base, load) : [0]).map((start) => ({
-      address: start + address.offset,
-      entryBytes: 8,
-      isSigned: false,
-      origin: 0,
-      scale: 1,
-      maxLength: Infinity,
-    }));
+    const starts = address.base ? this.addresses(address.base, load) : [0];
+    return starts.map((start) => ({ ...POINTERS, address: start + address.offset }));
   }
 
   /** Entries are distances from the table. */
@@ -223,20 +248,16 @@ export class JumpTables {
     return false;
   }
 
-  /** Whether it uses the address of one of its own labels, or of data that starts with one. */
-  private takesLabels(): boolean {
-    const { code, used, dataFrom } = this.context;
-    const isLabel = (address: number): boolean => {
-      const target = code.at(address, this.parts[0].start);
-      return this.holds(target) && target !== this.parts[0].start;
+  /** The labels in the tables that it uses, and whether it also works with a label's address itself. */
+  private takenLabels(): { listed: number[]; isComputed: boolean } {
+    const { code, used } = this.context;
+    const addresses = new Set(instructionsOf(this.parts).flatMap((at) => (code.flow(at) === 'next' && used[at]) || []));
+    const entry = this.parts[0].start;
+    return {
+      listed: [...new Set([...addresses].flatMap((address) => this.entriesOf({ ...POINTERS, address })))],
+      isComputed: [...addresses].some(
+        (address) => this.holds(code.at(address, entry)) && address !== code.address(entry),
+      ),
     };
-    for (const { start, end } of this.parts) {
-      for (let at = start; at < end; at++) {
-        if (Number.isNaN(used[at]) || code.flow(at) !== 'next') continue;
-        const data = dataFrom(used[at]);
-        if (isLabel(used[at]) || (data && data.length >= 8 && isLabel(readWord(data, 0)))) return true;
-      }
-    }
-    return false;
   }
 }

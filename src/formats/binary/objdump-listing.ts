@@ -23,7 +23,7 @@ for (let digit = 0; digit < 16; digit++) DIGITS[digit.toString(16).charCodeAt(0)
  */
 export class ObjdumpListing {
   readonly texts = new StringTable();
-  private readonly rows = new Rows(['address', 'text', 'operand']);
+  private readonly rows: Rows<'address' | 'text' | 'operand'>;
   private readonly text = Buffer.alloc(2 * MAX_TEXT_BYTES);
   private readonly isOnlyPrefixes: boolean[] = [];
   /** Of the prefixes that LLVM put on lines of their own, which join the next instruction. */
@@ -37,7 +37,9 @@ export class ObjdumpListing {
   constructor(
     architecture: Architecture,
     private readonly base: number,
+    capacity: number,
   ) {
+    this.rows = new Rows(['address', 'text', 'operand'], capacity);
     this.isX86 = architecture === 'x86-64';
   }
 

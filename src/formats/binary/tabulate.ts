@@ -40,25 +40,26 @@ export function tabulate(
   );
   const ranges = placed.map(({ parts }) => parts.map((part) => instructionsOf(code, part)));
 
-  const order = new IntList();
-  const sizes = new IntList();
+  const [order, sizes] = [new Int32Array(code.length), new Int32Array(code.length)];
+  let count = 0;
   const [functions, aliases] = [new Rows(['name', 'end']), new Rows(['name', 'function'])];
   placed.forEach(({ names, parts }, i) => {
     ranges[i].forEach(({ start, end }, part) => {
       for (let at = start; at < end; at++) {
-        order.push(at);
-        sizes.push(Math.min(code.address(at + 1) || Infinity, parts[part].end) - code.address(at));
+        order[count] = at;
+        sizes[count++] =
+          (at + 1 < code.length ? Math.min(code.address(at + 1), parts[part].end) : parts[part].end) - code.address(at);
       }
     });
-    functions.add(strings.intern(names[0]), order.length);
+    functions.add(strings.intern(names[0]), count);
     for (const alias of names.slice(1)) aliases.add(strings.intern(alias), i);
   });
 
   const { address, text, operand } = code.columns;
   const distance = operand.map((named, at) => (Number.isNaN(code.named(at)) ? 0 : named - address[at]));
   const byAddress = { address, text, operand: distance, scope: scopes.at(address), ...lines.at(address) };
-  const sources = order.values.subarray(0, order.length);
-  const instructions = { ...gathered(byAddress, sources), size: sizes.values.subarray(0, sizes.length) };
+  const sources = order.subarray(0, count);
+  const instructions = { ...gathered(byAddress, sources), size: sizes.subarray(0, count) };
   return {
     ...scopes.tables(),
     instructions,

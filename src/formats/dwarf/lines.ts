@@ -10,7 +10,7 @@ import type { Unit } from './units.ts';
 /** Gathers the rows of a binary's line tables. */
 export class Lines {
   isDamaged = false;
-  private readonly rows = new Rows(['address', 'file', 'line', 'column']);
+  private readonly rows: Rows<'address' | 'file' | 'line' | 'column'>;
   private readonly tableOf = memo((unit: Unit) => {
     const table = unit.lineTable === null ? null : new LineTable(unit, unit.lineTable);
     this.isDamaged ||= table?.isDamaged ?? false;
@@ -20,7 +20,9 @@ export class Lines {
   constructor(
     private readonly strings: StringTable,
     private readonly space: CodeSpace,
-  ) {}
+  ) {
+    this.rows = new Rows(['address', 'file', 'line', 'column'], space.instructions);
+  }
 
   readonly pathOf = (unit: Unit, file: number): StringId => {
     const { table, paths } = this.tableOf(unit.linked);

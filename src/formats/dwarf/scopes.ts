@@ -23,6 +23,8 @@ export interface ScopeTables {
 /** Where the code is. Addresses are kept as offsets from `base`. */
 export interface CodeSpace {
   base: number;
+  /** About how many instructions there are, to size tables by. */
+  instructions: number;
   holds(address: number): boolean;
 }
 
@@ -30,8 +32,8 @@ export interface CodeSpace {
 export class Scopes {
   isDamaged = false;
   private readonly subprograms = new Rows(['name', 'file', 'line', 'sourceName']);
-  private readonly scopes = new Rows(['parent', 'subprogram', 'file', 'line', 'column']);
-  private readonly ranges = new Rows(['start', 'end', 'scope']);
+  private readonly scopes: Rows<keyof ScopeTables['scopes']>;
+  private readonly ranges: Rows<'start' | 'end' | 'scope'>;
   private readonly byOffset = memo((_: DebugInfo) => new Map<number, number>());
   private readonly entry = new Entry();
   private readonly origin = new Entry();
@@ -41,6 +43,8 @@ export class Scopes {
     private readonly space: CodeSpace,
     private readonly pathOf: (unit: Unit, file: number) => StringId,
   ) {
+    this.scopes = new Rows(['parent', 'subprogram', 'file', 'line', 'column'], space.instructions / 2);
+    this.ranges = new Rows(['start', 'end', 'scope'], space.instructions);
     this.subprograms.add(0, 0, 0);
     this.scopes.add(0, 0, 0, 0, 0);
   }
