@@ -45,7 +45,7 @@ export function projectSources(build: Build): ProjectSource[] {
   const found = new Map<string, ProjectSource>();
   const seen = new Set<string>();
   const names = new Map([...sources].map(([path, { name }]) => [remarks.pools.text(path), name]));
-  const compiledAt = lastCompiledAt(files);
+  const compiledAt = lastCompiledAt([...files, ...(build.code?.files.filter(({ binary }) => binary) ?? [])]);
 
   function add(path: string, name: string | null, isBuilt: boolean, copy?: string, usedAs?: Language): void {
     const language = languageOf(path) ?? usedAs ?? null;

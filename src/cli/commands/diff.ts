@@ -50,7 +50,7 @@ async function runDiff(oldPath: string | undefined, newPath: string | undefined,
     [oldPath, old],
     [newPath, now],
   ] as const) {
-    if (path !== undefined && build?.remarks.length === 0)
+    if (path !== undefined && build?.remarks.length === 0 && !build.code)
       throw new UserError(
         `${path} holds no remark, so there is nothing to compare. See that it is an optimized build.`,
       );
