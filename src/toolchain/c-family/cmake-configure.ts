@@ -58,6 +58,7 @@ export class PrivateTree {
   private sync(reset: boolean): void {
     // Of a build tree only the files matter that a package manager puts there for presets to name.
     const skip = (path: string): boolean => {
+      if (/\/(CMakeFiles|CMakeCache\.txt)$/.test(path)) return true;
       const tree = this.treeAround(dirname(path));
       return (
         tree !== null &&

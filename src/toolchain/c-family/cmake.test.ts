@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { condaProgram } from '../../../scripts/tool-cache.mjs';
@@ -8,9 +8,11 @@ import {
   cleanEnvironment,
   compiledFunctions,
   manifestOf,
+  startBuild,
   treeState,
   tryBuild,
   unitNames,
+  until,
 } from '../../../test/support/capture.ts';
 import { scratch, writeFiles } from '../../../test/support/files.ts';
 import { optlens, output } from '../../../test/support/run.ts';
@@ -219,4 +221,29 @@ test('a target that has no linker here is still compiled', () => {
   const { stdout, stderr } = build(cwd, ['--', ...cross.map((setting) => `-DCMAKE_${setting}`)], { CC: 'clang-22' });
   expect(stderr).toContain('no program for aarch64-unknown-freebsd links here');
   expect(stdout).toContain('1 of 1 loop vectorized');
+});
+
+test("a kill changes none of the user's files, and Make does not take half an object for a whole one", async () => {
+  const cwd = scratch({
+    'CMakeLists.txt': `${HEAD}configure_file(config.h.in \${CMAKE_SOURCE_DIR}/config.h)\nadd_library(a a.c)`,
+    'CMakePresets.json': JSON.stringify({ version: 3, configurePresets: [{ name: 'p', generator: 'Unix Makefiles' }] }),
+    'config.h.in': cLoop('made'),
+    'config.h': 'mine',
+    'a.c': '#include "config.h"',
+  });
+  const tools = scratch({ hold: '' });
+  const half = `echo half > CMakeFiles/a.dir/a.c.o; touch ${tools}/started; sleep 600`;
+  writeFiles(tools, {
+    cc: `#!/bin/sh\ncase "$*" in */a.c) if [ -e ${tools}/hold ]; then ${half}; fi;; esac\nexec clang-22 "$@"`,
+  });
+  chmodSync(join(tools, 'cc'), 0o755);
+  const [before, args, env] = [treeState(cwd), ['--', '--preset', 'p'], { CC: join(tools, 'cc') }];
+  const running = startBuild(cwd, args, env);
+  await until(() => existsSync(join(tools, 'started')));
+  process.kill(-running.pid, 'SIGKILL');
+  await running.status;
+  expect(treeState(cwd, outsideCapture)).toEqual(before);
+  rmSync(join(tools, 'hold'));
+  build(cwd, args, env);
+  expect(compiledFunctions(cwd)).toEqual(['made']);
 });

@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync } from 'nod
 import { basename, dirname, join, resolve } from 'node:path';
 import { findObjdump } from '../../binary/objdump.ts';
 import type { Unit } from '../../model/manifest.ts';
-import { pathWithin, realFile } from '../../system/paths.ts';
+import { pathWithin, realFile, realFolder } from '../../system/paths.ts';
 import { ToolError } from '../../system/process.ts';
 import { outputStamp, UNIT_STEM } from '../capture/unit-cache.ts';
 import { readDependencies } from '../dependency-file.ts';
@@ -99,7 +99,7 @@ class UnitCompile {
     this.flags = [...command.flags, ...addedFlags];
   }
 
-  async run(output: string): Promise<Outcome> {
+  async run(destination: string): Promise<Outcome> {
     const { command, compiler, scratch, records } = this;
     const { recording, copy, external, isPrivate, root } = records.settings;
     const { directory } = command;
@@ -110,6 +110,7 @@ class UnitCompile {
     const askedList = dependencyFileOf(command);
     const list = askedList ? resolve(directory, askedList) : join(scratch, 'inputs.d');
     const profile = this.gccProfile();
+    const output = (profile && this.objectInCopy()) || destination;
     const asked = command.withoutLto ? withoutLto(this.flags) : this.flags;
     const flags = profile ? placeGccProfile(profile, output, asked) : asked;
 
@@ -135,6 +136,7 @@ class UnitCompile {
     };
     const gccRecord = isGcc && role === 'unit' && findGccRecord(command.file, output);
     if (gccRecord) moveGccRecord(gccRecord, join(scratch, remarks), copy);
+    if (output !== destination) copyFileSync(output, destination);
     if (role !== 'header') copyFileSync(output, join(scratch, OBJECT_NAME));
 
     const flagFiles = [...filesNamedBy(this.flags, directory), ...(profile ? [profile] : [])];
@@ -187,6 +189,12 @@ class UnitCompile {
       if (error instanceof ToolError) return null;
       throw error;
     }
+  }
+
+  /** Where the command's own name for its object leads, if that is in the private copy. */
+  private objectInCopy(): string | null {
+    const object = resolve(this.command.directory, this.command.output);
+    return realFolder(dirname(object))?.startsWith(`${this.records.settings.copy}/`) ? object : null;
   }
 
   /** The profile that the user's own GCC would use, if this compile would not find it by itself. */

@@ -43,7 +43,7 @@ export function findGccProfile({ flags, output }: CompileCommand, directory: str
   const places = folder
     ? [resolve(directory, folder), ...inFolder.map((each) => join(resolve(directory, folder), each))]
     : [name];
-  return places.find(realFile) ?? null;
+  return places.find((path) => path.endsWith('.gcda') && realFile(path)) ?? null;
 }
 
 /** Puts a profile where GCC looks for that of `output`, and returns the flags with which it looks there. */

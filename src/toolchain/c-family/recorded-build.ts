@@ -46,7 +46,11 @@ case "$PWD/ $*" in
   *conftest*|*/CMakeTmp/*|*/CMakeScratch/*|*CompilerId*|*/meson-private/*) exec "$@" ;;
 esac
 for word do
-  case $word in -o*|-c|@*|*.c|*.cc|*.cpp|*.cxx|*.C) exec ${command} "$@" ;; esac
+  case $word in -o*|-c|@*|*.c|*.cc|*.cpp|*.cxx|*.C)
+    # Node would read them all before it starts.
+    unset NODE_EXTRA_CA_CERTS
+    exec ${command} "$@" ;;
+  esac
 done
 exec "$@"
 `;

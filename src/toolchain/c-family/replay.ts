@@ -7,6 +7,7 @@ import type { Compiled, CompileOptions } from '../project.ts';
 import { expandResponseFiles, shippedBuild } from './command-line.ts';
 import { sourceOf } from './compile-unit.ts';
 import { compilerFor } from './compiler.ts';
+import { findGccProfile } from './gcc-files.ts';
 import { type CLanguage, type CompileCommand, parseArguments, wordsOf } from './invocation.ts';
 import { RecordedBuild } from './recorded-build.ts';
 import { withoutPrecompiledHeader } from './recording-flags.ts';
@@ -26,13 +27,18 @@ export interface Replay {
 
 const NOT_SOURCE = /\/\.git$|\.(o|obj|lo|a|so|dylib|d|gcda|gcno)$/;
 
-/** The same commands on a private copy that has the variant's edits. */
+/** The same commands on a private copy that has the variant's edits, if they need one. */
 function onEditedCopy(
   { commands, root }: Replay,
   work: string,
   { variant }: CompileOptions,
 ): { commands: CompileCommand[]; copy?: PrivateCopy } {
-  if (!variant?.edits) return { commands };
+  // GCC finds a profile by the object's own name, which only the copy has room for.
+  const needsObjectNames = commands.some(
+    (command) =>
+      command.flags.some((flag) => flag.startsWith('-fprofile-use')) && findGccProfile(command, command.directory),
+  );
+  if (!variant?.edits && !needsObjectNames) return { commands };
   const copy = new PrivateCopy(work);
   const shared = sharedFolders();
   const folders = [root, ...commands.map(({ directory }) => realFolder(directory) ?? directory)].filter(
@@ -40,7 +46,7 @@ function onEditedCopy(
   );
   copy.sync({
     roots: [...new Set([...folders, ...commands.map(sourceOf)])],
-    edits: variant.edits,
+    edits: variant?.edits,
     skip: (path) => NOT_SOURCE.test(path),
   });
   const moved = commands.map((command) => {
@@ -98,7 +104,12 @@ export async function compileFile(
   const notes: string[] = [];
   async function link(build: RecordedBuild, objects: string[]): Promise<RecordedLink[]> {
     if (!readFileSync(objects[0]).includes('main')) return [];
-    const args = [...objects, ...level, ...wordsOf(given, 'flag', 'link-input'), '-lm'];
+    const args = [
+      ...objects,
+      ...level,
+      ...wordsOf(given, 'flag', 'link-input'),
+      ...(flags.includes('-nostdlib') ? [] : ['-lm']),
+    ];
     try {
       return [await build.link({ ...common, args, output: name })];
     } catch (error) {

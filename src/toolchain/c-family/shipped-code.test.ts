@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { build, cLoop, cleanEnvironment, manifestOf, remarksOf } from '../../../test/support/capture.ts';
+import { build, cLoop, cleanEnvironment, manifestOf, remarksOf, treeState } from '../../../test/support/capture.ts';
 import { disassemble, innerLoops, worksInLanes } from '../../../test/support/disassembly.ts';
 import { scratch } from '../../../test/support/files.ts';
 import { optlensJson, output } from '../../../test/support/run.ts';
@@ -27,7 +27,13 @@ const instructionsOf = (path) => [...disassemble(path)].map(([name, code]) => [n
 
 function plainBuild(compiler, flags, linkFlags = '', files = FILES) {
   const cwd = scratch({ ...files, 'CMakeLists.txt': LISTS });
-  const settings = { BUILD_TYPE: 'Release', C_COMPILER: compiler, C_FLAGS: flags, EXE_LINKER_FLAGS: linkFlags };
+  const settings = {
+    BUILD_TYPE: 'Release',
+    EXPORT_COMPILE_COMMANDS: 'ON',
+    C_COMPILER: compiler,
+    C_FLAGS: flags,
+    EXE_LINKER_FLAGS: linkFlags,
+  };
   cmake(cwd, '-GNinja', '-Bbuild', ...Object.entries(settings).map(([name, value]) => `-DCMAKE_${name}=${value}`));
   cmake(cwd, '--build', 'build');
   return cwd;
@@ -76,6 +82,10 @@ test.each(['clang-22', 'gcc'])("%s uses the user's profile, for static functions
   build(cwd);
   expect(instructionsOf(manifestOf(cwd).binaries[0].path)).toEqual(instructionsOf(join(cwd, 'build/app')));
   expect(remarksOf(cwd, '--function', 'work', '--min-hotness', '1000')).not.toEqual([]);
+  const before = treeState(join(cwd, 'build'));
+  build(cwd, ['build/compile_commands.json']);
+  expect(remarksOf(cwd, '--function', 'work', '--min-hotness', '1000')).not.toEqual([]);
+  expect(treeState(join(cwd, 'build'))).toEqual(before);
 });
 
 test('one file is linked if it is a whole program', () => {

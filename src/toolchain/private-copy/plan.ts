@@ -24,7 +24,7 @@ export interface Plan {
 const BUILD_FILE = /^(CMakeLists\.txt|.*\.cmake|CMake\w*Presets\.json|Cargo\.toml|build\.rs)$/;
 const WAY_UP = /(?:(\w+)\}\/)?((?:\.\.\/)*\.\.)(?![.\w])(?:\/([\w.+-]+))?/g;
 const TOP_VARIABLE = /^(?!CMAKE_CURRENT)\w+_SOURCE_DIR$|^sourceDir$/;
-const NEVER_COPIED = /^(CMakeFiles|CMakeCache\.txt|optlens-work|\.optlens)$/;
+const NEVER_COPIED = /^(optlens-work|\.optlens)$/;
 /** A build only reads these, or adds to them under new names. */
 const STORE = /\/(node_modules|\.venv|\.git\/(modules\/.*\/)?(objects|lfs))$/;
 /** A larger file that no build file names is data, and not worth the space. */
@@ -50,6 +50,7 @@ export function planCopy(roots: readonly string[], skip: (path: string) => boole
   const pending = [...roots];
   const linked: string[] = [];
   const large: string[] = [];
+  const caches: string[] = [];
   const repository = ancestors(roots[0]).find((folder) => existsSync(join(folder, '.git')));
   const shared = sharedFolders();
   const reached = new Set(
@@ -95,7 +96,8 @@ export function planCopy(roots: readonly string[], skip: (path: string) => boole
         children.set(entry.name, { kind: 'link', target: readlinkSync(path) });
         linked.push(path);
       } else if (STORE.test(path)) children.set(entry.name, { kind: 'stand-in' });
-      else if (entry.isDirectory() && !isOutputFolder(path)) planFolder(path, folderAt(path));
+      else if (entry.isDirectory() && existsSync(`${path}/CACHEDIR.TAG`)) caches.push(path);
+      else if (entry.isDirectory() && !isCapture(path)) planFolder(path, folderAt(path));
     }
   }
 
@@ -125,6 +127,9 @@ export function planCopy(roots: readonly string[], skip: (path: string) => boole
       if (isCopied(path) && existsSync(path)) pending[i] = realpathSync.native(path);
   }
 
+  for (const path of caches.flatMap((cache) => librariesIn(cache, 2))) {
+    if (buildText.includes(basename(path))) folderAt(dirname(path)).children.set(basename(path), { kind: 'file' });
+  }
   for (const path of large.filter((path) => !buildText.includes(parse(path).name))) {
     folderAt(dirname(path)).children.set(basename(path), { kind: 'stand-in' });
   }
@@ -143,7 +148,16 @@ export function planCopy(roots: readonly string[], skip: (path: string) => boole
 const isSystemFolder = (path: string): boolean =>
   /^\/(usr|opt|nix|etc|bin|lib\w*|dev|proc|sys|var|run)(\/(include|lib\w*|bin|share|local|store)\b.*)?$/.test(path);
 
-/** A capture, or a cache such as Cargo's target folder. */
-const isOutputFolder = (folder: string): boolean =>
-  existsSync(`${folder}/CACHEDIR.TAG`) ||
-  (existsSync(`${folder}/${MANIFEST_NAME}`) && !entriesOf(folder).some(({ name }) => languageOf(name)));
+const isCapture = (folder: string): boolean =>
+  existsSync(`${folder}/${MANIFEST_NAME}`) && !entriesOf(folder).some(({ name }) => languageOf(name));
+
+/** Of a cache such as Cargo's target folder, another build can use only the libraries near its top. */
+const librariesIn = (folder: string, depth: number): string[] =>
+  entriesOf(folder).flatMap((entry) => {
+    const path = `${folder}/${entry.name}`;
+    if (entry.isDirectory())
+      return depth > 0 && !/^(deps|build|incremental|\..*|optlens.*)$/.test(entry.name)
+        ? librariesIn(path, depth - 1)
+        : [];
+    return /\.(a|so|dylib)$/.test(entry.name) ? path : [];
+  });

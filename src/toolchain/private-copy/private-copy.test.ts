@@ -78,6 +78,16 @@ test('no path that a build file names leads to the files of the user', () => {
   expect(treeState(top)).toEqual(before);
 });
 
+test('of a cache, only the libraries that a build file names are copied', () => {
+  const names = ['CACHEDIR.TAG', 'release/libused.a', 'release/libother.a'];
+  const { place, sync } = copyOf({
+    'CMakeLists.txt': 'link_libraries(target/release/libused.a)',
+    ...Object.fromEntries(names.map((name) => [`target/${name}`, ''])),
+  });
+  sync();
+  expect(names.filter((name) => existsSync(place(`target/${name}`)))).toEqual(['release/libused.a']);
+});
+
 test('paths map both ways', () => {
   const { top, copy, place, sync } = copyOf({ 'a.c': '' });
   sync();
