@@ -22,19 +22,22 @@ interface Tab {
   View: FunctionComponent;
 }
 
+const furtherTabs = extensions.map(({ name, title, extension: { View } }) => ({
+  name,
+  title,
+  count: index.sections[name],
+  View: () => <WithSection name={name} View={View} />,
+}));
+
 const TABS: Tab[] = [
   { name: 'overview', title: 'Overview', View: Overview },
+  ...furtherTabs.filter(({ name }) => name === 'hot'),
   ...(index.findings.total > 0
     ? [{ name: 'findings', title: 'Findings', count: index.findings.ranking, View: FindingsView }]
     : []),
   { name: 'remarks', title: 'Remarks', View: RemarksView },
   { name: 'source', title: 'Source', View: SourceView },
-  ...extensions.map(({ name, title, extension: { View } }) => ({
-    name,
-    title,
-    count: index.sections[name],
-    View: () => <WithSection name={name} View={View} />,
-  })),
+  ...furtherTabs.filter(({ name }) => name !== 'hot'),
 ];
 
 export function App(): VNode {

@@ -5,10 +5,11 @@ import { beforeAll, expect, test } from 'vitest';
 import { reportUrl } from '../scripts/chromium.mjs';
 import { applyEdit } from '../scripts/tutorial.mjs';
 import { LINK_WALKER, openReport } from '../test/support/browser.ts';
-import { build, cargoToml } from '../test/support/capture.ts';
+import { build, cargoToml, cleanEnvironment } from '../test/support/capture.ts';
 import { repository, scratch } from '../test/support/files.ts';
 import { OTHER_BROWSERS, withBrowser } from '../test/support/other-browsers.ts';
 import { indexOf } from '../test/support/reports.ts';
+import { optlensOutput } from '../test/support/run.ts';
 
 const CPP = {
   'mix.h': `#include <numeric>
@@ -27,6 +28,13 @@ float level(float *f, int *i, int n) {
   audio::gain(f, n), audio::gain(i, n);
   for (int k = 0; k < n; k++) i[k] += 2;
   return audio::mix::total(f, n) + audio::mix::total(i, n);
+}
+volatile int logged;
+__attribute__((noinline)) void audio::log(int x) { logged = x; }
+int main(int count, char **) {
+  static float f[999];
+  static int i[999];
+  for (int run = 0; run < 100000; run++) logged = level(f, i, 998 + count);
 }
 `,
 };
@@ -55,6 +63,7 @@ const PROJECTS = {
   'C++': {
     files: CPP,
     args: ['mix.cpp'],
+    isProfiled: true,
     edit: { file: 'mix.cpp', before: 'i[k] += 2', after: 'audio::log(i[k] += 2)' },
   },
   Rust: {
@@ -65,14 +74,15 @@ const PROJECTS = {
 const reports = {};
 
 beforeAll(() => {
-  for (const [language, { example, files, args = [], edit }] of Object.entries(PROJECTS)) {
+  for (const [language, { example, files, args = [], edit, isProfiled }] of Object.entries(PROJECTS)) {
     const cwd = scratch(files);
     if (example) cpSync(join(repository, 'examples', example), cwd, { recursive: true });
-    const buildIt = () => build(cwd, [...args, '-o', 'capture'], { CC: 'clang-22', CXX: 'clang++-22' });
-    buildIt();
+    const env = { ...cleanEnvironment, CC: 'clang-22', CXX: 'clang++-22' };
+    build(cwd, args, env);
     applyEdit(cwd, edit);
-    buildIt();
-    reports[language] = join(cwd, 'capture/web');
+    build(cwd, args, env);
+    if (isProfiled) optlensOutput(['profile'], { cwd, env });
+    reports[language] = join(cwd, language === 'Rust' ? 'target/remarks/web' : '.optlens/web');
   }
 });
 
@@ -92,6 +102,9 @@ function placesIn(report) {
     ...(sections.generics ? ['#generics?item=0', '#generics?by=crate', '#generics?by=module'] : []),
     ...range(sections.diff).map((row) => `#diff?row=${row}`),
     '#diff?measure=instructions',
+    ...(sections.hot ? ['#hot?spot=0', '#hot?part=scalarLoops'] : []),
+    '#assembly',
+    `${sources[0]}&asm=1`,
   ];
 }
 
@@ -114,6 +127,9 @@ const VIEWS = {
   '#remarks?row=0': '.detail .snippet',
   '#source?file=mix.cpp&line=4': '.current-line + .notes .explanation',
   '#source?file=mix.h&layer=remarks': '.note',
+  '#source?file=mix.cpp&line=4&asm=1': '.assembly .linked',
+  '#hot?spot=0': '.detail .snippet',
+  '#assembly': 'tbody tr',
   '#loops': '.passage',
   '#generics?item=0': '.instances',
   '#diff?row=0': '.detail .snippet',

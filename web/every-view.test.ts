@@ -30,6 +30,7 @@ const PLACES = {
   '#findings?row=0': '.snippet',
   '#remarks?name=NoDefinition&row=0': '.snippet',
   '#source?line=3': '.explanation',
+  '#source?line=3&asm=1': '.assembly .linked',
   '#loops': '.passage',
   '#generics?own=1&item=0': '.snippet',
   '#diff?row=0': '.snippet',
@@ -54,9 +55,9 @@ test.each([1400, 400])('at %i pixels each view fits the window, and shows markup
 test.each(['-1', '(', '', 'length'])('no view breaks on a URL whose every parameter is "%s"', async (value) => {
   const page = await openReport(report);
   const names =
-    'q kind pass name function hotness topic verdict reason rollup sort row line layer files region item zoom by size change measure finding details at module';
+    'q kind pass name function hotness topic verdict reason rollup sort row line layer files region item zoom by size change measure finding details at module contains asm';
   const query = names.replace(/(\w+) ?/g, `$1=${value}&`);
-  for (const view of ['findings', 'remarks', 'source', 'loops', 'generics', 'diff']) {
+  for (const view of ['findings', 'remarks', 'source', 'loops', 'generics', 'diff', 'assembly']) {
     await goTo(page, `#${view}?${query}`);
     await eventually(() => page.locator('[aria-current]').getAttribute('href')).toContain(view);
     await eventually(() => page.locator('output').textContent()).toMatch(/\d/);

@@ -10,7 +10,7 @@ export interface LineAnnotation {
 /** A further view, whose `Data` comes from the writer's section of the same name. */
 export interface Extension<Data> {
   View: FunctionComponent<{ data: Data }>;
-  /** A line for the top of the overview. */
+  /** What it adds to the top of the overview. */
   Notice?: FunctionComponent<{ data: Data }>;
-  annotate(data: Data, file: string): LineAnnotation[];
+  annotate?(data: Data, file: string): LineAnnotation[];
 }

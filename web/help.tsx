@@ -11,6 +11,7 @@ const KEYS: [string[], string][] = [
   [['Tab'], 'From a table to its details'],
   [['n', 'p'], 'Next or previous annotated line of the source'],
   [['r'], 'Switch the source between findings and raw remarks'],
+  [['a'], 'Show the assembly beside the source'],
   [['g'], 'Go to a line of the source'],
   [['f'], 'Find a source file'],
   [['t'], 'Light or dark'],

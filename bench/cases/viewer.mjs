@@ -9,7 +9,7 @@ import { atMost, megabytes, note, seconds, times } from '../results.mjs';
 
 const RUNS = 3;
 const PHOTO = fileURLToPath(new URL('../../examples/photo', import.meta.url));
-const SOURCE = '[aria-busy=false] .current-line';
+const SOURCE = '.current-line';
 
 /** Each view's place in the URL, and the last thing that it shows. */
 const VIEWS = {
@@ -18,6 +18,7 @@ const VIEWS = {
   remarks: ['#remarks', 'tbody tr'],
   source: ['#source', SOURCE],
   loops: ['#loops', '.passage'],
+  assembly: ['#source?file=sqlite3.c&asm=sqlite3VdbeExec', '.assembly tbody tr'],
   generics: ['#generics', 'tbody tr'],
   diff: ['#diff', 'tbody tr'],
 };
@@ -102,7 +103,7 @@ async function targetsOnSqlite(browser, report) {
   atMost('SQLite, overview with its source lines', (await timeToShow(browser, report, VIEWS.overview)).time, 1);
   for (const layer of ['findings', 'remarks']) {
     const { time } = await timeToShow(browser, report, [`#source?file=sqlite3.c&line=200000&layer=${layer}`, SOURCE]);
-    atMost(`SQLite, line 200,000 with its ${layer}`, time, 2);
+    atMost(`SQLite, line 200,000 with its ${layer}`, time, 0.5);
   }
   for (const view of Object.keys(FILTERS))
     atMost(`SQLite, slowest filter of ${view}`, await slowestFilter(browser, report, view), 0.2);
@@ -124,6 +125,11 @@ async function growthOfFurtherViews(browser) {
     generics: reportOf('googletest', googletest()),
     diff: reportOf('diff', sqlite(), ['diff', sqliteClang19(), '.']),
   };
+  atMost(
+    'SQLite, the assembly of its largest function',
+    (await timeToShow(browser, reports.loops, VIEWS.assembly)).time,
+    2,
+  );
   for (const [view, large] of Object.entries(reports)) {
     const small = resized(large, view, 'cut', (list) => list.slice(0, 20));
     const tenfold = resized(large, view, 'repeated', (list) => Array(10).fill(list).flat());
@@ -138,6 +144,7 @@ async function targetsOnFiveGigabytes(browser) {
   atMost('5 GB, overview, heap', bytes, 500e6, megabytes);
   for (const view of ['source', 'findings', 'remarks']) {
     const { time, bytes } = await timeToShow(browser, report, VIEWS[view]);
+    if (view !== 'source') atMost(`5 GB, ${view} view`, time, 1);
     note(`5 GB, ${view} view`, `${seconds(time)}, ${megabytes(bytes)}`);
   }
 }

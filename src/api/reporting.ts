@@ -3,8 +3,10 @@ import { checkReportFolder } from '../output/report/folder.ts';
 import { type ReportContent, type Section, type WrittenReport, writeReportFiles } from '../output/report/write.ts';
 import { type Waiting, withLock } from '../system/lock.ts';
 import type { Progress } from '../system/progress.ts';
+import { assemblySection } from './sections/assembly.ts';
 import { diffSection } from './sections/diff.ts';
 import { genericsSection } from './sections/generics.ts';
+import { hotSection } from './sections/hot.ts';
 import { loopsSection } from './sections/loops.ts';
 
 export type { Section, WrittenReport };
@@ -13,7 +15,13 @@ export { checkReportFolder };
 /** Makes the data of a further view. With null, the report has no such view. */
 export type SectionMaker = (build: Build, options: ReportOptions) => Promise<Section | null>;
 
-const SECTION_MAKERS = { generics: genericsSection, loops: loopsSection, diff: diffSection };
+const SECTION_MAKERS = {
+  generics: genericsSection,
+  loops: loopsSection,
+  diff: diffSection,
+  hot: hotSection,
+  assembly: assemblySection,
+};
 type SectionName = keyof typeof SECTION_MAKERS;
 
 export interface ReportOptions extends ReportContent, Waiting {

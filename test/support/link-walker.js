@@ -26,6 +26,7 @@ const linkWalker = (() => {
 
   /** The number of things that a link says it leads to, if it says so. */
   function countShownBy(link) {
+    if (link.matches('.time a')) return undefined;
     const text =
       (link.matches('.bar a') && link.title) ||
       link.querySelector('.count, strong')?.textContent ||
@@ -42,18 +43,22 @@ const linkWalker = (() => {
     const measure = all('.generics th').findIndex((title) => title.ariaSort);
     return {
       count: countShownBy(link),
-      sum: sums && numbersIn(row.cells[measure].textContent)[0],
+      sum:
+        (sums && numbersIn(row.cells[measure].textContent)[0]) ||
+        (link.matches('.time a') && numbersIn(link.title || link.textContent)[0]),
+      label: link.matches('.assembly a') && /\.L(\w+)$/.exec(link.textContent)?.[1],
       figures: link.matches('.badge-link, .notice') ? numbersIn(link.textContent) : [],
-      headline: (row?.querySelector('.headline') ?? link.closest('.finding, .detail')?.querySelector('h2, h3 a'))
-        ?.textContent,
+      headline: (
+        row?.querySelector('.headline') ?? link.closest('.finding, .detail')?.querySelector('h2:not(.region *), h3 a')
+      )?.textContent,
       isToRemark:
         /^Raw remarks/.test(link.textContent) || Boolean(link.matches('table[aria-label$=emarks] :has(> .place)')),
     };
   }
 
-  function isInView(element) {
+  function isInView(element, within = '.cm-scroller') {
     const { top } = element.getBoundingClientRect();
-    const scroller = one('.cm-scroller').getBoundingClientRect();
+    const scroller = one(within).getBoundingClientRect();
     return top >= scroller.top - 1 && top < scroller.bottom;
   }
 
@@ -74,6 +79,16 @@ const linkWalker = (() => {
     return !headline || headline.endsWith(shown) ? null : `it unfolds "${shown}" for "${headline}"`;
   }
 
+  function assemblyFault(params, { label }) {
+    const rows = all(params.has('row') ? '.assembly [aria-selected=true]' : '.assembly tbody tr');
+    if (label)
+      return rows[0]?.textContent.includes(label) && isInView(rows[0], '.assembly .table')
+        ? null
+        : `${label} is not in view`;
+    const wanted = params.has('finding') ? rows.filter((row) => row.matches('.linked')) : rows;
+    return wanted.some((row) => isInView(row, '.assembly .table')) ? null : 'its instructions are not in view';
+  }
+
   function faultAt(hash, promise) {
     const [view, query] = hash.split('?');
     const params = new URLSearchParams(query);
@@ -91,7 +106,9 @@ const linkWalker = (() => {
     if (promise.count && promise.count !== reached[0]) return `${promise.count} shown, ${reached[0]} reached`;
     if (promise.sum && !reached.includes(promise.sum)) return `a sum of ${promise.sum} shown, ${reached} reached`;
     if (missing.length > 0) return `it does not show ${missing}`;
-    if (view === '#source') return sourceFault(params, promise);
+    if (view === '#source')
+      return sourceFault(params, promise) ?? (params.has('asm') ? assemblyFault(params, promise) : null);
+    if (params.has('spot') && !one('.detail h2')) return 'no spot is selected';
     const isToDetails = view === '#findings' && params.has('row') && promise.headline;
     return isToDetails && textOf('.detail h2') !== promise.headline ? `it opens "${textOf('.detail h2')}"` : null;
   }

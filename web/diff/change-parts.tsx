@@ -1,5 +1,7 @@
 import type { VNode } from 'preact';
-import type { ChangeKind, FindingChange, Outcome } from '../../src/model/comparison.ts';
+import { figureText } from '../../src/analysis/diff/words.ts';
+import type { ChangeKind, FindingChange, MeasureChange, Outcome } from '../../src/model/comparison.ts';
+import { kindLabel } from '../findings/contents.tsx';
 import { FixList, placeOfFinding, VerdictBadge } from '../findings/finding-parts.tsx';
 import { FullName } from '../ui/function-name.tsx';
 import { Badge, Facts, type Tone } from '../ui/parts.tsx';
@@ -33,6 +35,28 @@ export const ChangePlace = ({ change, short }: { change: FindingChange; short?: 
     </span>
   );
 
+/** What came into a loop and what left it, and how much slower it got under the same verdict. */
+export const Effects = ({ change: { gained, lost, slowdown } }: { change: FindingChange }): VNode => (
+  <>
+    {gained.map((kind) => [
+      <Badge key={kind} tone="bad">
+        + {kindLabel(kind)}
+      </Badge>,
+      ' ',
+    ])}
+    {lost.map((kind) => [
+      <Badge key={kind} tone="good">
+        − {kindLabel(kind)}
+      </Badge>,
+      ' ',
+    ])}
+    {slowdown && <Badge tone="bad">{slowdown.toFixed(1)}× the cycles</Badge>}
+  </>
+);
+
+export const hasEffects = ({ gained, lost, slowdown }: FindingChange): boolean =>
+  gained.length + lost.length > 0 || slowdown !== undefined;
+
 function Reasons({ change, outcome }: { change: FindingChange; outcome: Outcome }): VNode {
   const isNow = outcome === change.after;
   return (
@@ -52,7 +76,7 @@ function Reasons({ change, outcome }: { change: FindingChange; outcome: Outcome 
   );
 }
 
-export function ChangeDetail({ kind, change }: Listed): VNode {
+export function ChangeDetail({ kind, change, cycles }: Listed & { cycles: MeasureChange[] }): VNode {
   const { before, after, advice } = change;
   return (
     <>
@@ -72,6 +96,22 @@ export function ChangeDetail({ kind, change }: Listed): VNode {
               </>
             ),
         )}
+        {hasEffects(change) && (
+          <>
+            <dt>Change</dt>
+            <dd>
+              <Effects change={change} />
+            </dd>
+          </>
+        )}
+        {cycles.map((each, i) => (
+          <>
+            <dt>{i === 0 && 'Cycles'}</dt>
+            <dd>
+              Predicted for an iteration: {figureText(each, 'before')} before, {figureText(each, 'after')} now
+            </dd>
+          </>
+        ))}
         <FixList advice={advice} />
       </dl>
       <h3>Where</h3>

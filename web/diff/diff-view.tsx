@@ -14,14 +14,16 @@ import { formatCount } from '../../src/analysis/words.ts';
 import {
   CHANGE_KINDS,
   type Comparison,
+  type FindingChange,
   findingOf,
   type Measure,
   type MeasureChange,
 } from '../../src/model/comparison.ts';
 import { TOPICS } from '../../src/model/finding.ts';
+import { kindLabel } from '../findings/contents.tsx';
 import { placeOfFinding, Summary, TopicToggles, verdictLabel } from '../findings/finding-parts.tsx';
 import { useRoute } from '../route.ts';
-import { functionColumn, locationColumn } from '../ui/columns.tsx';
+import { functionColumn, locationColumn, shareColumn } from '../ui/columns.tsx';
 import { OneOf, SearchBox, ToggleGroup } from '../ui/controls.tsx';
 import { type Column, DataTable, useSorted } from '../ui/data-table.tsx';
 import { applyFacets, type Facet } from '../ui/facets.ts';
@@ -29,7 +31,7 @@ import { Badge, Bar, countOf, Status, Toolbar } from '../ui/parts.tsx';
 import { openSource, type Place, placeInWords } from '../ui/places.tsx';
 import { search } from '../ui/search.ts';
 import { Split, useSelectedRow } from '../ui/split.tsx';
-import { ChangeDetail, ChangePlace, type Listed, TONES, Verdict } from './change-parts.tsx';
+import { ChangeDetail, ChangePlace, Effects, hasEffects, type Listed, TONES, Verdict } from './change-parts.tsx';
 
 const FILTERS = ['q', 'change', 'topic'];
 
@@ -62,7 +64,10 @@ const CHANGE_COLUMNS: Column<Listed>[] = [
     title: 'Finding',
     width: 'minmax(160px, 5fr)',
     cell: ({ change }) => (
-      <Summary headline={change.headline} reason={change.newReasons[0] ?? change.after?.reasons[0]} />
+      <>
+        {hasEffects(change) && [<Effects key="effects" change={change} />, ' ']}
+        <Summary headline={change.headline} reason={change.newReasons[0] ?? change.after?.reasons[0]} />
+      </>
     ),
   },
 ];
@@ -77,19 +82,42 @@ const textsOf = ({ kind, change }: Listed): string[] => [
   placeInWords(change),
   change.function,
   change.headline,
+  ...[...change.gained, ...change.lost].map(kindLabel),
   ...[change.before, change.after].flatMap((outcome) => (outcome ? verdictLabel(outcome.verdict) : [])),
   ...findingOf(change).reasons.flatMap(({ cause, message }) => [cause ?? '', message]),
 ];
 
-function ChangeTable({ listed, empty }: { listed: Listed[]; empty: string }): VNode {
+const cyclesOf = ({ topic, file, line, after }: FindingChange, measures: MeasureChange[]): MeasureChange[] =>
+  topic === 'loop' && after
+    ? measures.filter((each) => each.measure === 'cycles' && each.file === file && each.line === line)
+    : [];
+
+function ChangeTable({
+  listed,
+  measures,
+  empty,
+}: {
+  listed: Listed[];
+  measures: MeasureChange[];
+  empty: string;
+}): VNode {
+  const hasShares = listed.some(({ change }) => change.share);
+  const columns = CHANGE_COLUMNS.toSpliced(
+    1,
+    0,
+    ...(hasShares ? [shareColumn<Listed>(({ change }) => change.share)] : []),
+  );
   const selection = useSelectedRow();
-  const sorted = useSorted(listed, CHANGE_COLUMNS, 'change');
+  const sorted = useSorted(listed, columns, 'change');
   const selected: Listed | undefined = sorted.items[selection.selected];
   return (
-    <Split detail={selected && <ChangeDetail {...selected} />} subject={selection.selected}>
+    <Split
+      detail={selected && <ChangeDetail {...selected} cycles={cyclesOf(selected.change, measures)} />}
+      subject={selection.selected}
+    >
       <DataTable
         label="Changes"
-        columns={CHANGE_COLUMNS}
+        columns={columns}
         empty={empty}
         onOpen={({ change }) => change.after && openSource(placeOfFinding(change))}
         {...sorted}
@@ -191,7 +219,11 @@ export function DiffView({ data: comparison }: { data: Comparison }): VNode {
       {shown ? (
         <MeasureTable measure={shown[0]} changes={shown[1]} />
       ) : (
-        <ChangeTable listed={listed} empty={changes.length > 0 ? 'No change matches.' : 'No verdict changed.'} />
+        <ChangeTable
+          listed={listed}
+          measures={comparison.measures}
+          empty={changes.length > 0 ? 'No change matches.' : 'No verdict changed.'}
+        />
       )}
       <Status
         filters={FILTERS}

@@ -19,7 +19,7 @@ const annotate = (comparison: Comparison, file: string): LineAnnotation[] =>
     if (change.file !== file || change.line === null || !change.before || !change.after) return [];
     const badge = (
       <a class="badge-link" href={href('diff', { row })}>
-        <Badge tone={TONES[kind]} title={changeTitle(change)}>
+        <Badge tone={TONES[kind]} title={changeTitle(change).replaceAll('`', '')}>
           {kind}
         </Badge>
       </a>

@@ -1,5 +1,5 @@
 import { describeFinding, reasonNames } from '../../src/analysis/findings/describe.ts';
-import { type FindingRecord, idOf } from '../../src/analysis/findings/record.ts';
+import { contentsOf, type FindingRecord, idOf } from '../../src/analysis/findings/record.ts';
 import { rollUps } from '../../src/analysis/findings/roll-ups.ts';
 import { selectFindings } from '../../src/analysis/findings/select.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
@@ -11,14 +11,19 @@ import type { Route } from '../route.ts';
 import type { Facet } from '../ui/facets.ts';
 import { placeSelection } from '../ui/place-filters.tsx';
 import { wordsIn, wordTest } from '../ui/search.ts';
+import { kindLabel, kindsIn } from './contents.tsx';
 import { verdictLabel } from './finding-parts.tsx';
 
 export const ranks = ({ score }: FindingRecord): boolean => score > 0;
 
-export const TOPIC_FACET: Facet<FindingRecord> = { valuesOf: ({ topic }) => topic, isList: true };
+/** Those that the source view has too. */
+export const SHARED_FACETS: Record<'topic' | 'contains', Facet<FindingRecord>> = {
+  topic: { valuesOf: ({ topic }) => topic, isList: true },
+  contains: { valuesOf: (record) => kindsIn(contentsOf(record)), isList: true },
+};
 
 export const facetsOf = memoPerObject((set: RemarkSet) => ({
-  topic: TOPIC_FACET,
+  ...SHARED_FACETS,
   verdict: { valuesOf: ({ verdict }: FindingRecord) => verdict },
   reason: { valuesOf: (record: FindingRecord) => reasonNames(set, record)[0] ?? [] },
 }));
@@ -26,9 +31,20 @@ export const facetsOf = memoPerObject((set: RemarkSet) => ({
 /** A finding's own words in lower case, made on first use. */
 export const wordsOfFindings = memoPerObject((set: RemarkSet) =>
   memoPerObject((record: FindingRecord): string => {
-    const { topic, verdict, headline, reasons } = describeFinding(set, record);
+    const { topic, verdict, headline, reasons, contains, provenFixes } = describeFinding(set, record);
     const ofReasons = reasons.flatMap(({ name, cause, message }) => [name, cause, message]);
-    return [topic, verdict, verdictLabel(verdict), headline, ...ofReasons].join(' ').replaceAll('`', '').toLowerCase();
+    return [
+      topic,
+      verdict,
+      verdictLabel(verdict),
+      headline,
+      ...ofReasons,
+      provenFixes.length > 0 ? 'proven fix' : '',
+      ...kindsIn(contains).flatMap((kind) => [kind, kindLabel(kind)]),
+    ]
+      .join(' ')
+      .replaceAll('`', '')
+      .toLowerCase();
   }),
 );
 

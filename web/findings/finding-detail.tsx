@@ -1,7 +1,9 @@
 import type { VNode } from 'preact';
 import { positionOf } from '../../src/analysis/describe.ts';
 import { describeFinding } from '../../src/analysis/findings/describe.ts';
+import { formatShare } from '../../src/analysis/words.ts';
 import type { Finding } from '../../src/model/finding.ts';
+import { AssemblyLink } from '../assembly/assembly-link.tsx';
 import { evidenceOf } from '../data/findings.ts';
 import { loadAnnotations } from '../extensions.tsx';
 import { inRawLayer, KindBadge, Message } from '../remarks/remark-parts.tsx';
@@ -67,10 +69,15 @@ export function FindingDetail({ set, record }: FindingProps): VNode {
           Location: <SourceLink at={at} />,
           Function: <FullName name={finding.function} />,
           Callee: finding.callee !== null && <FullName name={finding.callee} />,
+          Share: finding.share !== null && `${formatShare(finding.share, 1)} of the time`,
+          'Judged by': finding.basis === 'machine-code' ? 'the machine code' : "the compiler's remarks",
           Hotness: finding.hotness !== null && <Hotness value={finding.hotness} isExact />,
           'On this line': badges.length > 0 && badges.map(({ badge }) => [badge, ' ']),
         }}
       />
+      <p>
+        <AssemblyLink at={at} />
+      </p>
       <Evidence set={set} record={record} finding={finding} />
     </>
   );

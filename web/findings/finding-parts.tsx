@@ -5,9 +5,11 @@ import { type Advice, type Finding, type Reason, TOPICS, type Topic, type Verdic
 import { index } from '../data/scripts.ts';
 import { type Counts, ToggleGroup } from '../ui/controls.tsx';
 import { FunctionName } from '../ui/function-name.tsx';
-import { Badge, type Tone } from '../ui/parts.tsx';
+import { Badge, Hotness, Share, type Tone } from '../ui/parts.tsx';
 import { type Place, SourceLink } from '../ui/places.tsx';
 import { Prose } from '../ui/text.tsx';
+import { ContentLines } from './contents.tsx';
+import { ProvenFixes } from './proven-fix.tsx';
 
 export interface FindingProps {
   set: RemarkSet;
@@ -66,6 +68,17 @@ export const placeOfFinding = ({
   isNoted: true,
 });
 
+/** Its share of the samples or, without those, the compiler's own count. */
+export const Heat = ({ share, hotness }: Pick<Finding, 'share' | 'hotness'>): VNode =>
+  share === null ? <Hotness value={hotness} /> : <Share value={share || null} />;
+
+export const ProvenBadge = ({ provenFixes }: Pick<Finding, 'provenFixes'>): VNode | null =>
+  provenFixes.length > 0 ? (
+    <>
+      <Badge tone="good">proven fix</Badge>{' '}
+    </>
+  ) : null;
+
 /** A headline, and in grey the reason for it. */
 export const Summary = ({ headline, reason }: { headline: string; reason?: Reason | null }): VNode => (
   <>
@@ -107,6 +120,8 @@ const sentence = (text: string): string => text.replace(/^[a-z](?=[a-z]*\s)/, (f
 
 /** A finding's reasons, copies and fixes. `limit` cuts each of those lists short. */
 export function Explanation({ finding, limit }: { finding: Finding; limit?: number }): VNode {
+  const proven = finding.provenFixes.slice(0, limit);
+  const contents = limit === undefined ? [...finding.contains, ...finding.hoisted] : finding.contains;
   return (
     <dl class="facts explanation">
       {finding.reasons.slice(0, limit).map(({ name, message, at }, i) => (
@@ -124,6 +139,22 @@ export function Explanation({ finding, limit }: { finding: Finding; limit?: numb
           </dd>
         </>
       ))}
+      {contents.length > 0 && (
+        <>
+          <dt>Has</dt>
+          <dd>
+            <ContentLines contents={contents} file={finding.file} />
+          </dd>
+        </>
+      )}
+      {finding.timeNote && (
+        <>
+          <dt>Time</dt>
+          <dd>
+            <Prose text={sentence(finding.timeNote)} />
+          </dd>
+        </>
+      )}
       {finding.copies.length > 0 && limit === undefined && (
         <>
           <dt>Copies</dt>
@@ -137,7 +168,8 @@ export function Explanation({ finding, limit }: { finding: Finding; limit?: numb
           </dd>
         </>
       )}
-      <FixList advice={finding.advice.slice(0, limit)} />
+      <ProvenFixes {...finding} provenFixes={proven} />
+      <FixList advice={finding.advice.slice(0, limit && limit - proven.length)} />
     </dl>
   );
 }

@@ -2,14 +2,16 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
 import { positionOf } from '../../src/analysis/describe.ts';
 import { describeFinding } from '../../src/analysis/findings/describe.ts';
-import { type FindingRecord, idOf } from '../../src/analysis/findings/record.ts';
+import { contentsOf, type FindingRecord, idOf } from '../../src/analysis/findings/record.ts';
 import { formatCount } from '../../src/analysis/words.ts';
 import { TOPICS, VERDICTS } from '../../src/model/finding.ts';
 import { memoPerObject } from '../../src/model/memo.ts';
+import { hasAssembly } from '../assembly/data.ts';
 import { type FindingSet, loadFindings } from '../data/findings.ts';
 import { hasProfile, index } from '../data/scripts.ts';
+import { hasSamples } from '../hot/data.ts';
 import { href, isOn, type Route, useRoute } from '../route.ts';
-import { functionColumn, locationColumn } from '../ui/columns.tsx';
+import { functionColumn, locationColumn, shareColumn } from '../ui/columns.tsx';
 import { Chip, Choice, SearchBox, Switch } from '../ui/controls.tsx';
 import { type Column, DataTable, useSorted } from '../ui/data-table.tsx';
 import { applyFacets } from '../ui/facets.ts';
@@ -20,9 +22,10 @@ import { attempt, PLACE_FILTERS, PlaceFilters } from '../ui/place-filters.tsx';
 import { openSource, SourceLink } from '../ui/places.tsx';
 import { Split, useSelectedRow } from '../ui/split.tsx';
 import { Prose } from '../ui/text.tsx';
+import { containsColumn } from './contents.tsx';
 import { facetsOf, ranks, searchFindings, wordsOfFindings } from './filters.ts';
 import { FindingDetail } from './finding-detail.tsx';
-import { placeOfFinding, Summary, TopicToggles, VerdictBadge } from './finding-parts.tsx';
+import { ProvenBadge, placeOfFinding, Summary, TopicToggles, VerdictBadge } from './finding-parts.tsx';
 
 const { ranking, rollUps } = index.findings;
 
@@ -35,9 +38,11 @@ const columnsOf = memoPerObject(({ set, records }: FindingSet): Column<FindingRe
       id: 'rank',
       title: 'Rank',
       width: '64px',
+      shownFrom: 480,
       cell: (record) => <span class="muted">{places.has(record) ? formatCount(places.get(record) ?? 0) : '–'}</span>,
       sortBy: (record) => places.get(record) ?? ranking + 1,
     },
+    shareColumn(({ share }) => share),
     {
       id: 'hotness',
       title: 'Hotness',
@@ -59,16 +64,23 @@ const columnsOf = memoPerObject(({ set, records }: FindingSet): Column<FindingRe
       (record) => <SourceLink at={placeOfFinding(described(record))} short />,
     ),
     functionColumn(({ symbol }) => set.demangle(pools.text(symbol))),
+    containsColumn(contentsOf),
     {
       title: 'Finding',
       width: 'minmax(200px, 5fr)',
-      cell: (record) => <Summary headline={described(record).headline} reason={described(record).reasons[0]} />,
+      cell: (record) => (
+        <>
+          <ProvenBadge {...record} />
+          <Summary headline={described(record).headline} reason={described(record).reasons[0]} />
+        </>
+      ),
     },
   ];
-  return columns.filter(({ id }) => id !== 'hotness' || hasProfile);
+  const isShown = { Share: hasSamples, Hotness: hasProfile, Contains: hasAssembly };
+  return columns.filter(({ title }) => isShown[title as keyof typeof isShown] ?? true);
 });
 
-const FILTERS = ['q', 'topic', 'verdict', 'reason', 'rollup', 'all', ...PLACE_FILTERS];
+const FILTERS = ['q', 'topic', 'verdict', 'reason', 'contains', 'rollup', 'all', ...PLACE_FILTERS];
 
 function filterFindings(all: FindingSet, params: Route['params']) {
   const { found, problem } = attempt(() => searchFindings(all, params), []);
@@ -114,6 +126,7 @@ function FindingTable({ all }: { all: FindingSet }): VNode {
         <TopicToggles counts={counts.topic} />
         <Choice param="verdict" label="Verdict" counts={counts.verdict} />
         <Choice param="reason" label="Reason" counts={counts.reason} />
+        {hasAssembly && <Choice param="contains" label="Contains" counts={counts.contains} />}
         <Switch param="all" title="Also show successes, and misses that nobody can act on">
           all
         </Switch>

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { formatFigure, partOf } from '../../src/analysis/throughput/words.ts';
 import { plural } from '../../src/analysis/words.ts';
 import { groupBy } from '../../src/model/multimap.ts';
-import type { Region, StoredThroughput } from '../../src/model/throughput.ts';
+import type { LoopsSection, ReportedRegion } from '../../src/model/report/loops-section.ts';
 import type { Extension, LineAnnotation } from '../extension.ts';
 import { href } from '../route.ts';
 import { Badge } from '../ui/parts.tsx';
@@ -11,7 +11,7 @@ import { LoopsView } from './loops-view.tsx';
 import './loops.css';
 
 /** One figure, or the range over a generic's instances and a loop's inlined copies. */
-function describeCycles(regions: Region[]): string | null {
+function describeCycles(regions: ReportedRegion[]): string | null {
   const simulated = regions.filter(({ modelApplies }) => modelApplies);
   if (simulated.length === 0) return null;
   const sumsPaths = simulated.some((region) => region.sumsPaths);
@@ -21,7 +21,7 @@ function describeCycles(regions: Region[]): string | null {
   return `${[...range].join(' to ')} cycles${sumsPaths ? ', all paths' : isPerElement ? ' per element' : ' per iteration'}`;
 }
 
-function CyclesBadge({ regions }: { regions: Region[] }): VNode {
+function CyclesBadge({ regions }: { regions: ReportedRegion[] }): VNode {
   const bodies = regions.filter(({ role }) => !role.endsWith('remainder'));
   const [first, ...others] = bodies.length > 0 ? bodies : regions;
   const cycles = describeCycles([first, ...others]);
@@ -38,7 +38,7 @@ function CyclesBadge({ regions }: { regions: Region[] }): VNode {
   );
 }
 
-function annotate({ regions }: StoredThroughput, file: string): LineAnnotation[] {
+function annotate({ regions }: LoopsSection, file: string): LineAnnotation[] {
   const byLine = groupBy(
     regions.filter((region) => region.file === file && region.line !== null),
     ({ line }) => line as number,
@@ -46,4 +46,4 @@ function annotate({ regions }: StoredThroughput, file: string): LineAnnotation[]
   return Array.from(byLine, ([line, onLine]) => ({ line, badge: <CyclesBadge regions={onLine} /> }));
 }
 
-export const loops: Extension<StoredThroughput> = { View: LoopsView, annotate };
+export const loops: Extension<LoopsSection> = { View: LoopsView, annotate };

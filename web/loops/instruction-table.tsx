@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { formatFigure } from '../../src/analysis/throughput/words.ts';
+import { Instruction } from '../ui/instruction.tsx';
 import { SourceLink } from '../ui/places.tsx';
 import { isSameLine, type LinkedProps } from './linked-source.tsx';
 
@@ -12,16 +13,6 @@ function Heat({ pressure, of }: { pressure: number; of: number }): VNode {
     <td class="heat" style={{ '--heat': pressure >= 0.005 ? `${Math.round(8 + 72 * share)}%` : '0%' }}>
       {pressure >= 0.005 ? formatFigure(pressure).replace(/^0/, '') : ''}
     </td>
-  );
-}
-
-export function Instruction({ text }: { text: string }): VNode {
-  const [mnemonic] = text.split(' ', 1);
-  return (
-    <code>
-      <span class="tok-keyword">{mnemonic}</span>
-      {text.slice(mnemonic.length)}
-    </code>
   );
 }
 

@@ -1,14 +1,15 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Region } from '../../src/model/throughput.ts';
+import type { ReportedRegion } from '../../src/model/report/loops-section.ts';
+import { KindBadges } from '../findings/contents.tsx';
 import { sourceHref } from '../route.ts';
 import { CodeLine, useExcerpt } from '../ui/snippet.tsx';
 
 /** The source line that the pointer or the keyboard is on, in either pane. */
-export type Focus = Region['sourceLines'][number];
+export type Focus = ReportedRegion['sourceLines'][number];
 
 export interface LinkedProps {
-  region: Region;
+  region: ReportedRegion;
   focus: Focus;
   onFocus(focus: Focus): void;
 }
@@ -24,7 +25,7 @@ interface Passage {
 }
 
 /** The runs of lines that have instructions here, with a little context. The loop's own comes first. */
-function passagesOf({ sourceLines, file, line }: Region): Passage[] {
+function passagesOf({ sourceLines, file, line }: ReportedRegion): Passage[] {
   const places = [...(file && line ? [{ file, line }] : []), ...sourceLines.filter((place) => place !== null)];
   const passages: Passage[] = [];
   for (const name of new Set(places.map((place) => place.file))) {
@@ -54,6 +55,9 @@ function PassageLines({ file, first, last, region, focus, onFocus }: Passage & L
         return (
           <a key={place.line} class={classes} href={sourceHref(file, place.line)} onMouseEnter={enter} onFocus={enter}>
             <CodeLine line={line} />
+            <span class="kinds">
+              <KindBadges contents={region.contains.filter((at) => at.file === file && at.line === place.line)} />
+            </span>
           </a>
         );
       })}

@@ -2,11 +2,14 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { describeCpus, formatFigure, partOf, trusted } from '../../src/analysis/throughput/words.ts';
 import { formatCount } from '../../src/analysis/words.ts';
-import type { Region, Role, StoredThroughput } from '../../src/model/throughput.ts';
+import type { LoopsSection, ReportedRegion } from '../../src/model/report/loops-section.ts';
+import type { Role } from '../../src/model/throughput.ts';
+import { containsColumn, kindLabel, kindsIn } from '../findings/contents.tsx';
 import { useRoute } from '../route.ts';
-import { functionColumn, locationColumn } from '../ui/columns.tsx';
-import { Chip, SearchBox } from '../ui/controls.tsx';
+import { functionColumn, locationColumn, shareColumn } from '../ui/columns.tsx';
+import { Chip, Choice, SearchBox } from '../ui/controls.tsx';
 import { type Column, DataTable, useSorted } from '../ui/data-table.tsx';
+import { applyFacets } from '../ui/facets.ts';
 import { Badge, countOf, Empty, Status, type Tone, Toolbar } from '../ui/parts.tsx';
 import { openSource, placeInWords } from '../ui/places.tsx';
 import { search } from '../ui/search.ts';
@@ -16,7 +19,7 @@ import { RegionDetail } from './region-detail.tsx';
 
 const ROLE_TONES: Partial<Record<Role, Tone>> = { vector: 'good', simd: 'good', marked: 'info' };
 
-const figure = (id: string, title: string, name: Parameters<typeof trusted>[1]): Column<Region> => ({
+const figure = (id: string, title: string, name: Parameters<typeof trusted>[1]): Column<ReportedRegion> => ({
   id,
   title,
   width: '96px',
@@ -25,9 +28,9 @@ const figure = (id: string, title: string, name: Parameters<typeof trusted>[1]):
   sortBy: (region) => trusted(region, name) ?? -1,
 });
 
-const COLUMNS: Column<Region>[] = [
+const COLUMNS: Column<ReportedRegion>[] = [
   locationColumn(({ file, line }) => ({ file, line })),
-  { ...functionColumn<Region>((region) => region.function), width: 'minmax(110px, 2.4fr)' },
+  { ...functionColumn<ReportedRegion>((region) => region.function), width: 'minmax(110px, 2.4fr)' },
   {
     id: 'part',
     title: 'Part',
@@ -38,16 +41,17 @@ const COLUMNS: Column<Region>[] = [
   },
   figure('cycles', 'Cycles', 'cyclesPerIteration'),
   { ...figure('element', 'Per element', 'cyclesPerElement'), width: '104px' },
-  { ...figure('ipc', 'IPC', 'ipc'), width: '60px', shownFrom: 1000 },
+  { ...figure('ipc', 'IPC', 'ipc'), width: '60px', shownFrom: 1250 },
   {
     id: 'uops',
     title: 'µops',
     width: '66px',
-    shownFrom: 1000,
+    shownFrom: 1250,
     right: true,
     cell: ({ uops }) => uops ?? '–',
     sortBy: ({ uops }) => uops ?? -1,
   },
+  { ...containsColumn<ReportedRegion>(({ contains }) => contains), shownFrom: 900 },
   {
     id: 'bottleneck',
     title: 'Bottleneck',
@@ -62,21 +66,29 @@ const COLUMNS: Column<Region>[] = [
   },
 ];
 
-export function LoopsView({ data: { regions, unsimulated, problem } }: { data: StoredThroughput }): VNode {
-  const { q, at, region: chosen } = useRoute().params;
-  const matching = useMemo(
-    () =>
-      search(
-        regions.filter((region) => at === undefined || placeInWords(region) === at),
-        q,
-        (region) => [placeInWords(region), region.function, partOf(region), region.bottleneck],
-      ),
-    [regions, q, at],
-  );
-  const sorted = useSorted(matching, COLUMNS);
+const FACETS = { contains: { valuesOf: ({ contains }: ReportedRegion) => kindsIn(contains), isList: true } };
+
+const textsOf = (region: ReportedRegion): (string | null)[] => [
+  placeInWords(region),
+  region.function,
+  partOf(region),
+  region.bottleneck,
+  ...kindsIn(region.contains).map(kindLabel),
+];
+
+export function LoopsView({ data: { regions, unsimulated, problem } }: { data: LoopsSection }): VNode {
+  const { params } = useRoute();
+  const { q, at, contains, region: chosen } = params;
+  const { items: matching, counts } = useMemo(() => {
+    const here = regions.filter((region) => at === undefined || placeInWords(region) === at);
+    return applyFacets(search(here, q, textsOf), FACETS, params);
+  }, [regions, q, at, contains]);
+  const hasShares = regions.some(({ share }) => share !== null);
+  const columns = hasShares ? [shareColumn<ReportedRegion>(({ share }) => share), ...COLUMNS] : COLUMNS;
+  const sorted = useSorted(matching, columns, hasShares ? '-share' : undefined);
   // Until the reader picks a loop of the list, the details show its first.
   const selected = Math.max(0, sorted.items.indexOf(regions[Number(chosen)]));
-  const region: Region | undefined = sorted.items[selected];
+  const region: ReportedRegion | undefined = sorted.items[selected];
   if (problem)
     return (
       <Empty>
@@ -88,11 +100,12 @@ export function LoopsView({ data: { regions, unsimulated, problem } }: { data: S
       <Toolbar>
         <SearchBox placeholder="Search loops" size="wide" />
         <Chip param="at" />
+        <Choice param="contains" label="Contains" counts={counts.contains} />
       </Toolbar>
       <Split isStacked detail={region && <RegionDetail region={region} />} subject={regions.indexOf(region)}>
         <DataTable
           label="Loops"
-          columns={COLUMNS}
+          columns={columns}
           {...sorted}
           empty={regions.length > 0 ? 'No loop matches.' : 'No loop was simulated.'}
           selected={selected}
@@ -101,7 +114,7 @@ export function LoopsView({ data: { regions, unsimulated, problem } }: { data: S
         />
       </Split>
       <Status
-        filters={['q', 'at']}
+        filters={['q', 'at', 'contains']}
         notes={unsimulated > 0 ? [`\`optlens build --all-loops\` adds ${formatCount(unsimulated)} more`] : []}
       >
         {countOf(matching.length, regions.length, 'machine loop')}

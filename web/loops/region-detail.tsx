@@ -1,7 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatFigure, partOf } from '../../src/analysis/throughput/words.ts';
-import type { Region } from '../../src/model/throughput.ts';
+import type { ReportedRegion } from '../../src/model/report/loops-section.ts';
+import { AssemblyLink } from '../assembly/assembly-link.tsx';
+import { ContentLines } from '../findings/contents.tsx';
 import { VerdictBadge } from '../findings/finding-parts.tsx';
 import { FullName } from '../ui/function-name.tsx';
 import { SourceLink } from '../ui/places.tsx';
@@ -10,7 +12,7 @@ import { InstructionTable } from './instruction-table.tsx';
 import { type Focus, LinkedSource } from './linked-source.tsx';
 import { Timeline } from './timeline.tsx';
 
-function Figures({ region }: { region: Region }): VNode {
+function Figures({ region }: { region: ReportedRegion }): VNode {
   const figures: [string | null, string][] = [
     [formatFigure(region.cyclesPerIteration), region.sumsPaths ? 'cycles, all paths' : 'cycles per iteration'],
     [region.cyclesPerElement === null ? null : formatFigure(region.cyclesPerElement), 'per element'],
@@ -35,7 +37,7 @@ function Figures({ region }: { region: Region }): VNode {
 }
 
 /** One loop or marked region: its source beside its assembly, and below them its way through the pipeline. */
-export function RegionDetail({ region }: { region: Region }): VNode {
+export function RegionDetail({ region }: { region: ReportedRegion }): VNode {
   const [focus, setFocus] = useState<Focus>(null);
   const { finding, simulation } = region;
   return (
@@ -45,9 +47,13 @@ export function RegionDetail({ region }: { region: Region }): VNode {
         {finding && <VerdictBadge topic="loop" verdict={finding.verdict} />}
       </h2>
       <p class="muted">
-        in <FullName name={region.function} />
+        in <FullName name={region.function} />{' '}
+        <AssemblyLink at={{ ...region, params: { finding: finding?.id } }} symbol={region.symbol} />
       </p>
       {region.modelApplies && <Figures region={region} />}
+      <div class="contents">
+        <ContentLines contents={region.contains} file={region.file} />
+      </div>
       {region.warnings.map((warning) => (
         <p key={warning} class="caveat warn">
           <Prose text={warning} />{' '}

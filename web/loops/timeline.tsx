@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Region, Stages } from '../../src/model/throughput.ts';
-import { Instruction } from './instruction-table.tsx';
+import { Instruction } from '../ui/instruction.tsx';
 
 /** What an instruction does between one stage and the next. */
 const PHASES = [

@@ -9,16 +9,18 @@ import { sourceBytesOf } from '../data/sources.ts';
 import {
   Explanation,
   type FindingProps,
+  Heat,
   placeOfFinding,
   TOPIC_TITLES,
   VERDICT_TONES,
   verdictLabel,
 } from '../findings/finding-parts.tsx';
+import { hasSamples } from '../hot/data.ts';
 import { href } from '../route.ts';
 import { FunctionName } from '../ui/function-name.tsx';
 import { useIsSeen } from '../ui/hooks.ts';
 import { Load } from '../ui/loading.tsx';
-import { Bar, Card, Empty, Hotness } from '../ui/parts.tsx';
+import { Bar, Card, Empty } from '../ui/parts.tsx';
 import { SourceLink } from '../ui/places.tsx';
 import { Snippet } from '../ui/snippet.tsx';
 import { Prose } from '../ui/text.tsx';
@@ -100,7 +102,7 @@ function TopFinding({ set, record, place, isEager }: FindingProps & { place: num
         <a class="plain" href={href('findings', { row: place })}>
           <Prose text={finding.headline} />
         </a>
-        <Hotness value={finding.hotness} />
+        <Heat {...finding} />
       </h3>
       <p class="muted">
         <SourceLink at={placeOfFinding(finding)} /> in <FunctionName name={finding.function} />
@@ -139,8 +141,14 @@ export const TopFindings = (): VNode => (
     aside={
       ranking > 0 && (
         <>
-          {hasProfile ? 'Hottest first' : 'Ranked by estimate, with no profile'} ·{' '}
-          <a href={href('findings')}>All {formatCount(ranking)}</a>
+          {hasSamples ? (
+            'By the time that they could save'
+          ) : hasProfile ? (
+            'Hottest first'
+          ) : (
+            <Prose text="The order is a guess: `optlens profile` measures it" />
+          )}{' '}
+          · <a href={href('findings')}>All {formatCount(ranking)}</a>
         </>
       )
     }

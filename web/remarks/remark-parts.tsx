@@ -62,7 +62,7 @@ export function Message({ set, list, isBrief }: { set: RemarkSet; list: Argument
   }));
   const end = isBrief ? all.findIndex(({ value }) => value === ' at callsite ') : -1;
   return (
-    <span>
+    <span class="message">
       {(end < 0 ? all : all.slice(0, end)).map(({ argument, value }) => {
         const name = set.demangle(value);
         const text = name === value ? clipped(value) : <FunctionName name={name} />;

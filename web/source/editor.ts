@@ -7,6 +7,8 @@ import { memoPerObject } from '../../src/model/memo.ts';
 import type { Language } from '../../src/model/source-file.ts';
 import type { Tone } from '../ui/parts.tsx';
 import { findPanel } from './find-panel.tsx';
+import { guttersOf, type Margins } from './gutters.ts';
+import { hangingIndent } from './hanging-indent.ts';
 import { grammarOf, highlighter } from './languages.ts';
 
 const NOTE_HEIGHT = 22;
@@ -62,7 +64,8 @@ interface EditorOptions {
   lines: string[];
   language: Language;
   numberOf(line: number): string;
-  onPickLine(line: number): void;
+  /** On a click on a line's number, or on its text. */
+  onPickLine(line: number, on: 'number' | 'text'): void;
 }
 
 /** The reader's place: a line, and how far below the window's top it is. */
@@ -79,6 +82,7 @@ export class Editor {
   // Notes change their height when they unfold, which the editor does not notice by itself.
   private readonly resizing = new ResizeObserver(() => this.view.requestMeasure());
   private readonly decorations = new Compartment();
+  private readonly margins = new Compartment();
   private readonly currentLine = new Compartment();
   private lines: LineDecoration[] = [];
   private drawnAround = 0;
@@ -87,8 +91,12 @@ export class Editor {
 
   constructor(parent: HTMLElement, { lines, language, numberOf, onPickLine }: EditorOptions) {
     const pick = (view: EditorView, { from }: { from: number }): boolean => {
-      onPickLine(view.state.doc.lineAt(from).number);
+      onPickLine(view.state.doc.lineAt(from).number, 'number');
       return true;
+    };
+    const pickText = ({ target }: MouseEvent, view: EditorView): void => {
+      const line = (target as Element).closest('.cm-line');
+      if (line && getSelection()?.isCollapsed) onPickLine(view.state.doc.lineAt(view.posAtDOM(line)).number, 'text');
     };
     this.view = new EditorView({
       parent,
@@ -97,8 +105,11 @@ export class Editor {
         EditorState.readOnly.of(true),
         EditorView.editable.of(false),
         EditorView.lineWrapping,
+        hangingIndent,
         EditorView.contentAttributes.of({ tabindex: '0', 'aria-label': 'Source' }),
+        this.margins.of([]),
         lineNumbers({ formatNumber: numberOf, domEventHandlers: { click: pick } }),
+        EditorView.domEventHandlers({ click: pickText }),
         grammarOf(language) ?? [],
         syntaxHighlighting(highlighter),
         search({
@@ -139,6 +150,10 @@ export class Editor {
     view.dispatch({ effects: this.decorations.reconfigure(EditorView.decorations.of(Decoration.set(ranges, true))) });
   }
 
+  setMargins(margins: Margins): void {
+    this.view.dispatch({ effects: this.margins.reconfigure(guttersOf(this.view.state.doc, margins)) });
+  }
+
   mark(line: number | undefined): void {
     const { view } = this;
     const marks = line ? Decoration.line({ class: 'current-line' }).range(view.state.doc.line(line).from) : [];
@@ -160,8 +175,11 @@ export class Editor {
     return { line, top: this.topOf(state.doc.line(line).from), hasCursor: false };
   }
 
-  returnTo(anchor: Anchor): void {
+  returnTo(left: Anchor): void {
     const { view } = this;
+    const { clientHeight } = view.scrollDOM;
+    // The window may have become smaller since.
+    const anchor = left.top < clientHeight ? left : { ...left, top: clientHeight / 4 };
     const { from, to } = view.state.doc.line(anchor.line);
     const { from: cursor } = view.state.selection.main;
     this.destination = anchor;
@@ -175,11 +193,17 @@ export class Editor {
     });
   }
 
-  /** Brings a line into view with room for its notes. */
-  show(line: number): void {
+  /** Brings a line into view. With `nearest` it may stay low in the window, without room for its notes. */
+  show(line: number, how?: 'nearest'): void {
     const { state, scrollDOM } = this.view;
-    const top = this.topOf(state.doc.line(line).from);
-    const isInView = !this.destination && top >= 0 && top < scrollDOM.clientHeight * 0.6;
+    const { destination } = this;
+    const top = destination
+      ? destination.line === line
+        ? destination.top
+        : -1
+      : this.topOf(state.doc.line(line).from);
+    const lowest = scrollDOM.clientHeight * (how === 'nearest' ? 0.97 : 0.6);
+    const isInView = top >= 0 && top < lowest;
     this.returnTo({ line, top: isInView ? top : scrollDOM.clientHeight / 4, hasCursor: true });
   }
 

@@ -5,19 +5,21 @@ import type { ReportFile } from '../../src/model/report/report-index.ts';
 import { hasContent, index, rankingIn } from '../data/scripts.ts';
 import { sumOf } from '../overview/charts.tsx';
 import { currentRoute, href, setParams, useRoute } from '../route.ts';
+import { shareColumn } from '../ui/columns.tsx';
 import { SearchBox } from '../ui/controls.tsx';
 import { type Column, DataTable } from '../ui/data-table.tsx';
 import { Toolbar } from '../ui/parts.tsx';
 import { FileName } from '../ui/places.tsx';
 import { search } from '../ui/search.ts';
 
-/** The user's files first, then those with text, and of those the busiest. */
+/** The user's files first, then those with text, and of those the hottest or the busiest. */
 export const listedFiles = index.files
   .filter(hasContent)
   .sort(
     (a, b) =>
       Number(b.owner === 'user') - Number(a.owner === 'user') ||
       Number(b.bytes !== null) - Number(a.bytes !== null) ||
+      (b.share ?? 0) - (a.share ?? 0) ||
       rankingIn(b) - rankingIn(a) ||
       sumOf(b.counts) - sumOf(a.counts),
   );
@@ -34,6 +36,10 @@ const NAME_COLUMN: Column<ReportFile> = {
     </a>
   ),
 };
+
+const SHARE_COLUMNS = listedFiles.some(({ share }) => share)
+  ? [{ ...shareColumn<ReportFile>(({ share }) => share), id: undefined, width: '60px' }]
+  : [];
 
 /** Counts what the layer in view shows. */
 const countColumn = (isRaw: boolean): Column<ReportFile> => ({
@@ -63,7 +69,7 @@ export function FileList({ current, isRaw }: { current?: ReportFile; isRaw: bool
       <DataTable
         label="Files"
         items={files}
-        columns={[NAME_COLUMN, countColumn(isRaw)]}
+        columns={[NAME_COLUMN, ...SHARE_COLUMNS, countColumn(isRaw)]}
         selected={selected}
         onSelect={open}
         empty="No file matches."

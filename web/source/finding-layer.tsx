@@ -4,14 +4,24 @@ import { describeFinding } from '../../src/analysis/findings/describe.ts';
 import { type FindingRecord, idOf } from '../../src/analysis/findings/record.ts';
 import { formatCount } from '../../src/analysis/words.ts';
 import { groupBy } from '../../src/model/multimap.ts';
+import { hasAssembly } from '../assembly/data.ts';
 import type { FindingSet } from '../data/findings.ts';
-import { ranks, TOPIC_FACET } from '../findings/filters.ts';
-import { Explanation, type FindingProps, Summary, TopicToggles, VERDICT_TONES } from '../findings/finding-parts.tsx';
+import { ranks, SHARED_FACETS } from '../findings/filters.ts';
+import {
+  Explanation,
+  type FindingProps,
+  Heat,
+  ProvenBadge,
+  Summary,
+  TopicToggles,
+  VERDICT_TONES,
+} from '../findings/finding-parts.tsx';
 import { isOn, type Route, useRoute } from '../route.ts';
-import { Switch } from '../ui/controls.tsx';
+import { Choice, listIn, Switch } from '../ui/controls.tsx';
 import { applyFacets } from '../ui/facets.ts';
 import { useKeptState } from '../ui/kept.ts';
-import { countOf, Hotness } from '../ui/parts.tsx';
+import { countOf } from '../ui/parts.tsx';
+import { addContentNotes } from './content-notes.tsx';
 import { Disclosure, graver, type Layer, Note } from './notes.tsx';
 
 /** These show unasked. Every inlined call as well would bury the code. */
@@ -21,11 +31,7 @@ const isNotable = (record: FindingRecord): boolean => ranks(record) || record.to
 export function findingLayer({ set, records }: FindingSet, params: Route['params']): Layer {
   const { pools } = set.remarks;
   const named = params.finding ? records.filter((record) => idOf(record) === params.finding) : [];
-  const { items, counts } = applyFacets(
-    isOn(params.all) ? records : records.filter(isNotable),
-    { topic: TOPIC_FACET },
-    params,
-  );
+  const { items, counts } = applyFacets(isOn(params.all) ? records : records.filter(isNotable), SHARED_FACETS, params);
   const shown = [...new Set([...named, ...items])];
   const notes: Layer['notes'] = new Map();
   for (const [line, onLine] of groupBy(shown, ({ location }) => pools.lineAt(location))) {
@@ -36,6 +42,7 @@ export function findingLayer({ set, records }: FindingSet, params: Route['params
         onLine.map((record, i) => <FindingNote key={i} set={set} record={record} text={text} isFirst={i === 0} />),
     });
   }
+  addContentNotes(notes, set, shown, listIn(params.contains));
   const toActOn = shown.filter(ranks).length;
   const others = shown.length > toActOn ? `, and ${formatCount(shown.length - toActOn)} more` : '';
   return {
@@ -44,6 +51,7 @@ export function findingLayer({ set, records }: FindingSet, params: Route['params
     filters: (
       <>
         <TopicToggles counts={counts.topic} />
+        {hasAssembly && <Choice param="contains" label="Contains" counts={counts.contains} />}
         <Switch param="all" title="Also show inlined calls, and misses that nobody can act on">
           all
         </Switch>
@@ -59,10 +67,18 @@ function FindingNote({ set, record, text, isFirst }: FindingProps & { text: stri
   // The finding that a link names shows its fix unasked. Without one, the first of the marked line does.
   const isOpen =
     choice ?? (params.finding ? params.finding === finding.id : isFirst && params.line === String(finding.line));
-  const hasDetails = finding.reasons.length > 0 || finding.copies.length > 0;
+  const hasDetails = [
+    finding.reasons,
+    finding.copies,
+    finding.contains,
+    finding.hoisted,
+    finding.advice,
+    finding.provenFixes,
+  ].some(({ length }) => length > 0);
   return (
     <Note text={text} column={finding.column ?? 0} tone={VERDICT_TONES[finding.verdict]}>
-      <Hotness value={finding.hotness} />
+      <Heat {...finding} />
+      {!isOpen && <ProvenBadge {...finding} />}
       <Summary headline={finding.headline} reason={isOpen ? null : finding.reasons[0]} />{' '}
       {hasDetails && (
         <Disclosure isOpen={isOpen} onToggle={() => setChoice(!isOpen)}>

@@ -1,6 +1,7 @@
 // The columns that the tables of several views have.
 import type { Column } from './data-table.tsx';
 import { FunctionName } from './function-name.tsx';
+import { Share } from './parts.tsx';
 import { type Place, SourceLink } from './places.tsx';
 
 export const locationColumn = <Item,>(
@@ -24,4 +25,13 @@ export const functionColumn = <Item,>(nameOf: (item: Item) => string): Column<It
   shownFrom: 600,
   cell: (item) => <FunctionName name={nameOf(item)} />,
   sortBy: nameOf,
+});
+
+export const shareColumn = <Item,>(shareOf: (item: Item) => number | null): Column<Item> => ({
+  id: 'share',
+  title: 'Share',
+  width: '72px',
+  right: true,
+  cell: (item) => <Share value={shareOf(item) || null} />,
+  sortBy: (item) => shareOf(item) ?? 0,
 });

@@ -78,6 +78,7 @@ export function Choice({ param, label, counts }: { param: string; label: string;
     <select
       aria-label={label}
       class={chosen === undefined ? '' : 'set'}
+      disabled={all.length === 0}
       value={chosen === undefined ? -1 : all.indexOf(chosen)}
       onChange={({ currentTarget }) => setFilter(param, all[Number(currentTarget.value)] ?? null)}
       onKeyDown={({ key, currentTarget }) => key === 'Escape' && currentTarget.blur()}

@@ -36,11 +36,15 @@ interface TableProps<Item> {
   sort?: string;
   /** An index into `items`. */
   selected?: number;
+  /** A row to bring into view while none is selected. The keys start from it. */
+  revealed?: number;
   onSelect?(index: number): void;
   /** On Enter or a double click. */
   onOpen?(item: Item): void;
   /** Leaves the page's keys to another table. */
   passive?: boolean;
+  rowHeight?: number;
+  classOf?(item: Item): string | undefined;
   empty?: ComponentChildren;
 }
 
@@ -55,7 +59,7 @@ function columnsWithin<Item>(all: Column<Item>[], room: number): Column<Item>[] 
 
 /** A table of any length, which draws only the rows in view. A click on a title sets `sort` in the URL. */
 export function DataTable<Item>(props: TableProps<Item>): VNode {
-  const { items, selected = -1, onSelect, onOpen } = props;
+  const { items, selected = -1, revealed = -1, rowHeight = ROW_HEIGHT, onSelect, onOpen } = props;
   const { scroller, top, shift, height, width, pageRows, measure } = useScrolling(props);
   const columns = columnsWithin(props.columns, width);
   const hasKeys = !props.passive && onSelect !== undefined;
@@ -64,7 +68,7 @@ export function DataTable<Item>(props: TableProps<Item>): VNode {
     scroller.current?.querySelector('tbody')?.focus({ preventScroll: true });
     if (items.length > 0) onSelect?.(Math.max(0, Math.min(to, items.length - 1)));
   };
-  const [next, previous] = [move(selected + 1), move(selected - 1)];
+  const [next, previous] = [1, -1].map((step) => move(selected < 0 ? revealed : selected + step));
   useKeys(
     !hasKeys
       ? {}
@@ -78,7 +82,7 @@ export function DataTable<Item>(props: TableProps<Item>): VNode {
   useLayoutEffect(() => {
     if (hasKeys) for (const link of scroller.current?.querySelectorAll('a') ?? []) link.tabIndex = -1;
   });
-  const first = Math.max(0, Math.floor(top / ROW_HEIGHT) - OVERSCAN);
+  const first = Math.max(0, Math.floor(top / rowHeight) - OVERSCAN);
   const shown = Array.from({ length: Math.min(pageRows + 2 * OVERSCAN, items.length - first) }, (_, i) => first + i);
   return (
     <div
@@ -101,7 +105,8 @@ export function DataTable<Item>(props: TableProps<Item>): VNode {
               key={at}
               aria-rowindex={at + 2}
               aria-selected={at === selected}
-              style={{ top: `${at * ROW_HEIGHT - shift}px` }}
+              style={{ top: `${at * rowHeight - shift}px`, height: `${rowHeight}px` }}
+              class={props.classOf?.(items[at])}
               // A click on a link selects its row too, so that Back returns to it.
               onClick={({ target }) => (hasKeys || !(target as Element).closest('a')) && onSelect?.(at)}
               onDblClick={() => onOpen?.(items[at])}
@@ -137,11 +142,13 @@ function Title<Item>({ column: { id, title, right }, sort }: { column: Column<It
 }
 
 /** Follows the scroll position, and keeps the selected row in view. `top` is in pixels of the whole list. */
-function useScrolling<Item>({ label, items, sort, selected = -1 }: TableProps<Item>) {
+function useScrolling<Item>(props: TableProps<Item>) {
+  const { label, items, sort, selected = -1, revealed = -1, rowHeight = ROW_HEIGHT } = props;
+  const followed = selected < 0 ? revealed : selected;
   const { visit } = useRoute();
   const scroller = useRef<HTMLDivElement>(null);
   const [{ scrollTop, viewHeight, width }, setView] = useState({ scrollTop: 0, viewHeight: 0, width: 0 });
-  const fullHeight = items.length * ROW_HEIGHT;
+  const fullHeight = items.length * rowHeight;
   const height = Math.min(fullHeight, MAX_HEIGHT);
   const scale = (view: number): number => (fullHeight > height ? (fullHeight - view) / (height - view) : 1);
   const measure = (): void => {
@@ -163,18 +170,18 @@ function useScrolling<Item>({ label, items, sort, selected = -1 }: TableProps<It
   useLayoutEffect(() => {
     const element = scroller.current as HTMLElement;
     const view = element.clientHeight - HEADER_HEIGHT;
-    const rowTop = selected * ROW_HEIGHT;
+    const rowTop = followed * rowHeight;
     const now = element.scrollTop * scale(view);
-    const nearest = Math.max(rowTop + ROW_HEIGHT - view, Math.min(rowTop, now));
-    const wanted = Math.abs(nearest - now) > view ? rowTop - view / 3 : nearest;
+    const nearest = Math.max(rowTop + rowHeight - view, Math.min(rowTop, now));
+    const wanted = Math.abs(nearest - now) > (selected < 0 ? 0 : view) ? rowTop - view / 3 : nearest;
     // A reader who has scrolled away from the selected row returns to where they were, and not to the row.
-    const layout = `${list} ${selected} ${view}`;
+    const layout = `${list} ${followed} ${view}`;
     const isNew = visit.kept[`${label} layout`] !== layout;
     visit.kept[`${label} layout`] = layout;
-    if (selected >= 0 && isNew && wanted !== now)
+    if (followed >= 0 && isNew && wanted !== now)
       element.scrollTop = (wanted > now ? Math.ceil : Math.floor)(wanted / scale(view));
     measure();
-  }, [visit, list, selected, viewHeight]);
+  }, [visit, list, followed, viewHeight]);
   const top = scrollTop * scale(viewHeight);
   return {
     scroller,
@@ -182,7 +189,7 @@ function useScrolling<Item>({ label, items, sort, selected = -1 }: TableProps<It
     shift: top - scrollTop,
     height,
     width,
-    pageRows: Math.ceil(viewHeight / ROW_HEIGHT),
+    pageRows: Math.ceil(viewHeight / rowHeight),
     measure,
   };
 }

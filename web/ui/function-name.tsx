@@ -12,7 +12,11 @@ export function ScopedName({ name, title = name }: { name: string; title?: strin
   const scopes = /^[^(]*::(?![<{])/.exec(text)?.[0] ?? '';
   return (
     <span class="function" title={clipped(title)}>
-      {scopes && <span class="scopes">{scopes}</span>}
+      {scopes && (
+        <span class="scopes">
+          <bdi>{scopes}</bdi>
+        </span>
+      )}
       <span>{text.slice(scopes.length)}</span>
     </span>
   );

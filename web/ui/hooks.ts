@@ -5,7 +5,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 function keepersOf(key: string): string {
   const always = 'input:not([type=checkbox]), select, dialog';
   if (key === 'Enter') return `${always}, input, a, button, summary`;
-  return /^(Arrow|Page|Home|End)/.test(key) ? `${always}, .detail` : always;
+  return /^(Arrow|Page|Home|End)/.test(key) ? `${always}, .detail, .cm-editor` : always;
 }
 
 /** Binds keys, by `KeyboardEvent.key`, for as long as the component is shown. `Mod+` stands for Ctrl or Command. */

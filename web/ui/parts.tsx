@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { formatCount, plural } from '../../src/analysis/words.ts';
+import { formatCount, formatShare, plural } from '../../src/analysis/words.ts';
 import { index } from '../data/scripts.ts';
 import { href, useRoute } from '../route.ts';
 import { Prose } from './text.tsx';
@@ -25,8 +25,14 @@ export interface BarPart {
   link?: string;
 }
 
+interface BarProps {
+  parts: BarPart[];
+  max: number;
+  format?(value: number): string;
+}
+
 /** A stacked bar, which fills its container when its parts add up to `max`. */
-export const Bar = ({ parts, max }: { parts: BarPart[]; max: number }): VNode => (
+export const Bar = ({ parts, max, format = formatCount }: BarProps): VNode => (
   <span class="bar">
     {parts
       .filter(({ value }) => value > 0)
@@ -39,22 +45,37 @@ export const Bar = ({ parts, max }: { parts: BarPart[]; max: number }): VNode =>
             href={link}
             tabIndex={link ? -1 : undefined}
             style={{ width: `${(100 * value) / max}%` }}
-            title={label && `${formatCount(value)} ${label}`}
+            title={label && `${format(value)} ${label}`}
           />
         );
       })}
   </span>
 );
 
+const inPercent = (share: number): string =>
+  `${share > 0 && share < 0.001 ? '<0.1' : (100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
+
+/** A share of the time, from 0 to 1, on a bar that `of` fills. */
+export const Share = ({ value, of = 1, title }: { value: number | null; of?: number; title?: string }): VNode | null =>
+  value === null ? null : (
+    <span
+      class="hotness"
+      style={{ '--share': `${(100 * value) / of}%` }}
+      title={title ?? `${formatShare(value, 1)} of the time`}
+    >
+      {inPercent(value)}
+    </span>
+  );
+
 /** Hotness as a share of the report's hottest remark. `isExact` adds the count itself. */
 export function Hotness({ value, isExact }: { value: bigint | null; isExact?: boolean }): VNode | null {
   if (value === null) return null;
-  const share = Math.min(100, (100 * Number(value)) / Math.max(index.maxHotness, 1));
   return (
     <>
-      <span class="hotness" style={{ '--share': `${share}%` }} title={`Hotness ${formatCount(value)}`}>
-        {share > 0 && share < 0.1 ? '<0.1' : share.toFixed(share < 10 ? 1 : 0)}%
-      </span>
+      <Share
+        value={Math.min(1, Number(value) / Math.max(index.maxHotness, 1))}
+        title={`Hotness ${formatCount(value)}`}
+      />
       {isExact && ` ${formatCount(value)}`}
     </>
   );

@@ -66,7 +66,9 @@ export function PlaceText({ at, short }: PlaceProps): ComponentChildren {
   // In a narrow cell the name gives way, and the line number stays.
   return (
     <span class="place">
-      <span>{shortFileName(at.file)}</span>
+      <span>
+        <bdi>{shortFileName(at.file)}</bdi>
+      </span>
       {placeInWords(at).slice(at.file.length)}
     </span>
   );

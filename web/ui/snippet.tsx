@@ -31,6 +31,16 @@ async function loadExcerpt(file: string, first: number, last: number): Promise<E
 export const useExcerpt = (file: string, first: number, last: number): ExcerptLine[] =>
   useAsync(() => loadExcerpt(file, first, last), [file, first, last]).value ?? [];
 
+export const Tokens = ({ tokens }: { tokens: Token[] }): VNode => (
+  <>
+    {tokens.map(({ text, classes }, i) => (
+      <span key={i} class={classes || undefined}>
+        {text}
+      </span>
+    ))}
+  </>
+);
+
 export const CodeLine = ({ line, column }: { line: ExcerptLine; column?: number | null }): VNode => (
   <>
     <span class="line-number">{line.number}</span>
@@ -40,11 +50,7 @@ export const CodeLine = ({ line, column }: { line: ExcerptLine; column?: number 
           {textBefore(line.text, column).slice(line.indent)}
         </span>
       )}
-      {line.tokens.map(({ text, classes }, i) => (
-        <span key={i} class={classes || undefined}>
-          {text}
-        </span>
-      ))}
+      <Tokens tokens={line.tokens} />
     </code>
   </>
 );

@@ -82,7 +82,7 @@ export function describeFinding(
   };
 }
 
-function describeContent(set: RemarkSet, { kind, location, callee, mnemonic, when }: ContentRecord): Contained {
+export function describeContent(set: RemarkSet, { kind, location, callee, mnemonic, when }: ContentRecord): Contained {
   const at = positionOf(set, location);
   const name = callee === EMPTY_STRING ? null : set.demangle(set.remarks.pools.text(callee));
   return {

@@ -45,7 +45,7 @@ export class SiteContents {
     );
   });
 
-  private inCopy(site: LoopSite, { loops }: LoopCopy): ContentRecord[] {
+  inCopy(site: LoopSite, { loops }: Pick<LoopCopy, 'loops'>): ContentRecord[] {
     const placed = loops.flatMap(({ loop, role }) =>
       loopContents(this.code, loop).map((content): ContentRecord => {
         const { kind, callee } = content;

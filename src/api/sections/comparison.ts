@@ -6,7 +6,8 @@ import type { Section, SectionMaker } from '../reporting.ts';
 const CHANGES_IN_REPORT = 5000;
 
 export function comparisonSection(comparison: Comparison): Section {
-  const published = (key: string, value: unknown): unknown => (key === 'hotness' ? null : value);
+  const published = (key: string, value: unknown): unknown =>
+    key === 'hotness' ? null : key === 'provenFixes' ? [] : value;
   const { counts } = comparison;
   return {
     data: JSON.parse(JSON.stringify(cutTo(comparison, CHANGES_IN_REPORT), published)),

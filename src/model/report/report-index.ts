@@ -28,6 +28,8 @@ export const FINDING_TIERS = ['findings', 'other-findings'] as const;
 export type FindingTier = (typeof FINDING_TIERS)[number];
 
 export interface ReportFile extends SourceFile {
+  /** Of the samples, from 0 to 1; null if it has none. */
+  share: number | null;
   /** The remarks that are shown in this file, without bookkeeping. */
   counts: OutcomeCounts;
   /** In `rows-N`. */

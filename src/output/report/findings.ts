@@ -23,10 +23,15 @@ export function reportedFindings(build: Build, selection: FindingSelection): Fin
   return selectFindings(build, findingRecords(build, selection.external ?? false), selection).records;
 }
 
-const fixesIn =
-  (build: Build, { redact }: ReportFolder) =>
-  (record: FindingRecord): ReportedFixes => {
-    const proven = provenFixesOf(build, record);
+type FixesOf = (record: FindingRecord) => ReportedFixes;
+
+/** A patch quotes its file, which for a call can be one that the report leaves out. */
+export const fixesIn =
+  (build: Build, { redact }: ReportFolder, keepsFile: (name: string) => boolean): FixesOf =>
+  (record) => {
+    const proven = provenFixesOf(build, record).filter(({ patch }) =>
+      build.triedFixes?.fixes.some((fix) => fix.patch === patch && keepsFile(fix.editedFile)),
+    );
     const advice = adviceOf(build, record, sourceLines(build)).map(({ id }) => id);
     return [advice, proven.length > 0 ? JSON.parse(redactedJson(proven, redact)) : proven];
   };
@@ -44,6 +49,7 @@ export function addFindings(
   build: Build,
   records: FindingRecord[],
   subset: PoolSubset,
+  fixesOf: FixesOf,
 ): PlacedFindings {
   const { pools } = build.remarks;
   function addTier(tier: FindingTier, start: number, end: number): Shards {
@@ -51,7 +57,7 @@ export function addFindings(
     const paths = places.map((place) => pools.pathAt(records[place].location));
     const shards = shardByFile(build, paths, places);
     for (const [shard, items] of shards.items.entries()) {
-      folder.add(`${tier}-${shard}`, writeFindingShard(build.remarks, records, items, subset, fixesIn(build, folder)));
+      folder.add(`${tier}-${shard}`, writeFindingShard(build.remarks, records, items, subset, fixesOf));
     }
     return shards;
   }
@@ -72,12 +78,13 @@ export function addFrontPage(
   build: Build,
   records: FindingRecord[],
   nameOf: (path: StringId) => string,
+  fixesOf: FixesOf,
 ): FindingSummary {
   const ranking = countRanking(records);
   const places = Int32Array.from({ length: Math.min(ranking, FRONT_PAGE_FINDINGS) }, (_, place) => place);
   if (ranking > 0) {
     const subset = new PoolSubset(build.remarks.pools);
-    folder.add('top-findings', writeFindingShard(build.remarks, records, places, subset, fixesIn(build, folder)));
+    folder.add('top-findings', writeFindingShard(build.remarks, records, places, subset, fixesOf));
     folder.add('top-pools', subset.pack(nameOf, folder.redact));
   }
   return {

@@ -7,7 +7,7 @@ import { packRows } from '../../model/report/packed-rows.ts';
 import { PoolSubset } from '../../model/report/pool-subset.ts';
 import type { ReportFile, ReportIndex } from '../../model/report/report-index.ts';
 import { withoutLocalPaths } from '../private-paths.ts';
-import { addFindings, addFrontPage, reportedFindings } from './findings.ts';
+import { addFindings, addFrontPage, fixesIn, reportedFindings } from './findings.ts';
 import { ReportFolder } from './folder.ts';
 import { hottestRows } from './hottest.ts';
 import { namesFrom } from './own-demangler.ts';
@@ -24,6 +24,10 @@ export interface Section {
   data: unknown;
   /** Shown on the view's tab. */
   count?: number;
+  /** More data, which the view loads piece by piece. Each goes into a script named after the section and its key. */
+  parts?: Record<string, unknown>;
+  /** By name: each source's share of the time. */
+  fileShares?: Map<string, number>;
 }
 
 export interface ReportContent {
@@ -67,13 +71,14 @@ export async function writeReportFiles(
     const { rows, leftOut } = selectRows(build, selection, external ? 'all' : 'user');
     const { paths, countsIn, ...counts } = tally(build, rows);
     const records = reportedFindings(build, { ...selection, external });
+    const fixesOf = fixesIn(build, folder, keepsFile);
     const subset = new PoolSubset(build.remarks.pools);
     const placed = shardByFile(build, paths, rows);
     for (const [shard, items] of placed.items.entries())
       folder.add(`rows-${shard}`, packRows(build.remarks, asIds(items), subset));
-    const findings = addFindings(folder, build, records, subset);
+    const findings = addFindings(folder, build, records, subset, fixesOf);
     folder.add('pools', subset.pack(nameOf, folder.redact));
-    const summary = addFrontPage(folder, build, records, nameOf);
+    const summary = addFrontPage(folder, build, records, nameOf, fixesOf);
     folder.addCompressed('demangler', compressedDemangler());
     if (demangler) folder.addJson('names', namesFrom(demangler, build, rows));
 
@@ -85,7 +90,11 @@ export async function writeReportFiles(
     }
 
     const sections = await makeSections();
-    for (const [name, { data }] of sections) folder.addJson(name, data);
+    for (const [name, { data, parts = {} }] of sections) {
+      folder.addJson(name, data);
+      for (const [key, part] of Object.entries(parts)) folder.addJson(`${name}-${key}`, part);
+    }
+    const fileShares = sections.find(([, { fileShares }]) => fileShares)?.[1].fileShares;
 
     const files = [...sources]
       .filter(([id, source]) => namedPaths.has(id) || texts.has(source))
@@ -93,6 +102,7 @@ export async function writeReportFiles(
         ([id, source]): ReportFile => ({
           ...source,
           text: source.text === 'available' && !texts.has(source) ? 'withheld' : source.text,
+          share: fileShares?.get(source.name) ?? null,
           counts: countsIn(id),
           rows: placed.slices.get(id) ?? null,
           findings: findings.slicesOf(id),

@@ -1,0 +1,4 @@
+import type { SectionMaker } from '../reporting.ts';
+
+export const hotSection: SectionMaker = async (build, options) =>
+  build.profile ? (await import('./hot-data.ts')).hotData(build, options) : null;
