@@ -5,15 +5,14 @@ import { bin } from '../measure.mjs';
 import { describe, generateLoops, lineOf, sourceOf } from './generate.mjs';
 import { expectedVerdicts } from './oracle.mjs';
 
+export const RUST_ARM_TARGET = 'aarch64-unknown-linux-gnu';
+
 /** `target` is a level of x86-64, or `aarch64`. */
 export function setupOf(family, target, extraFlags = []) {
   const isArm = target === 'aarch64';
   const compiler = { clang: 'clang-22', gcc: isArm ? 'aarch64-linux-gnu-gcc' : 'gcc', rustc: 'rustc' }[family];
-  const targetFlags = !isArm
-    ? [`${family === 'rustc' ? '-Ctarget-cpu' : '-march'}=${target}`]
-    : family === 'clang'
-      ? ['--target=aarch64-linux-gnu']
-      : [];
+  const forArm = { clang: ['--target=aarch64-linux-gnu'], gcc: [], rustc: [`--target=${RUST_ARM_TARGET}`] }[family];
+  const targetFlags = isArm ? forArm : [`${family === 'rustc' ? '-Ctarget-cpu' : '-march'}=${target}`];
   // Identical functions would be merged, and have one finding.
   const own = {
     clang: ['-O3', '-fno-math-errno'],

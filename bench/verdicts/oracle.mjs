@@ -49,7 +49,7 @@ function withCounters(assembly, loops, architecture) {
       pending.packed += Number(PACKED_ARITHMETIC.test(text) || (isCopy && PACKED_LOAD.test(text)));
     }
     if (
-      /^[\w.$]+:|^(j\w+|ret|call|ud2|b\s|bl\s|b\.?(eq|ne|c[cs]|h[is]|l[oste]|g[te]|mi|pl|v[sc]|any|none)\s|[ct]bn?z)/.test(
+      /^[\w.$]+:|^(j\w+|ret|call|ud2|b\s|bl\s|b\.?(eq|ne|c[cs]|h[is]|l[oste]|g[te]|mi|pl|v[sc]|any|none|n?first|n?last)\s|[ct]bn?z)/.test(
         text,
       )
     ) {
@@ -104,7 +104,7 @@ function countsOf(folder, file, loops, { compiler, family, flags, architecture }
   const isArm = architecture === 'aarch64';
   const linker = isArm ? 'aarch64-linux-gnu-gcc' : 'gcc';
   run(family === 'gcc' ? linker : 'clang-22', [
-    ...(isArm && family !== 'gcc' ? ['--target=aarch64-linux-gnu'] : []),
+    ...(isArm && family !== 'gcc' ? ['--target=aarch64-linux-gnu', '-march=armv9-a'] : []),
     '-c',
     'counted.s',
   ]);

@@ -2,7 +2,7 @@
 import { computes } from '../../model/instructions/opcode.ts';
 import { groupBy } from '../../model/multimap.ts';
 import { closure, type Step } from './data-flow.ts';
-import type { Access, Induction } from './induction.ts';
+import { type Access, countsByOne, type Induction } from './induction.ts';
 
 const agreed = (counts: number[]): number | null =>
   counts.length > 0 && Number.isInteger(counts[0]) && counts.every((count) => count === counts[0]) ? counts[0] : null;
@@ -20,9 +20,9 @@ export const streamsOf = (accesses: readonly Access[]): Access[][] => [
 ];
 
 /** Unrolling repeats every access and every count, so a single load, a single store or a step of 1 shows that there was none. */
-export function scalarElements({ accesses, gains }: Induction): number | null {
-  if ([...gains.values()].some((gain) => Math.abs(gain) === 1)) return 1;
-  const walking = accesses.filter(({ stride }) => stride !== 0);
+export function scalarElements(induction: Induction): number | null {
+  if (countsByOne(induction)) return 1;
+  const walking = induction.accesses.filter(({ stride }) => stride !== 0);
   // AArch64 makes one instruction of two neighbouring accesses, and any compiler may merge them into a vector.
   if (walking.some(({ step }) => step.opcode.vectorBits > 0 || /^(ld|st)p/.test(step.opcode.mnemonic))) return null;
   if (walking.some(({ step, stride }) => step.operands.address?.bytes === Math.abs(stride))) return 1;

@@ -58,6 +58,8 @@ export interface Induction {
   accesses: Access[];
 }
 
+export const countsByOne = ({ gains }: Induction): boolean => [...gains.values()].some((gain) => Math.abs(gain) === 1);
+
 export function inductionOf(steps: readonly Step[]): Induction {
   let values: Values = new Map();
   const afterBlock = new Map<Block, Values>();

@@ -14,7 +14,7 @@ import { vectorVariantOf } from '../../model/runtime-symbols.ts';
 import { callsByInstruction } from './checks.ts';
 import { closure, loopSteps, type Step, straightSteps } from './data-flow.ts';
 import { coveredBytes, isDense, scalarElements, streamsOf, vectorElements } from './elements.ts';
-import { type Induction, inductionOf } from './induction.ts';
+import { countsByOne, type Induction, inductionOf } from './induction.ts';
 import { type LaneUse, laneUseOf } from './lane-use.ts';
 import { iterationPaths } from './paths.ts';
 
@@ -52,6 +52,9 @@ const CALL_WEIGHT = 20;
 const NESTED_TRIPS = 4;
 /** The lanes of an instruction such as `pxor` are taken to be this wide. */
 const USUAL_ELEMENT_BITS = 32;
+
+/** The masks that say that every lane compared equal. */
+const ALL_LANES = [0x3, 0xf, 0xff, 0xffff, 0xffffffff, -1];
 
 const SCALAR = { inLanes: false, kind: null, lanes: 1, vectorBits: 0, isScalable: false, serial: null } as const;
 
@@ -141,13 +144,12 @@ function comparesRecords({ steps, wide, induction }: Body): boolean {
   const accesses = induction.accesses.filter(({ step }) => wide.has(step));
   const testsAllLanes = ({ opcode, operands, inputs }: Step): boolean =>
     /^v?ptest$/.test(opcode.mnemonic) ||
-    ([0xffff, 0xffffffff, -1].includes(operands.immediate) &&
-      inputs.some((input) => input.opcode.operation === 'mask'));
+    (ALL_LANES.includes(operands.immediate) && inputs.some((input) => input.opcode.operation === 'mask'));
   return (
     packed.every(({ opcode }) => opcode.operation === 'compare' || opcode.operation === 'logic') &&
     steps.some(testsAllLanes) &&
     !accesses.some(({ step }) => step.operands.stores) &&
-    !streamsOf(accesses).some((stream) => stream[0].stride !== 0 && isDense(stream))
+    (countsByOne(induction) || !streamsOf(accesses).some((stream) => stream[0].stride !== 0 && isDense(stream)))
   );
 }
 
@@ -251,10 +253,9 @@ function movingKind({ steps, wide, induction, isLoop }: Body, scalar: readonly S
   if (!isLoop || isScalable) return kind;
   const walks = streamsOf(stores).every((stream) => Math.abs(stream[0].stride) > 0 && isDense(stream));
   const isMasked = stores.some(({ step }) => step.isConditional);
-  const countsByOne = [...induction.gains.values()].some((gain) => Math.abs(gain) === 1);
   const rearranges = sources.some(({ opcode }) => opcode.operation === 'shuffle' || opcode.operation === 'resize');
   const readsArrays = loads.every(({ step, stride }) => !Number.isNaN(stride) && (wide.has(step) || rearranges));
-  return walks && readsArrays && !isMasked && (rearranges || !countsByOne) ? kind : null;
+  return walks && readsArrays && !isMasked && (rearranges || !countsByOne(induction)) ? kind : null;
 }
 
 const isScalarFloatSum = ({ operation, isFloat, vectorBits }: Opcode): boolean =>
