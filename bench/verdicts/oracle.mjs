@@ -128,7 +128,7 @@ export function expectedVerdicts(folder, file, loops, setup) {
     const isInOrder = isFloat(loop.type) && loop.reduction === 'sum' && !setup.flags.includes('-ffast-math');
     // Lanes that save no instructions are still lanes, as where SSE2 builds a 64-bit product from three others.
     const isPacked = scalar < 0.9 && packed > 0 && packed !== packedAnyway;
-    const isInLanes = !isInOrder && (unvectorized >= 1.5 * executed || isPacked);
+    const isInLanes = !isInOrder && ((unvectorized >= 1.5 * executed && packed >= scalar) || isPacked);
     return { verdict: isInLanes ? 'vectorized' : 'not-vectorized', evidence };
   });
 }

@@ -66,6 +66,7 @@ const C = `
 void *malloc(unsigned long), *memcpy(void *, const void *, unsigned long), abort(void), exit(int), other(long);
 __attribute__((noinline)) void *make(long n) { long *p = malloc(n); *p = n; return p; }
 void divides(int *a, int d, long n) { EACH a[i] /= d; }
+void roots(double *a, long n) { EACH a[i] = __builtin_sqrt(a[i]); }
 void makes(void **a, long n) { EACH a[i] = make(i); }
 void copies(char **a, long n) { for (; *a; a++) memcpy(*a, a, n); }
 void counts(int *a, long n) { EACH __atomic_fetch_add(a + i, 1, __ATOMIC_SEQ_CST); }
@@ -97,7 +98,9 @@ test.each([
     keeps: flags.includes(ARM) ? 'call always' : 'call always, spill always',
     passes: 'indirect-call always',
   };
-  expect(contentsOf(compiledCode(compiler, 'k.c', C, flags), Object.keys(expected))).toEqual(expected);
+  const built = compiledCode(compiler, 'k.c', C, flags);
+  expect(contentsOf(built, Object.keys(expected))).toEqual(expected);
+  expect(contentsOf(built, ['roots']).roots).toMatch(/^division always, library-call cold(, spill|$)/);
 });
 
 const CPP = `#include <optional>

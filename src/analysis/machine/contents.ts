@@ -94,6 +94,7 @@ function contentsOf(
       add(kind, branch, { handler: failure.instruction, callee: failure.callee, ...(isEntry && { when: 'always' }) });
     }
   }
+  joinErrnoCalls(machine, contents, paths);
   // One operation can have a version on each path, as a 64-bit division has where the operands fit in 32 bits.
   const conditional = contents.filter(
     ({ when, kind }) => when === 'conditional' && kind !== 'spill' && kind !== 'allocation',
@@ -106,6 +107,24 @@ function contentsOf(
       for (const content of versions) content.when = 'always';
   }
   return contents;
+}
+
+/** C's `sqrt` is an instruction, with a branch beside it to the library for operands that must set `errno`. */
+function joinErrnoCalls({ file }: MachineFunction, contents: Content[], { order, unavoidable }: Paths): void {
+  const { blocks, instructions } = file;
+  const roots = contents.filter(({ instruction }) => instructions.opcode(instruction).operation === 'square-root');
+  if (roots.length === 0) return;
+  const predecessors = blocks.predecessorsAmong(order);
+  for (const call of contents.filter(({ kind, isCall }) => kind === 'division' && isCall)) {
+    const [test] = predecessors.get(blocks.at(call.instruction)) ?? [];
+    if (test === undefined || !file.nameOf(call.callee).startsWith('sqrt')) continue;
+    const beside = [test, ...blocks.successors(test)];
+    const root = roots.findLast(({ instruction }) => beside.includes(blocks.at(instruction)));
+    if (!root) continue;
+    // The instruction often has no column of its own.
+    Object.assign(root, { frame: call.frame, when: unavoidable.has(test) ? 'always' : root.when });
+    Object.assign(call, { kind: 'library-call', when: 'cold' });
+  }
 }
 
 const isSpill = (machine: MachineFunction, instruction: number): boolean =>

@@ -130,6 +130,8 @@ function resultOf({ opcode, operands }: Step, valueIn: (register: string) => Lin
   if (/^(add(s|vl|[lq])?|inc[bhwd])$/.test(mnemonic)) return sum(first, other);
   if (/^(sub[slq]?|dec[bhwd])$/.test(mnemonic)) return sum(first, other, -1);
   if (second !== undefined) return null;
+  if (/^neg[slq]?$/.test(mnemonic)) return times(first, -(2 ** Number(shift ?? 0)));
+  if (/^(not[lq]?|mvn)$/.test(mnemonic)) return sum(constantly(-1), first, -1);
   if (/^(s[ah]l[lq]?|lsl)$/.test(mnemonic)) return times(first, 2 ** (texts.length === 1 ? 1 : immediate));
   return /^imul/.test(mnemonic) ? times(first, immediate) : null;
 }
