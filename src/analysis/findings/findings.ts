@@ -18,7 +18,7 @@ const recordsOf = memoPerObject((program: Program): readonly FindingRecord[] => 
   const all = loops.concat(calls.records, memoryFindings(evidence, calls), registerFindings(evidence));
   const wanted = evidence.external ? all : all.filter(({ isUser }) => isUser);
   identify(evidence, wanted);
-  return rank(program, wanted, loops, calls).concat(all.filter(({ score }) => score === 0));
+  return rank(program, wanted, loops).concat(all.filter(({ score }) => score === 0));
 });
 
 /**

@@ -13,7 +13,7 @@ export function timeNoteOf(set: RemarkSet, { share, shareKind, callee }: Finding
     overhead: `the share is the cost of calling and returning, without the work in ${name}`,
     inlined: `the share is the time in the code of ${name} that was inlined here`,
     library: `the time is spent inside ${name}, so inlining would not save it: call it less often, or give it less to do`,
-    loads: 'the share is the time in the loads on these lines',
+    loads: 'the share is the time in these loads',
     spills: 'the share is the time in its accesses to the stack',
   }[shareKind];
 }

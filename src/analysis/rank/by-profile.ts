@@ -13,13 +13,13 @@ const SCORE_SCALE = 1e7;
 
 /** The part of its time that a finding could save: with no known fix, and with a sure one. docs/findings.md lists them. */
 const GAINS: Record<ShareKind, [least: number, most: number]> = {
-  own: [0.3, 0.8],
-  remainder: [0.6, 0.6],
-  overhead: [0.3, 1],
+  own: [0.4, 0.8],
+  remainder: [0.8, 0.8],
+  overhead: [0.4, 1],
   inlined: [0, 0.1],
   library: [0.15, 0.15],
-  loads: [0, 0.25],
-  spills: [0, 0.25],
+  loads: [0, 0.1],
+  spills: [0, 0.5],
 };
 
 /** Gives each finding its share, and a score for the time that it could save. `fixabilityOf` runs from 0 to 1. */

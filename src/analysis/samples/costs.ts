@@ -36,7 +36,7 @@ export function costsIn(
 class SampledCosts {
   private readonly overheads: Map<CodePlace, number>;
   private readonly inLibraries = new Map<CodePlace, number>();
-  /** By line: the time in its loads from memory other than the stack. */
+  /** By position: the time in its loads from memory other than the stack. */
   private readonly loads = new Map<LocationId, number>();
   /** By the line of a loop: the time in its accesses to the stack. */
   private readonly spills = new Map<LocationId, number>();
@@ -79,7 +79,7 @@ class SampledCosts {
     const { address, loads, stores } = machine.file.instructions.operands(place.instruction);
     const site = place.loop && this.program.siteOfLoop(place.loop);
     if (address?.base !== 'sp') {
-      if (loads) addTo(this.loads, evidence.lineOf(callers.locationOf(place)), share);
+      if (loads) addTo(this.loads, callers.locationOf(place), share);
     } else if (site && (loads || stores) && !address.index) addTo(this.spills, evidence.lineOf(site.location), share);
   }
 
@@ -89,8 +89,11 @@ class SampledCosts {
     if (site) return site.kind === 'loop' ? this.ofLoop(site) : this.ofCall(site);
     if (topic === 'registers')
       return { share: (depth > 0 && this.spills.get(evidence.lineOf(location))) || 0, kind: 'spills' };
-    const lines = new Set(outcomes.map((row) => evidence.lineOf(evidence.userLocationOf(row))));
-    return { share: [...lines].reduce((sum, line) => sum + (this.loads.get(line) ?? 0), 0), kind: 'loads' };
+    const loads = [...new Set(outcomes.map((row) => evidence.userLocationOf(row)))];
+    const share = loads.reduce((sum, load) => sum + (this.loads.get(load) ?? 0), 0);
+    // Several stores can be in the way of one load, whose time counts once.
+    for (const load of loads) this.loads.delete(load);
+    return { share, kind: 'loads' };
   }
 
   private ofLoop(site: LoopSite): Cost {

@@ -1,0 +1,207 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { build, cleanEnvironment, until } from '../../../test/support/capture.ts';
+import { fixture, scratch } from '../../../test/support/files.ts';
+import { bin, optlens, optlensJson, output } from '../../../test/support/run.ts';
+import { findProgram } from '../../system/find-tool.ts';
+import { lastRun } from '../../toolchain/profilers/stored-run.ts';
+
+const BUSY = readFileSync(fixture('profile/busy.c'), 'utf8');
+const env = { ...cleanEnvironment, CC: 'clang-22' };
+const profile = (cwd, args, options = {}) =>
+  optlens(['profile', ...args], { cwd, input: '100\n', ...options, env: { ...env, ...options.env } });
+
+function spotsOf(cwd, args, options) {
+  const { status, stdout, stderr } = profile(cwd, ['--format', 'json', ...args], options);
+  if (status !== 0) throw new Error(stderr);
+  return JSON.parse(stdout).spots;
+}
+
+const loops = (spots) =>
+  spots.filter(({ kind, share }) => kind === 'loop' && share > 0.01).map((spot) => spot.function);
+
+describe('a single file', () => {
+  const cwd = scratch({ 'busy.c': BUSY });
+
+  test('is built and run, with its input, its threads and its children, and leaves nothing behind', () => {
+    const [home, temporary] = [scratch(), scratch()];
+    const { status, stdout } = profile(cwd, ['busy.c'], {
+      env: { HOME: home, TMPDIR: temporary, XDG_CACHE_HOME: scratch() },
+    });
+    expect(status).toBe(0);
+    expect(stdout).toMatch(/^sum \d+\n\n[\d,]+ samples: /);
+    expect(stdout).toMatch(
+      /^ *[\d.]+% +[\d.]+% +busy.c:14 +scramble +loop not vectorized: .*predicted limit: dependency chain$/m,
+    );
+    expect(stdout).toMatch(/loop not vectorized, [\d.]+% of the time\n +--> busy.c:14/);
+    expect([...readdirSync(home), ...readdirSync(temporary)]).toEqual([]);
+    const { spots, isOlder } = optlensJson(['hot'], { cwd });
+    expect(loops(spots)).toEqual(expect.arrayContaining(['scramble', 'inThread', 'inChild']));
+    expect(spots.find((spot) => spot.function === 'memcpy')).toMatchObject({ line: 27 });
+    expect(isOlder).toBe(false);
+    expect(readFileSync(lastRun(join(cwd, '.optlens')).stdin, 'utf8')).toBe('100\n');
+  });
+
+  test('still ranks after an edit, which moves one hot loop and changes another', () => {
+    const before = optlensJson(['hot'], { cwd }).spots;
+    const shareOf = (name) => before.find((spot) => spot.kind === 'loop' && spot.function === name).share;
+    const edited = BUSY.replace(/^.*\/\/ scramble$/m, '  for (int i = 0; i < (count & 3); i++) state += rand();\n$&')
+      .replace('state >> 9', 'state >> 11')
+      .replaceAll('inChild', 'renamed')
+      .replace('out[i] = in[i] * 3 + 1;', 'out[i] = rand();')
+      .replace('sum += values[i];', 'sum = values[i];');
+    writeFileSync(join(cwd, 'busy.c'), `// A new line.\n${edited}`);
+    build(cwd, ['busy.c'], env);
+    const { stdout, stderr } = optlens(['findings', '--format', 'json'], { cwd });
+    const shares = Object.fromEntries(JSON.parse(stdout).findings.map(({ line, share }) => [line, share]));
+    expect(stderr).toContain('the profile is older');
+    expect(shares).toMatchObject({ 16: shareOf('scramble'), 44: shareOf('inThread'), 52: shareOf('inChild') });
+    expect(shares[15]).toBeUndefined();
+    const { spots, isOlder } = optlensJson(['hot'], { cwd });
+    expect(isOlder).toBe(true);
+    expect(spots.find((spot) => spot.function === 'memcpy')).toMatchObject({ line: 29 });
+    expect(spots.find((spot) => spot.function === 'scale')).toMatchObject({
+      line: 22,
+      finding: { verdict: 'not-vectorized' },
+    });
+    const [regression] = JSON.parse(optlens(['diff', '--format', 'json'], { cwd }).stdout).regressed;
+    expect(regression).toMatchObject({ line: 22, share: expect.closeTo(shareOf('scale'), 5) });
+  });
+
+  test('keeps its samples if it fails', () => {
+    writeFileSync(join(cwd, 'busy.c'), BUSY);
+    const { status, stdout, stderr } = profile(cwd, ['--format', 'json', '--', '64', '3']);
+    expect(status).toBe(0);
+    expect(stderr).toContain('failed with exit status 3');
+    expect(JSON.parse(stdout)).toMatchObject({
+      isOlder: false,
+      spots: expect.arrayContaining([expect.objectContaining({ line: 14 })]),
+    });
+  });
+
+  test("runs under callgrind where perf is not permitted, and counts the parent's work once", () => {
+    const tools = scratch({
+      perf: '#!/bin/sh\necho "Consider adjusting /proc/sys/kernel/perf_event_paranoid" >&2\nexit 255\n',
+    });
+    chmodSync(join(tools, 'perf'), 0o755);
+    const { stdout, stderr } = profile(cwd, ['--format', 'json'], {
+      input: '1\n',
+      env: { PATH: `${tools}:${env.PATH}` },
+    });
+    expect(stderr).toContain('under callgrind, since the kernel does not permit perf');
+    const { spots, total } = JSON.parse(stdout);
+    const [parent, child] = ['scramble', 'inChild'].map((name) => spots.find((spot) => spot.function === name));
+    expect([parent.tripCount, child.tripCount]).toEqual([600_000, 200_000]);
+    expect((parent.share * total) / 600_000).toBeLessThan(9);
+  });
+
+  test('says what to install where there is no profiler', () => {
+    const empty = scratch();
+    symlinkSync(findProgram('sh'), join(empty, 'sh'));
+    expect(profile(cwd, [], { env: { PATH: empty } })).toMatchObject({
+      status: 2,
+      stderr: 'error: no profiler can run. Install perf (Debian: linux-perf), samply or valgrind.\n',
+    });
+  });
+});
+
+test.each([
+  ['to its whole group, as Ctrl-C does', -1],
+  ['to optlens alone', 1],
+])('SIGINT %s ends the program and its children, and keeps the samples', async (_, sign) => {
+  const cwd = scratch({
+    'spin.c': `#include <stdio.h>
+#include <unistd.h>
+int main(void) {
+  int child = fork();
+  for (volatile long i = 0; ; i++)
+    if (i == 50000000 && child) fprintf(stderr, "pids %d %d\\n", getpid(), child);
+}`,
+  });
+  output('gcc', ['-O2', '-g', 'spin.c', '-o', 'spin'], { cwd });
+  const child = spawn(process.execPath, [bin('optlens'), 'profile', './spin'], { cwd, detached: true });
+  let stderr = '';
+  child.stderr.on('data', (chunk) => {
+    stderr += chunk;
+  });
+  child.stdout.resume();
+  await until(() => /pids \d+ \d+\n/.test(stderr) || child.exitCode !== null);
+  process.kill(sign * child.pid, 'SIGINT');
+  await once(child, 'close');
+  expect(stderr).toContain('spin was interrupted');
+  for (const pid of /pids (\d+) (\d+)/.exec(stderr).slice(1))
+    expect(existsSync(`/proc/${pid}`) ? readFileSync(`/proc/${pid}/status`, 'utf8') : 'zombie').toContain('zombie');
+  expect(optlensJson(['hot'], { cwd }).spots[0]).toMatchObject({ kind: 'loop', file: 'spin.c', line: 5 });
+  expect(() => lastRun(join(cwd, '.optlens'))).toThrow('it was interrupted');
+});
+
+test("a CMake target's shared library counts, and one of several programs must be named", () => {
+  const cwd = scratch({
+    'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)
+project(p C)
+add_library(mix SHARED mix.c)
+add_executable(first main.c)
+add_executable(second main.c)
+target_link_libraries(first mix)
+target_link_libraries(second mix)`,
+    'mix.c':
+      'unsigned mix(unsigned h, int n) {\n  for (int i = 0; i < n; i++) h = (h ^ h >> 3) * 31 + i;\n  return h;\n}\n',
+    'main.c': 'unsigned mix(unsigned, int);\nint main(int n, char **_) { return mix(n, 100000000) == 7; }\n',
+  });
+  expect(profile(cwd, []).stderr).toContain('several programs: first and second');
+  expect(profile(cwd, ['third']).stderr).toContain('no program third');
+  expect(spotsOf(cwd, ['second'])[0]).toMatchObject({ kind: 'loop', file: 'mix.c', line: 2 });
+});
+
+test("Cargo's binaries, examples, benches and tests run by name, and inlined library code goes to the user's line", () => {
+  const call = 'std::hint::black_box(work::total(&vec![3; 4096], std::hint::black_box(20_000)));';
+  const cwd = scratch({
+    'Cargo.toml':
+      '[package]\nname = "work"\nversion = "0.1.0"\nedition = "2021"\n[[bench]]\nname = "timed"\nharness = false\n',
+    'src/lib.rs': `#[inline(never)]
+pub fn total(values: &[u32], rounds: u32) -> u32 {
+    let mut sum = rounds;
+    for _ in 0..rounds {
+        sum = values.iter().fold(sum, |a, b| a.rotate_left(3).wrapping_mul(*b));
+    }
+    sum
+}
+`,
+    'src/main.rs': `fn main() { ${call} }`,
+    'examples/shown.rs': `fn main() { ${call} }`,
+    'benches/timed.rs': `fn main() { assert!(std::env::args().any(|arg| arg == "--bench")); ${call} }`,
+    'tests/proven.rs': `#[test] fn runs() { ${call} }`,
+  });
+  for (const args of [[], ['shown'], ['timed'], ['proven'], ['work']]) {
+    const [hottest] = spotsOf(cwd, args);
+    expect(hottest).toMatchObject({ kind: 'loop', file: 'src/lib.rs', line: 5 });
+    expect(hottest.share).toBeGreaterThan(0.7);
+  }
+});
+
+test('a call that is not inlined is worth its overhead, not the work of its callee', () => {
+  const cwd = scratch({
+    'calls.c': `__attribute__((noinline)) unsigned tiny(unsigned x) { return x + 1; }
+__attribute__((noinline)) unsigned heavy(unsigned h) {
+  for (int i = 0; i < 100000; i++) h = (h ^ h >> 3) * 31 + i;
+  return h;
+}
+int main(int n, char **_) {
+  unsigned h = n;
+  for (int i = 0; i < 1000; i++) h = heavy(h);
+  for (int i = 0; i < 60000000; i++) h = tiny(h);
+  return h == 7;
+}`,
+  });
+  const [hottest] = spotsOf(cwd, ['calls.c']);
+  const { findings } = optlensJson(['findings', '--all'], { cwd });
+  const call = (callee) => findings.find((finding) => finding.callee === callee);
+  expect(hottest).toMatchObject({ line: 3 });
+  expect(call('heavy').share).toBeLessThan(0.01);
+  expect(call('heavy').ranks).toBe(false);
+  expect(call('tiny').share).toBeGreaterThan(0.03);
+  expect(call('tiny').ranks).toBe(true);
+});
