@@ -7,15 +7,18 @@ import { build } from './support/capture.ts';
 import { repository, scratch } from './support/files.ts';
 import { optlens, optlensJson, optlensOutput } from './support/run.ts';
 
-const stored = (name) => join(repository, 'test/fixtures/stored-v1', name);
+const stored = (name, version = 1) => join(repository, `test/fixtures/stored-v${version}`, name);
 const verdictsOf = (capture) =>
   optlensJson(['findings', '--all', capture]).findings.map(({ file, line, verdict }) => `${file}:${line} ${verdict}`);
 
-test.each([
-  ['c', ['mix.c:4 vectorized', 'mix.c:4 inlined', 'mix.c:9 not-vectorized'], 'scale'],
-  ['rust', ['sum.rs:3 vectorized'], 'sum::sum'],
-])('a %s capture of version 1 opens without its project', (name, verdicts, vectorized) => {
-  const capture = stored(name);
+test.each(
+  [1, 2].flatMap((version) => [
+    ['c', version, ['mix.c:4 vectorized', 'mix.c:4 inlined', 'mix.c:9 not-vectorized'], 'scale'],
+    ['rust', version, ['sum.rs:3 vectorized'], 'sum::sum'],
+  ]),
+)('a %s capture of version %i opens without its project', (name, version, verdicts, vectorized) => {
+  const capture = stored(name, version);
+  expect(optlens(['stats', capture])).toMatchObject({ status: 0, stderr: expect.not.stringContaining('warning') });
   expect(verdictsOf(capture)).toEqual(expect.arrayContaining(verdicts));
   expect(optlensJson(['mca', capture]).regions.map((region) => region.function)).toContain(vectorized);
   expect(optlensOutput(['report', capture, '-o', scratch()])).toContain('index.html');

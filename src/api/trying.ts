@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { split } from 'shlex';
+import type { Selection } from '../analysis/selection.ts';
 import { bestFirst, isWinner } from '../analysis/trials/order.ts';
 import { PGO, suggestedSettings } from '../analysis/trials/suggestions.ts';
 import { objectsIn } from '../binary/open-files.ts';
@@ -39,6 +40,8 @@ export interface TrialOptions extends Waiting {
   measure?: boolean;
   /** False leaves PGO out. */
   pgo?: boolean;
+  /** Which changes to list. */
+  selection?: Selection;
   /** For timing one variant. */
   budgetSeconds?: number;
   jobs?: number;
@@ -98,7 +101,7 @@ const placeOf = ({ file, line }: Pick<Finding, 'file' | 'line'>): string => `${f
 class TrialSeries {
   private readonly tried = new Map<Trial, Setting[]>();
   private readonly failed: Trials['failed'] = [];
-  private readonly notes = new Set<string>();
+  private readonly notes: string[] = [];
   private readonly usedFolders = new Set<string>();
   /** By a finding's id, and by a loop's place. */
   private readonly shares: Map<string, number | null>;
@@ -135,7 +138,7 @@ class TrialSeries {
       recommended,
       bytes: codeBytes(this.capture.manifest),
       failed: this.failed,
-      notes: [...this.notes],
+      notes: this.notes,
     };
   }
 
@@ -163,7 +166,7 @@ class TrialSeries {
     const { folder, manifest } = await this.buildVariant(recipe, progress);
 
     progress?.('Comparing');
-    const compared = await compare(this.build, await load([folder], { jobs: options.jobs }));
+    const compared = await compare(this.build, await load([folder], { jobs: options.jobs }), options.selection);
     const hottestFirst = <Change>(
       changes: Change[],
       keyOf: (change: Change) => string,
@@ -176,7 +179,7 @@ class TrialSeries {
         changes.filter(({ before, after }) => before?.verdict !== 'unknown' && after?.verdict !== 'unknown'),
         ({ id }) => id,
       );
-    if (!compilers) for (const note of compared.notes) this.notes.add(note);
+    this.notes.push(...compared.notes.map((note) => `${name}: ${note}`));
     const [before, after] = run
       ? [capture.manifest, manifest].map((each) => contenderIn(each, capture.manifest, run))
       : [];

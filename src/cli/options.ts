@@ -66,7 +66,7 @@ export function newCommand(name: string, description: string, examples: readonly
 export const withInputs = (command: Command): Command =>
   command.argument('[input...]', "captures, folders or remark files, or - for stdin (default: this project's capture)");
 
-function withSelectionFlags(command: Command): Command {
+export function withSelectionFlags(command: Command): Command {
   return command
     .optionsGroup('Selection:')
     .option('--kind <list>', KINDS.join(', '), kindList)

@@ -4,14 +4,24 @@ import { openCapture, projectCapture } from '../../load/capture.ts';
 import { jsonDocument } from '../../output/json.ts';
 import { trialsMarkdown, trialsText } from '../../output/trials/text.ts';
 import { print, printError, printNote, printWarning } from '../console.ts';
-import { formatOption, newCommand, repeatable, topOption, wholeNumber, withWorkFlags } from '../options.ts';
+import {
+  formatOption,
+  newCommand,
+  repeatable,
+  type SelectionFlags,
+  selectionOf,
+  topOption,
+  wholeNumber,
+  withSelectionFlags,
+  withWorkFlags,
+} from '../options.ts';
 import { withProgress } from '../progress.ts';
 import { EXIT_ERROR } from '../run.ts';
 import { withTools } from '../stopping.ts';
 
 const DEFAULT_TOP = 3;
 
-interface TryFlags extends Pick<TrialOptions, 'flags' | 'measure' | 'pgo' | 'jobs'> {
+interface TryFlags extends Pick<TrialOptions, 'flags' | 'measure' | 'pgo' | 'jobs'>, SelectionFlags {
   budget?: number;
   top?: number;
   format: 'text' | 'json' | 'markdown';
@@ -32,14 +42,21 @@ export function command(): Command {
     .option('--budget <seconds>', 'how long to time each variant at most (default: 30)', wholeNumber)
     .addOption(topOption(`how many changes of each kind to list for a variant (default: ${DEFAULT_TOP})`))
     .addOption(formatOption(['text', 'json', 'markdown']));
-  return withWorkFlags(trial).action(runTry);
+  return withSelectionFlags(withWorkFlags(trial)).action(runTry);
 }
 
 async function runTry(path: string | undefined, flags: TryFlags): Promise<void> {
   const capture = openCapture(path ?? projectCapture(process.cwd()));
   const result = await withTools((signal) =>
     withProgress(flags, (progress) =>
-      trySettings(capture, { ...flags, budgetSeconds: flags.budget, signal, progress, onWait: printNote }),
+      trySettings(capture, {
+        ...flags,
+        selection: selectionOf(flags),
+        budgetSeconds: flags.budget,
+        signal,
+        progress,
+        onWait: printNote,
+      }),
     ),
   );
   const write = flags.format === 'text' ? trialsText : trialsMarkdown;
