@@ -15,12 +15,3 @@ export function unoptimizedWarning(units: readonly Unit[], fix: string): string[
   const subject = names.length === units.length ? 'this build is not optimized' : `${someOf(names)}: not optimized`;
   return [`${subject}, so nothing is vectorized and next to nothing inlined. ${fix}`];
 }
-
-/** That the user's own build optimizes across units, if it does. */
-export function ltoDifference(units: readonly Unit[], unitName: string): string[] {
-  const kinds = units.map(({ shipped }) => shipped.lto).filter((lto) => lto === 'thin' || lto === 'fat');
-  if (kinds.length === 0) return [];
-  return [
-    `Compiled without LTO, so that every loop is decided where it can be recorded. Your build uses ${someOf(kinds)} LTO, which can also inline from one ${unitName} into another.`,
-  ];
-}
