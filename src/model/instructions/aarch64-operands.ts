@@ -39,7 +39,7 @@ const habitsOf = memoPerObject(({ mnemonic, flow, operation, isScalable }: Opcod
 
 /** Such as `[x0, x1, lsl #2]`, `[x0, #16]!` or `[x0, #1, mul vl]`; `after` is the operand that follows it. */
 function addressOf(operand: string, after: string | undefined, bytes: number): Address {
-  const [base, second = '', modifier = ''] = splitOperands(operand.slice(1, operand.lastIndexOf(']')));
+  const [base = '', second = '', modifier = ''] = splitOperands(operand.slice(1, operand.lastIndexOf(']')));
   const index = registersIn(second)[0] ?? null;
   const constant = constantOf(second) * (modifier === 'mul vl' ? Math.min(bytes, SCALABLE_BYTES) : 1);
   const offset = Number.isNaN(constant) ? 0 : constant;
