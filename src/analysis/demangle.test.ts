@@ -22,3 +22,7 @@ test('a name nested too deeply stays mangled, and costs the next one nothing', (
   expect(demangle(deep)).toBe(deep);
   expect(demangle('_Z1gv')).toBe('g()');
 });
+
+test("ThinLTO's suffix is no part of a name", () => {
+  expect(['mix.llvm.7206456741', '_ZL3mixi.llvm.12'].map(demangle)).toEqual(['mix', 'mix(int)']);
+});

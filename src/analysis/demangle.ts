@@ -4,6 +4,8 @@ import { memo } from '../model/memo.ts';
 import { enclosingSkeleton, templateSkeleton } from './symbols/itanium-skeleton.ts';
 
 const MAX_SYMBOL_LENGTH = 1 << 16;
+/** ThinLTO adds its unit's hash to a local function that another unit uses. */
+const THIN_LTO_SUFFIX = /\.llvm\.\d+$/;
 const PARAMETERS = /\([^()]*\)(?=[^()]*$)/;
 
 /** The library reads anything, and would turn a C function `f` into `float`. */
@@ -42,5 +44,8 @@ export function createDemangler(loadCode: () => Uint8Array<ArrayBuffer>): Demang
   }
 
   const demangleNew = memo((symbol: string) => read(symbol) ?? outline(symbol) ?? symbol);
-  return (symbol) => (isMangled(symbol) && symbol.length <= MAX_SYMBOL_LENGTH ? demangleNew(symbol) : symbol);
+  return (symbol) => {
+    const name = symbol.includes('.llvm.') ? symbol.replace(THIN_LTO_SUFFIX, '') : symbol;
+    return isMangled(name) && name.length <= MAX_SYMBOL_LENGTH ? demangleNew(name) : name;
+  };
 }

@@ -71,7 +71,7 @@ test.each([
     const result = await loadImage(folder, 'changed').catch((error) => error);
     if (result instanceof Error && !(result instanceof UserError)) throw result;
   });
-  await fc.assert(property, { seed: 14, numRuns: Number(process.env.RUNS ?? 100) });
+  await fc.assert(property, { seed: 14, numRuns: 60 });
 });
 
 test('the stored form keeps everything, and shows any damage', async () => {

@@ -8,7 +8,7 @@ import type { Finding, Verdict } from '../../model/finding.ts';
 import { type Diagnostic, type Note, withPlace } from '../terminal/diagnostic.ts';
 
 const NAME_WIDTH = 72;
-export const FULL_NAME_WIDTH = 1000;
+export const FULL_NAME_WIDTH = 200;
 const COPIES_SHOWN = 3;
 const CONTENTS_SHOWN = 5;
 
