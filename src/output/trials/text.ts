@@ -11,6 +11,8 @@ import { type Column, markdownTableOf, markdownText, terminalTable } from '../ta
 import { printable, style } from '../terminal/style.ts';
 
 const NAME_WIDTH = 50;
+/** An interval that includes 1 and reaches this far can hide a gain worth having. */
+const TOO_UNSURE = 1.1;
 
 function tally(changes: readonly FindingChange[]): string {
   const count = (topic: string): number => changes.filter((change) => change.topic === topic).length;
@@ -82,6 +84,11 @@ const isOffered = (trial: Trial): boolean => trial.measurement === null || isWin
 function conclusionOf({ trials, recommended }: Trials): string {
   const best = trials.find(({ name }) => name === recommended);
   if (best?.measurement) return `Best: ${best.name}, ${describeMeasurement(best.measurement)}.`;
+  if (
+    trials.some(({ speedup, measurement }) => measurement?.change === 'none' && speedup && speedup.high > TOO_UNSURE)
+  ) {
+    return 'The timings vary too much to name a winner. Give a larger --budget, or use a quieter machine.';
+  }
   return trials.some(({ measurement }) => measurement)
     ? 'No setting was measurably faster with the same output.'
     : 'Nothing was timed. With --measure, the command of the last `optlens profile` is.';
