@@ -49,6 +49,9 @@ const CONDA_ENVIRONMENTS = {
   gcc: { packages: ['gcc=16', 'gxx=16'], program: 'g++' },
   samply: { packages: ['samply=0.13'], program: 'samply' },
   geckodriver: { packages: ['geckodriver'], program: 'geckodriver' },
+  // Only for scripts/editor-screenshot.mjs.
+  'code-server': { packages: ['code-server=4.114'], program: 'code-server' },
+  nvim: { packages: ['nvim=0.12'], program: 'nvim' },
 };
 
 const succeeds = (program, args) => spawnSync(program, args, { stdio: 'ignore' }).status === 0;
@@ -94,7 +97,7 @@ function installCrates(crates) {
   }
 }
 
-export function installCondaEnvironments(names = Object.keys(CONDA_ENVIRONMENTS)) {
+export function installCondaEnvironments(names) {
   for (const name of names) {
     const { packages, program } = CONDA_ENVIRONMENTS[name];
     if (existsSync(condaProgram(name, program))) continue;
@@ -105,7 +108,7 @@ export function installCondaEnvironments(names = Object.keys(CONDA_ENVIRONMENTS)
 
 export function installTestTools() {
   installPackages(TEST_PACKAGES);
-  installCondaEnvironments();
+  installCondaEnvironments(Object.keys(CONDA_ENVIRONMENTS).filter((name) => name !== 'code-server'));
   installCrates({ 'cargo-pgo': '0.3.0', 'cargo-llvm-lines': '0.4.48' });
   if (!succeeds('rustup', ['run', 'nightly', 'rustc', '-V']))
     run('rustup', ['toolchain', 'install', 'nightly', '--profile', 'minimal']);

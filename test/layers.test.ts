@@ -17,7 +17,8 @@ const MAY_IMPORT = {
   output: ['model', 'system', 'formats', 'analysis'],
   api: BELOW_THE_API,
   'index.ts': ['api'],
-  cli: [...BELOW_THE_API, 'api'],
+  editor: [...BELOW_THE_API, 'api'],
+  cli: [...BELOW_THE_API, 'api', 'editor'],
   web: ['model', 'analysis'],
 };
 

@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { startEditor } from '../../scripts/editor-client.mjs';
 import { measure, median, optlens, runOnce, scratch } from '../measure.mjs';
-import { atMost, note, seconds } from '../results.mjs';
+import { atMost, megabytes, note, seconds } from '../results.mjs';
 
 const RUNS = 7;
+const SAVES = 1000;
 
 const unitText = (index, factor) => `#include <stdlib.h>
 #include <string.h>
@@ -37,17 +39,43 @@ function project(count) {
   return { cwd, edit, plain, ours: optlens(['build'], { cwd, before: edit }), saved: join(cwd, names[0]) };
 }
 
-async function timeSaves({ cwd, edit, saved }) {
-  const { Analyzer, findings } = await import('../../dist/node/index.js');
-  const analyzer = Analyzer.open(join(cwd, '.optlens'));
-  const times = [];
-  for (let run = 0; run < RUNS; run++) {
-    edit();
-    const start = performance.now();
-    findings(await (await analyzer.updateUnits([saved])).load(), { all: true });
-    times.push((performance.now() - start) / 1000);
+async function timed(job) {
+  const start = performance.now();
+  await job();
+  return (performance.now() - start) / 1000;
+}
+
+const residentBytes = (pid) => 1024 * Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]);
+
+/** Through the language server, as an editor sees it. */
+async function timeEditor({ cwd }, count, compiler) {
+  const editor = await startEditor(optlens([]).args[0], cwd);
+  await editor.open('unit0.c');
+  let factor = 1000;
+  const save = async () => {
+    await editor.save('unit0.c', unitText(0, ++factor));
+    await editor.hints('unit0.c');
+  };
+  const medianOf = async (job) => {
+    const all = [];
+    for (let run = 0; run < RUNS; run++) all.push(await timed(job));
+    return median(all);
+  };
+  const label = `${count} units, from a save to fresh hints, beyond the compiler's ${seconds(compiler.seconds)}`;
+  atMost(label, (await medianOf(save)) - compiler.seconds, 0.2);
+  atMost(`${count} units, hints`, await medianOf(() => editor.hints('unit0.c')), 0.05);
+  atMost(`${count} units, a hover`, await medianOf(() => editor.hover('unit0.c', 4, 3)), 0.05);
+  if (count === 5) {
+    const sizes = [];
+    for (let run = 0; run < SAVES; run++) {
+      await save();
+      sizes.push(residentBytes(editor.pid));
+    }
+    // The heap swings between collections, so compare the least of the second and of the last fifth.
+    const least = (fifth) => Math.min(...sizes.slice((fifth * SAVES) / 5, ((fifth + 1) * SAVES) / 5));
+    atMost(`growth over ${SAVES} saves, from ${megabytes(least(1))}`, least(4) - least(1), 10e6, megabytes);
   }
-  return median(times);
+  await editor.close();
 }
 
 export default async function run() {
@@ -65,10 +93,6 @@ export default async function run() {
       ours.seconds - plain.seconds,
       0.5,
     );
-    atMost(
-      `${count} units, from a save to findings, beyond the compiler's ${seconds(compiler.seconds)}`,
-      (await timeSaves(built)) - compiler.seconds,
-      0.2,
-    );
+    await timeEditor(built, count, compiler);
   }
 }

@@ -94,7 +94,7 @@ export class Analyzer {
   }
 
   /** A new source can join the build through a glob or a `mod`. */
-  private mayUse(file: string): boolean {
+  mayUse(file: string): boolean {
     const path = realFile(file) ?? resolve(file);
     const { buildFiles, sourceRoots } = this.capture.manifest;
     const isSource = languageOf(path) !== null && sourceRoots.some((root) => pathWithin(root, path) !== null);

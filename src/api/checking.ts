@@ -1,23 +1,15 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { formatBaseline, isBaseline, parseBaseline, refuseNewerBaseline } from '../analysis/check/baseline.ts';
-import { MENTION, parseExpectations } from '../analysis/check/expectations.ts';
-import { type ExpectingFile, judgeExpectation } from '../analysis/check/judge.ts';
+import { MENTION } from '../analysis/check/expectations.ts';
+import { judgeFile } from '../analysis/check/judge-file.ts';
 import { baselineSites, inStableOrder, judgeBaseline } from '../analysis/check/regressions.ts';
-import { macroFinder } from '../analysis/check/rust-macros.ts';
 import { describeDamage } from '../analysis/damage.ts';
-import { sourceAt } from '../analysis/describe.ts';
-import { adviceOf } from '../analysis/findings/advice-of.ts';
-import { describeFinding } from '../analysis/findings/describe.ts';
-import { findingRecords } from '../analysis/findings/findings.ts';
 import { type FindingSelection, selectFindings } from '../analysis/findings/select.ts';
-import { programOf } from '../analysis/program/program.ts';
 import { matchersOf } from '../analysis/selection.ts';
 import { compareText } from '../analysis/words.ts';
 import { type ProjectSource, projectSources } from '../load/project-sources.ts';
 import type { Build } from '../model/build.ts';
 import type { Checked, Failure } from '../model/check.ts';
-import { memo } from '../model/memo.ts';
-import { groupBy } from '../model/multimap.ts';
 import { UserError } from '../model/user-error.ts';
 import { writeOutput } from '../output/output-file.ts';
 import { sourceLines } from './findings.ts';
@@ -48,38 +40,17 @@ function refuseUnsound({ skipped, captures }: Build): void {
 
 /** For each expectation in the sources, its failures. */
 function judgeSources(build: Build, sources: ProjectSource[]): Failure[][] {
-  const { pools } = build.remarks;
-  const byFile = groupBy(findingRecords(build), ({ location }) => sourceAt(build, location)?.name);
-  const byLine = memo((file: string) => groupBy(byFile.get(file) ?? [], ({ location }) => pools.lineAt(location)));
-  const macrosIn = macroFinder(build);
-  const linesOf = sourceLines(build);
   return sources.flatMap(({ name, language, isBuilt, read, isNewer }) => {
     const bytes = read();
     if (!MENTION.test(bytes.toString('latin1'))) return [];
     // The other languages that clang takes have C's comments.
     const index = build.indexSource(bytes, language === 'other' ? 'c' : language);
     if (!index) throw new UserError('expectations need the syntax of the sources. Load the build with `syntax`.');
-    const expectations = parseExpectations(index);
-    if (expectations.length > 0 && isBuilt && isNewer()) {
+    const judged = judgeFile(build, { name, language, isBuilt }, index, true);
+    if (judged.length > 0 && isBuilt && isNewer()) {
       throw new UserError(`the remarks are older than the sources: ${name} has changed. Compile again.`);
     }
-    const findingsOn: ExpectingFile['findingsOn'] = (topic, first, last, file = name) =>
-      Array.from({ length: last - first + 1 }, (_, i) => byLine(file).get(first + i) ?? [])
-        .flat()
-        .filter((record) => record.topic === topic)
-        .map((record) => describeFinding(build, record, adviceOf(build, record, linesOf)));
-    return expectations.map((expectation) =>
-      judgeExpectation(expectation, {
-        name,
-        language,
-        index,
-        isBuilt,
-        hasAssembly: build.code !== null,
-        findingsOn,
-        macrosIn,
-        program: programOf(build, true),
-      }),
-    );
+    return judged;
   });
 }
 

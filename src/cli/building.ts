@@ -15,6 +15,7 @@ import { withTools } from './stopping.ts';
 /** The flags that `optlens build` and `cargo remark` share. */
 export interface BuildFlags extends SummaryFlags, Pick<CaptureOptions, 'output' | 'allPasses' | 'irLines' | 'quick'> {
   open?: boolean;
+  watch?: boolean;
   progressIndicator: boolean;
 }
 
@@ -65,4 +66,5 @@ export async function buildAndReport(project: CaptureOptions, flags: BuildFlags)
   noteLeftOut(summary.leftOut);
   await print(`${summary.change}${style.bold('Report:')} ${printable(summary.index)}\n`);
   if (flags.open) await (await import('./reporting.ts')).openInBrowser(summary.index);
+  if (flags.watch) await (await import('./watching.ts')).watchProject(capture, flags);
 }

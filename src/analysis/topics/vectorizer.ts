@@ -16,6 +16,8 @@ export function vectorizerOf(evidence: Evidence, site: LoopSite, copy: LoopCopy)
   if (site.parent?.copies.some((outer) => outer.fate === 'vectorized' && outer.function === copy.function))
     return 'outer-loop';
   if (usesIntrinsics(evidence, site, copy)) return 'by-hand';
+  // Only a loop vectorizer leaves a scalar remainder beside the vector body.
+  if (copy.loops.some(({ role }) => role === 'remainder')) return 'loop-vectorizer';
   if (!copy.event) return null;
   const { events, remarks, functions } = evidence;
   const isPacked = Array.from(events.all(EventKind.Packed)).some((row) =>

@@ -23,6 +23,7 @@ const COMMANDS: Record<string, () => Promise<{ command(): Command }>> = {
   stats: () => import('../commands/stats.ts'),
   convert: () => import('../commands/convert.ts'),
   sql: () => import('../commands/sql.ts'),
+  lsp: () => import('../commands/lsp.ts'),
   'cmake-dir': () => import('../commands/cmake-dir.ts'),
 };
 

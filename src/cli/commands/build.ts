@@ -14,7 +14,8 @@ export function command(): Command {
     .usage('[options] [path] [-- args...]')
     .argument('[path]', 'a Cargo or CMake project, a compile_commands.json or a source file (default: this project)')
     .argument('[args...]', "after --: for cargo, for CMake's configure step, or for the compiler")
-    .option('-o, --output <dir>', 'where the capture goes (default: target/remarks for Cargo, else .optlens)');
+    .option('-o, --output <dir>', 'where the capture goes (default: target/remarks for Cargo, else .optlens)')
+    .option('--watch', 'build again on each save, and print what changed');
   return withWorkFlags(withBuildFlags(build)).action((_path, _args, flags: BuildFlags) => {
     // Commander does not say where `--` stood.
     const args = process.argv.includes('--') ? process.argv.slice(process.argv.indexOf('--') + 1) : [];
