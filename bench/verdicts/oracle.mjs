@@ -88,8 +88,7 @@ ${loops.map(({ type }, i) => `  fill_${type}(); count(k${i});`).join('\n')}
 
 const WITHOUT_VECTORIZERS = {
   clang: ['-fno-vectorize', '-fno-slp-vectorize'],
-  // Only GCC does not unroll by itself, which would pass for a gain by lanes.
-  gcc: ['-fno-tree-vectorize', '-funroll-loops'],
+  gcc: ['-fno-tree-vectorize'],
   rustc: ['-Cno-vectorize-loops', '-Cno-vectorize-slp'],
 };
 
@@ -128,7 +127,9 @@ export function expectedVerdicts(folder, file, loops, setup) {
     const isInOrder = isFloat(loop.type) && loop.reduction === 'sum' && !setup.flags.includes('-ffast-math');
     // Lanes that save no instructions are still lanes, as where SSE2 builds a 64-bit product from three others.
     const isPacked = scalar < 0.9 && packed > 0 && packed !== packedAnyway;
-    const isInLanes = !isInOrder && ((unvectorized >= 1.5 * executed && packed >= scalar) || isPacked);
+    // Unrolling saves instructions too, so a saving counts only where most operations are packed.
+    const isShorter = unvectorized >= 1.5 * executed && packed > 0 && packed >= scalar;
+    const isInLanes = !isInOrder && (isShorter || isPacked);
     return { verdict: isInLanes ? 'vectorized' : 'not-vectorized', evidence };
   });
 }

@@ -103,7 +103,7 @@ function filledBits(step: Step, bits: readonly number[], isLoop: boolean): numbe
   // An accumulator or a vector of counters, which arithmetic carries from one iteration to the next.
   const isCarried = inputs.some((input) => input.position >= step.position && input.opcode.vectorBits > 0);
   // GCC also keeps a single integer in a vector register, for an instruction that general registers lack.
-  const takesOne = inputs.some((input) => input.opcode.vectorBits === 0 && bits[input.position] <= elementBits);
+  const takesOne = isCarried && inputs.some((input) => bits[input.position] <= elementBits && comesFromScalar(input));
   if (isCarried && isLoop && !takesOne && elementBits > 0 && computes(operation) && feedsItself(step))
     return vectorBits;
   if (operation === 'shuffle' || operation === 'insert') {
@@ -115,6 +115,13 @@ function filledBits(step: Step, bits: readonly number[], isLoop: boolean): numbe
   if (widens && operands.loads && widest > 0) return vectorBits;
   return Math.min(vectorBits, widens ? 2 * widest : widest);
 }
+
+const comesFromScalar = (step: Step): boolean =>
+  [
+    ...closure([step], ({ opcode, inputs, position }) =>
+      computes(opcode.operation) ? inputs.filter((input) => input.position < position) : [],
+    ),
+  ].some(({ opcode }) => opcode.vectorBits === 0);
 
 const feedsItself = (step: Step): boolean =>
   closure(step.inputs, (input) => (input.opcode.vectorBits > 0 ? input.inputs : [])).has(step);

@@ -80,6 +80,18 @@ test('gives lanes, elements and the part that each loop plays', () => {
   expect(copies.sort()).toEqual(['scalar', ...Array(9).fill('vector-body')]);
 });
 
+test('one integer in a vector register is no lane', () => {
+  const source = `void f(unsigned *restrict a, unsigned *restrict b, unsigned *restrict c, long n) {
+  unsigned s = 0;
+  for (long i = 0; i < n; i++) { unsigned x = b[i], y = c[i]; if (y > 1) { unsigned v = -x; s = v > s ? v : s; } }
+  *a = s;
+}`;
+  const { named, image } = compiledCode('gcc', 'k.c', source, [V3]);
+  const [loop] = named('f').loops;
+  expect(instructionsOf(loop.blocks).map((at) => image.instructions.opcode(at).mnemonic)).toContain('vpmaxud');
+  expect(loopWork(loop).inLanes).toBe(false);
+});
+
 test('an outer loop works in lanes if the lanes are its iterations', () => {
   const [outer] = compiledCode('gcc', 'k.c', C).named('down').loops;
   expect([outer.isInner, loopWork(outer).inLanes]).toEqual([false, true]);
