@@ -1,4 +1,4 @@
-// Reads the steps of docs/tutorial.md, for the test that follows them and the benchmark that times their outcome.
+// Reads the steps of docs/tutorial.md, for the test that follows them.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 

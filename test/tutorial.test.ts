@@ -7,10 +7,17 @@ import { bin, optlensJson, output } from './support/run.ts';
 
 const example = join(repository, 'examples/photo');
 
+/** Measured figures, addresses and the widths of columns differ from run to run. */
+const steady = (text) =>
+  text
+    .replace(/^[ \d.%]* [\da-f]+ │/gm, '│')
+    .replace(/[\d.]+%|[\d.]+ times as fast \(.*\)/g, 'FIGURE')
+    .replace(/^ +| +(?= )/gm, '');
+
 /** The whole output, where a line `...` stands for any number of lines. */
 const patternOf = (shown) =>
   new RegExp(
-    `^${shown.map((line) => (line === '...' ? '(?:.*\n)*' : `${line.replace(/[^\w ]/g, '\\$&')}\n`)).join('')}$`,
+    `^${shown.map((line) => (line === '...' ? '(?:.*\n)*' : `${steady(line).replace(/[^\w ]/g, '\\$&')}\n`)).join('')}$`,
   );
 
 test("the tutorial's commands print what it shows", () => {
@@ -21,12 +28,12 @@ test("the tutorial's commands print what it shows", () => {
   const env = { PATH: join(folder, 'bin') + delimiter + process.env.PATH, NO_COLOR: '1', LLVM_MCA: 'llvm-mca-22' };
 
   const steps = tutorialSteps(readFileSync(join(repository, 'docs/tutorial.md'), 'utf8'));
-  expect(steps.filter(({ file }) => file)).toHaveLength(3);
+  expect(steps.filter(({ file }) => file)).toHaveLength(2);
   for (const step of steps) {
     const exported = /^export (\w+)=(.*)/.exec(step.command ?? '');
     if (step.file) applyEdit(cwd, step);
     else if (exported) env[exported[1]] = exported[2];
-    else expect(output('sh', ['-c', step.command], { cwd, env }), step.command).toMatch(patternOf(step.shown));
+    else expect(steady(output('sh', ['-c', step.command], { cwd, env })), step.command).toMatch(patternOf(step.shown));
   }
 });
 
