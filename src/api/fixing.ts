@@ -56,7 +56,7 @@ export interface Fixes extends FixReport {
 }
 
 const DEFAULT_TOP = 20;
-const ATTEMPTS_PER_SITE = 6;
+const ATTEMPTS_PER_SITE = 10;
 const ATTEMPTS_AT_ONE_LINE = 16;
 
 /** Rewrites a project's source in private, compiles it, and gives the rewrites that worked. The capture keeps the result. */

@@ -20,12 +20,17 @@ export const EXAMPLES = {
       'unswitch-cases',
       'for (int i = 0; i < n; i++) {\n  word t = a[i];\n  switch (k) {\n  case 0:\n  case 1:\n    // add\n    t += b[i];\n    break;\n  case 2: {\n    word half = b[i] / 2;\n    t += half;\n    break;\n  }\n  case 3:\n    break;\n  }\n  a[i] = t;\n}',
     ],
-    ['split-range', 'for (int i = 0; i < n; i++) {\n  if (i >= k)\n    a[i] += b[i - k];\n  else\n    a[i] = 0;\n}'],
+    [
+      'split-range',
+      'for (int i = 0; i < n; i++) {\n  if (i >= k)\n    a[i] += b[i - k];\n    else /* the first */\n    a[i] = 0;\n}',
+    ],
     ['split-range', 'int i;\nfor (i = 0; i < n; ++i) {\n  if (i == 0) continue;\n  a[i] += b[i - 1];\n}\nreturn i;'],
     [
       'split-loop',
       'for (int i = 1; i < n; i++) {\n  u[i] += u[i - 1]; // running\n\n  // scaled\n  v[i] = u[i] * 3;\n}',
     ],
+    ['interchange', 'for (int i = 0; i < k; i++)\n  for (int j = 0; j < n; j++)\n    g[j][i] = larger(g[j][i], 9);'],
+    ['wide-index', 'unsigned i;\nfor (i = 0; i < 9; i++)\n  a[i + 2] = b[2 * i];'],
     ['restrict', 'for (int i = 0; i < n; i++)\n  a[i] = b[s->bytes[i] & 7];'],
     ['independent-iterations', 'for (int i = 0; i < n; i++)\n  a[i] = b[a[i] & 7];'],
     ['simd-reduction', 'float t = 0;\nfor (int i = 0; i < n; i++)\n  t += x[i];\nreturn t;'],
@@ -49,6 +54,7 @@ export const EXAMPLES = {
     ],
   ],
   rust: [
+    ['interchange', 'for i in 0..k {\n    for j in 0..n {\n        a[j * k + i] ^= b[j * k + i];\n    }\n}'],
     ['iterate', 'for i in 0..n {\n    // mix\n    a[i] ^= b[i];\n}'],
     ['iterate', 'let len = a.len().min(b.len());\nfor i in 0..len {\n    a[i] = b[i].wrapping_add(i as u32);\n}'],
     ['iterate', 'for i in 1..n {\n    a[i] = i as u32;\n}'],

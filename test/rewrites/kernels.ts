@@ -17,6 +17,7 @@ word g[32][32], h[32][32], u[1024], v[1024];
 float x[64], y[64];
 volatile word port;
 void report(word value) { u[1000] = u[1000] * 31 + value; }
+static word larger(word p, word q) { if (p > q) return p; return q; }
 void report_all(struct S *s) { report(s->total); }
 `;
 const RUST_PRELUDE = `struct Log { items: Vec<u32>, total: u32 }

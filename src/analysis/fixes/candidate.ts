@@ -21,10 +21,14 @@ export interface Candidate {
   after: Span;
   /** The original lines whose machine code it may change. */
   reach: LineSpan;
-  isLastLoopMain: boolean;
+  /** The headers of new loops that run only a few iterations, without white space. */
+  briefLoops: string[];
 }
 
 export const idOfCandidate = ({ steps }: Pick<Candidate, 'steps'>): string => steps.map(({ id }) => id).join('+');
+
+export const isBrief = ({ briefLoops }: Candidate, header: string): boolean =>
+  briefLoops.includes(header.replace(/\s/g, ''));
 
 type Accepted = Offer & Proposal & { region: Span };
 
@@ -57,11 +61,14 @@ export class Candidates {
     const { target, text, after, steps } = parent;
     const view = this.viewFor(target);
     const owner = spanAt(text.functions, after.end - 1);
-    const loops = owner?.loops.filter(({ range }) => holds(after, range.start)) ?? [];
+    const loops =
+      owner?.loops
+        .filter(({ range }) => holds(after, range.start))
+        .filter(({ header }) => !isBrief(parent, text.code(header))) ?? [];
     const offers =
       target.record.topic === 'call'
         ? offersForCallee(text, after.end - 1, view)
-        : loops.slice(parent.isLastLoopMain ? -1 : 0).flatMap(({ range }) => offersForLoop(text, range.start, view));
+        : loops.flatMap(({ range }) => offersForLoop(text, range.start, view));
     const fitting = offers
       .filter(isAccepted)
       .filter(({ id, region }) => region.start >= after.start && !steps.some((step) => step.id === id));
@@ -93,7 +100,7 @@ export class Candidates {
     const edits = offers.flatMap((offer) => offer.edits);
     const bytes = edited(from, edits);
     const text = this.files.index(bytes, from.grammar) as FileIndex;
-    const [{ id, title, reach, isLastLoopMain = false }] = offers;
+    const [{ id, title, reach }] = offers;
     const judged = hull([...(parent ? [parent.after] : offers.map(({ region }) => region)), ...(reach ? [] : edits)]);
     const growth = bytes.length - from.source.bytes.length;
     const before = parent?.before ?? linesOfSpan(original, judged);
@@ -116,7 +123,10 @@ export class Candidates {
       before,
       after: { start: judged.start + (reach ? growth : 0), end: judged.end + growth },
       reach: reach && owner ? linesOfSpan(original, owner) : (parent?.reach ?? before),
-      isLastLoopMain: isLastLoopMain || (parent?.isLastLoopMain ?? false),
+      briefLoops: [
+        ...(parent?.briefLoops ?? []),
+        ...offers.flatMap(({ briefLoop }) => briefLoop?.replace(/\s/g, '') ?? []),
+      ],
     };
   }
 }

@@ -26,11 +26,23 @@ export interface SearchOptions {
 interface SiteSearch {
   target: Target;
   queue: Candidate[];
+  /** The rewrites that fit the site as it is. */
+  firstIds: Set<string>;
   attempts: number;
+  /** The best that is safe or allowed, and the best of all. */
+  allowed: Proof | null;
   best: Proof | null;
 }
 
 const MAX_STEPS = 3;
+
+/** Of two that do equally well, the one with fewer steps wins. */
+function beats(proof: Proof, best: Proof): boolean {
+  const [now, old] = [proof.states?.[1], best.states?.[1]];
+  const isShorter = proof.candidate.steps.length < best.candidate.steps.length;
+  if (!now || !old) return isShorter;
+  return !lossBetween(old, now) && (isGain(old, now) || (isShorter && !isGain(now, old)));
+}
 
 /** Decides which candidates to compile next, and keeps the best for each site. It compiles nothing itself. */
 export class Search {
@@ -53,7 +65,15 @@ export class Search {
     const { candidates, refused } = this.candidates.first(target);
     for (const { id, refusal } of refused) this.note(target, id, readable(refusal), 'precondition');
     const queue = this.ordered(candidates);
-    if (queue.length > 0) this.sites.push({ target, queue, attempts: 0, best: null });
+    if (queue.length > 0)
+      this.sites.push({
+        target,
+        queue,
+        firstIds: new Set(candidates.map(idOfCandidate)),
+        attempts: 0,
+        allowed: null,
+        best: null,
+      });
   }
 
   reject(candidate: Candidate, reason: string, by: RejectedFix['by']): void {
@@ -109,36 +129,52 @@ export class Search {
 
   private advance(site: SiteSearch, proof: Proof): void {
     const { candidate, states } = proof;
-    const [best, now] = [site.best?.states?.[1], states?.[1]];
     if (proof.kind === 'same') this.reject(candidate, `nothing got better: ${proof.after}`, 'compiler');
-    else if (!site.best || (best && now && isGain(best, now) && !lossBetween(best, now))) site.best = proof;
-    const isDone = site.best && !site.best.states?.[1].scalar;
-    const more = isDone || candidate.steps.length >= MAX_STEPS ? [] : this.ordered(this.candidates.onTopOf(candidate));
+    else {
+      if (!site.best || beats(proof, site.best)) site.best = proof;
+      if (this.rank(candidate) < 2 && (!site.allowed || beats(proof, site.allowed))) site.allowed = proof;
+    }
+    const { best } = site;
+    if (best && !best.states?.[1].scalar) {
+      // Its last step may be all that it needs.
+      const last = best.candidate.steps.at(-1)?.id;
+      site.queue = site.queue.filter(
+        (other) => other.steps.length < best.candidate.steps.length && other.steps.at(-1)?.id === last,
+      );
+      return;
+    }
+
     // A rewrite that changes the reason has removed one cause, and has brought the next to light.
-    const hasMovedOn = proof.kind === 'better' || (states !== null && states[0].causes !== states[1].causes);
-    const queue = hasMovedOn ? [...more, ...site.queue] : [...site.queue, ...more];
-    // A fix that `--apply` would write is not given up for one that it would not.
-    const canWin = (other: Candidate): boolean =>
-      !site.best || this.rank(other) < 2 || this.rank(site.best.candidate) === 2;
-    site.queue = isDone ? [] : queue.filter(canWin);
+    const hasMovedOn = proof.kind === 'better' || states === null || states[0].causes !== states[1].causes;
+    // Otherwise only a rewrite that it has made possible is worth a compile.
+    const isPromising = ({ steps }: Candidate): boolean => hasMovedOn || !site.firstIds.has(steps[steps.length - 1].id);
+    const more =
+      candidate.steps.length < MAX_STEPS ? this.ordered(this.candidates.onTopOf(candidate).filter(isPromising)) : [];
+    const sooner = site.queue.filter(
+      ({ steps }) => !hasMovedOn || (steps.length > 1 && steps.length === candidate.steps.length),
+    );
+    site.queue = [...sooner, ...more, ...site.queue.filter((other) => !sooner.includes(other))];
   }
 
-  /** The best candidate of each site, hottest first. Of two that change the same lines, the second is rejected. */
+  /** The best candidates, hottest first. Of two allowed ones that change the same lines, the second is rejected. */
   winners(): Proof[] {
-    const proofs = this.sites.flatMap(({ best }) => best ?? []);
     const kept: Proof[] = [];
-    for (const proof of proofs.toSorted(
-      (a, b) => Number(this.rank(a.candidate) === 2) - Number(this.rank(b.candidate) === 2),
-    )) {
-      const rival = kept.find(({ candidate }) => conflict(candidate, proof.candidate))?.candidate;
+    for (const proof of this.sites.flatMap(({ allowed, best }) => [...new Set([allowed ?? [], best ?? []].flat())])) {
+      const { candidate } = proof;
+      const isRival = (other: Candidate): boolean =>
+        this.rank(candidate) < 2 && this.rank(other) < 2
+          ? conflict(candidate, other)
+          : other.target.file === candidate.target.file &&
+            JSON.stringify(other.edits) === JSON.stringify(candidate.edits);
+      const rival = kept.map((each) => each.candidate).find(isRival);
       if (rival)
         this.reject(
-          proof.candidate,
+          candidate,
           `${idOfCandidate(rival)} at line ${rival.target.at.line} changes the same lines`,
           'conflict',
         );
       else kept.push(proof);
     }
-    return proofs.filter((proof) => kept.includes(proof));
+    return kept;
   }
 }

@@ -30,6 +30,14 @@ export function bodyWith(
   return contents(body, [...swaps, isFirst ? { start: whole.start, end: whole.end + gap, text: '' } : removal(whole)]);
 }
 
+/** Those between a branch and its condition or its `else`. */
+function commentsBefore(test: SyntaxNode, branch: SyntaxNode): string[] {
+  const from = test.get(branch.role === 'consequence' ? 'condition' : 'consequence').end;
+  return test.file.comments
+    .filter(({ start }) => from <= start && start < branch.start)
+    .map((comment) => excerpt(test.file, comment));
+}
+
 /** A loop's body with an `if` in it replaced by one of its branches. */
 export function bodyWithBranch(body: SyntaxNode, test: SyntaxNode, branch: SyntaxNode | null): string {
   if (!branch) return bodyWith(body, test, '');
@@ -38,7 +46,9 @@ export function bodyWithBranch(body: SyntaxNode, test: SyntaxNode, branch: Synta
     (node) => node.is('declaration', 'let_declaration') || node.type.endsWith('_item'),
   );
   const keepsBraces = declares && statementsOf(body).length > 1;
-  const text = keepsBraces ? code(branch) : contents(branch);
+  const text = [...commentsBefore(test, branch), keepsBraces ? code(branch) : contents(branch)]
+    .filter(Boolean)
+    .join('\n');
   const needsSemicolon =
     body.file.grammar === 'rust' &&
     !keepsBraces &&

@@ -19,6 +19,7 @@ import { splitLoop } from './c/split-loop.ts';
 import { splitRange } from './c/split-range.ts';
 import { unswitch } from './c/unswitch.ts';
 import { unswitchCases } from './c/unswitch-cases.ts';
+import { wideIndex } from './c/wide-index.ts';
 import type { CFunction } from './c-semantics/c-function.ts';
 import type { CLoop } from './c-semantics/c-loop.ts';
 import type { Rewrite } from './rewrite.ts';
@@ -36,6 +37,7 @@ export const C_LOOP_REWRITES: readonly Rewrite<CLoop>[] = [
   splitRange,
   splitLoop,
   resizeFirst,
+  wideIndex,
   restrict,
   independentIterations,
   simdReduction,

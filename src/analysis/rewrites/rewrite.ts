@@ -21,8 +21,8 @@ export interface Proposal {
   region?: Span;
   /** Set if the edits lie away from the loop, and bear on all the code here. */
   reach?: Span;
-  /** Set if only the last of the loops that it makes runs long. */
-  isLastLoopMain?: boolean;
+  /** The header of a new loop that runs only a few iterations, and so is not judged. */
+  briefLoop?: string;
 }
 
 /** A change to source code. `Site` is a loop or a function in one language. */
@@ -44,7 +44,9 @@ const MAX_QUOTE = 50;
 
 /** Code in a sentence. */
 export function quote(code: SyntaxNode | string): string {
-  const text = (typeof code === 'string' ? code : code.text).replace(/\s+/g, ' ');
+  const whole =
+    typeof code === 'string' ? code : code.is('labeled_statement') ? `${code.children[0].text}:` : code.text;
+  const text = whole.replace(/\s+/g, ' ');
   return `\`${text.length > MAX_QUOTE ? `${text.slice(0, MAX_QUOTE)}...` : text}\``;
 }
 

@@ -11,6 +11,7 @@ import { forEach } from './rust/for-each.ts';
 import { halfOpenRange } from './rust/half-open-range.ts';
 import { inlineAlways } from './rust/inline-always.ts';
 import { inlineAttribute } from './rust/inline-attribute.ts';
+import { interchange } from './rust/interchange.ts';
 import { iterate } from './rust/iterate.ts';
 import { partialSums } from './rust/partial-sums.ts';
 import { regroup } from './rust/regroup.ts';
@@ -24,6 +25,7 @@ import type { RustChain, RustLoop } from './rust-semantics/rust-loop.ts';
 // Of the rewrites that fit a site, safe ones are tried first, and otherwise in this order.
 
 export const RUST_LOOP_REWRITES: readonly Rewrite<RustLoop>[] = [
+  interchange,
   halfOpenRange,
   countdown,
   extend,

@@ -11,6 +11,7 @@ export class SyntaxNode implements Span {
   operator = '';
   /** Whether the parser failed on it, or on any part of it. */
   hasError = false;
+  private knownKey?: string;
 
   constructor(
     readonly file: FileIndex,
@@ -29,8 +30,11 @@ export class SyntaxNode implements Span {
 
   /** Its tokens without layout or comments, by which two expressions are compared. */
   get key(): string {
-    const code = this.file.code(this);
-    return /["']/.test(code) ? this.text : code.replace(/\s+/g, ' ').replace(/ (?!\w)|(?<!\w) /g, '');
+    if (this.knownKey === undefined) {
+      const code = this.file.code(this);
+      this.knownKey = /["']/.test(code) ? this.text : code.replace(/\s+/g, ' ').replace(/ (?!\w)|(?<!\w) /g, '');
+    }
+    return this.knownKey;
   }
 
   is(...types: string[]): boolean {

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
-import { positionOf } from '../../analysis/describe.ts';
+import { positionOf, sourceAt } from '../../analysis/describe.ts';
 import { findingRecords } from '../../analysis/findings/findings.ts';
 import { type FindingRecord, idOf } from '../../analysis/findings/record.ts';
 import { Batch } from '../../analysis/fixes/batch.ts';
-import type { Candidate } from '../../analysis/fixes/candidate.ts';
+import { type Candidate, isBrief } from '../../analysis/fixes/candidate.ts';
 import { errorsIn, newWarnings } from '../../analysis/fixes/compiler-messages.ts';
 import { holdsLine, type LineSpan } from '../../analysis/fixes/line-edits.ts';
 import { describeState, isGain, type LoopState, loopState, lossBetween } from '../../analysis/fixes/loop-state.ts';
@@ -176,8 +176,10 @@ export class Judge {
 
 function loopsAfter(build: Build, batch: Batch, candidate: Candidate): FindingRecord[] {
   const records = recordsIn(build, 'loop', candidate.target.file, batch.linesOf(candidate));
-  const lineOf = ({ location }: FindingRecord): number => build.remarks.pools.lineAt(location);
-  return candidate.isLastLoopMain ? records.sort((a, b) => lineOf(a) - lineOf(b)).slice(-1) : records;
+  return records.filter(({ site, location }) => {
+    const [header, source] = [site?.kind === 'loop' && site.source?.header, sourceAt(build, location)];
+    return !header || !source || !isBrief(candidate, build.sourceIndex(source)?.code(header) ?? '');
+  });
 }
 
 function blamed(

@@ -1,4 +1,6 @@
 import type { Unit } from '../../../model/manifest.ts';
+import { memo, memoPerObject } from '../../../model/memo.ts';
+import { groupBy } from '../../../model/multimap.ts';
 import type { SourceFunction } from '../../../model/source-index.ts';
 import type { FileIndex } from '../../source/source-index.ts';
 import { nameMaker } from '../layout.ts';
@@ -34,6 +36,7 @@ export class CFunction {
   readonly parameters: SyntaxNode[];
   private readonly variables = new Map<SyntaxNode, Variable>();
   private readonly code: string;
+  private readonly identifiers: Map<string, SyntaxNode[]>;
 
   constructor(
     readonly file: FileIndex,
@@ -52,6 +55,7 @@ export class CFunction {
       .find((node) => node.field('declarator')?.key === source.name);
     this.parameters = declarator?.field('parameters')?.children ?? [];
     this.code = file.code(range);
+    this.identifiers = groupBy(this.body.all('identifier'), ({ key }) => key);
   }
 
   /** A source of names for new variables. */
@@ -69,7 +73,9 @@ export class CFunction {
     );
 
   /** What an identifier names. Null for a macro, and for what no file at hand declares. */
-  variableOf(use: SyntaxNode): Variable | null {
+  readonly variableOf = memo((use: SyntaxNode): Variable | null => this.resolve(use));
+
+  private resolve(use: SyntaxNode): Variable | null {
     const { declarations } = this;
     if (!use.is('identifier') || declarations.isMacro(use.key)) return null;
     const local = this.localDeclaration(use);
@@ -114,53 +120,31 @@ export class CFunction {
   }
 
   private localDeclaration(use: SyntaxNode): Declared | undefined {
-    const named = (declarations: SyntaxNode[]): Declared | undefined =>
-      declarations.flatMap(namesIn).findLast(({ name }) => name.key === use.key && name.start <= use.start);
+    const isMeant = ({ name }: Declared): boolean => name.key === use.key && name.start <= use.start;
     for (let scope = use.parent; scope; scope = scope.parent) {
-      const inner = scope.children.flatMap((child) =>
-        child.is(
-          'condition_clause',
-          'case_statement',
-          'labeled_statement',
-          'abstract_function_declarator',
-          'parameter_list',
-        )
-          ? child
-              .all('declaration', 'parameter_declaration')
-              .filter((node) => !child.is('case_statement', 'labeled_statement') || node.parent === child)
-          : [child],
-      );
-      const found = named(
-        [scope, ...inner].filter(
-          (node) =>
-            node.is('declaration', 'parameter_declaration', 'for_range_loop') &&
-            (node === scope || !node.is('for_range_loop')),
-        ),
-      );
+      const found = declaredIn(scope).findLast(isMeant);
       if (found) return found;
     }
-    return named(this.parameters);
+    return this.parameters.flatMap(namesIn).find(isMeant);
   }
 
   /** The uses of a variable within a node, by default the whole body. */
   usesOf(variable: Variable, within = this.body): SyntaxNode[] {
-    return within.uses(variable.name.key).filter((use) => use !== variable.name && this.variableOf(use) === variable);
+    const named = this.identifiers.get(variable.name.key) ?? [];
+    return named.filter((use) => within.holds(use) && use !== variable.name && this.variableOf(use) === variable);
   }
 
   /** Whether a variable is a number or a pointer that only its own name can reach. */
-  isPrivate(variable: Variable): boolean {
-    const { storage, type, isReference } = variable;
+  readonly isPrivate = memo((variable: Variable): boolean => {
+    const { storage, type, isReference, declaration, name } = variable;
     if ((storage !== 'local' && storage !== 'parameter') || isReference || !isScalar(type)) return false;
-    if (
-      /\bconst\b[^*]*$/.test(
-        this.file.code({ start: variable.declaration.start, end: variable.name.start }).replace(/=[^,]*/g, ''),
-      )
-    )
-      return true;
+    const specifiers = this.file.code({ start: declaration.start, end: name.start }).replace(/=[^,]*/g, '');
+    if (/\bconst\b[^*]*$/.test(specifiers)) return true;
     // Code that the parser did not understand could take its address.
-    const inErrors = this.body.all('ERROR').some((node) => new RegExp(`\\b${variable.name.key}\\b`).test(node.key));
+    const inErrors =
+      this.body.hasError && this.body.all('ERROR').some(({ key }) => new RegExp(`\\b${name.key}\\b`).test(key));
     return !inErrors && !this.usesOf(variable).some((use) => this.mayEscape(use));
-  }
+  });
 
   private mayEscape(use: SyntaxNode): boolean {
     let node = use;
@@ -180,13 +164,7 @@ export class CFunction {
   }
 
   isPureFunction(name: string): boolean {
-    return (
-      PURE_FUNCTION.test(name) &&
-      !this.declarations.isMacro(name) &&
-      !this.file.functions.some((own) =>
-        this.file.code({ start: own.start, end: own.body.start }).includes(` ${name}(`),
-      )
-    );
+    return PURE_FUNCTION.test(name) && !this.declarations.isMacro(name) && !this.declarations.definitionOf(name);
   }
 
   /** Whether a variable keeps its first value throughout the function. */
@@ -266,6 +244,16 @@ export class CFunction {
     return isNumber(given) ? literalType(isSingle ? '1.0f' : '1.0') : UNKNOWN;
   }
 }
+
+/** The names that a block, a statement's header or a lambda brings into scope. */
+const declaredIn = memoPerObject((scope: SyntaxNode): Declared[] => {
+  const parts = scope.children.flatMap((child) => {
+    if (child.is('case_statement', 'labeled_statement')) return child.children;
+    return child.is('condition_clause', 'abstract_function_declarator', 'parameter_list') ? child.all() : [child];
+  });
+  const declarations = parts.filter((part) => part.is('declaration', 'parameter_declaration'));
+  return [...(scope.is('for_range_loop') ? [scope] : []), ...declarations].flatMap(namesIn);
+});
 
 /** Whether an expression is assigned to, incremented or decremented. */
 export function isWritten(use: SyntaxNode): boolean {

@@ -121,7 +121,8 @@ export function requireCopyable({ loop }: CLoop): void {
 }
 
 /** Requires that an expression can be worked out before a loop, even one that would never have reached it. */
-export function requireEarlyTest({ fn }: CLoop, expression: SyntaxNode): void {
+export function requireEarlyTest(site: CLoop, expression: SyntaxNode): void {
+  const { fn } = site;
   const risky = expression
     .all('binary_expression', 'unary_expression', 'cast_expression', 'call_expression')
     .find(
@@ -132,7 +133,21 @@ export function requireEarlyTest({ fn }: CLoop, expression: SyntaxNode): void {
   precondition(!risky, `${quote(risky ?? '')} may overflow or trap where the loop would not have reached it`);
   const unset = expression.all('identifier').find((name) => {
     const variable = fn.variableOf(name);
-    return variable?.storage === 'local' && !variable.name.around('init_declarator');
+    return variable?.storage === 'local' && !variable.name.around('init_declarator') && !isSetBefore(site, variable);
   });
   precondition(!unset, `${quote(unset ?? '')} may have no value yet`);
+}
+
+/** Whether every path to a loop assigns to a variable. */
+function isSetBefore({ fn, loop }: CLoop, variable: Variable): boolean {
+  const canBeSkipped = fn.body.all('labeled_statement').length > 0 || loop.around('switch_statement') !== null;
+  const isSet = ({ role, parent, end }: SyntaxNode): boolean =>
+    role === 'left' &&
+    end < loop.start &&
+    Boolean(
+      parent?.parent?.is('expression_statement') &&
+        parent.parent.parent?.is('compound_statement') &&
+        parent.parent.parent.holds(loop),
+    );
+  return !canBeSkipped && fn.usesOf(variable).some(isSet);
 }

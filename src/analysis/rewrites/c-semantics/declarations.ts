@@ -1,4 +1,5 @@
 import { memoPerObject } from '../../../model/memo.ts';
+import type { SourceFunction } from '../../../model/source-index.ts';
 import type { FileIndex } from '../../source/source-index.ts';
 import { parseTree, type SyntaxNode } from '../syntax.ts';
 import { builtinType, type CType, INT, UNKNOWN } from './types.ts';
@@ -80,6 +81,20 @@ export class Declarations {
     return this.files.flatMap((file) => tableOf(file).get(`${kind} ${name}`) ?? []);
   }
 
+  /** The project's only definition of a function. */
+  definitionOf(name: string): { file: FileIndex; source: SourceFunction } | null {
+    const found = this.files.flatMap((file) =>
+      file.functions
+        .filter(
+          (source) =>
+            file.code({ start: source.start, end: source.body.start }).includes(name) &&
+            source.name.split('::').at(-1) === name,
+        )
+        .map((source) => ({ file, source })),
+    );
+    return found.length === 1 && !this.isMacro(name) ? found[0] : null;
+  }
+
   private macroValues(name: string): string[] {
     return this.files.flatMap((file) => macrosOf(file).get(name) ?? []);
   }
@@ -106,7 +121,7 @@ export class Declarations {
   typeOf({ name, declaration }: Declared, isHidden: (name: string) => boolean, depth = 0): CType {
     if (declaration.is('enumerator')) return INT;
     if (declaration.is('alias_declaration')) return this.describedType(declaration.get('type'), isHidden, depth);
-    const declarator = declaration.children.find((child) => child.holds(name)) ?? null;
+    const declarator = declaration.children.find((child) => child.role === 'declarator' && child.holds(name)) ?? null;
     return this.declaredType(declaration, declarator, isHidden, depth);
   }
 

@@ -1,8 +1,8 @@
 import { precondition, quote } from '../rewrite.ts';
 import type { SyntaxNode } from '../syntax.ts';
-import { type CFunction, isWritten, type Variable } from './c-function.ts';
+import { CFunction, isWritten, type Variable } from './c-function.ts';
 import { namesIn } from './declarations.ts';
-import { isScalar } from './types.ts';
+import { isNumber, isScalar } from './types.ts';
 
 /** A read or a write of memory, which is everything but private variables. */
 export interface Access {
@@ -89,7 +89,7 @@ export function effectsOf(fn: CFunction, ...code: SyntaxNode[]): Effects {
     const container = fn.sizedContainer(call);
     if (container)
       effects.accesses.push({ ...accessOf(fn, container, visit), node: call, base: call, reach: 'loaded' });
-    else if (!isScalar(fn.typeOf(call))) effects.unknown.push(call);
+    else if (!isScalar(fn.typeOf(call)) && !callsPureHelper(fn, call)) effects.unknown.push(call);
     visit(call.get('arguments'));
   }
 
@@ -125,6 +125,36 @@ export function effectsOf(fn: CFunction, ...code: SyntaxNode[]): Effects {
 
   code.forEach(visit);
   return effects;
+}
+
+/** Whether a call is to a `static` or `inline` function from numbers to a number, without loops, memory or other such calls. */
+function callsPureHelper(fn: CFunction, call: SyntaxNode): boolean {
+  const name = call.get('function');
+  const found =
+    name.is('identifier') &&
+    (fn.variableOf(name)?.storage ?? 'static') === 'static' &&
+    fn.declarations.definitionOf(name.key);
+  if (!found || found.source.loops.length > 0 || !found.source.calls.every(({ callee }) => fn.isPureFunction(callee)))
+    return false;
+  const helper = new CFunction(found.file, found.source, fn.declarations, fn.dialect);
+  const [definition] = helper.head.children;
+  const takesNumbers = helper.parameters.every(
+    (parameter) =>
+      parameter.field('declarator')?.is('identifier') &&
+      isNumber(fn.declarations.describedType(parameter, () => false)),
+  );
+  const isPlain =
+    !helper.head.hasError &&
+    !helper.body.hasError &&
+    definition.is('function_definition') &&
+    /\b(static|inline)\b/.test(definition.key);
+  if (!isPlain || !takesNumbers || found.file.source.directives.some((directive) => helper.body.holds(directive)))
+    return false;
+  const { accesses, unknown, jumps } = effectsOf(helper, helper.body);
+  const givesNumber =
+    definition.get('declarator').is('function_declarator') &&
+    isNumber(fn.declarations.typeOf({ name: definition.get('type'), declaration: definition }, () => false));
+  return givesNumber && accesses.length + unknown.length === 0 && jumps.every((jump) => jump.is('return_statement'));
 }
 
 export function requireKnown({ unknown }: Effects): void {

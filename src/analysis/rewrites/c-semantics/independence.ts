@@ -1,21 +1,18 @@
 import { type Assumption, precondition, quote } from '../rewrite.ts';
+import type { SyntaxNode } from '../syntax.ts';
 import { haveSameBase, noOverlap } from './aliasing.ts';
 import { type CountedLoop, offsetFrom } from './c-loop.ts';
 import { type Access, isInvariant, keepsVariablesOf } from './effects.ts';
 
-/** Whether an access is to another element on each iteration: its last subscript is the index plus a fixed amount. */
+/** Whether an access is to another element on each iteration: one subscript is the index plus a fixed amount. */
 export function movesWithIndex({ fn, loop, name }: CountedLoop, { base, subscripts }: Access): boolean {
-  const last = subscripts.at(-1);
+  const isFixed = (node: SyntaxNode): boolean => isInvariant(fn, loop, node);
+  const [moving, ...others] = subscripts.filter((node) => !isFixed(node));
+  if (!moving || others.length > 0 || !keepsVariablesOf(fn, loop, base)) return false;
   const isShifted =
-    last?.operator === '+' &&
-    last.children.some((term, i) => term.key === name && isInvariant(fn, loop, last.children[1 - i]));
-  const rest = subscripts.slice(0, -1);
-  return (
-    last !== undefined &&
-    (offsetFrom(name, last) !== null || isShifted) &&
-    keepsVariablesOf(fn, loop, base) &&
-    rest.every((node) => isInvariant(fn, loop, node))
-  );
+    moving.operator === '+' &&
+    moving.children.some(({ key }, i) => key === name && isFixed(moving.children[1 - i] ?? moving));
+  return isShifted || offsetFrom(name, moving) !== null;
 }
 
 /** Requires that no iteration visibly touches an element that another writes. Gives what is left to assume. */

@@ -1,3 +1,4 @@
+import { mayClash } from '../c-semantics/aliasing.ts';
 import { type CLoop, counted, isInnermost } from '../c-semantics/c-loop.ts';
 import { effectsOf, requireKnown, requireNoJumps } from '../c-semantics/effects.ts';
 import { requireIndependentIterations } from '../c-semantics/independence.ts';
@@ -12,7 +13,7 @@ export const independentIterations: Rewrite<CLoop> = {
     const { fn, loop, body } = site;
     const range = counted(site);
     const effects = effectsOf(fn, body);
-    if (!range || !isInnermost(site) || !effects.accesses.some(({ isWrite }) => isWrite)) return null;
+    if (!range || !isInnermost(site) || mayClash(fn, effects.accesses, effects.accesses).length === 0) return null;
     requireKnown(effects);
     requireNoJumps(effects, 'continue_statement');
     // clang takes its pragma as leave to reorder floating-point operations, too.

@@ -53,7 +53,7 @@ export const splitRange: Rewrite<CLoop> = {
     return {
       edits: expand(loop, { before, text: early, after: [late], scoped: range.declaresIndex && isNameShared }),
       assumes: [],
-      isLastLoopMain: true,
+      briefLoop: heads[0],
     };
   },
 };
