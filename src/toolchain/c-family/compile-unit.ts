@@ -124,8 +124,10 @@ class UnitCompile {
       ...['-o', resolve(directory, command.output) === output ? command.output : output],
     ];
     // A preprocessed file has no dependency list. That of a module also names things that are no files.
-    const filesRead = (): string[] =>
-      (existsSync(list) ? readDependencies(list, directory).inputs : [resolve(directory, command.file)]).filter(isFile);
+    const filesRead = (): string[] => {
+      const listed = isFile(list) ? readDependencies(list, directory).inputs.filter(isFile) : [];
+      return listed.length > 0 ? listed : [resolve(directory, command.file)];
+    };
     const { messages, files } = (await this.compileOriginals(flags, added, filesRead)) ?? {
       messages: await this.compile(
         flags,
@@ -228,7 +230,9 @@ class UnitCompile {
       ...added,
       ...source,
     ];
-    return (await runDriver(command, args, `could not compile ${this.name}.`, this.scratch, options)).stderr;
+    const { stdout, stderr } = await runDriver(command, args, `could not compile ${this.name}.`, this.scratch, options);
+    options.print?.(stdout);
+    return stderr;
   }
 
   /** clang's profiles know a static function by the path of its source, so the copy's part of that is cut off. */

@@ -87,7 +87,7 @@ export function withoutLaunchers(words: readonly string[]): { words: string[]; e
     else if (name === 'cmake' && third === 'env') rest = rest.slice(3);
     else if (rest.length < words.length && first === '-u') rest = rest.slice(2);
     else if (rest.length < words.length && /^--(unset=.*)?$/.test(first)) rest.shift();
-    else if (assignment || name === 'env' || LAUNCHER.test(name)) rest.shift();
+    else if (assignment || name === 'env' || (LAUNCHER.test(name) && !second.startsWith('-'))) rest.shift();
     else if (second.startsWith('/') && COMPILER.test(basename(second))) rest.shift();
     else return { words: rest, env };
   }

@@ -137,7 +137,7 @@ function ltoFlags(
   if (family === 'gcc')
     return [
       '-fsave-optimization-record',
-      ...(args.some((word) => /^-g\d?$/.test(word)) && !settings.isPrivate ? [] : ['-g1']),
+      ...(settings.isPrivate ? ['-g1'] : []),
       ...(settings.copy ? [`-fdebug-prefix-map=${settings.copy}/=/`] : []),
     ];
   const [file, passes] = [join(folder, 'link.opt.ld.yaml'), passFilter(settings.recording)];

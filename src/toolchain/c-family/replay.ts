@@ -95,7 +95,7 @@ export async function compileFile(
   const directory = process.cwd();
   const responseFiles: string[] = [];
   const given = parseArguments(expandResponseFiles([...ownFlags, ...options.args], directory, responseFiles));
-  const level = given.some(({ words }) => /^(-O|--config)/.test(words[0])) ? [] : ['-O3'];
+  const level = given.some(({ words }) => words[0].startsWith('-O')) ? [] : ['-O3'];
   const name = basename(file, extname(file));
   const common = { program: program.includes('/') ? resolve(program) : program, env: {}, directory, responseFiles };
   const flags = [...level, ...wordsOf(given, 'flag', 'language')];

@@ -80,10 +80,11 @@ test('leaves alone what a configure script probes', () => {
 echo 'int main(void) {}' | tee conftest.c > try.c
 cc conftest.c -o conftest && ! readelf -S conftest | grep -q debug_line && cc -c try.c && cc -E try.c > /dev/null || exit 1
 echo 'int main(void) {}' | cc -x c - -o piped && ! cc -c -fno-such-flag try.c 2> /dev/null || exit 1
+ccache -c > /dev/null || exit 1
 rm conftest* try.* piped; echo "CC = $(command -v cc)" > GNUmakefile; echo 'include Makefile' >> GNUmakefile`,
   });
   chmodSync(join(cwd, 'configure'), 0o755);
-  wrap(cwd, ['sh', '-c', './configure && make']);
+  wrap(cwd, ['sh', '-c', './configure && make'], { CCACHE_DIR: scratch() });
   expect(unitNames(cwd)).toEqual(['lib/k.c', 'lib/unused.c', 'main.c']);
   // The compiler that the script noted works without optlens too.
   output('make', ['-B'], { cwd, env: cleanEnvironment });

@@ -23,6 +23,7 @@ export interface Plan {
 
 const BUILD_FILE = /^(CMakeLists\.txt|.*\.cmake|CMake\w*Presets\.json|Cargo\.toml|build\.rs)$/;
 const WAY_UP = /(?:(\w+)\}\/)?((?:\.\.\/)*\.\.)(?![.\w])(?:\/([\w.+-]+))?/g;
+const ASKS_FOR_PARENT = /get_filename_component\s*\([^)]*\b(DIRECTORY|PATH)\b|PARENT_PATH|sourceParentDir/i;
 const TOP_VARIABLE = /^(?!CMAKE_CURRENT)\w+_SOURCE_DIR$|^sourceDir$/;
 const NEVER_COPIED = /^(optlens-work|\.optlens)$/;
 /** A build only reads these, or adds to them under new names. */
@@ -73,6 +74,7 @@ export function planCopy(roots: readonly string[], skip: (path: string) => boole
   function readBuildFile(path: string): void {
     const text = readFileSync(path, 'utf8');
     buildText += text;
+    if (ASKS_FOR_PARENT.test(text) && !shared.has(dirname(roots[0]))) reached.add(dirname(roots[0]));
     for (const [, variable = '', steps, name] of text.matchAll(WAY_UP)) {
       const above = resolve(TOP_VARIABLE.test(variable) ? roots[0] : dirname(path), steps);
       if (name) pending.push(join(above, name));
