@@ -1,19 +1,16 @@
 import type { Build } from '../model/build.ts';
 import { checkReportFolder } from '../output/report/folder.ts';
-import { type ReportContent, type Section, type WrittenReport, writeReportFiles } from '../output/report/write.ts';
+import { type Section, type WrittenReport, writeReportFiles } from '../output/report/write.ts';
 import { type Waiting, withLock } from '../system/lock.ts';
-import type { Progress } from '../system/progress.ts';
 import { assemblySection } from './sections/assembly.ts';
 import { diffSection } from './sections/diff.ts';
 import { genericsSection } from './sections/generics.ts';
 import { hotSection } from './sections/hot.ts';
 import { loopsSection } from './sections/loops.ts';
+import type { SectionMaker, SectionOptions } from './sections/section-maker.ts';
 
-export type { Section, WrittenReport };
+export type { Section, SectionMaker, WrittenReport };
 export { checkReportFolder };
-
-/** Makes the data of a further view. With null, the report has no such view. */
-export type SectionMaker = (build: Build, options: ReportOptions) => Promise<Section | null>;
 
 const SECTION_MAKERS = {
   generics: genericsSection,
@@ -24,9 +21,7 @@ const SECTION_MAKERS = {
 };
 type SectionName = keyof typeof SECTION_MAKERS;
 
-export interface ReportOptions extends ReportContent, Waiting {
-  jobs?: number;
-  progress?: Progress;
+export interface ReportOptions extends SectionOptions, Waiting {
   /** Sections that the caller has made already, or null for those to leave out. */
   sections?: Partial<Record<SectionName, Section | null>>;
 }

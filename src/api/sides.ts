@@ -1,6 +1,6 @@
-import { functionMeasures, genericMeasures, type Measured } from '../analysis/diff/measures.ts';
+import { functionMeasures, genericMeasures } from '../analysis/diff/measures.ts';
 import { pairFiles } from '../analysis/diff/pairing.ts';
-import type { Side } from '../analysis/diff/side.ts';
+import type { Measured, Side } from '../analysis/diff/side.ts';
 import { trackedContents } from '../analysis/diff/tracked-contents.ts';
 import { findingRecords } from '../analysis/findings/findings.ts';
 import { sourceText } from '../analysis/source-text.ts';

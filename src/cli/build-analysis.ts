@@ -1,3 +1,4 @@
+import type { LeftOut } from '../analysis/select.ts';
 import type { Analyzer } from '../api/analyzer.ts';
 import { predictBottlenecks } from '../api/bottlenecks.ts';
 import { recordBuild } from '../api/comparing.ts';
@@ -5,11 +6,33 @@ import { findings } from '../api/findings.ts';
 import { pgoWarnings } from '../api/pgo-fit.ts';
 import { writeReport } from '../api/reporting.ts';
 import { simulateCapture } from '../api/throughput.ts';
+import type { Damage } from '../model/remark.ts';
 import { editSummary } from '../output/diff/text.ts';
 import type { Progress } from '../system/progress.ts';
-import type { Summary, SummaryFlags } from './build-summary.ts';
 import { tuneForShortRun } from './short-run.ts';
 import { findingsText, unlisted } from './top-findings.ts';
+
+export interface SummaryFlags {
+  external?: boolean;
+  /** Remark names or passes to leave out. */
+  omit?: string[];
+  allLoops?: boolean;
+  jobs?: number;
+}
+
+/** What a build prints at its end. */
+export interface Summary {
+  text: string;
+  leftOut: LeftOut[];
+  skipped: Damage[];
+  /** The report's page. */
+  index: string;
+  warnings: string[];
+  /** What is different from the build before. */
+  change: string;
+  /** The capture's notes, of which each is printed once. */
+  notes: string[];
+}
 
 const TOP_FINDINGS = 5;
 const TOP_CHANGES = 3;

@@ -1,10 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../package.json';
-import type { LeftOut } from '../analysis/select.ts';
 import type { Analyzer } from '../api/analyzer.ts';
 import { TRIED_FIXES_NAME } from '../model/fix.ts';
-import type { Damage } from '../model/remark.ts';
 import { PROFILE_NAME } from '../model/samples.ts';
 import { style } from '../output/terminal/style.ts';
 import { proseWidth } from '../output/terminal/wrap.ts';
@@ -12,31 +10,10 @@ import { findProgram, versionedPrograms } from '../system/find-tool.ts';
 import type { Progress } from '../system/progress.ts';
 import { writeWhole } from '../system/replace-file.ts';
 import { digestOf, outputStamp } from '../toolchain/capture/unit-cache.ts';
+import type { Summary, SummaryFlags } from './build-analysis.ts';
 
 export const REPORT_FOLDER = 'web';
 const SUMMARY_NAME = 'optlens-summary.jsonl';
-
-export interface SummaryFlags {
-  external?: boolean;
-  /** Remark names or passes to leave out. */
-  omit?: string[];
-  allLoops?: boolean;
-  jobs?: number;
-}
-
-/** What a build prints at its end. */
-export interface Summary {
-  text: string;
-  leftOut: LeftOut[];
-  skipped: Damage[];
-  /** The report's page. */
-  index: string;
-  warnings: string[];
-  /** What is different from the build before. */
-  change: string;
-  /** The capture's notes, of which each is printed once. */
-  notes: string[];
-}
 
 /** Analyses the capture and writes its report, unless the last build did that for the same result in the same way. */
 export async function summaryOf(

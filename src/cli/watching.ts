@@ -6,7 +6,8 @@ import { UserError } from '../model/user-error.ts';
 import { printable, style } from '../output/terminal/style.ts';
 import { pathWithin } from '../system/paths.ts';
 import { ToolError } from '../system/process.ts';
-import { type SummaryFlags, summaryOf } from './build-summary.ts';
+import type { SummaryFlags } from './build-analysis.ts';
+import { summaryOf } from './build-summary.ts';
 import { print, printError, printNote } from './console.ts';
 import { withTools } from './stopping.ts';
 

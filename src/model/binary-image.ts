@@ -1,38 +1,6 @@
-import type { StringId } from './ids.ts';
-import type { CodeImage, InstructionRange, MachineFunction } from './machine-code.ts';
+import type { CodeImage, InstructionRange, MachineFunction, Segment } from './machine-code.ts';
 import { memoPerObject } from './memo.ts';
 import { countUpTo } from './sorted.ts';
-
-/** A part of the file that is loaded into memory. */
-export interface Segment {
-  offset: number;
-  address: number;
-  size: number;
-}
-
-/** A name that an instruction uses. A `slot` is the GOT's entry for it. */
-export interface Reference {
-  symbol: StringId;
-  kind: 'data' | 'function' | 'slot';
-}
-
-/** What a binary's image has beyond that of an assembly file. */
-export interface BinaryFacts {
-  /** The target's name, or else the file's. */
-  name: string;
-  /** False for an object or an archive. */
-  isLinked: boolean;
-  /** GNU's build id or Mach-O's UUID, in hexadecimal. */
-  buildId: string | null;
-  segments: Segment[];
-  /** The size of its code, with the padding between functions and without the linker's stubs. */
-  textBytes: number;
-  /** By instruction, in bytes. */
-  sizes: Int32Array;
-  referenceOf(instruction: number): Reference | null;
-  /** DWARF's own name for a function, such as `sum<u32>`. Rust's legacy symbols leave the type arguments out. */
-  sourceNameOf(code: MachineFunction): string;
-}
 
 /** Null for an assembly file, which does not say how long an instruction is. */
 export function bytesOf({ binary }: CodeImage, { start, end }: InstructionRange): number | null {

@@ -1,4 +1,3 @@
-import type { BinaryFacts } from './binary-image.ts';
 import type { BlockGraph } from './block-graph.ts';
 import { type Ids, type LocationId, NO_LOCATION, type StringId } from './ids.ts';
 import type { Dialect } from './instructions/dialect.ts';
@@ -112,6 +111,37 @@ export interface Marker {
   instruction: number;
   function: MachineFunction | null;
   frame: FrameId;
+}
+
+/** A part of the file that is loaded into memory. */
+export interface Segment {
+  offset: number;
+  address: number;
+  size: number;
+}
+
+/** A name that an instruction uses. A `slot` is the GOT's entry for it. */
+export interface Reference {
+  symbol: StringId;
+  kind: 'data' | 'function' | 'slot';
+}
+
+/** What a binary's image has beyond that of an assembly file. */
+export interface BinaryFacts {
+  /** The target's name, or else the file's. */
+  name: string;
+  /** False for an object or an archive. */
+  isLinked: boolean;
+  /** GNU's build id or Mach-O's UUID, in hexadecimal. */
+  buildId: string | null;
+  segments: Segment[];
+  /** The size of its code, with the padding between functions and without the linker's stubs. */
+  textBytes: number;
+  /** By instruction, in bytes. */
+  sizes: Int32Array;
+  referenceOf(instruction: number): Reference | null;
+  /** DWARF's own name for a function, such as `sum<u32>`. Rust's legacy symbols leave the type arguments out. */
+  sourceNameOf(code: MachineFunction): string;
 }
 
 /** The machine code of one assembly file or binary. */

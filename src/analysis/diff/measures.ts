@@ -12,21 +12,8 @@ import { matchersOf } from '../selection.ts';
 import { compareText } from '../words.ts';
 import { standardName, symbolKey } from './names.ts';
 import { areSingle, Pairing } from './pairing.ts';
-import type { Side } from './side.ts';
+import type { Measured, Side } from './side.ts';
 import { growthOf } from './words.ts';
-
-/** One figure of one build. */
-export interface Measured {
-  measure: Measure;
-  /** The same in another build. */
-  key: string;
-  /** A symbol, or a readable name. */
-  name: string;
-  file: string | null;
-  line: number | null;
-  isUser: boolean;
-  value: number;
-}
 
 export function functionMeasures(build: Build): Measured[] {
   const { remarks, demangle } = build;

@@ -1,4 +1,5 @@
 import type { Build, RemarkSet } from '../../model/build.ts';
+import type { Measure } from '../../model/comparison.ts';
 import type { TrackedKind } from '../../model/contents.ts';
 import { VERDICTS } from '../../model/finding.ts';
 import type { StringId } from '../../model/ids.ts';
@@ -8,10 +9,22 @@ import type { FindingRecord } from '../findings/record.ts';
 import { qualifiedName } from '../symbols/plain-name.ts';
 import { compareText } from '../words.ts';
 import type { LoopCode } from './loop-cycles.ts';
-import type { Measured } from './measures.ts';
 import { calleeName, scopeName } from './names.ts';
 import { NO_PLACE, type Site } from './site.ts';
 import { codeOfCall, codeOfLoop, codeOnLine } from './site-code.ts';
+
+/** One figure of one build. */
+export interface Measured {
+  measure: Measure;
+  /** The same in another build. */
+  key: string;
+  /** A symbol, or a readable name. */
+  name: string;
+  file: string | null;
+  line: number | null;
+  isUser: boolean;
+  value: number;
+}
 
 /** One of the two builds in a comparison. */
 export interface Side {

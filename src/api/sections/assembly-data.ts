@@ -15,7 +15,7 @@ import type {
   ListedFunction,
 } from '../../model/report/assembly-section.ts';
 import { assembly } from '../assembly.ts';
-import type { ReportOptions, SectionMaker } from '../reporting.ts';
+import type { SectionMaker, SectionOptions } from './section-maker.ts';
 
 /** The viewer loads functions this many instructions at a time. */
 const SHARD_INSTRUCTIONS = 20_000;
@@ -24,7 +24,7 @@ const MAX_INSTRUCTIONS = 1_000_000;
 const INLINED_NAME_WIDTH = 28;
 
 /** Those with code from the user's selected files. Other code gets into a report only with `--external`. */
-function reportedFunctions(build: Build, { selection = {}, external }: ReportOptions): MachineFunction[] {
+function reportedFunctions(build: Build, { selection = {}, external }: SectionOptions): MachineFunction[] {
   const { frames, files } = build.code as MachineCode;
   const { isUserLocation } = ownershipOf(build);
   const keeps = matchersOf(selection, build.demangle);

@@ -1,6 +1,6 @@
 import { CHANGE_KINDS, type Comparison, cutTo } from '../../model/comparison.ts';
 import { compareWithPrevious } from '../comparing.ts';
-import type { Section, SectionMaker } from '../reporting.ts';
+import type { Section, SectionMaker } from './section-maker.ts';
 
 /** The view lists this many changes of each kind, and counts the rest. */
 const CHANGES_IN_REPORT = 5000;

@@ -1,4 +1,4 @@
-import type { SectionMaker } from '../reporting.ts';
+import type { SectionMaker } from './section-maker.ts';
 
 /** Only a capture has a build before it, so a report of loose remarks does not load the code that compares. */
 export const diffSection: SectionMaker = async (build, options) =>

@@ -1,7 +1,7 @@
 import { selectItems } from '../../analysis/generics/ranking.ts';
 import type { GenericsSection } from '../../model/report/generics-section.ts';
 import { generics } from '../generics.ts';
-import type { SectionMaker } from '../reporting.ts';
+import type { SectionMaker } from './section-maker.ts';
 
 const MAX_INSTANCES = 100;
 

@@ -2,7 +2,7 @@ import { isMangled } from '../../analysis/demangle.ts';
 import type { Build } from '../../model/build.ts';
 import type { Row, StringId } from '../../model/ids.ts';
 import { memoById } from '../../model/memo.ts';
-import type { SectionMaker } from '../reporting.ts';
+import type { SectionMaker } from './section-maker.ts';
 
 /** Headers count as C++, so only a mangled name tells a C++ build from a C one. */
 function mayHaveGenerics({ captures, monoFiles, remarks }: Build): boolean {

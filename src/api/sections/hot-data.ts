@@ -1,7 +1,7 @@
 import { matchersOf } from '../../analysis/selection.ts';
 import type { HotSpots } from '../../model/hot-spots.ts';
 import { hotSpots } from '../hot.ts';
-import type { SectionMaker } from '../reporting.ts';
+import type { SectionMaker } from './section-maker.ts';
 
 export const hotData: SectionMaker = async (build, { selection = {}, external }) => {
   const hot = hotSpots(build, { ...selection, external });

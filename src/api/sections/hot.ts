@@ -1,4 +1,4 @@
-import type { SectionMaker } from '../reporting.ts';
+import type { SectionMaker } from './section-maker.ts';
 
 export const hotSection: SectionMaker = async (build, options) =>
   build.profile ? (await import('./hot-data.ts')).hotData(build, options) : null;

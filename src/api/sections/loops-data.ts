@@ -12,8 +12,8 @@ import type { Contained } from '../../model/contents.ts';
 import type { MachineCode } from '../../model/machine-code.ts';
 import type { LoopsSection, ReportedRegion } from '../../model/report/loops-section.ts';
 import type { Region } from '../../model/throughput.ts';
-import type { SectionMaker } from '../reporting.ts';
 import { simulateWithin } from '../throughput.ts';
+import type { SectionMaker } from './section-maker.ts';
 
 /** For assembly that no build has simulated. */
 const BUDGET_MS = 1000;

@@ -1,4 +1,4 @@
-import type { SectionMaker } from '../reporting.ts';
+import type { SectionMaker } from './section-maker.ts';
 
 export const loopsSection: SectionMaker = async (build, options) =>
   build.code ? (await import('./loops-data.ts')).loopsData(build, options) : null;

@@ -1,7 +1,7 @@
-import type { Segment } from '../../model/binary-image.ts';
 import type { Columns } from '../../model/columns.ts';
 import type { Dialect } from '../../model/instructions/dialect.ts';
 import type { ListData } from '../../model/list-table.ts';
+import type { Segment } from '../../model/machine-code.ts';
 import type { ScopeTables } from '../dwarf/scopes.ts';
 import type { Architecture } from './object-file.ts';
 

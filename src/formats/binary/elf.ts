@@ -1,4 +1,4 @@
-import type { Segment } from '../../model/binary-image.ts';
+import type { Segment } from '../../model/machine-code.ts';
 import { memo } from '../../model/memo.ts';
 import { append } from '../../model/multimap.ts';
 import { forEachRelocation, RELATIVE_TYPES, staticRelocations } from './elf-relocations.ts';

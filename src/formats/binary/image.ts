@@ -1,6 +1,5 @@
-import type { Reference } from '../../model/binary-image.ts';
 import type { StringId } from '../../model/ids.ts';
-import type { CodeImage } from '../../model/machine-code.ts';
+import type { CodeImage, Reference } from '../../model/machine-code.ts';
 import { firstAtOrAfter } from '../../model/sorted.ts';
 import { StringTable } from '../../model/string-table.ts';
 import { ImageBuilder } from '../code/image-builder.ts';

@@ -1,4 +1,4 @@
-import type { Segment } from '../../model/binary-image.ts';
+import type { Segment } from '../../model/machine-code.ts';
 import { memo } from '../../model/memo.ts';
 import { type MachOSection, SEGMENT_64, type Slice, slicesOf } from './mach-o-commands.ts';
 import { RELOCATION_BYTES, relocate } from './mach-o-relocations.ts';

@@ -1,4 +1,4 @@
-import type { Segment } from '../../model/binary-image.ts';
+import type { Segment } from '../../model/machine-code.ts';
 
 /** Gives a file's bytes at an offset: fewer than asked for if it ends sooner. */
 export type ReadAt = (offset: number, length: number) => Buffer;

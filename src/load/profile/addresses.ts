@@ -1,6 +1,6 @@
 import type { SampledFiles } from '../../binary/sampled-files.ts';
-import { addressOfOffset, baseAddress, type Segment } from '../../model/binary-image.ts';
-import type { CodeImage } from '../../model/machine-code.ts';
+import { addressOfOffset, baseAddress } from '../../model/binary-image.ts';
+import type { CodeImage, Segment } from '../../model/machine-code.ts';
 import { memo } from '../../model/memo.ts';
 import { NO_STACK, SampleCollector, type Samples, type StackId } from '../../model/samples.ts';
 import { UserError } from '../../model/user-error.ts';
