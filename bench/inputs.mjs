@@ -101,3 +101,10 @@ export const sqliteCopies = (copies) =>
       for (const name of names) writeFileSync(join(folder, name + ending), text.replaceAll('sqlite3', name), 'latin1');
     }
   });
+
+/** Holds target/release/rg, with line tables. */
+export const ripgrep = () =>
+  cached('ripgrep-built', (folder) => {
+    cpSync(crate('ripgrep', '14.1.1'), folder, { recursive: true });
+    runIn(folder, 'cargo', ['build', '--release'], { CARGO_TARGET_DIR: 'target' });
+  });

@@ -1,18 +1,12 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { cached, crate, runIn, sqliteSource } from '../inputs.mjs';
+import { cached, ripgrep, runIn, sqliteSource } from '../inputs.mjs';
 import { measure, optlens } from '../measure.mjs';
 import { atMost, megabytes, note, seconds, times } from '../results.mjs';
 
 /** So many copies of SQLite have about as much code as ripgrep. */
 const COPIES = 4;
 const GROWTH = 10;
-
-const ripgrep = () =>
-  cached('ripgrep-built', (folder) => {
-    cpSync(crate('ripgrep', '14.1.1'), folder, { recursive: true });
-    runIn(folder, 'cargo', ['build', '--release'], { CARGO_TARGET_DIR: 'target' });
-  });
 
 /** `small.so` and `large.so`, of copies of one object under different names. All of it is the user's code. */
 const libraries = () =>
