@@ -1,6 +1,5 @@
 import type { HotSpots, Profile, Spot } from '../../model/hot-spots.ts';
 import { type LocationId, NO_LOCATION, type StringId } from '../../model/ids.ts';
-import type { MachineLoop } from '../../model/machine-code.ts';
 import { memo } from '../../model/memo.ts';
 import { positionOf } from '../describe.ts';
 import { findingOfSite } from '../findings/findings.ts';
@@ -9,7 +8,8 @@ import type { FindingRecord } from '../findings/record.ts';
 import type { Program } from '../program/program.ts';
 import type { LoopSite } from '../program/site.ts';
 import { Callers, type OutsideTime } from '../samples/callers.ts';
-import { timeInLoops, tripCountOf } from '../samples/loop-time.ts';
+import { loopNests } from '../samples/loop-nests.ts';
+import { loopTimes, tripCountOf } from '../samples/loop-time.ts';
 import { addTo, type CodePlace, sharesByPlace } from '../samples/places.ts';
 import { compareText } from '../words.ts';
 import { type Bottlenecks, verdictOf } from './summary.ts';
@@ -80,7 +80,7 @@ export class SampledSpots {
       // Recursion can put two loops in each other.
       const candidates = [...parents].sort(([, a], [, b]) => b - a).map(([parent]) => positions.get(parent) ?? i);
       spot.parent = candidates.find((parent) => !isUnder(parent, i)) ?? null;
-      const vector = record?.site?.kind === 'loop' ? timeInLoops(this.profile, record.site).vector : 0;
+      const vector = record?.site?.kind === 'loop' ? (loopTimes(this.program).get(record.site)?.vector ?? 0) : 0;
       spot.vectorShare = vector;
       split.vectorLoops += vector;
       split[spot.kind === 'loop' ? 'scalarLoops' : spot.kind === 'function' ? 'otherCode' : 'outside'] += Math.max(
@@ -92,7 +92,9 @@ export class SampledSpots {
 
   /** Innermost first: the loops around an instruction, and then the function that the outermost is written in. */
   private spotsAround(place: CodePlace): PlacedSpot[] {
-    const loops = this.loopSpotsAround(place.loop);
+    const loops = loopNests(this.program)(place)
+      .filter(({ isUser }) => isUser || this.external)
+      .map(this.loopSpot);
     const outermost = loops.at(-1)?.record;
     if (outermost) return [...loops, this.functionSpot(outermost.symbol, outermost.definition)];
     const { evidence, build } = this.program;
@@ -108,13 +110,6 @@ export class SampledSpots {
         : this.functionSpot(framed, definitions.of(framed)),
     ];
   }
-
-  private readonly loopSpotsAround = memo((loop: MachineLoop | null): PlacedSpot[] => {
-    if (!loop) return [];
-    const site = this.program.siteOfLoop(loop);
-    const own = site && (site.isUser || this.external) ? [this.loopSpot(site)] : [];
-    return [...new Set([...own, ...this.loopSpotsAround(loop.parent)])];
-  });
 
   private readonly loopSpot = memo((site: LoopSite): PlacedSpot => {
     const { build } = this.program;

@@ -7,7 +7,8 @@ import type { Program } from '../program/program.ts';
 import type { CallSite, LoopSite } from '../program/site.ts';
 import { callOverheads } from './call-overhead.ts';
 import { Callers } from './callers.ts';
-import { isInRemainder, timeInLoops } from './loop-time.ts';
+import { survives } from './loop-nests.ts';
+import { isInRemainder, loopTimes } from './loop-time.ts';
 import { addTo, type CodePlace, placeOf, sharesByPlace } from './places.ts';
 import { SiteKeys } from './site-keys.ts';
 
@@ -97,10 +98,13 @@ class SampledCosts {
   }
 
   private ofLoop(site: LoopSite): Cost {
-    if (site.copies.every(({ loops }) => loops.length === 0))
-      return { share: (site.source && this.straight.get(site.source)) ?? 0, kind: 'own' };
-    const { vector, remainder, scalar } = timeInLoops(this.profile, site);
-    return { share: vector + remainder + scalar, kind: isInRemainder(this.profile, site) ? 'remainder' : 'own' };
+    if (!survives(site)) return { share: (site.source && this.straight.get(site.source)) ?? 0, kind: 'own' };
+    const time = loopTimes(this.program).get(site);
+    if (!time) return NO_COST;
+    return {
+      share: time.vector + time.remainder + time.scalar,
+      kind: isInRemainder(this.profile, time) ? 'remainder' : 'own',
+    };
   }
 
   private ofCall({ calls, location }: CallSite): Cost {

@@ -2,8 +2,10 @@ import type { Profile } from '../../model/hot-spots.ts';
 import type { MachineLoop } from '../../model/machine-code.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import { append } from '../../model/multimap.ts';
+import type { Program } from '../program/program.ts';
 import type { LoopCopy, LoopSite } from '../program/site.ts';
-import { type CodePlace, placeFinder, placeOf, sharesByLoop, sharesByPlace } from './places.ts';
+import { loopNests } from './loop-nests.ts';
+import { type CodePlace, placeFinder, placeOf, sharesByPlace } from './places.ts';
 import { elementsPerIteration } from './unrolling.ts';
 
 /** Fewer samples than this do not show how a loop's time divides. */
@@ -11,22 +13,36 @@ const MIN_SAMPLES_TO_DIVIDE = 20;
 
 const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
 
-/** How the time in a site's machine loops divides. `remainder` is the scalar code of vectorized copies. */
-export function timeInLoops(profile: Profile, { copies }: LoopSite): Record<'vector' | 'remainder' | 'scalar', number> {
-  const time = { vector: 0, remainder: 0, scalar: 0 };
+/** How a loop's own time divides. `remainder` is the scalar code of vectorized copies. */
+export type LoopTime = Record<'vector' | 'remainder' | 'scalar', number>;
+
+function partOf({ copies }: LoopSite, { function: machine, instruction, loop }: CodePlace): keyof LoopTime {
   for (const { fate, loops } of copies) {
-    for (const { loop, role } of loops) {
-      const isScalar = role === 'remainder' || (role === 'scalar' && loop.isInner);
-      time[fate !== 'vectorized' ? 'scalar' : isScalar ? 'remainder' : 'vector'] +=
-        sharesByLoop(profile).get(loop) ?? 0;
-    }
+    const role = loops.find((part) => part.loop === loop)?.role;
+    if (!role) continue;
+    if (fate !== 'vectorized') return 'scalar';
+    return role === 'remainder' || (role === 'scalar' && loop?.isInner) ? 'remainder' : 'vector';
   }
-  return time;
+  // GCC unrolls a remainder into straight code.
+  if (!copies.some((copy) => copy.function === machine.symbol && copy.fate === 'vectorized')) return 'scalar';
+  return machine.file.instructions.opcode(instruction).vectorBits > 0 ? 'vector' : 'remainder';
 }
 
-export function isInRemainder(profile: Profile, site: LoopSite): boolean {
-  const { vector, remainder, scalar } = timeInLoops(profile, site);
-  return remainder > vector + scalar && remainder * profile.samples.total >= MIN_SAMPLES_TO_DIVIDE;
+/** For the loops with samples, in a program that has a profile of its own code. */
+export const loopTimes = memoPerObject((program: Program): ReadonlyMap<LoopSite, LoopTime> => {
+  const times = new Map<LoopSite, LoopTime>();
+  for (const [place, share] of sharesByPlace(program.build.profile as Profile)) {
+    const [site] = loopNests(program)(place);
+    if (!site) continue;
+    const time = times.get(site) ?? { vector: 0, remainder: 0, scalar: 0 };
+    time[partOf(site, place)] += share;
+    times.set(site, time);
+  }
+  return times;
+});
+
+export function isInRemainder({ samples }: Profile, { vector, remainder, scalar }: LoopTime): boolean {
+  return remainder > vector + scalar && remainder * samples.total >= MIN_SAMPLES_TO_DIVIDE;
 }
 
 /** By the instruction that they leave: the jumps that callgrind saw taken. */

@@ -59,13 +59,6 @@ export const sharesByPlace = memoPerObject((profile: Profile): ReadonlyMap<CodeP
   return shares;
 });
 
-/** The same for each machine loop, without the loops in it. */
-export const sharesByLoop = memoPerObject((profile: Profile): ReadonlyMap<MachineLoop, number> => {
-  const shares = new Map<MachineLoop, number>();
-  for (const [{ loop }, share] of sharesByPlace(profile)) if (loop) addTo(shares, loop, share);
-  return shares;
-});
-
 /** The same for the instructions of each image, by their numbers. */
 export const instructionShares = memoPerObject(
   (profile: Profile): ((image: CodeImage) => ReadonlyMap<number, number>) =>

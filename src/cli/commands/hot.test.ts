@@ -109,6 +109,13 @@ test('callgrind gives trip counts, and flags a vector loop whose time is in its 
   });
 });
 
+test("GCC's remainder, which is straight code, counts for its loop", () => {
+  shell(`echo 1 | ${CALLGRIND} --callgrind-out-file=peeled.%p ./fixed 3`);
+  const result = hot(...shell('ls peeled.*').trimEnd().split('\n'));
+  expect(spot(result, 'loop', 'scale')).toMatchObject({ inRemainder: true });
+  expect(spot(result, 'loop', 'scale').share).toBeGreaterThan(spot(result, 'function', 'scale').share);
+});
+
 test('selection keeps the shares of the whole run', () => {
   const { spots } = hot('busy.data', '--function', '^scale$');
   expect(spots[0]).toMatchObject({ function: 'scale', share: spot(hot('busy.data'), 'loop', 'scale').share });
