@@ -115,6 +115,58 @@ int global;
   );
 });
 
+test.each(['clang-22', 'gcc'])('a guard sees what was moved out of its loop, with %s', async (compiler) => {
+  const messages = await failingLines(
+    compiler,
+    'a.c',
+    `#include <stdlib.h>
+__attribute__((noinline)) static void verify(int x) { if (x == 7) abort(); }
+__attribute__((const)) int weight(int);
+int leaves(int *a, int n) {
+  // optlens: expect no-panic
+  for (int i = 0; i < n; i++)
+    if (a[i] < 0) { verify(a[i] + 9); return i; } // FAILS
+  return 0;
+}
+void *allocates(int *a, int n) {
+  // optlens: expect no-alloc
+  for (int i = 0; i < n; i++)
+    if (a[i] < 0) return malloc(i); // FAILS
+  return 0;
+}
+int calls(int *a, int n) {
+  // optlens: expect no-call
+  for (int i = 0; i < n; i++)
+    if (a[i] < 0) return rand(); // FAILS
+  return 0;
+}
+void hoistedPanic(int *a, int n, int k) {
+  // optlens: expect no-panic
+  for (int i = 0; i < n; i++) {
+    if (k < 0) __builtin_trap(); // FAILS
+    a[i] += k;
+  }
+}
+void hoistedCall(int *a, int n, int k) {
+  // optlens: expect no-call
+  for (int i = 0; i < n; i++) a[i] += weight(k);
+}
+void split(int *restrict a, int *restrict b, int n) {
+  // optlens: expect no-call
+  for (int i = 0; i < n; i++) { a[i] = 0; b[i] = b[i] * 3 + 1; } // FAILS
+}
+static inline void fill(char *p, int n, int step) {
+  // optlens: expect no-call
+  for (int i = 0; i < n; i++) p[i * step] = 0; // FAILS
+}
+void dense(char *p, int n) { fill(p, n, 1); }
+void sparse(char *p, int n, int step) { fill(p, n, step); }
+`,
+    ['-O3'],
+  );
+  expect(messages).toContain('expected no-panic, but found a way to a panic');
+});
+
 test('a guard fails without machine code', async () => {
   const cwd = scratch({
     'a.c': 'void f(int *a, int n) {\n  // optlens: expect no-call\n  for (int i = 0; i < n; i++) a[i]++;\n}\n',

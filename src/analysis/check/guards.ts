@@ -12,7 +12,9 @@ import {
 import { memoById } from '../../model/memo.ts';
 import type { SourceRange } from '../../model/source-index.ts';
 import { sourceAt } from '../describe.ts';
+import { callsByInstruction, failingBlocks } from '../machine/checks.ts';
 import { functionContents } from '../machine/contents.ts';
+import { functionPaths } from '../machine/paths.ts';
 import { type Hop, reaches } from '../machine/reaches.ts';
 import type { Program } from '../program/program.ts';
 import type { LoopSite } from '../program/site.ts';
@@ -34,6 +36,29 @@ export interface Breach {
 
 const FORBIDDEN: Partial<Record<Guard, ContentKind>> = { 'no-bounds-check': 'bounds-check', 'no-division': 'division' };
 
+const narrowed = ({ machine, instructions }: Region, keeps: (instruction: number) => boolean): Region => ({
+  machine,
+  instructions: new Set([...instructions].filter(keeps)),
+});
+
+/** The calls on the ways out of the loops and in their handlers. Those that were hoisted come before every loop. */
+function callsAfter(loops: readonly MachineLoop[], region: Region): Region {
+  const { machine } = region;
+  const { blocks } = machine.file;
+  const { order } = functionPaths(machine);
+  const headers = new Set(loops.filter((loop) => loop.function === machine).map(({ header }) => blocks.at(header)));
+  const first = order.findIndex((block) => headers.has(block));
+  const leftOut = new Set([...order.slice(0, Math.max(first, 0)), ...failingBlocks(machine).keys()]);
+  return narrowed(region, (instruction) => !leftOut.has(blocks.at(instruction)));
+}
+
+/** The calls that took the place of a loop, or of a part of it. */
+const bulkCalls = (region: Region): Region =>
+  narrowed(region, (instruction) => {
+    const call = callsByInstruction(region.machine).get(instruction);
+    return call !== undefined && /^mem(set|cpy|move)|^bzero$/.test(region.machine.file.nameOf(call.target));
+  });
+
 /** Finds the machine code of guarded loops and functions, and what breaks their guards. */
 export class Guards {
   constructor(
@@ -41,8 +66,8 @@ export class Guards {
     private readonly code: MachineCode,
   ) {}
 
-  /** The machine loops of a site, with those in them. What was hoisted out of the loop is not in it. */
-  regionsOfLoop(site: LoopSite, file: string): Region[] {
+  /** The machine loops of a site, with those in them, and what the guard minds of its code outside them. */
+  regionsOfLoop(guard: Guard, site: LoopSite, file: string): Region[] {
     const loops = site.copies.flatMap((copy) => copy.loops.map(({ loop }) => loop));
     const ofLoop = ({ function: machine, blocks }: MachineLoop): Region => ({
       machine,
@@ -50,7 +75,13 @@ export class Guards {
     });
     const unrolledIn = new Set(site.copies.filter((copy) => copy.loops.length === 0).map((copy) => copy.function));
     const straight = site.source && unrolledIn.size > 0 ? this.regionsOfRange(file, site.source.range) : [];
-    return [...loops.map(ofLoop), ...straight.filter(({ machine }) => unrolledIn.has(machine.symbol))];
+    const regions = [...loops.map(ofLoop), ...straight.filter(({ machine }) => unrolledIn.has(machine.symbol))];
+    if (!site.source || regions.length === 0 || guard in FORBIDDEN) return regions;
+    // A panic or an allocation happens all the same where it was hoisted, or is on a way out of the loop.
+    const body = this.regionsOfRange(file, site.source.body);
+    if (guard !== 'no-call') return [...regions, ...body];
+    const whole = this.regionsOfRange(file, site.source.range);
+    return [...regions, ...body.map((region) => callsAfter(loops, region)), ...whole.map(bulkCalls)];
   }
 
   /** All that was compiled from a stretch of source, wherever it was inlined. */
@@ -87,7 +118,8 @@ export class Guards {
         .find(Boolean) ?? NO_LOCATION;
     if (guard === 'no-panic' || guard === 'no-alloc') {
       const { answer, path } = reaches(this.code, machine, guard === 'no-panic' ? 'panic' : 'allocation', instructions);
-      const callees = path.map(({ callee }: Hop) => callee);
+      const isTrap = (hop: Hop): boolean => hop.function.file.instructions.flow(hop.instruction) === 'trap';
+      const callees = path.filter((hop) => !isTrap(hop)).map(({ callee }) => callee);
       return answer === 'no' ? [] : [{ location: at(path[0].instruction), callees, isCertain: answer === 'yes' }];
     }
     return functionContents(this.code, machine)
