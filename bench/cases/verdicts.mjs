@@ -6,6 +6,7 @@ import { atMost, note } from '../results.mjs';
 import { RUST_ARM_TARGET, setupOf, wrongVerdicts } from '../verdicts/compare.mjs';
 
 const LOOPS = 200;
+const FIRST_SEED = 1000;
 
 export default function verdicts() {
   const hasAvx512 = readFileSync('/proc/cpuinfo', 'utf8').includes('avx512vl');
@@ -23,8 +24,8 @@ export default function verdicts() {
     ...(hasRustForArm ? [['rustc', 'aarch64']] : []),
   ];
   let [loops, wrongLoops] = [0, 0];
-  runs.forEach((run, seed) => {
-    const { wrong, total, vectorized } = wrongVerdicts(scratch('verdicts'), setupOf(...run), LOOPS, seed);
+  runs.forEach((run, i) => {
+    const { wrong, total, vectorized } = wrongVerdicts(scratch('verdicts'), setupOf(...run), LOOPS, FIRST_SEED + i);
     note(run.join(' '), `${total} loops, ${vectorized} in lanes, ${wrong.length} wrong`);
     for (const text of wrong) note('  wrong', text);
     loops += total;

@@ -22,7 +22,8 @@ const PACKED_ARITHMETIC =
   /^v?(p(add|sub|mul|madd|min|max|cmp|s[lr][la][vwdq](?!q)|xor|and|or|abs|sad|opcnt|ternlog|gather)|gather|(add|sub|mul|div|min|max|sqrt|round|rndscale|cmp\w*|xor|fn?madd\d+)p[sd]|cvt\w*p[sd])|^(?!mov|dup|ins|zip|uzp|trn|ext|rev|tbl|ld|st|[su]shll|xtn)\w+\s+[vz]\d+\.\d*[bhsd],/;
 
 /** A copy has no arithmetic, so there it is whole vectors that are loaded. */
-const PACKED_LOAD = /^v?mov([au]p[sd]|dq[au]\d*)\s+\S*\(|^(ldu?r|ldp)\s+q|^ld[234]\s/;
+const PACKED_LOAD = /^v?(mov([au]p[sd]|dq[au]\d*)|p?(perm|shuf|unpck)\w+)\s.*\(.*\),|^(ldu?r|ldp)\s+q|^ld[234]\s/;
+const SCALABLE_LOAD = /^ld\w+\s+(\{ ?)?z\d/;
 
 const addTo = {
   x86: (counter, count) =>
@@ -46,7 +47,9 @@ function withCounters(assembly, loops, architecture) {
     if (/^\s+[a-z]/.test(line)) {
       pending.executed++;
       pending.scalar += Number(scalarForm?.test(text) ?? false);
-      pending.packed += Number(PACKED_ARITHMETIC.test(text) || (isCopy && PACKED_LOAD.test(text)));
+      pending.packed += Number(
+        PACKED_ARITHMETIC.test(text) || (isCopy && PACKED_LOAD.test(text)) || SCALABLE_LOAD.test(text),
+      );
     }
     if (
       /^[\w.$]+:|^(j\w+|ret|call|ud2|b\s|bl\s|b\.?(eq|ne|c[cs]|h[is]|l[oste]|g[te]|mi|pl|v[sc]|any|none|n?first|n?last)\s|[ct]bn?z)/.test(
@@ -125,11 +128,10 @@ export function expectedVerdicts(folder, file, loops, setup) {
     const evidence = `${executed} instructions against ${unvectorized}, ${scalar} of the operation's scalar form, ${packed} packed`;
     if (executed === 0) return { verdict: 'replaced', evidence };
     const isInOrder = isFloat(loop.type) && loop.reduction === 'sum' && !setup.flags.includes('-ffast-math');
-    // Lanes that save no instructions are still lanes, as where SSE2 builds a 64-bit product from three others.
-    const isPacked = scalar < 0.9 && packed > 0 && packed !== packedAnyway;
-    // Unrolling saves instructions too, so a saving counts only where most operations are packed.
-    const isShorter = unvectorized >= 1.5 * executed && packed > 0 && packed >= scalar;
-    const isInLanes = !isInOrder && (isShorter || isPacked);
+    // Lanes that save no instructions are still lanes, as where SSE2 builds a 64-bit product from three others. Beside
+    // an operation that runs once for each element, packed instructions must be a good part of the loop.
+    const isPacked = packed !== packedAnyway && packed > (scalar < 0.9 ? 0 : 0.3 * executed);
+    const isInLanes = !isInOrder && isPacked;
     return { verdict: isInLanes ? 'vectorized' : 'not-vectorized', evidence };
   });
 }

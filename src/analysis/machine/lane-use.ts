@@ -55,7 +55,11 @@ export function laneUseOf(steps: readonly Step[], accesses: readonly Access[], i
   const isVector = ({ opcode }: Step): boolean =>
     opcode.vectorBits > 0 && !['insert', 'extract'].includes(opcode.operation);
   const stores = steps.filter(
-    (step) => step.operands.stores && !step.usesStack && isVector(step) && accessBits(step) >= step.opcode.vectorBits,
+    (step) =>
+      step.operands.stores &&
+      !step.usesStack &&
+      isVector(step) &&
+      (step.opcode.isScalable || accessBits(step) >= step.opcode.vectorBits),
   );
   const keepsWidth = (step: Step): boolean =>
     step.opcode.operation === 'move' || (computes(step.opcode.operation) && step.opcode.operation !== 'reduce');
@@ -89,7 +93,9 @@ function filledBits(step: Step, bits: readonly number[], isLoop: boolean): numbe
   // Straight-line code gets its vectors from code that is not in view.
   if (!isLoop && inputs.length === 0 && !operands.loads && operation !== 'logic' && computes(operation))
     return vectorBits;
-  if (operands.loads && !usesStack && !readsConstant(step)) widths.push(accessBits(step));
+  // SVE widens elements as it loads them.
+  if (operands.loads && !usesStack && !readsConstant(step))
+    widths.push(opcode.isScalable && operation === 'move' ? vectorBits : accessBits(step));
   const widest = Math.max(0, ...widths);
   if (operation === 'gather' || (operation === 'broadcast' && operands.loads && accessBits(step) > elementBits))
     return vectorBits;

@@ -16,6 +16,7 @@ float dot(const float *x, const float *y, long n) { float s = 0; EACH s += x[i] 
 double convert(const unsigned long *a, long n) { double s = 0; EACH s += a[i]; return s; }
 void signs(float *a, long n) { EACH a[i + 1] = -__builtin_fabsf(a[i] + 1); }
 void sines(float *restrict a, long n) { EACH a[i] = sinf(a[i]); }
+void dim(unsigned char *restrict a, const unsigned char *b, long n) { EACH a[i] = b[i] * 0.7f; }
 void fill(int *a, int x, long n) { EACH a[i] = x; }
 void reverse(int *restrict a, const int *b, long n) { EACH a[i] = b[n - i]; }
 struct entry { long key, value; };
@@ -52,6 +53,7 @@ test.each([
     largest: 'arithmetic',
     all_or: 'arithmetic',
     dot: 'in-order-sum',
+    dim: 'arithmetic',
     fill: 'fill',
     reverse: 'copy',
     signs: 'scalar',
