@@ -18,7 +18,11 @@ const exit = pick(
   'if (a[i] % 7 == 0) return t;',
   'report(t);',
 );
-const statement = fc.oneof({ arbitrary: update, weight: 6 }, exit, pick('k ^= 1;', 'a[i] = n--;'));
+const statement = fc.oneof(
+  { arbitrary: update, weight: 6 },
+  exit,
+  pick('k ^= 1;', 'TURN();', 'STOP_IF(u[i] % 4 == 0);', 'a[i] = n--;'),
+);
 const condition = pick(
   'k > 2',
   'k',
@@ -95,7 +99,7 @@ export const RUST_LOOPS = pick(
   wrapped(text`for i in ${pick('0', '0', '0', '1')}..${end} {\n    ${some(rustStatement, 1, 2)}\n}`),
   wrapped(text`for i in 0..${end} {\n    ${rustStatement}\n}`),
   wrapped(text`for i in ${pick('0', 'k')}..=${end} {\n    ${rustStatement}\n}`),
-  text`let top = ${pick('(k * 85) as u8', '255u8', '(k * 85) as u8 / 2')};\nfor i in 250..=${pick('top', 'top as u16', 'top >> 1', 'top - 1')} {\n    v.push(i as u32);\n}`,
+  text`let top = ${pick('(k * 85) as u8', '255u8', '255', '(k * 85) as u8 / 2')};\nfor i in 250..=${pick('top', 'top as u16', 'top >> 1', 'top - 1')} {\n    v.push(i as u32);\n}`,
   text`for p in ${pick('b', 'b.iter().chain(a.iter())', 'b.iter().rev()')} {\n    ${pick('', '', 'if *p > 90 { break; }', 'let q = 100 / p;')}\n    v.push(${itemValue});\n}`,
   text`for (q, p) in a.iter_mut().zip(b) {\n    if ${pick('*p > 9', '*q < *p', 'k > 2', '100 / p > 3')} {\n        *q = ${itemValue};\n    }\n}`,
   text`${pick('', 'if b.is_empty() { return 9; }')}\nlet mut t = 0u32;\nlet mut i = b.len()${pick('', ' - 1')};\nwhile i > 0 {\n    ${pick('t ^= b[i]; i -= 1;', 'i -= 1; t += b[i];', 'v.push(b[i]); i -= 1;', 'i -= 1; if b[i] == 0 { break; } v.push(b[i]);')}\n}\nreturn t as u64;`,

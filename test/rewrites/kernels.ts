@@ -11,6 +11,9 @@ const C_PRELUDE = `#include <math.h>
 #include <string.h>
 #define SIZE 24
 #define NEXT(p) (*(p)++)
+#define TURN() (k ^= 1)
+#define STOP_IF(test) if (test) break
+#define COUNT() do { static word calls; report(calls++); } while (0)
 typedef unsigned word;
 struct S { word *data; int n; word total; unsigned char *bytes; word **rows; };
 word g[32][32], h[32][32], u[1024], v[1024];

@@ -23,9 +23,21 @@ function mayOverlap(fn: CFunction, a: Access, b: Access): boolean {
 
 /** Whether two accesses go through one pointer, as `p[i]` and `*(p + 1)` do. To assume them apart would be absurd. */
 function sharePointer(fn: CFunction, a: Access, b: Access): boolean {
-  const pointers = a.base.all('identifier').filter((name) => 'element' in fn.typeOf(name));
-  const areFields = [a, b].some(({ base }) => base.all('field_expression', 'subscript_expression').length > 0);
-  return !areFields && pointers.some(({ key }) => b.base.uses(key).length > 0);
+  const pointersOf = ({ base }: Access): string[] =>
+    base
+      .all('identifier')
+      .flatMap((name) => [
+        name,
+        ...(fn.variableOf(name)?.name.around('init_declarator')?.field('value')?.all('identifier') ?? []),
+      ])
+      .filter(
+        (name) =>
+          'element' in fn.typeOf(name) &&
+          (name === base || !name.parent?.is('field_expression', 'subscript_expression', 'argument_list')),
+      )
+      .map(({ key }) => key);
+  const theirs = pointersOf(b);
+  return pointersOf(a).some((name) => theirs.includes(name));
 }
 
 /** Each write in one list, with each access in the other that may reach the same bytes under another name. */

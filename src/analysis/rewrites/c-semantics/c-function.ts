@@ -3,6 +3,7 @@ import { memo, memoPerObject } from '../../../model/memo.ts';
 import { groupBy } from '../../../model/multimap.ts';
 import type { SourceFunction } from '../../../model/source-index.ts';
 import type { FileIndex } from '../../source/source-index.ts';
+import { holds } from '../../source/span.ts';
 import { nameMaker } from '../layout.ts';
 import { parseTree, type SyntaxNode } from '../syntax.ts';
 import { type Declarations, type Declared, namesIn } from './declarations.ts';
@@ -36,6 +37,8 @@ export class CFunction {
   readonly parameters: SyntaxNode[];
   private readonly variables = new Map<SyntaxNode, Variable>();
   private readonly code: string;
+  /** Words that are compiled with the function, but are not in its tree: those of macros, and of other `#if` arms. */
+  private readonly unseen: Set<string>;
   private readonly identifiers: Map<string, SyntaxNode[]>;
 
   constructor(
@@ -55,14 +58,28 @@ export class CFunction {
       .find((node) => node.field('declarator')?.key === source.name);
     this.parameters = declarator?.field('parameters')?.children ?? [];
     this.code = file.code(range);
+    const arms = file.source.armsLeftOut(range.start).filter(({ start }) => holds(range, start));
+    this.unseen = new Set([
+      ...declarations.expansionOf(this.code),
+      ...arms.flatMap((arm) => file.code(arm).match(/\w+/g) ?? []),
+    ]);
     this.identifiers = groupBy(this.body.all('identifier'), ({ key }) => key);
+  }
+
+  /** The macros within a node that bring in one of these keywords. */
+  macrosWith(node: SyntaxNode, ...keywords: string[]): SyntaxNode[] {
+    if (!keywords.some((keyword) => this.unseen.has(keyword))) return [];
+    const brings = (words: Set<string>): boolean => keywords.some((keyword) => words.has(keyword));
+    return node.all('identifier', 'type_identifier').filter(({ key }) => brings(this.declarations.expansionOf(key)));
   }
 
   /** A source of names for new variables. */
   nameMaker(): (...wishes: string[]) => string {
     const isUsed = (name: string): boolean =>
       this.reservedNames?.has(name) || new RegExp(`(?<![\\w.]|->)${name}\\b`).test(this.code);
-    return nameMaker((name) => isUsed(name) || C_KEYWORDS.test(name) || this.declarations.isMacro(name));
+    return nameMaker(
+      (name) => isUsed(name) || this.unseen.has(name) || C_KEYWORDS.test(name) || this.declarations.isMacro(name),
+    );
   }
 
   /** Whether a type's name is a template parameter, or is defined in this function. */
@@ -109,7 +126,13 @@ export class CFunction {
   }
 
   private localType(declared: Declared): CType {
-    const value = declared.name.parent?.field('value');
+    const { name, declaration } = declared;
+    const twins = declaration.parent
+      ? declaredIn(declaration.parent).filter((other) => other.name.key === name.key)
+      : [];
+    // Each arm of an `#if` can give it another type.
+    if (twins.length > 1) return UNKNOWN;
+    const value = name.parent?.field('value');
     const isDeduced = declared.declaration.field('type')?.key === 'auto' && declared.name.parent?.is('init_declarator');
     const type = isDeduced && value ? this.typeOf(value) : this.declarations.typeOf(declared, this.hides);
     return isDeduced && type.kind === 'pointer'
@@ -140,6 +163,7 @@ export class CFunction {
     if ((storage !== 'local' && storage !== 'parameter') || isReference || !isScalar(type)) return false;
     const specifiers = this.file.code({ start: declaration.start, end: name.start }).replace(/=[^,]*/g, '');
     if (/\bconst\b[^*]*$/.test(specifiers)) return true;
+    if (this.unseen.has(name.key) || this.unseen.has('##')) return false;
     // Code that the parser did not understand could take its address.
     const inErrors =
       this.body.hasError && this.body.all('ERROR').some(({ key }) => new RegExp(`\\b${name.key}\\b`).test(key));

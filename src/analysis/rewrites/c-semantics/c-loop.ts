@@ -51,7 +51,7 @@ export function counted(site: CLoop): CountedLoop | null {
     !first ||
     first.is('initializer_list', 'argument_list') ||
     !steps ||
-    fn.usesOf(index, body).some(isWritten)
+    body.uses(name).some((use) => isWritten(use) || fn.variableOf(use) !== index)
   )
     return null;
   return { ...site, index, name, declaresIndex, first, bound: condition.get('right') };
@@ -108,15 +108,17 @@ export function needsScope({ fn }: CLoop): boolean {
 }
 
 /** Requires that a loop can be written twice. */
-export function requireCopyable({ loop }: CLoop): void {
-  const unique = loop
-    .all()
-    .find(
-      (node) =>
-        node.is('labeled_statement') ||
-        node.key === 'static' ||
-        (node.is('case_statement') && !loop.holds(node.around('switch_statement') ?? loop.file.lineRange(1))),
-    );
+export function requireCopyable({ fn, loop }: CLoop): void {
+  const unique =
+    fn.macrosWith(loop, 'static')[0] ??
+    loop
+      .all()
+      .find(
+        (node) =>
+          node.is('labeled_statement') ||
+          node.key === 'static' ||
+          (node.is('case_statement') && !loop.holds(node.around('switch_statement') ?? loop.file.lineRange(1))),
+      );
   precondition(!unique, `${quote(unique ?? '')} cannot be written twice`);
 }
 

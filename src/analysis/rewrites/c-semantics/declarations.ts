@@ -103,6 +103,20 @@ export class Declarations {
     return this.macroValues(name).length > 0;
   }
 
+  /** The words that the macros in some code bring in, other than their parameters. `##` can make any word. */
+  expansionOf(code: string): Set<string> {
+    const used = new Set(code.match(/\w+/g));
+    const brought = new Set<string>();
+    for (const name of used) {
+      for (const value of this.macroValues(name)) {
+        const parameters: string[] = /^\([^)]*\)/.exec(value)?.[0].match(/\w+/g) ?? [];
+        const words = (value.match(/\w+|##/g) ?? []).filter((word) => !parameters.includes(word));
+        for (const word of words) for (const set of [used, brought]) set.add(word);
+      }
+    }
+    return brought;
+  }
+
   /** Whether a macro stands for one whole number: a literal, or arithmetic on such numbers in parentheses. */
   isIntegerMacro(name: string, depth = 0): boolean {
     const values = this.macroValues(name);

@@ -124,6 +124,7 @@ export function effectsOf(fn: CFunction, ...code: SyntaxNode[]): Effects {
   }
 
   code.forEach(visit);
+  effects.jumps.push(...code.flatMap((part) => fn.macrosWith(part, 'break', 'continue', 'return', 'goto')));
   return effects;
 }
 

@@ -44,13 +44,15 @@ export function keepInLocals(site: CLoop, places: readonly Access[]): Proposal {
   const nodes = distinct(held.map(({ node }) => node));
   requireNoJumps(effects, ...(nodes.some(isStored) ? [] : ['return_statement', 'goto_statement']));
   const roots = new Set<Variable | null>(held.flatMap(({ root }) => root ?? []));
-  const handedOn = effects.unknown.find(
-    (node) =>
-      node.all('this').length > 0 ||
-      node
-        .all('identifier')
-        .some((name) => roots.has(fn.variableOf(name)) && !held.some((access) => access.node.holds(name))),
-  );
+  const handedOn =
+    fn.macrosWith(loop, ...held.flatMap(({ root }) => root?.name.key ?? []))[0] ??
+    effects.unknown.find(
+      (node) =>
+        node.all('this').length > 0 ||
+        node
+          .all('identifier')
+          .some((name) => roots.has(fn.variableOf(name)) && !held.some((access) => access.node.holds(name))),
+    );
   precondition(!handedOn, `${quote(handedOn ?? '')} may use ${quoteAll(nodes, 'or')}`);
   const others = effects.accesses.filter(({ node }) => !keys.has(node.key));
   const twin = others.find((other) =>

@@ -42,6 +42,10 @@ export const interchange: Rewrite<CLoop> = {
       requireFixedRange(each, around);
       requireDeadIndex(each);
     }
+    precondition(
+      ![outer.first, outer.bound].some((end) => end.uses(inner.name).length > 0),
+      `the inner index would hide ${quote(inner.name)}`,
+    );
     const [carried] = effects.assigned;
     precondition(!carried, `${quote(carried?.name ?? '')} is carried from one iteration to the next`);
     const assumes: Assumption[] = noOverlap(fn, effects.accesses);

@@ -1,8 +1,15 @@
 import { bodyWithBranch, branchesOf, testsIn } from '../branches.ts';
-import { type CLoop, counted, requireCopyable, requireEarlyTest, requireFixedRange } from '../c-semantics/c-loop.ts';
+import {
+  type CLoop,
+  type CountedLoop,
+  counted,
+  requireCopyable,
+  requireEarlyTest,
+  requireFixedRange,
+} from '../c-semantics/c-loop.ts';
 import { effectsOf, isInvariant, requireNoJumps } from '../c-semantics/effects.ts';
 import { braced, expand } from '../layout.ts';
-import type { Rewrite } from '../rewrite.ts';
+import { quote, type Rewrite } from '../rewrite.ts';
 import { integerValue, type SyntaxNode } from '../syntax.ts';
 
 /** For each comparison of the index: the one that holds on the first iterations, and whether that is itself. */
@@ -36,7 +43,8 @@ export const splitRange: Rewrite<CLoop> = {
     if (!test) return null;
     requireCopyable(site);
     requireFixedRange(range);
-    requireNoJumps(effectsOf(fn, body), 'continue_statement', 'return_statement');
+    const effects = effectsOf(fn, body);
+    requireNoJumps(effects, 'continue_statement', 'return_statement');
     const condition = test.get('condition').bare;
     requireEarlyTest(site, condition.get('right'));
 
@@ -49,11 +57,21 @@ export const splitRange: Rewrite<CLoop> = {
     ];
     const [early, late] = branches.map((branch, i) => braced(loop, heads[i], bodyWithBranch(body, test, branch)));
     const isNameShared = fn.body.uses(name).some((use) => !loop.holds(use)) || fn.head.uses(name).length > 0;
+    const canEndOtherwise = effects.unknown.length > 0 || effects.jumps.some((jump) => jump.is('return_statement'));
     const before = range.declaresIndex ? [start] : [];
     return {
       edits: expand(loop, { before, text: early, after: [late], scoped: range.declaresIndex && isNameShared }),
-      assumes: [],
+      assumes:
+        mayComeRound(range) && canEndOtherwise
+          ? [{ name: 'no-overflow', clause: `${quote(name)} never wraps around` }]
+          : [],
       briefLoop: heads[0],
     };
   },
 };
+
+/** An unsigned index that is narrower than its bound can wrap around to the first iterations. */
+function mayComeRound({ fn, index: { type }, bound }: CountedLoop): boolean {
+  const boundType = fn.typeOf(bound);
+  return type.kind === 'integer' && !type.isSigned && boundType.kind === 'integer' && boundType.bytes > type.bytes;
+}

@@ -25,6 +25,8 @@ export const unswitchCases: Rewrite<CLoop> = {
     )
       return null;
     requireCopyable(site);
+    const [hidden] = fn.macrosWith(choice, 'break');
+    precondition(!hidden, `${quote(hidden ?? '')} hides a \`break\``);
     requireEarlyTest(site, choice.get('condition'));
     const arm = (label: string, statements: string): string =>
       `${label}\n${indented(loop, `${braced(loop, headOf(loop), bodyWith(body, choice, statements))}\nbreak;`)}`;

@@ -53,5 +53,9 @@ function isBelowMaximum(fn: RustFunction, expression: SyntaxNode): boolean {
   const sequence = call?.method === 'len' ? peeled(fn.typeOf(call.receiver)) : null;
   if (sequence) return sequence.kind === 'sequence' && sequence.element.kind === 'scalar';
   const binding = node.is('identifier') ? fn.bindingOf(node) : null;
-  return Boolean(binding?.value && !binding.isMutable && isBelowMaximum(fn, binding.value));
+  if (!binding?.value || binding.isMutable) return false;
+  const value = integerValue(binding.value);
+  return value === null
+    ? isBelowMaximum(fn, binding.value)
+    : value < (2 ** bitsOf(scalarName(binding.type)) - 1 || 127);
 }
