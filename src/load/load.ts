@@ -94,7 +94,7 @@ export async function load(
     monoFiles,
     code: code.files.length > 0 ? code : null,
     markedCode: marked.code.files.length > 0 ? marked.code : null,
-    profile: pending?.attach(code) ?? null,
+    profile: pending?.attach(code, catalog.sources.values()) ?? null,
     triedFixes: captures.length === 1 ? triedFixes(captures[0]) : null,
     roots: rules.roots,
     skipped,

@@ -98,6 +98,21 @@ describe('a single file', () => {
     expect((parent.share * total) / 600_000).toBeLessThan(9);
   });
 
+  test("a path runs as it is, and its profile ranks the capture's code too", () => {
+    output('gcc', ['-O2', '-g', '-pthread', 'busy.c', '-o', 'own'], { cwd });
+    writeFileSync(join(cwd, 'run.sh'), '#!/bin/sh\n./own\n', { mode: 0o755 });
+    const [hottest] = spotsOf(cwd, ['./run.sh']);
+    expect(hottest).toMatchObject({ file: 'busy.c', line: 14 });
+    expect(optlensJson(['hot'], { cwd })).toMatchObject({ isOlder: false, spots: expect.arrayContaining([hottest]) });
+    expect(optlensJson(['findings'], { cwd }).findings[0]).toMatchObject({ line: 14, share: hottest.share });
+  });
+
+  test('its profile says nothing of another file that is built in the same folder', () => {
+    writeFileSync(join(cwd, 'other.c'), 'float sum(float *a, int n) { float t = 0; while (n--) t += a[n]; return t; }');
+    build(cwd, ['other.c'], env);
+    expect(optlensJson(['findings'], { cwd }).findings[0]).toMatchObject({ function: 'sum', share: null });
+  });
+
   test('says what to install where there is no profiler', () => {
     const empty = scratch();
     symlinkSync(findProgram('sh'), join(empty, 'sh'));

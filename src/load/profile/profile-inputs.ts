@@ -9,6 +9,7 @@ import type { MachineCode } from '../../model/machine-code.ts';
 import type { Capture } from '../../model/manifest.ts';
 import type { Damage } from '../../model/remark.ts';
 import { NO_STACK, PROFILE_NAME, type SampledBinary, type Samples, type StackId } from '../../model/samples.ts';
+import type { SourceFile } from '../../model/source-file.ts';
 import { UserError } from '../../model/user-error.ts';
 import { withFile } from '../../system/open-file.ts';
 import { binaryContents } from '../binary-inputs.ts';
@@ -24,7 +25,7 @@ const MIN_BINARY_SHARE = 0.001;
 export interface PendingProfile {
   /** The binaries to read for it, beyond those among the inputs. */
   binaries: InputFile[];
-  attach(code: MachineCode): Profile | null;
+  attach(code: MachineCode, sources: Iterable<SourceFile>): Profile | null;
 }
 
 /** Reads profiles that the user has named, or takes samples that were just recorded. */
@@ -62,12 +63,15 @@ export function capturedProfile(capture: Capture, skipped: Damage[]): PendingPro
     const { samples, carried, code } = readStoredProfile(file);
     return {
       binaries: [],
-      attach({ files }) {
+      attach({ files }, sources) {
         const images = code.map(
           (name) => files.find(({ path }) => name && path === join(capture.folder, name)) ?? null,
         );
         const isCurrent = images.some(Boolean) && images.every((image, binary) => image || !code[binary]);
-        return isCurrent ? { samples, images, carried: null } : { samples, images: [], carried };
+        if (isCurrent) return { samples, images, carried: null };
+        // One folder serves each single file that is built in it, and the profile of another says nothing of this one.
+        const names = new Set(Array.from(sources, ({ name }) => name));
+        return carried.spots.some(({ file }) => file && names.has(file)) ? { samples, images: [], carried } : null;
       },
     };
   } catch (error) {
