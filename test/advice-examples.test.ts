@@ -45,29 +45,36 @@ async function findingsOf({ args, files }, compiler) {
   return findings(await load([capture.folder]), { all: true }).findings;
 }
 
+/** These make a loop cheaper without changing its verdict, by taking this out of it. */
+const TAKEN_OUT = { reciprocal: 'division', 'integer-reciprocal': 'division', 'reuse-buffer': 'allocation' };
+/** This changes only how often a loop takes its slow path, which no compile shows. */
+const SHOWS_WHEN_RUN = ['reserve'];
+
 const SUCCESSES = { loop: ['vectorized'], call: ['inlined', 'deferred'] };
 
 describe.each(FIXES)('$id', (fix) => {
   const [before, after] = ['+', '-'].map((sign) => side(exampleOf(fix), sign));
 
-  test.each(COMPILERS[before.tool] ?? [before.tool])(
-    'is proposed, and changes the verdict, with %s',
-    async (compiler) => {
-      const proposes = ({ advice }) => advice.some(({ id }) => id === fix.id);
-      const earlier = await findingsOf(before, compiler);
-      const misses = earlier.filter(proposes);
-      expect(misses, earlier.map(gnuLine).join('')).not.toEqual([]);
+  test.each(COMPILERS[before.tool] ?? [before.tool])('is proposed, and works, with %s', async (compiler) => {
+    const proposes = ({ advice }) => advice.some(({ id }) => id === fix.id);
+    const earlier = await findingsOf(before, compiler);
+    const misses = earlier.filter(proposes);
+    expect(misses, earlier.map(gnuLine).join('')).not.toEqual([]);
 
-      const { topic, callee, line } = misses.find((miss) => miss.topic === 'loop') ?? misses[0];
-      const later = await findingsOf(after, compiler);
-      const alike = (finding) => finding.topic === topic && finding.callee === callee;
-      const verdicts = (all) => all.filter(alike).map(({ verdict }) => verdict);
-      if (topic in SUCCESSES) {
-        const isSuccess = (verdict) => SUCCESSES[topic].includes(verdict);
-        expect(verdicts(earlier).filter(isSuccess)).toEqual([]);
-        expect(verdicts(later).some(isSuccess), `line ${line} became ${verdicts(later)}`).toBe(true);
-      } else expect(verdicts(later)).toEqual([]);
-      expect(later.filter(alike).filter(proposes)).toEqual([]);
-    },
-  );
+    const { topic, callee, line } = misses.find((miss) => miss.topic === 'loop') ?? misses[0];
+    const later = await findingsOf(after, compiler);
+    const alike = (finding) => finding.topic === topic && finding.callee === callee;
+    const verdicts = (all) => all.filter(alike).map(({ verdict }) => verdict);
+    const kinds = (all) => all.flatMap(({ contains }) => contains.map(({ kind }) => kind));
+    if (fix.id in TAKEN_OUT) {
+      expect(kinds(earlier)).toContain(TAKEN_OUT[fix.id]);
+      expect(kinds(later)).not.toContain(TAKEN_OUT[fix.id]);
+    } else if (SHOWS_WHEN_RUN.includes(fix.id)) expect(verdicts(later)).toEqual(verdicts(earlier));
+    else if (topic in SUCCESSES) {
+      const isSuccess = (verdict) => SUCCESSES[topic].includes(verdict);
+      expect(verdicts(earlier).filter(isSuccess)).toEqual([]);
+      expect(verdicts(later).some(isSuccess), `line ${line} became ${verdicts(later)}`).toBe(true);
+    } else expect(verdicts(later)).toEqual([]);
+    expect(later.filter(alike).filter(proposes)).toEqual([]);
+  });
 });

@@ -11,6 +11,9 @@ const PARAMETERS = /\([^()]*\)(?=[^()]*$)/;
 /** The library reads anything, and would turn a C function `f` into `float`. */
 export const isMangled = (name: string): boolean => /^(__?Z|__?R[\dA-Z]|\?[\w?$@])/.test(name);
 
+/** Swift writes a function's readable name between quotes. */
+const unquoted = (name: string): string => (name[0] === '"' && name.endsWith(')"') ? name.slice(1, -1) : name);
+
 /** Demangles C++, Rust and MSVC names. `loadCode` gives the library's WebAssembly, and runs at the first such name. */
 export function createDemangler(loadCode: () => Uint8Array<ArrayBuffer>): Demangle {
   let module: WebAssembly.Module | undefined;
@@ -46,6 +49,6 @@ export function createDemangler(loadCode: () => Uint8Array<ArrayBuffer>): Demang
   const demangleNew = memo((symbol: string) => read(symbol) ?? outline(symbol) ?? symbol);
   return (symbol) => {
     const name = symbol.includes('.llvm.') ? symbol.replace(THIN_LTO_SUFFIX, '') : symbol;
-    return isMangled(name) && name.length <= MAX_SYMBOL_LENGTH ? demangleNew(name) : name;
+    return isMangled(name) && name.length <= MAX_SYMBOL_LENGTH ? demangleNew(name) : unquoted(name);
   };
 }

@@ -12,7 +12,6 @@ import type { Build } from '../model/build.ts';
 import type { Checked, Failure } from '../model/check.ts';
 import { UserError } from '../model/user-error.ts';
 import { writeOutput } from '../output/output-file.ts';
-import { sourceLines } from './findings.ts';
 import { sideOf } from './sides.ts';
 
 export type { Checked, Failure };
@@ -75,7 +74,6 @@ export function check(build: Build, { baseline: path, notBuilt = [] }: CheckOpti
   const compared =
     baseline &&
     judgeBaseline(baseline, sideOf(build, true), {
-      linesOf: sourceLines(build),
       isExpected: (file) => names.has(file),
     });
   const failures = [...judged.flat(), ...(compared?.failures ?? [])];

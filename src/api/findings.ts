@@ -48,11 +48,10 @@ export function findings(build: Build, options: FindingOptions = {}): Findings {
   const ranking = records.filter(({ score }) => score > 0);
   const bottleneckOf = bottlenecksOf(build);
   const listed = options.all || options.at || options.contains ? records : ranking;
-  const linesOf = sourceLines(build);
   return {
     findings: listed
       .slice(0, options.top)
-      .map((record) => describeFinding(build, record, adviceOf(build, record, linesOf)))
+      .map((record) => describeFinding(build, record, adviceOf(build, record)))
       .map((finding) =>
         finding.share && finding.topic === 'loop'
           ? { ...finding, timeNote: finding.timeNote ?? bottleneckNote(bottleneckOf(finding.id)) }

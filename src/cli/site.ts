@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { positionOf } from '../analysis/describe.ts';
 import { ownershipOf } from '../analysis/ownership.ts';
+import { withoutGccTrace } from '../analysis/remarks/gcc-trace.ts';
 import { selectRows } from '../analysis/select.ts';
 import { formatCount } from '../analysis/words.ts';
 import type { Findings } from '../api/findings.ts';
@@ -48,12 +49,13 @@ export function* siteText(build: Build, result: Findings, { file, line }: Site):
   const { userLocation } = ownershipOf(build);
   const isHere = (location: LocationId): boolean =>
     build.remarks.pools.lineAt(location) === line && positionOf(build, location)?.file === file;
-  const rows = selectRows(build).rows.filter((row) => isHere(build.remarks.location(row)) || isHere(userLocation(row)));
+  const all = selectRows(build).rows.filter((row) => isHere(build.remarks.location(row)) || isHere(userLocation(row)));
+  const rows = all.filter(withoutGccTrace(build.remarks)).subarray(0, REMARKS_SHOWN);
   yield* findingsText(build, result, true);
   if (result.findings.length === 0) yield `No finding at ${printable(file)}:${line}.\n`;
-  if (rows.length === 0) return;
+  if (all.length === 0) return;
   yield style.bold("The compiler's own remarks on this line:\n");
-  yield* remarkList(build, rows.subarray(0, REMARKS_SHOWN), 'text');
-  if (rows.length > REMARKS_SHOWN)
-    yield style.dim(`… and ${formatCount(rows.length - REMARKS_SHOWN)} more (optlens remarks lists them)\n`);
+  yield* remarkList(build, rows, 'text');
+  if (all.length > rows.length)
+    yield style.dim(`… and ${formatCount(all.length - rows.length)} more (optlens remarks lists them)\n`);
 }

@@ -6,7 +6,6 @@ import { adviceOf } from '../analysis/findings/advice-of.ts';
 import { describeFinding } from '../analysis/findings/describe.ts';
 import { findingRecords } from '../analysis/findings/findings.ts';
 import type { FindingRecord } from '../analysis/findings/record.ts';
-import { sourceLines } from '../analysis/source-text.ts';
 import { selectSubjects } from '../analysis/throughput/select.ts';
 import { storedThroughput } from '../load/stored-throughput.ts';
 import type { Build } from '../model/build.ts';
@@ -97,7 +96,7 @@ export class CompiledFile {
 
   readonly findingOf = memo(({ record }: Mark): Finding => {
     const { build } = this;
-    return describeFinding(build, record, adviceOf(build, record, sourceLines(build)));
+    return describeFinding(build, record, adviceOf(build, record));
   });
 
   private knownFailures?: Failure[];

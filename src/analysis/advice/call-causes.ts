@@ -12,14 +12,14 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
     names: ['NoDefinition'],
     gcc: /function body not available/,
     fixability: 0.8,
-    fixes: ['lto', 'show-the-body', 'inline-attribute', 'cargo-lto'],
+    fixes: ['lto', 'show-the-body', 'inline-attribute', 'cargo-lto', 'cpu-with-instruction', 'target-with-instruction'],
   },
   {
     id: 'too-big',
     summary: 'the function is bigger than the compiler is willing to copy into this caller',
     meaning:
       'The compiler estimates how much code inlining would add, and compares that cost with a threshold. The threshold is higher for functions marked `inline` and for hot calls, and much lower on paths that look cold. clang stops counting at the threshold, so the real cost can be far higher. For a big function, the call is cheap beside the work that it does.',
-    names: ['TooCostly', 'IncreaseCostInOtherContexts'],
+    names: ['TooCostly', 'IncreaseCostInOtherContexts', 'sil.NoInlinedCost'],
     gcc: /limit reached|exceeds --param|code (size )?would grow/,
     fixability: 0.4,
     fixes: ['cold-path', 'cold-function', 'always-inline', 'inline-always'],
@@ -73,7 +73,7 @@ const CAUSES: Omit<Cause, 'topic'>[] = [
       'The compiler can inline only a call whose target it knows. An indirect call also costs a branch that the CPU has to predict.',
     names: ['IndirectCall'],
     fixability: 0.2,
-    fixes: [],
+    fixes: ['final-class', 'generic-callable'],
   },
   {
     id: 'variadic',

@@ -17,7 +17,10 @@ export const GLOSSARY: readonly { names: readonly string[]; meaning: string }[] 
     names: ['InterleavingNotBeneficial', 'InterleavingNotBeneficialAndDisabled', 'InterleavingBeneficialButDisabled'],
     meaning: 'The compiler did not place several iterations side by side. That says nothing about vectorization.',
   },
-  { names: ['Inlined', 'AlwaysInline'], meaning: "The call was replaced by a copy of the function's body." },
+  {
+    names: ['Inlined', 'AlwaysInline', 'sil.Inlined'],
+    meaning: "The call was replaced by a copy of the function's body.",
+  },
   { names: ['FullyUnrolled'], meaning: 'The loop was replaced by one copy of its body for each iteration.' },
   { names: ['PartialUnrolled'], meaning: 'Each pass of the loop now does several iterations, one after the other.' },
   { names: ['Peeled'], meaning: 'The first iterations were copied out in front of the loop.' },
@@ -47,7 +50,10 @@ export const GLOSSARY: readonly { names: readonly string[]; meaning: string }[] 
     meaning:
       'The remarks end before link-time optimization, which may still inline the call. `optlens build` links, and settles it.',
   },
-  { names: ['NoRemark'], meaning: 'The loop is in the machine code, but the compiler said nothing about it.' },
+  {
+    names: ['NoRemark'],
+    meaning: 'The loop is in the machine code, but neither a remark nor the code shows why it is scalar.',
+  },
   {
     names: ['Undecoded'],
     meaning: 'optlens decodes x86-64 and AArch64. On other targets the remarks decide, and this loop has none.',

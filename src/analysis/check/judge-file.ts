@@ -8,7 +8,6 @@ import { adviceOf } from '../findings/advice-of.ts';
 import { describeFinding } from '../findings/describe.ts';
 import { findingRecords } from '../findings/findings.ts';
 import { type Program, programOf } from '../program/program.ts';
-import { sourceLines } from '../source-text.ts';
 import { parseExpectations } from './expectations.ts';
 import { type ExpectingFile, judgeExpectation } from './judge.ts';
 import { macroFinder } from './rust-macros.ts';
@@ -34,7 +33,7 @@ export function judgeFile(
       Array.from({ length: last - first + 1 }, (_, i) => byLine(file).get(first + i) ?? [])
         .flat()
         .filter((record) => record.topic === topic)
-        .map((record) => describeFinding(build, record, adviceOf(build, record, sourceLines(build))));
+        .map((record) => describeFinding(build, record, adviceOf(build, record)));
     const hasAssembly = build.code !== null;
     return judgeExpectation(expectation, {
       name,

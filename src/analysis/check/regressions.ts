@@ -1,7 +1,6 @@
 import type { Checked, Failure } from '../../model/check.ts';
 import type { Finding } from '../../model/finding.ts';
 import { groupBy } from '../../model/multimap.ts';
-import type { Situation } from '../advice/advise.ts';
 import { pairFiles } from '../diff/pairing.ts';
 import { type Side, sitesOf } from '../diff/side.ts';
 import { codeOf, NO_PLACE, type Site, standingOf } from '../diff/site.ts';
@@ -40,7 +39,6 @@ export function inStableOrder(sites: Site[], { set, records }: Side): Site[] {
 }
 
 export interface Project {
-  linesOf: Situation['linesOf'];
   /** Whether a file is in the project, and ought to be in the build. */
   isExpected(file: string): boolean;
 }
@@ -79,7 +77,7 @@ function uncompiledLoops(gone: Site[], present: Site[], side: Side): Failure[] {
 export function judgeBaseline(
   { version, optimizer, sites: baseline }: Baseline,
   side: Side,
-  { linesOf, isExpected }: Project,
+  { isExpected }: Project,
 ): { failures: Failure[]; tally: NonNullable<Checked['baseline']> } {
   const everywhere = baselineSites(side, true);
   const listed = new Set(
@@ -97,7 +95,7 @@ export function judgeBaseline(
 
   const regressions = worstFirst(of('regressed'), side.set, ({ after }) => after as FindingRecord).map(
     (match): Failure => {
-      const finding = describeAfter(side.set, match, linesOf) as Finding;
+      const finding = describeAfter(side.set, match) as Finding;
       const { file, line, column, headline } = finding;
       const expected = match.before?.verdict ?? null;
       const isSame = expected !== null && standingOf(expected) === standingOf(finding.verdict);

@@ -5,7 +5,6 @@ import { describeFinding } from '../findings/describe.ts';
 import { type FindingRecord, idOf } from '../findings/record.ts';
 import { type FindingSelection, selectFindings } from '../findings/select.ts';
 import { type LeftOut, NOT_SELECTED, OUTSIDE_USER_CODE } from '../select.ts';
-import { sourceLines } from '../source-text.ts';
 import { type CyclesByLoop, changedLoops, type LoopPair } from './loop-cycles.ts';
 import { compareMeasures, largestFirst, placeSelector } from './measures.ts';
 import { type Side, sitesOf } from './side.ts';
@@ -70,10 +69,9 @@ export function compareSides(
   const selected = all.filter((match) => isSelected.has(match.after) || wasSelected.has(earlier(match)));
   const byKind = groupBy(selected, kindOfChange);
 
-  const linesOf = sourceLines(now.set);
   const describe = (match: Match): FindingChange => {
     const record = earlier(match);
-    const change = changeOf(record && describeFinding(old.set, record), describeAfter(now.set, match, linesOf), match);
+    const change = changeOf(record && describeFinding(old.set, record), describeAfter(now.set, match), match);
     return { ...change, share: shareOf(match) };
   };
   const listed = (kind: ChangeKind): FindingChange[] =>

@@ -53,7 +53,7 @@ function siteMaker({ set, records, hasCode, contents }: Side): (index: number) =
   const scopeOf = memo((symbol: StringId) => scopeName(pools.text(symbol), demangle));
   const calleeOf = memo((symbol: StringId) => qualifiedName(pools.text(symbol)));
   return (index) => {
-    const { topic, verdict, location, definition, symbol, callee, reasons, note, isUser } = records[index];
+    const { topic, verdict, location, definition, symbol, callee, obstacles, reasons, note, isUser } = records[index];
     const [source, home] = [sourceAt(set, location), sourceAt(set, definition)];
     const [line, column] = [pools.lineAt(location), pools.columnAt(location)];
     // A library's line in one of the user's functions belongs to that function, and has no place in its text.
@@ -61,7 +61,8 @@ function siteMaker({ set, records, hasCode, contents }: Side): (index: number) =
     // Such a loop is shown at its function, and nothing but its verdict can give it an order.
     const isUnplaced = topic === 'loop' && location === definition;
     const file = isInLibrary ? home : source;
-    const cause = note ?? (reasons.length > 0 ? pools.text(pools.nameOf(remarks.type(reasons[0]))) : '');
+    const cause =
+      note ?? obstacles[0]?.name ?? (reasons.length > 0 ? pools.text(pools.nameOf(remarks.type(reasons[0]))) : '');
     const read = topic === 'loop' ? codeOfLoop : topic === 'call' ? codeOfCall : codeOnLine;
     let code: string | undefined;
     const readCode = (): string => {

@@ -2,7 +2,7 @@ import type { RemarkSet } from '../../model/build.ts';
 import type { ChangeKind, FindingChange, Outcome } from '../../model/comparison.ts';
 import type { TrackedKind } from '../../model/contents.ts';
 import { type Finding, type Reason, TOPICS } from '../../model/finding.ts';
-import type { Situation } from '../advice/advise.ts';
+import type { Sources } from '../advice/facts/sources.ts';
 import { adviceOf } from '../findings/advice-of.ts';
 import { describeFinding } from '../findings/describe.ts';
 import type { FindingRecord } from '../findings/record.ts';
@@ -92,12 +92,8 @@ export function worstFirst(
   return keyed.map(({ match }) => match);
 }
 
-export function describeAfter(
-  set: RemarkSet,
-  { after, isSilenced }: Match,
-  linesOf: Situation['linesOf'],
-): Finding | null {
-  const finding = after && describeFinding(set, after, adviceOf(set, after, linesOf));
+export function describeAfter(set: Sources, { after, isSilenced }: Match): Finding | null {
+  const finding = after && describeFinding(set, after, adviceOf(set, after));
   return finding && isSilenced ? { ...finding, reasons: [SILENT] } : finding;
 }
 

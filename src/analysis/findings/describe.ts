@@ -1,29 +1,23 @@
 import type { RemarkSet } from '../../model/build.ts';
 import type { Contained } from '../../model/contents.ts';
 import type { Advice, Finding, Reason } from '../../model/finding.ts';
-import { EMPTY_STRING, type LocationId, type Row } from '../../model/ids.ts';
+import { EMPTY_STRING, type LocationId } from '../../model/ids.ts';
 import type { Position } from '../../model/source-file.ts';
-import { causeOf, plainReason } from '../advice/causes.ts';
+import { causeOf, causeWithId, plainReason } from '../advice/causes.ts';
 import { adviceOfFix } from '../advice/fixes.ts';
 import { positionOf, sourceAt } from '../describe.ts';
 import { argumentsOf, NO_ARGUMENT, type RemarkWords, wordsOf } from '../remarks/arguments.ts';
 import { plural } from '../words.ts';
 import { headlineOf, shortName } from './headline.ts';
-import { type ContentRecord, contentsOf, type FindingRecord, idOf, type Note } from './record.ts';
+import { type ContentRecord, contentsOf, type FindingRecord, idOf, type Note, type Obstacle } from './record.ts';
 import { timeNoteOf } from './time-note.ts';
 import { provenFixesOf } from './tried-fixes.ts';
 
 const NOTE_TEXTS: Record<NonNullable<Note>, string> = {
-  BoundsCheck: 'an index is checked on each iteration',
   Deferred: 'your build uses link-time optimization, which may still inline it',
   DeferredCall: 'a call in it is in the way here, but your own build may inline that call',
-  NotOptimized: 'the code is compiled without optimization',
-  VectorizerOff: 'the vectorizer is switched off at this optimization level',
-  NoRemark: 'the loop is in the machine code, but the compiler said nothing about it',
+  NoRemark: 'the loop is in the machine code, but neither a remark nor the code shows why it is scalar',
   Undecoded: 'the instructions of this architecture are not decoded, and no remark speaks of the loop',
-  InOrderSum: 'the values are added one lane at a time, in their order',
-  ScalarCall: 'the loop has vector instructions, but calls a function once for each lane',
-  ScalarOperation: 'the loop has vector instructions, but its main operation runs on one lane at a time',
   IndirectCall: 'the function is chosen at run time, through a pointer or a virtual method',
   OnlyCall: 'GCC inlines the only call to a static function without a record, and this may be one',
   Scalarized: 'the vectorizer took the loop, but the machine code works on one value at a time',
@@ -32,11 +26,12 @@ const NOTE_TEXTS: Record<NonNullable<Note>, string> = {
   CallRemoved: 'no copy of this call is left: the code around it was removed',
 };
 
-type Cause = RemarkWords & { at: Position | null; detail: string };
-
 /** The names of a finding's reasons, main cause first, without making any text. */
-export function reasonNames({ remarks }: RemarkSet, { note, reasons }: FindingRecord): string[] {
-  const names = reasons.map((row) => remarks.pools.text(remarks.pools.nameOf(remarks.type(row))));
+export function reasonNames({ remarks }: RemarkSet, { topic, note, obstacles, reasons }: FindingRecord): string[] {
+  const names =
+    topic === 'loop'
+      ? obstacles.map(({ name }) => name)
+      : reasons.map((row) => remarks.pools.text(remarks.pools.nameOf(remarks.type(row))));
   return [...new Set(note ? [note, ...names] : names)];
 }
 
@@ -52,7 +47,6 @@ export function describeFinding(
   const at = positionOf(set, record.location);
   const symbol = pools.text(record.symbol);
   const callee = record.callee === EMPTY_STRING ? null : demangle(pools.text(record.callee));
-  const causes = causesOf(set, record);
   const contents = contentsOf(record).map((content) => describeContent(set, content));
   return {
     id: idOf(record),
@@ -73,7 +67,7 @@ export function describeFinding(
     headline: headlineOf(set, record),
     contains: contents.filter(({ when }) => when !== 'hoisted'),
     hoisted: contents.filter(({ when }) => when === 'hoisted'),
-    reasons: causes.map((cause) => reasonOf(cause, at)),
+    reasons: reasonsOf(set, record).map((reason) => (isSame(reason.at, at) ? { ...reason, at: null } : reason)),
     advice,
     provenFixes: provenFixesOf(set, record),
     ranks: record.score > 0,
@@ -96,22 +90,47 @@ export function describeContent(set: RemarkSet, { kind, location, callee, mnemon
   };
 }
 
-export const linePosition = (set: RemarkSet, location: LocationId): Position | null =>
+const linePosition = (set: RemarkSet, location: LocationId): Position | null =>
   set.remarks.pools.lineAt(location) === 0 ? null : positionOf(set, location);
 
-/** Several remark names can stand for one cause, which is then given once. */
-export function causesOf(set: RemarkSet, record: FindingRecord): Cause[] {
-  const { topic, callee, note, noteAt, reasons } = record;
-  // A memory finding stands at its store or call, and its first reason shows the load.
-  const causes = reasons.map((row) => causeIn(set, row, row !== reasons[0]));
-  if (topic === 'call' && reasons.length > 0) causes[0].detail = sizeDetail(set, record);
-  if (note) causes.unshift({ pass: '', name: note, text: NOTE_TEXTS[note], at: linePosition(set, noteAt), detail: '' });
-  const keys = causes.map((cause) => causeOf(cause)?.id ?? cause.name + cause.text);
-  if (topic !== 'call' && callee !== EMPTY_STRING) {
-    const call = causes.find((cause) => /^(call-in-loop|reloaded-after-call)$/.test(causeOf(cause)?.id ?? ''));
-    if (call) call.detail = ` (\`${shortName(set, callee)}\`)`;
-  }
-  return causes.filter((_, i) => keys.indexOf(keys[i]) === i);
+const isSame = (a: Position | null, b: Position | null): boolean =>
+  a?.file === b?.file && a?.line === b?.line && a?.column === b?.column;
+
+function reasonsOf(set: RemarkSet, record: FindingRecord): Reason[] {
+  const { topic, note, noteAt, obstacles } = record;
+  const reasons =
+    topic === 'loop' ? obstacles.map((obstacle) => reasonOfObstacle(set, obstacle)) : reasonsInRemarks(set, record);
+  if (note) reasons.unshift(reasonOf({ pass: '', name: note, text: NOTE_TEXTS[note] }, linePosition(set, noteAt)));
+  // Several remark names can stand for one cause, which is then given once.
+  const keys = reasons.map(({ cause, name, message }) => cause ?? name + message);
+  return reasons.filter((_, i) => keys.indexOf(keys[i]) === i);
+}
+
+const NAMES_CALLEE = ['call-in-loop', 'missing-instruction', 'reloaded-after-call'];
+
+function reasonOfObstacle(set: RemarkSet, { cause, name, at, detail, callees: [callee] }: Obstacle): Reason {
+  if (cause === null) return { name, cause, message: detail, at: linePosition(set, at) };
+  const isCall = callee !== undefined && NAMES_CALLEE.includes(cause);
+  const particular = !isCall ? detail : callee === EMPTY_STRING ? 'through a pointer' : `\`${shortName(set, callee)}\``;
+  const message = causeWithId(cause).summary + (particular && ` (${particular})`);
+  return { name, cause, message, at: linePosition(set, at) };
+}
+
+function reasonsInRemarks(set: RemarkSet, record: FindingRecord): Reason[] {
+  const { remarks } = set;
+  const { topic, callee, reasons } = record;
+  const args = argumentsOf(remarks);
+  return reasons.map((row, i) => {
+    // A memory finding stands at its store or call, and its first reason shows the load.
+    const clobber = row === reasons[0] ? NO_ARGUMENT : args.find(row, args.ClobberedBy);
+    const location = clobber === NO_ARGUMENT ? remarks.location(row) : remarks.pools.argumentLocation(clobber);
+    const isHidden = record.isUser && sourceAt(set, location)?.owner === 'toolchain';
+    const reason = reasonOf(wordsOf(remarks, row, set.demangle), isHidden ? null : linePosition(set, location));
+    if (topic === 'call' && i === 0) reason.message += sizeDetail(set, record);
+    if (callee !== EMPTY_STRING && NAMES_CALLEE.includes(reason.cause ?? ''))
+      reason.message += ` (\`${shortName(set, callee)}\`)`;
+    return reason;
+  });
 }
 
 function sizeDetail(set: RemarkSet, { reasons: [miss], calleeSize, location }: FindingRecord): string {
@@ -126,16 +145,9 @@ function sizeDetail(set: RemarkSet, { reasons: [miss], calleeSize, location }: F
   return parts.length > 0 ? ` (${parts.join('; ')})` : '';
 }
 
-function causeIn(set: RemarkSet, row: Row, atClobber: boolean): Cause {
-  const { remarks } = set;
-  const args = argumentsOf(remarks);
-  const clobber = atClobber ? args.find(row, args.ClobberedBy) : NO_ARGUMENT;
-  const location = clobber === NO_ARGUMENT ? remarks.location(row) : remarks.pools.argumentLocation(clobber);
-  return { ...wordsOf(remarks, row, set.demangle), at: linePosition(set, location), detail: '' };
-}
-
-function reasonOf(cause: Cause, finding: Position | null): Reason {
-  const { name, at, detail } = cause;
-  const isElsewhere = at?.file !== finding?.file || at?.line !== finding?.line || at?.column !== finding?.column;
-  return { name, cause: causeOf(cause)?.id ?? null, message: plainReason(cause) + detail, at: isElsewhere ? at : null };
-}
+const reasonOf = (remark: RemarkWords, at: Position | null): Reason => ({
+  name: remark.name,
+  cause: causeOf(remark)?.id ?? null,
+  message: plainReason(remark),
+  at,
+});

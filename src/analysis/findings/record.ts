@@ -10,22 +10,16 @@ import {
   type Row,
   type StringId,
 } from '../../model/ids.ts';
-import type { Unit } from '../../model/manifest.ts';
+import type { CompileSettings } from '../advice/facts/build-settings.ts';
 import type { Site } from '../program/site.ts';
 
 /** Reasons that no single remark states. Each is shown as a reason's `name`. */
 export const NOTES = [
   null,
-  'BoundsCheck',
   'Deferred',
   'DeferredCall',
-  'NotOptimized',
-  'VectorizerOff',
   'NoRemark',
   'Undecoded',
-  'InOrderSum',
-  'ScalarCall',
-  'ScalarOperation',
   'IndirectCall',
   'CallRemoved',
   'OnlyCall',
@@ -35,8 +29,20 @@ export const NOTES = [
 ] as const;
 export type Note = (typeof NOTES)[number];
 
-/** What advice needs to know of a compile. */
-export type CompileSettings = Pick<Unit, 'compiler' | 'flags' | 'cpu' | 'target' | 'shipped'>;
+/** One thing that keeps a loop scalar. */
+export interface Obstacle {
+  /** Its id in the catalogue; null for a remark that the catalogue does not know. */
+  cause: string | null;
+  /** The name of the remark that reports it or, where only the code shows it, the cause's own. */
+  name: string;
+  at: LocationId;
+  /** What is particular to this loop, such as the two accesses of a dependence. Without a cause, the compiler's words. */
+  detail: string;
+  /** The functions that it is about, with EMPTY_STRING for an indirect call. A report keeps the first. */
+  callees: StringId[];
+  /** The remarks that report it. A report keeps none. */
+  rows: Row[];
+}
 
 export interface ContentRecord {
   kind: ContentKind;
@@ -87,6 +93,8 @@ export interface FindingRecord {
   vectorizedBy: Vectorizer;
   /** Reads a loop's contents from the machine code, which is left until they are wanted. Use `contentsOf`. */
   readContents: (() => readonly ContentRecord[]) | null;
+  /** Why a loop stays scalar, main cause first. They stand in for its `reasons` wherever those are shown. */
+  obstacles: readonly Obstacle[];
   /** The remarks that say why, main cause first. */
   reasons: readonly Row[];
   /** The remarks that tell what became of the copies. */
@@ -107,6 +115,7 @@ export interface FindingRecord {
 
 export const NO_ROWS: readonly Row[] = [];
 const NO_COPIES: FindingRecord['copies'] = [];
+const NO_OBSTACLES: readonly Obstacle[] = [];
 const NO_FIXES: readonly never[] = [];
 
 export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, symbol: StringId): FindingRecord {
@@ -134,6 +143,7 @@ export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, 
     lanes: 0,
     vectorizedBy: null,
     readContents: null,
+    obstacles: NO_OBSTACLES,
     reasons: NO_ROWS,
     outcomes: NO_ROWS,
     note: null,

@@ -6,7 +6,7 @@ import type { PoolCopier } from '../../model/pool-copier.ts';
 import type { Pools } from '../../model/pools.ts';
 import { CELLS_PER_ROW, RemarkTable } from '../../model/remark-table.ts';
 import { VarintReader, VarintWriter } from '../../model/report/varints.ts';
-import { contentsOf, type FindingRecord, NO_ROWS, NOTES, newRecord } from './record.ts';
+import { contentsOf, type FindingRecord, NO_ROWS, NOTES, newRecord, type Obstacle } from './record.ts';
 
 export type IdTranslator = Pick<PoolCopier, 'string' | 'location' | 'argumentList' | 'type' | 'hotness'>;
 
@@ -38,7 +38,13 @@ export function writeFindingShard(
   fixesOf: (record: FindingRecord) => ReportedFixes,
 ): Uint8Array {
   const out = new VarintWriter(BYTES_PER_RECORD * places.length + 1024);
-  const fixLists = new Map<string, number>();
+  const textLists = new Map<string, number>();
+
+  function placeOf(texts: readonly unknown[]): number {
+    const json = JSON.stringify(texts);
+    if (!textLists.has(json)) textLists.set(json, textLists.size);
+    return textLists.get(json) as number;
+  }
 
   function writeRows(rows: readonly Row[]): void {
     out.unsigned(rows.length);
@@ -51,8 +57,6 @@ export function writeFindingShard(
   }
 
   function writeRecord(record: FindingRecord): void {
-    const fixes = JSON.stringify(fixesOf(record));
-    if (!fixLists.has(fixes)) fixLists.set(fixes, fixLists.size);
     out.unsigned(TOPICS.indexOf(record.topic));
     out.unsigned(VERDICTS.indexOf(record.verdict));
     out.unsigned(ids.location(record.location));
@@ -80,7 +84,7 @@ export function writeFindingShard(
     for (const copy of record.copies) out.unsigned(2 * ids.string(copy.function) + Number(copy.optimized));
     out.unsigned(NOTES.indexOf(record.note));
     out.unsigned(ids.location(record.noteAt));
-    out.unsigned(fixLists.get(fixes) as number);
+    out.unsigned(placeOf(fixesOf(record)));
     out.unsigned(record.idHigh);
     out.unsigned(record.idLow);
     const contents = contentsOf(record);
@@ -92,13 +96,19 @@ export function writeFindingShard(
       out.unsigned(ids.string(mnemonic));
       out.unsigned(FREQUENCIES.indexOf(when));
     }
-    writeRows(record.reasons);
+    out.unsigned(record.obstacles.length);
+    for (const { cause, name, detail, at, callees } of record.obstacles) {
+      out.unsigned(placeOf([cause, name, detail]));
+      out.unsigned(ids.location(at));
+      out.unsigned(callees.length === 0 ? 0 : 1 + ids.string(callees[0]));
+    }
+    writeRows(record.topic === 'loop' ? NO_ROWS : record.reasons);
     writeRows(record.outcomes);
   }
 
   out.array(places);
   for (let i = 0; i < places.length; i++) writeRecord(all[places[i]]);
-  const json = new TextEncoder().encode(`[${[...fixLists.keys()]}]`);
+  const json = new TextEncoder().encode(`[${[...textLists.keys()]}]`);
   out.unsigned(json.length);
   out.raw(json);
   return out.view();
@@ -109,6 +119,7 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
   const next = <T extends number>(): T => input.unsigned() as T;
   const cells = new IntList();
   const fixPlaces: number[] = [];
+  const obstaclePlaces: [Obstacle, number][] = [];
 
   function readRow(): Row {
     for (let cell = 0; cell < CELLS_PER_ROW; cell++) cells.push(cell < CELLS_KEPT ? next() : 0);
@@ -118,6 +129,20 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
   function readRows(): readonly Row[] {
     const length = next();
     return length === 0 ? NO_ROWS : Array.from({ length }, readRow);
+  }
+
+  function readObstacle(): Obstacle {
+    const [place, at, callee] = [next(), next<LocationId>(), next() - 1];
+    const obstacle = {
+      cause: null,
+      name: '',
+      detail: '',
+      at,
+      callees: callee < 0 ? [] : [callee as StringId],
+      rows: [],
+    };
+    obstaclePlaces.push([obstacle, place]);
+    return obstacle;
   }
 
   function readRecord(): FindingRecord {
@@ -157,6 +182,8 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
       when: FREQUENCIES[next()],
     }));
     if (contents.length > 0) record.readContents = () => contents;
+    const obstacles = Array.from({ length: next() }, readObstacle);
+    if (obstacles.length > 0) record.obstacles = obstacles;
     record.reasons = readRows();
     record.outcomes = readRows();
     return record;
@@ -164,9 +191,11 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
 
   const places = input.array();
   const records = Array.from(places, readRecord);
-  const fixLists: ReportedFixes[] = JSON.parse(new TextDecoder().decode(input.raw(next())));
+  const textLists: unknown[] = JSON.parse(new TextDecoder().decode(input.raw(next())));
   records.forEach((record, i) => {
-    [record.fixes, record.provenFixes] = fixLists[fixPlaces[i]];
+    [record.fixes, record.provenFixes] = textLists[fixPlaces[i]] as ReportedFixes;
   });
+  for (const [obstacle, place] of obstaclePlaces)
+    [obstacle.cause, obstacle.name, obstacle.detail] = textLists[place] as string[];
   return { places, records, remarks: new RemarkTable(pools, cells.values.subarray(0, cells.length)) };
 }

@@ -3,8 +3,10 @@ import type { RollUp } from '../../model/finding.ts';
 import type { StringId } from '../../model/ids.ts';
 import { append } from '../../model/multimap.ts';
 import { causeLookup } from '../advice/cause-lookup.ts';
+import { causeWithId } from '../advice/causes.ts';
+import { settingsOf } from '../advice/facts/build-settings.ts';
+import { libraryJobOf } from '../advice/facts/library-functions.ts';
 import { sourceAt } from '../describe.ts';
-import { wordsOf } from '../remarks/arguments.ts';
 import { plural } from '../words.ts';
 import { shortName } from './headline.ts';
 import { type FindingRecord, idOf } from './record.ts';
@@ -21,9 +23,10 @@ interface Rule {
   text(members: FindingRecord[], set: RemarkSet): string;
 }
 
-const hasFlag = ({ unit }: FindingRecord, flag: RegExp): boolean => unit?.flags.some((own) => flag.test(own)) ?? false;
 const isRust = (set: RemarkSet, { location }: FindingRecord): boolean => sourceAt(set, location)?.language === 'rust';
-const hasOneCause = ({ reasons }: FindingRecord): boolean => reasons.length === 1;
+/** Whether mending its main cause would let a loop vectorize. */
+const hasOneCause = ({ obstacles }: FindingRecord): boolean =>
+  obstacles.slice(1).every(({ cause }) => cause !== null && !causeWithId(cause).rulesOutVectors);
 
 function mostCalled(calls: FindingRecord[]): FindingRecord[] {
   const byCallee = new Map<StringId, FindingRecord[]>();
@@ -37,15 +40,15 @@ const RULES: Rule[] = [
   {
     id: 'vectorizer-off',
     cause: 'vectorizer-off',
-    members: (loops, { remarks }) =>
-      loops.filter(({ note, reasons }) => note !== null || wordsOf(remarks, reasons[0]).name === 'MissedForceOnly'),
+    members: (loops) =>
+      loops.filter(({ obstacles: [{ name }] }) => name === 'VectorizerOff' || name === 'MissedForceOnly'),
     text: (loops) =>
       `${plural(loops.length, 'loop')} that the vectorizer did not look at: raise the optimization level`,
   },
   {
     id: 'lto',
     cause: 'defined-elsewhere',
-    members: (calls) => calls.filter(({ unit }) => unit?.shipped.lto !== 'thin' && unit?.shipped.lto !== 'fat'),
+    members: (calls) => calls.filter(({ unit }) => !settingsOf(unit).hasLto),
     text(calls) {
       const callees = new Set(calls.map(({ callee }) => callee)).size;
       return `${plural(calls.length, 'call')} to ${plural(callees, 'function')} defined in other files: turn on LTO`;
@@ -63,10 +66,24 @@ const RULES: Rule[] = [
     cause: 'call-in-loop',
     members: (loops, { remarks }) =>
       loops.filter(
-        (loop) => /^sqrtf?$/.test(remarks.pools.text(loop.callee)) && !hasFlag(loop, /no-math-errno|fast-math|^-Ofast/),
+        (loop) => libraryJobOf(remarks.pools.text(loop.callee)) === 'square-root' && settingsOf(loop.unit).mathErrno,
       ),
     text: (loops) =>
       `${plural(loops.length, 'loop')} kept scalar by \`sqrt\` setting \`errno\`: use \`-fno-math-errno\``,
+  },
+  {
+    id: 'cpu-level',
+    cause: 'missing-instruction',
+    members: (loops) => loops,
+    text: (loops) =>
+      `${plural(loops.length, 'loop')} that call a function where newer CPUs have an instruction: build for x86-64-v3`,
+  },
+  {
+    id: 'trapping-math',
+    cause: 'trapping-math',
+    members: (loops) => loops.filter(hasOneCause),
+    text: (loops) =>
+      `${plural(loops.length, 'loop')} kept scalar by floating-point exceptions: use \`-fno-trapping-math\``,
   },
   {
     id: 'split-callee',
@@ -82,10 +99,10 @@ export function rollUps(set: RemarkSet, records: readonly FindingRecord[]): Roll
   const causeOf = causeLookup(set.remarks);
   const byCause = new Map<string | undefined, FindingRecord[]>(RULES.map(({ cause }) => [cause, []]));
   for (const record of records) {
-    const { score, topic, note, reasons } = record;
+    const { score, topic, note, obstacles, reasons } = record;
     if (score === 0 || record.shareKind === 'library' || (topic !== 'loop' && topic !== 'call')) continue;
-    if (note === 'VectorizerOff') byCause.get('vectorizer-off')?.push(record);
-    else if (note === null && reasons.length > 0) byCause.get(causeOf(reasons[0])?.id)?.push(record);
+    const main = topic === 'loop' ? obstacles[0]?.cause : reasons.length > 0 ? causeOf(reasons[0])?.id : null;
+    if (note === null && main) byCause.get(main)?.push(record);
   }
   return RULES.flatMap(({ id, cause, members, text }) => {
     const found = members(byCause.get(cause) ?? [], set);

@@ -5,8 +5,6 @@ import { type FindingRecord, idOf } from './record.ts';
 /** The advice that a rewrite carries out, where its name is another. */
 const ADVICE_OF_REWRITE: Record<string, string[]> = {
   'independent-iterations': ['assume-safety', 'ivdep'],
-  'chunks-exact': ['chunks-exact', 'windows'],
-  countdown: ['iterate'],
 };
 
 /** What `optlens fix` has proven for a finding. A record from a report brings its own. */

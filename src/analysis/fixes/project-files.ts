@@ -2,6 +2,7 @@ import type { Build } from '../../model/build.ts';
 import { memo } from '../../model/memo.ts';
 import type { Language } from '../../model/source-file.ts';
 import type { FindingRecord } from '../findings/record.ts';
+import { withIncludes } from '../rewrites/includes.ts';
 import type { ProjectView } from '../rewrites/propose.ts';
 import type { FileIndex } from '../source/source-index.ts';
 
@@ -48,19 +49,7 @@ export class ProjectFiles {
     return file ? this.index(file.read(), isCHeader ? 'c' : file.language) : null;
   });
 
-  /** A file, and the project's files that it includes. A name that fits several takes them all. */
-  private readonly withIncludes = memo((name: string): FileIndex[] => {
-    const names = new Set([name]);
-    for (const each of names) {
-      const file = this.original(each);
-      for (const directive of file?.source.directives ?? []) {
-        const [, included] = /^#\s*include\s*["<](?:\.\.?\/)*([^">]+)/.exec(file?.text(directive) ?? '') ?? [];
-        for (const other of included ? this.byName.keys() : [])
-          if (`/${other}`.endsWith(`/${included}`)) names.add(other);
-      }
-    }
-    return [...names].flatMap((each) => this.original(each) ?? []);
-  });
+  private readonly withIncludes = memo((name: string) => withIncludes(name, [...this.byName.keys()], this.original));
 
   viewFrom(name: string, { unit }: FindingRecord): ProjectView {
     const grammar = this.original(name)?.grammar;

@@ -140,7 +140,7 @@ function link(steps: Step[], definitions: Map<string, Step[]>): Step[] {
 }
 
 /** The given steps, and all that `next` leads to from them. */
-export function closure(from: Iterable<Step>, next: (step: Step) => Step[]): Set<Step> {
+export function closure<Node = Step>(from: Iterable<Node>, next: (step: Node) => Node[]): Set<Node> {
   const reached = new Set(from);
   for (const step of reached) for (const other of next(step)) reached.add(other);
   return reached;

@@ -3,11 +3,11 @@ import { FLAGS, isVectorRegister } from '../../model/instructions/opcode.ts';
 import type { Block, Step } from './data-flow.ts';
 
 /** `constant` plus multiples of the values that registers had when the iteration began. Null for anything else. */
-type Linear = { terms: Record<string, number>; constant: number } | null;
+export type Linear = { terms: Record<string, number>; constant: number } | null;
 
-const constantly = (constant: number): Linear => (Number.isNaN(constant) ? null : { terms: {}, constant });
+export const constantly = (constant: number): Linear => (Number.isNaN(constant) ? null : { terms: {}, constant });
 
-function sum(left: Linear, right: Linear, factor = 1): Linear {
+export function sum(left: Linear, right: Linear, factor = 1): Linear {
   if (!left || !right) return null;
   const terms = { ...left.terms };
   for (const [register, count] of Object.entries(right.terms))
@@ -115,7 +115,10 @@ export function inductionOf(steps: readonly Step[]): Induction {
   return { gains, accesses };
 }
 
-function resultOf({ opcode, operands }: Step, valueIn: (register: string) => Linear): Linear {
+export function resultOf(
+  { opcode, operands }: Pick<Step, 'opcode' | 'operands'>,
+  valueIn: (register: string) => Linear,
+): Linear {
   const { operation, mnemonic, vectorBits, isFloat } = opcode;
   if (vectorBits > 0 || isFloat || operands.loads || operands.writes.length === 0) return null;
   const [first, second] = operands.reads.filter((register) => register !== FLAGS).map(valueIn);

@@ -1,7 +1,7 @@
 import type { Row, StringId } from '../../model/ids.ts';
 import type { Cause } from '../advice/catalogue.ts';
 import { causeLookup } from '../advice/cause-lookup.ts';
-import { causesNamed } from '../advice/causes.ts';
+import { causeWithId } from '../advice/causes.ts';
 import type { FindingRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
 import { COLD_THRESHOLD, isFailurePath, isMathCall, isRuntimeCall } from '../program/library-calls.ts';
@@ -47,23 +47,20 @@ export class Fixability {
     return topic === 'registers' || this.isOwnReload(record) ? fixability : 0;
   }
 
-  /** Null stands for one that the catalogue does not know. */
+  /** Those that have to go before it vectorizes. Null stands for one that the catalogue does not know. */
   private causesOf(loop: FindingRecord): (Cause | null)[] {
-    const [first, ...others] = new Set(loop.reasons.map(this.causeOf));
-    const better =
-      loop.note === 'BoundsCheck' ? 'bounds-check' : this.isBlockedByReload(loop) ? 'reloaded-in-loop' : null;
-    return better
-      ? [causesNamed(better)[0], ...others.filter((cause) => cause?.id !== 'unknown-trip-count')]
-      : [first ?? null, ...others];
+    const [first = null, ...others] = loop.obstacles.map(({ cause }) => (cause === null ? null : causeWithId(cause)));
+    const main = this.isBlockedByReload(loop) ? causeWithId('reloaded-bound') : first;
+    return [main, ...others.filter((cause) => cause?.rulesOutVectors)];
   }
 
   private ofLoop(loop: FindingRecord): number {
     const { evidence } = this;
-    const { verdict, note, reasons, within, isUser, location, definition } = loop;
-    if ((verdict !== 'not-vectorized' && verdict !== 'partly-vectorized') || note === 'NotOptimized') return 0;
+    const { verdict, note, reasons, obstacles, unit, within, isUser, location, definition } = loop;
+    if ((verdict !== 'not-vectorized' && verdict !== 'partly-vectorized') || unit?.optimized === false) return 0;
     if (reasons.some((row) => evidence.events.kindOf(row) === EventKind.FailedRequest)) return 1;
     const causes = this.causesOf(loop);
-    if (!reasons.some((row) => evidence.isUserLine(evidence.remarks.location(row)))) {
+    if (!obstacles.some(({ at }) => evidence.isUserLine(at))) {
       // A library's loop is the user's to change only through their closure, or by allowing another order of summing.
       const isLibrarys = within !== 0 || (isUser && location === definition && location !== 0);
       if (isLibrarys && causes.some((cause) => cause?.id !== 'float-order')) return 0;

@@ -54,6 +54,8 @@ const BY_NAME: Record<string, EventKind | undefined> = {
   'loop-unroll PartialUnrolled': EventKind.PartlyUnrolled,
   'loop-delete Invariant': EventKind.LoopDeleted,
   'transform-warning FailedRequestedVectorization': EventKind.FailedRequest,
+  'sil-inliner sil.Inlined': EventKind.Inlined,
+  'sil-inliner sil.NoInlinedCost': EventKind.NotInlined,
   'gvn LoadClobbered': EventKind.LoadClobbered,
   'gvn LoadElim': EventKind.LoadOptimized,
   'gvn LoadPRE': EventKind.LoadOptimized,

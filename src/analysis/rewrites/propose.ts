@@ -41,7 +41,7 @@ function rustFunctionAt(file: FileIndex, offset: number, { files }: ProjectView)
   return item && !item.hasError ? new RustFunction(item, declaring) : null;
 }
 
-function cFunctionAt(
+export function cFunctionAt(
   file: FileIndex,
   offset: number,
   { files, dialect, reservedNames }: ProjectView,

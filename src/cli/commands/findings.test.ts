@@ -45,7 +45,7 @@ test('a finding shows its line, a caret, the reason and a fix, and a summary fol
   |               -- vectorizing would combine the floating-point values in another order, which changes the rounding
   |
   = help: Allow the reordering here alone: start the body of the function with \`#pragma clang fp reassociate(on)\`.
-  = risk: The result can differ in its last digits.
+  = risk: Rounding changes. That is often slight, but one long sum moved by 4%.
 
 1 of 2 loops vectorized; 1 finding worth a look.
 `);

@@ -14,12 +14,14 @@ the same for one cause, remark name or fix.
 
 - A fix changes what the compiler does. Whether your program gets faster, only a measurement tells.
 - A finding offers up to three of its causes' fixes: those that fit its language, compiler and source. It leaves out
-  what the source already has and, in a capture, what the build's flags have. It reads the source as text, so it does
-  not see through macros. Many findings get no fix, because the algorithm needs what stands in the way.
+  what the source already has and, in a capture, what the build's flags have. It does not see through macros.
+- Many loops get no fix, because the algorithm needs what stands in the way. Such a loop still gets the fixes that help
+  scalar code, such as one that removes a check or a division.
+- A loop's causes are listed in the order in which a finding gives them.
 - A remark that is not listed here is shown in the compiler's own words. GCC's records have no names, and are
   recognized by their text.
-- The tests compile each example for x86-64 Linux, before and after, and check that the verdict changes. \`cc\` stands
-  for clang 19, clang 22 and GCC 12, and \`clang\` for both of its versions.
+- The tests compile each example for x86-64 Linux, before and after, and check that the verdict changes, or that the
+  division or allocation has gone. \`cc\` stands for clang 19, clang 22 and GCC 12, and \`clang\` for both of its versions.
 `;
 
 const TITLES: Record<Topic, string> = {

@@ -5,7 +5,6 @@ import { type ReportedFixes, writeFindingShard } from '../../analysis/findings/r
 import { rollUps } from '../../analysis/findings/roll-ups.ts';
 import { type FindingSelection, selectFindings, tallyFindings } from '../../analysis/findings/select.ts';
 import { provenFixesOf } from '../../analysis/findings/tried-fixes.ts';
-import { sourceLines } from '../../analysis/source-text.ts';
 import type { Build } from '../../model/build.ts';
 import type { StringId, TypeId } from '../../model/ids.ts';
 import { PoolSubset } from '../../model/report/pool-subset.ts';
@@ -32,7 +31,7 @@ export const fixesIn =
     const proven = provenFixesOf(build, record).filter(({ patch }) =>
       build.triedFixes?.fixes.some((fix) => fix.patch === patch && keepsFile(fix.editedFile)),
     );
-    const advice = adviceOf(build, record, sourceLines(build)).map(({ id }) => id);
+    const advice = adviceOf(build, record).map(({ id }) => id);
     return [advice, proven.length > 0 ? JSON.parse(redactedJson(proven, redact)) : proven];
   };
 
