@@ -14,6 +14,7 @@ import type {
   FunctionCode,
   ListedFunction,
 } from '../../model/report/assembly-section.ts';
+import { withoutTextConstants } from '../../output/text-constants.ts';
 import { assembly } from '../assembly.ts';
 import type { SectionMaker, SectionOptions } from './section-maker.ts';
 
@@ -74,7 +75,7 @@ function columnsOf({ instructions, loops }: Listing): FunctionCode {
     return values;
   }
   return {
-    texts: instructions.map(({ text }) => text),
+    texts: instructions.map(({ text }) => withoutTextConstants(text)),
     addresses:
       instructions[0].address === null
         ? null

@@ -12,6 +12,7 @@ import type { Contained } from '../../model/contents.ts';
 import type { MachineCode } from '../../model/machine-code.ts';
 import type { LoopsSection, ReportedRegion } from '../../model/report/loops-section.ts';
 import type { Region } from '../../model/throughput.ts';
+import { withoutTextConstants } from '../../output/text-constants.ts';
 import { simulateWithin } from '../throughput.ts';
 import type { SectionMaker } from './section-maker.ts';
 
@@ -40,6 +41,7 @@ function withEvidence(build: Build, external?: boolean): (region: Region) => Rep
     const subject = subjects.get(`${region.symbol} ${region.name} ${region.finding?.id}`);
     return {
       ...region,
+      assembly: region.assembly.map(withoutTextConstants),
       share: subject ? shareOfSubject(build, subject) : null,
       contains: subject ? contentsIn(subject) : [],
     };
