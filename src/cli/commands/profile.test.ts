@@ -124,9 +124,10 @@ describe('a single file', () => {
 });
 
 test.each([
-  ['to its whole group, as Ctrl-C does', -1],
-  ['to optlens alone', 1],
-])('SIGINT %s ends the program and its children, and keeps the samples', async (_, sign) => {
+  ['SIGINT', 'to its whole group, as Ctrl-C does', -1],
+  ['SIGINT', 'to optlens alone', 1],
+  ['SIGKILL', 'to optlens alone', 1],
+])('%s %s ends the program and its children', async (signal, _, sign) => {
   const cwd = scratch({
     'spin.c': `#include <stdio.h>
 #include <unistd.h>
@@ -144,11 +145,14 @@ int main(void) {
   });
   child.stdout.resume();
   await until(() => /pids \d+ \d+\n/.test(stderr) || child.exitCode !== null);
-  process.kill(sign * child.pid, 'SIGINT');
+  process.kill(sign * child.pid, signal);
   await once(child, 'close');
-  expect(stderr).toContain('spin was interrupted');
   for (const pid of /pids (\d+) (\d+)/.exec(stderr).slice(1))
-    expect(existsSync(`/proc/${pid}`) ? readFileSync(`/proc/${pid}/status`, 'utf8') : 'zombie').toContain('zombie');
+    await expect
+      .poll(() => (existsSync(`/proc/${pid}`) ? readFileSync(`/proc/${pid}/status`, 'utf8') : 'zombie'))
+      .toContain('zombie');
+  if (signal === 'SIGKILL') return;
+  expect(stderr).toContain('spin was interrupted');
   expect(optlensJson(['hot'], { cwd }).spots[0]).toMatchObject({ kind: 'loop', file: 'spin.c', line: 5 });
   expect(() => lastRun(join(cwd, '.optlens'))).toThrow('it was interrupted');
 });

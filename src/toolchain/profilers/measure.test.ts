@@ -16,6 +16,7 @@ int main(int count, char **args) {
   if (scanf("%d", &number) != 1) return 9;
   const char *mode = getenv("MODE");
   if (*mode == 'h') { if (fork() == 0) { FILE *f = fopen("pid", "w"); fprintf(f, "%d", getpid()); fclose(f); } pause(); }
+  if (*mode == 'd') { int child = fork(); if (!child) pause(); fprintf(fopen("daemons", "a"), "%d ", child); }
   usleep(*mode == 's' ? 60000 : 1000);
   printf("%s %d\\n", args[0], *mode == 'o' ? 0 : *mode == 'v' ? getpid() : number);
   fprintf(fopen(args[1] + 6, "w"), "%d", *mode == 'f');
@@ -60,6 +61,14 @@ test('output that varies by itself is neither the same nor different', async () 
 
 test('a command that no longer ends as it did is not timed', async () => {
   await expect(compare('exit', 'exit')).rejects.toThrow('ended with 0 when it was profiled, and now with 1');
+});
+
+test('what a run leaves behind is ended', async () => {
+  await compare('quick', 'daemon');
+  for (const pid of readFileSync(join(folder, 'daemons'), 'utf8').match(/\d+/g)) {
+    const status = `/proc/${pid}/status`;
+    await expect.poll(() => (existsSync(status) ? readFileSync(status, 'utf8') : 'zombie')).toContain('zombie');
+  }
 });
 
 test('an abort ends the program and its children', async () => {

@@ -10,6 +10,7 @@ import { ToolError } from '../../system/process.ts';
 import { descendantsOf, endProcesses, signalOf } from './process-tree.ts';
 import { LOG_PREFIX, SESSIONS } from './profilers.ts';
 import { type PassedInput, passInput } from './standard-input.ts';
+import { watchdogFor } from './watchdog.ts';
 
 export interface RecordOptions {
   profiler: Profiler;
@@ -37,7 +38,9 @@ export async function record(
   const session = SESSIONS[profiler](folder, unwinding);
   const opened = [openSync(devNull, 'r+'), openSync(join(folder, `${LOG_PREFIX}${profiler}`), 'w')];
   const [nothing, log] = opened;
-  const passed = output === 'ignore' ? null : passInput(folder);
+  const watchdog = watchdogFor(folder);
+  const env = { ...process.env, ...watchdog.env };
+  const passed = output === 'ignore' ? null : passInput(folder, env);
   const streams = output === 'ignore' ? [nothing, nothing] : [output === 'stdout' ? 1 : 2, 2];
   const stdio: StdioOptions = [
     passed?.descriptor ?? nothing,
@@ -45,7 +48,7 @@ export async function record(
     ...streams,
   ];
   const [command, ...flags] = session.command;
-  const child = spawn(command, [...flags, program, ...args], { cwd: directory, stdio });
+  const child = spawn(command, [...flags, program, ...args], { cwd: directory, env, stdio });
   opened.forEach(closeSync);
   if (session.read) child.stdout?.on('data', session.read);
 
@@ -62,6 +65,8 @@ export async function record(
     signal?.removeEventListener('abort', stop);
     await stopping;
     input = (await passed?.finish()) ?? null;
+    // What the program itself left running may still be writing its results.
+    await watchdog.dismiss(signal?.aborted ? 'kill' : 'spare');
   });
 
   const samples = session.samples();

@@ -9,6 +9,7 @@ import { UserError } from '../../model/user-error.ts';
 import { realFile } from '../../system/paths.ts';
 import { isSystemError, systemReason } from '../../system/system-error.ts';
 import { descendantsOf, endProcesses, signalOf } from './process-tree.ts';
+import { watchdogFor } from './watchdog.ts';
 
 export const ENDING = 'its exit status';
 
@@ -47,6 +48,7 @@ export async function runOnce(
   const folder = mkdtempSync(join(tmpdir(), 'optlens-run-'));
   // A file takes output as fast as it comes, while a pipe would time its reader too.
   const printed = join(folder, 'stdout');
+  const watchdog = watchdogFor(folder);
   const opened: number[] = [];
   let [timer, ending]: [NodeJS.Timeout?, Promise<void>?] = [];
   let stop = (): void => {};
@@ -59,7 +61,7 @@ export async function runOnce(
       // Programs print their own name, and its length moves their stack.
       argv0: run.program,
       cwd: run.directory,
-      env: { ...process.env, ...env },
+      env: { ...process.env, ...env, ...watchdog.env },
       stdio: [opened[0], opened[1], 'ignore'],
     });
     stop = () => {
@@ -90,6 +92,8 @@ export async function runOnce(
     clearTimeout(timer);
     signal?.removeEventListener('abort', stop);
     for (const file of opened) closeSync(file);
+    // What a run leaves behind would slow the next ones.
+    await watchdog.dismiss('kill');
     rmSync(folder, { recursive: true, force: true });
   }
 }

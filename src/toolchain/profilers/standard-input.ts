@@ -14,7 +14,7 @@ export interface PassedInput {
 }
 
 /** A file or a terminal is handed over as it is. What comes through a pipe is also copied into `folder`. */
-export function passInput(folder: string): PassedInput {
+export function passInput(folder: string, env: NodeJS.ProcessEnv): PassedInput {
   const stats = fstatSync(0);
   const file = stats.isFile() ? realFile('/dev/stdin') : null;
   if (file || stats.isCharacterDevice())
@@ -27,7 +27,7 @@ export function passInput(folder: string): PassedInput {
   const handed = [openSync(copy, 'w'), openSync(pipe, 'w')];
   // Past the limit, which counts blocks of 512 bytes, tee goes on without its copy.
   const script = `trap '' XFSZ; ulimit -f ${MAX_COPIED_MB * 2048}; exec tee "$0"`;
-  const tee = spawn('/bin/sh', ['-c', script, pipe], { stdio: [0, handed[0], 'ignore', handed[1]] });
+  const tee = spawn('/bin/sh', ['-c', script, pipe], { env, stdio: [0, handed[0], 'ignore', handed[1]] });
   const ended = once(tee, 'exit');
   handed.forEach(closeSync);
   return {
