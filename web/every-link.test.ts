@@ -1,4 +1,3 @@
-import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import axe from 'axe-core';
 import { beforeAll, expect, test } from 'vitest';
@@ -6,10 +5,28 @@ import { reportUrl } from '../scripts/chromium.mjs';
 import { applyEdit } from '../scripts/tutorial.mjs';
 import { LINK_WALKER, openReport } from '../test/support/browser.ts';
 import { build, cargoToml, cleanEnvironment } from '../test/support/capture.ts';
-import { repository, scratch } from '../test/support/files.ts';
+import { scratch } from '../test/support/files.ts';
 import { OTHER_BROWSERS, withBrowser } from '../test/support/other-browsers.ts';
 import { indexOf } from '../test/support/reports.ts';
 import { optlensOutput } from '../test/support/run.ts';
+
+const C = {
+  'CMakeLists.txt': 'cmake_minimum_required(VERSION 3.20)\nproject(meter C)\nadd_library(meter meter.c lib/meter.c)\n',
+  'lib/meter.c': 'int weight(int x) { return x * 3; }\nint bias(void) { return 7; }\n',
+  // The gap makes the file scroll.
+  'meter.c': `int weight(int), bias(void);
+static int twice(int x) { return 2 * x; }
+void scale(int *a, const int *n) {
+  for (int i = 0; i < *n; i++) a[i] = twice(a[i]);
+}
+${'\n'.repeat(60)}
+int total(const int *a, int n) {
+  int sum = 0;
+  for (int i = 0; i < n; i++) sum += twice(a[i]);
+  return weight(sum) + bias();
+}
+`,
+};
 
 const CPP = {
   'mix.h': `#include <numeric>
@@ -59,7 +76,7 @@ pub fn total<T: Copy + std::iter::Sum>(values: &[T]) -> T {
 
 /** Each is built again after its edit, so that its report has a Diff view. */
 const PROJECTS = {
-  C: { example: 'photo', edit: { file: 'src/filters.c', before: 'from[i] + 1', after: 'image_at(other, i, 0) + 1' } },
+  C: { files: C, edit: { file: 'meter.c', before: 'sum += twice', after: 'sum += weight' } },
   'C++': {
     files: CPP,
     args: ['mix.cpp'],
@@ -74,9 +91,8 @@ const PROJECTS = {
 const reports = {};
 
 beforeAll(() => {
-  for (const [language, { example, files, args = [], edit, isProfiled }] of Object.entries(PROJECTS)) {
+  for (const [language, { files, args = [], edit, isProfiled }] of Object.entries(PROJECTS)) {
     const cwd = scratch(files);
-    if (example) cpSync(join(repository, 'examples', example), cwd, { recursive: true });
     const env = { ...cleanEnvironment, CC: 'clang-22', CXX: 'clang++-22' };
     build(cwd, args, env);
     applyEdit(cwd, edit);
@@ -116,7 +132,7 @@ test.each(Object.keys(PROJECTS))(
     const walks = [await walk('#overview', 'nav a')];
     for (const place of placesIn(reports[language])) walks.push(await walk(place));
     expect(walks.flatMap(({ faults }) => faults)).toEqual([]);
-    expect(walks.at(-1).followed).toBeGreaterThan(60);
+    expect(walks.at(-1).followed).toBeGreaterThan(40);
   },
 );
 

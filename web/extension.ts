@@ -12,5 +12,4 @@ export interface Extension<Data> {
   View: FunctionComponent<{ data: Data }>;
   /** What it adds to the top of the overview. */
   Notice?: FunctionComponent<{ data: Data }>;
-  annotate?(data: Data, file: string): LineAnnotation[];
 }

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { assembly } from './assembly/index.tsx';
 import { index, loadJson } from './data/scripts.ts';
 import { diff } from './diff/index.tsx';
-import type { Extension, LineAnnotation } from './extension.ts';
+import type { Extension } from './extension.ts';
 import { generics } from './generics/index.tsx';
 import { hot } from './hot/index.tsx';
 import { loops } from './loops/index.tsx';
@@ -18,11 +18,6 @@ const ALL = [
 
 /** The further views that this report has data for. */
 export const extensions = ALL.filter(({ name }) => name in index.sections);
-
-export async function loadAnnotations(file: string): Promise<LineAnnotation[]> {
-  const lists = extensions.map(async ({ name, extension }) => extension.annotate?.(await loadJson(name), file) ?? []);
-  return (await Promise.all(lists)).flat();
-}
 
 /** Shows `View` once the section `name` has loaded. */
 export const WithSection = ({ name, View }: { name: string; View: Extension<unknown>['View'] }): VNode => (

@@ -13,12 +13,12 @@ export type Params = Record<string, string | number | null | undefined>;
 /** `push` makes a step for Back to undo. `replace` suits small moves, such as the selected row. */
 type Step = 'push' | 'replace';
 
-function routeInUrl(visit: Visit): Route {
-  const [, view, query] = /^#?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
+function routeOf(link: string, visit: Visit): Route {
+  const [, view, query] = /^#?([^?]*)\??(.*)$/s.exec(link) ?? [];
   return { view: view || 'overview', params: Object.fromEntries(new URLSearchParams(query)), visit };
 }
 
-let current = routeInUrl(visitInHistory());
+let current = routeOf(location.hash, visitInHistory());
 const lastRoutes = new Map([[current.view, current]]);
 const listeners = new Set<(route: Route) => void>();
 
@@ -37,8 +37,8 @@ export const sourceHref = (file: string, line?: number | null, params: Params = 
 /** Whether a parameter that is a switch is on. */
 export const isOn = (param: string | undefined): boolean => param !== undefined && !/^(0|false|no|off)$/.test(param);
 
-function arrive(visit: Visit): void {
-  current = routeInUrl(visit);
+function arrive(link: string, visit: Visit): void {
+  current = routeOf(link, visit);
   lastRoutes.set(current.view, current);
   for (const listener of listeners) listener(current);
 }
@@ -47,8 +47,12 @@ function navigate(link: string, step: Step, visitOf: () => Visit): void {
   notePlace();
   const visit = visitOf();
   const isNewStep = step === 'push' && link !== href(current.view, current.params);
-  history[isNewStep ? 'pushState' : 'replaceState'](visit.id, '', link);
-  arrive(visit);
+  try {
+    history[isNewStep ? 'pushState' : 'replaceState'](visit.id, '', link);
+  } catch {
+    // Browsers refuse changes of URL that come as fast as a held key makes them. The view moves on all the same.
+  }
+  arrive(link, visit);
 }
 
 /** Goes to what a link names, also if the reader has only scrolled away from it. */
@@ -71,7 +75,7 @@ export const isPlainClick = (event: MouseEvent): boolean =>
 
 addEventListener('popstate', () => {
   notePlace();
-  arrive(visitInHistory());
+  arrive(location.hash, visitInHistory());
 });
 
 addEventListener('click', (event) => {

@@ -6,7 +6,7 @@ import { memo } from '../../src/model/memo.ts';
 import { CELLS_PER_ROW } from '../../src/model/remark-table.ts';
 import { FINDING_TIERS, type FindingTier, type ReportFile, type Slice } from '../../src/model/report/report-index.ts';
 import { loadPools, withRows } from './remarks.ts';
-import { index, loadBytes } from './scripts.ts';
+import { index, loadBytes, loadJson } from './scripts.ts';
 
 /** Findings, those that rank first, and the set that describes them. */
 export interface FindingSet {
@@ -57,6 +57,11 @@ export const loadFindingsIn = ({ findings }: ReportFile): Promise<FindingSet> =>
 export const loadFindings = memo((which: 'ranking' | 'all') =>
   join(which === 'all' ? FINDING_TIERS.flatMap(loadTier) : loadTier('findings')),
 );
+
+export async function loadRollUp(id: string): Promise<Set<string>> {
+  const isKnown = index.findings.rollUps.some((rollUp) => rollUp.id === id);
+  return new Set(isKnown ? ((await loadJson('roll-ups')) as Record<string, string[]>)[id] : []);
+}
 
 export async function loadFinding(id: string): Promise<{ set: RemarkSet; record?: FindingRecord }> {
   const within = ({ set, records }: FindingSet) => ({ set, record: records.find((record) => idOf(record) === id) });

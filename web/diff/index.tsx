@@ -14,7 +14,7 @@ const Notice = ({ data }: { data: Comparison }): VNode => (
   </a>
 );
 
-const annotate = (comparison: Comparison, file: string): LineAnnotation[] =>
+export const annotateChanges = (comparison: Comparison, file: string): LineAnnotation[] =>
   allChanges(comparison).flatMap(({ kind, change }, row) => {
     if (change.file !== file || change.line === null || !change.before || !change.after) return [];
     const badge = (
@@ -27,4 +27,4 @@ const annotate = (comparison: Comparison, file: string): LineAnnotation[] =>
     return { line: change.line, badge };
   });
 
-export const diff: Extension<Comparison> = { View: DiffView, Notice, annotate };
+export const diff: Extension<Comparison> = { View: DiffView, Notice };

@@ -1,6 +1,5 @@
 import { describeFinding, reasonNames } from '../../src/analysis/findings/describe.ts';
-import { contentsOf, type FindingRecord, idOf } from '../../src/analysis/findings/record.ts';
-import { rollUps } from '../../src/analysis/findings/roll-ups.ts';
+import { contentsOf, type FindingRecord } from '../../src/analysis/findings/record.ts';
 import { selectFindings } from '../../src/analysis/findings/select.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
 import type { StringId } from '../../src/model/ids.ts';
@@ -56,16 +55,8 @@ function recordTest(set: RemarkSet, word: string): (record: FindingRecord) => bo
   return (record) => inSymbol(record.symbol) === 1 || inLocation(record.location) === 1 || shows(wordsOf(record));
 }
 
-const rollUpMembers = memoPerObject(
-  ({ set, records }: FindingSet) => new Map(rollUps(set, records).map(({ id, findings }) => [id, new Set(findings)])),
-);
-
 /** Applies the filters other than the facets. */
-export function searchFindings(all: FindingSet, params: Route['params']): FindingRecord[] {
-  const { set, records } = all;
-  const { rollup, q } = params;
-  const members =
-    rollup === undefined ? records : records.filter((record) => rollUpMembers(all).get(rollup)?.has(idOf(record)));
-  const selected = selectFindings(set, members, { ...placeSelection(params), external: true }).records;
-  return wordsIn(q).reduce((kept, word) => kept.filter(recordTest(set, word)), selected);
+export function searchFindings({ set, records }: FindingSet, params: Route['params']): FindingRecord[] {
+  const selected = selectFindings(set, records, { ...placeSelection(params), external: true }).records;
+  return wordsIn(params.q).reduce((kept, word) => kept.filter(recordTest(set, word)), selected);
 }

@@ -7,7 +7,7 @@ import { formatCount } from '../../src/analysis/words.ts';
 import { TOPICS, VERDICTS } from '../../src/model/finding.ts';
 import { memoPerObject } from '../../src/model/memo.ts';
 import { hasAssembly } from '../assembly/data.ts';
-import { type FindingSet, loadFindings } from '../data/findings.ts';
+import { type FindingSet, loadFindings, loadRollUp } from '../data/findings.ts';
 import { hasProfile, index } from '../data/scripts.ts';
 import { hasSamples } from '../hot/data.ts';
 import { href, isOn, type Route, useRoute } from '../route.ts';
@@ -82,16 +82,34 @@ const columnsOf = memoPerObject(({ set, records }: FindingSet): Column<FindingRe
 
 const FILTERS = ['q', 'topic', 'verdict', 'reason', 'contains', 'rollup', 'all', ...PLACE_FILTERS];
 
-function filterFindings(all: FindingSet, params: Route['params']) {
-  const { found, problem } = attempt(() => searchFindings(all, params), []);
+/** Findings, and the ids of those that the URL's roll-up allows. */
+interface Scope {
+  all: FindingSet;
+  members: Set<string> | null;
+}
+
+async function loadScope(isAll: boolean, rollup: string | undefined): Promise<Scope> {
+  const [all, members] = await Promise.all([
+    loadFindings(isAll ? 'all' : 'ranking'),
+    rollup === undefined ? null : loadRollUp(rollup),
+  ]);
+  return { all, members };
+}
+
+function filterFindings({ all, members }: Scope, params: Route['params']) {
+  const records = members ? all.records.filter((record) => members.has(idOf(record))) : all.records;
+  const { found, problem } = attempt(() => searchFindings({ ...all, records }, params), []);
   return { ...applyFacets(found, facetsOf(all.set), params), problem };
 }
 
 /** Says so if `all` would add a match. */
 function NoMatch(): VNode {
   const { params } = useRoute();
-  const all = useAsync(async () => (isOn(params.all) ? null : loadFindings('all')), [params.all]).value;
-  const hidden = all ? filterFindings(all, params).items.length : 0;
+  const wider = useAsync(
+    async () => (isOn(params.all) ? null : loadScope(true, params.rollup)),
+    [params.all, params.rollup],
+  ).value;
+  const hidden = wider ? filterFindings(wider, params).items.length : 0;
   return (
     <>
       No finding matches
@@ -105,13 +123,14 @@ function NoMatch(): VNode {
   );
 }
 
-function FindingTable({ all }: { all: FindingSet }): VNode {
+function FindingTable({ scope }: { scope: Scope }): VNode {
+  const { all } = scope;
   const { params } = useRoute();
   const { set, records } = all;
   const selection = useSelectedRow();
   const { items, counts, problem } = useMemo(
-    () => filterFindings(all, params),
-    [all, ...FILTERS.map((name) => params[name])],
+    () => filterFindings(scope, params),
+    [scope, ...FILTERS.map((name) => params[name])],
   );
   useEffect(() => inBackground(records.length, (i) => wordsOfFindings(set)(records[i])), [all]);
   const sorted = useSorted(items, columnsOf(all), 'rank');
@@ -153,10 +172,10 @@ function FindingTable({ all }: { all: FindingSet }): VNode {
 
 export function FindingsView(): VNode {
   const { params } = useRoute();
-  const which = isOn(params.all) ? 'all' : 'ranking';
+  const isAll = isOn(params.all);
   return (
-    <Load load={() => loadFindings(which)} keys={[which]} keepsLast>
-      {(all) => <FindingTable all={all} />}
+    <Load load={() => loadScope(isAll, params.rollup)} keys={[isAll, params.rollup]} keepsLast>
+      {(scope) => <FindingTable scope={scope} />}
     </Load>
   );
 }

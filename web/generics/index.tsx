@@ -8,7 +8,7 @@ import './generics.css';
 import { GenericsView } from './generics-view.tsx';
 
 /** One badge for a line, for its costliest generic: a macro or a closure can put many on one. */
-function annotate({ items }: GenericsSection, file: string): LineAnnotation[] {
+export function annotateGenerics({ items }: GenericsSection, file: string): LineAnnotation[] {
   const byLine = new Map<number, number>();
   const weight = (id: number): number => (items[id].instructions ?? 0) + (items[id].kind === 'function' ? 0.5 : 0);
   items.forEach(({ file: home, line, generic }, id) => {
@@ -31,4 +31,4 @@ function annotate({ items }: GenericsSection, file: string): LineAnnotation[] {
     }));
 }
 
-export const generics: Extension<GenericsSection> = { View: GenericsView, annotate };
+export const generics: Extension<GenericsSection> = { View: GenericsView };

@@ -38,7 +38,7 @@ function CyclesBadge({ regions }: { regions: ReportedRegion[] }): VNode {
   );
 }
 
-function annotate({ regions }: LoopsSection, file: string): LineAnnotation[] {
+export function annotateLoops({ regions }: LoopsSection, file: string): LineAnnotation[] {
   const byLine = groupBy(
     regions.filter((region) => region.file === file && region.line !== null),
     ({ line }) => line as number,
@@ -46,4 +46,4 @@ function annotate({ regions }: LoopsSection, file: string): LineAnnotation[] {
   return Array.from(byLine, ([line, onLine]) => ({ line, badge: <CyclesBadge regions={onLine} /> }));
 }
 
-export const loops: Extension<LoopsSection> = { View: LoopsView, annotate };
+export const loops: Extension<LoopsSection> = { View: LoopsView };

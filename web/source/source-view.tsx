@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import type { ReportFile } from '../../src/model/report/report-index.ts';
+import { loadAnnotations } from '../annotations.ts';
 import { AssemblyPane, closeAssembly, useChosenFunction } from '../assembly/assembly-pane.tsx';
 import { ANY_FUNCTION, hasAssembly } from '../assembly/data.ts';
 import { loadFindingsIn } from '../data/findings.ts';
 import { loadRemarksIn } from '../data/remarks.ts';
 import { fileNamed, index } from '../data/scripts.ts';
 import { loadLines } from '../data/sources.ts';
-import { loadAnnotations } from '../extensions.tsx';
 import { loadHeat } from '../hot/data.ts';
 import { sumOf } from '../overview/charts.tsx';
 import { TYPE_FILTERS } from '../remarks/filters.tsx';

@@ -52,6 +52,7 @@ export interface FindingSummary {
   total: number;
   ranking: number;
   tally: Record<Topic, Partial<Record<Verdict, number>>>;
+  /** The data script `roll-ups` has the ids of each one's findings. */
   rollUps: { id: string; text: string }[];
 }
 

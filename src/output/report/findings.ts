@@ -86,10 +86,14 @@ export function addFrontPage(
     folder.add('top-findings', writeFindingShard(build.remarks, records, places, subset, fixesOf));
     folder.add('top-pools', subset.pack(nameOf, folder.redact));
   }
+  // Which findings one change would mend depends on compiler flags, which the report does not hold.
+  const changes = rollUps(build, records);
+  if (changes.length > 0)
+    folder.addJson('roll-ups', Object.fromEntries(changes.map(({ id, findings }) => [id, findings])));
   return {
     total: records.length,
     ranking,
     tally: tallyFindings(records),
-    rollUps: rollUps(build, records).map(({ id, text }) => ({ id, text })),
+    rollUps: changes.map(({ id, text }) => ({ id, text })),
   };
 }
