@@ -30,6 +30,9 @@ export const idOfCandidate = ({ steps }: Pick<Candidate, 'steps'>): string => st
 export const isBrief = ({ briefLoops }: Candidate, header: string): boolean =>
   briefLoops.includes(header.replace(/\s/g, ''));
 
+/** These make each iteration cheaper. The others only clear the way for vectorizing. */
+const FOR_VECTOR_LOOPS = ['interchange', 'single-precision', 'reciprocal', 'wide-index'];
+
 type Accepted = Offer & Proposal & { region: Span };
 
 const isAccepted = (offer: Offer): offer is Accepted => 'edits' in offer;
@@ -49,7 +52,9 @@ export class Candidates {
   first(target: Target): { candidates: Candidate[]; refused: { id: string; refusal: string }[] } {
     const original = this.files.original(target.file) as FileIndex;
     const offersFor = target.record.topic === 'loop' ? offersForLoop : offersForCallee;
-    const offers = offersFor(original, target.offset, this.viewFor(target));
+    const offers = offersFor(original, target.offset, this.viewFor(target)).filter(
+      ({ id }) => target.record.verdict !== 'vectorized' || FOR_VECTOR_LOOPS.includes(id),
+    );
     return {
       candidates: offers.filter(isAccepted).map((offer) => this.build(target, null, [offer])),
       refused: offers.flatMap((offer) => ('refusal' in offer ? offer : [])),

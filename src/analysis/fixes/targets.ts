@@ -16,7 +16,7 @@ export interface Target {
 
 /** Of the samples. No fix to a colder site could be measured. */
 const MIN_SHARE = 0.005;
-/** From this share on, a loop that is vectorized or has inner loops is worth a try as well. */
+/** From this share on, a loop that has inner loops is worth a try as well. */
 const LARGE_SHARE = 0.05;
 /** In machine instructions. Inlining more seldom pays, unless samples show that the call is hot. */
 const SMALL_CALLEE = 100;
@@ -25,8 +25,7 @@ const LARGE_CALLEE = 400;
 function isWorthTrying({ topic, verdict, share, depth, calleeSize }: FindingRecord, isAskedFor: boolean): boolean {
   if (!isAskedFor && share !== null && share < MIN_SHARE) return false;
   const isHot = isAskedFor || (share ?? 0) >= LARGE_SHARE;
-  if (topic === 'loop')
-    return /^(not|partly)-vectorized$/.test(verdict) || (isHot && /^(vectorized|outer)$/.test(verdict));
+  if (topic === 'loop') return verdict.endsWith('vectorized') || (isHot && verdict === 'outer');
   const pays = isAskedFor || (share === null ? depth > 0 && calleeSize <= SMALL_CALLEE : calleeSize <= LARGE_CALLEE);
   return topic === 'call' && /^(not|partly)-inlined$/.test(verdict) && pays;
 }

@@ -46,7 +46,7 @@ async function predict(build: Build, records: readonly FindingRecord[]): Promise
   if (wanted.size === 0) return;
   const subjects = selectSubjects(build, {})
     .loops.flat()
-    .filter(({ finding, role }) => wanted.has(finding) && /^(scalar|vector-body)$/.test(role));
+    .filter(({ finding, role }) => wanted.has(finding) && !role.endsWith('remainder'));
   const regions = await simulate(build, subjects, {}).catch((error) => {
     if (error instanceof UserError) return [];
     throw error;

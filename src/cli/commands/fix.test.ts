@@ -42,7 +42,7 @@ describe('a C file with CRLF and Latin-1', () => {
     expect(result.fixes.find(({ line }) => line === 14)).toMatchObject({
       assumption: '`b->bytes` never points into `*b`',
       before: expect.stringMatching(/^not vectorized/),
-      after: expect.stringMatching(/^vectorized/),
+      after: expect.stringMatching(/^vectorized in 16 lanes, 0\.\d+ cycles per element \(predicted\)$/),
       speedup: null,
       applied: false,
     });
