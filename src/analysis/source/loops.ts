@@ -2,6 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import type { LoopKind } from '../../model/source-index.ts';
 import { CLOSURE_NODES, type Grammar, type Parse } from './grammar.ts';
 import type { MaskedSource } from './masked-source.ts';
+import { plainLoop } from './plain-loops.ts';
 import type { Span } from './span.ts';
 
 export interface LoopSyntax extends Span {
@@ -40,19 +41,29 @@ export function findLoops(
   const code = source.slice(body.start, body.end);
   const keywords = [...code.matchAll(source.isRust ? RUST_KEYWORD : C_KEYWORD)];
   const whole = keywords.length > 0 ? source.parsable(body.start, body.end) : '';
+  function add(loop: LoopSyntax | null): void {
+    if (!loop || explained.has(loop.start)) return;
+    explained.add(loop.start).add(loop.header.start);
+    if (loop.kind !== 'do' || !RUNS_ONCE.test(source.slice(loop.header.start, loop.header.end))) loops.push(loop);
+  }
   for (const { index } of keywords) {
     const base = body.start + index;
     if (explained.has(base)) continue;
     const rest = source.isInExclusiveArm(base) ? source.parsable(base, body.end) : whole.slice(index);
+    const plain = plainLoop(rest, grammar);
+    if (plain) {
+      const { kind, body, end } = plain;
+      add(
+        withHeader(source, kind, { start: base, end: base + end }, { start: base + body.start, end: base + body.end }),
+      );
+      continue;
+    }
     const text = rest.slice(0, reach(rest, source.isRust));
     parse(grammar, source.isRust ? text : withoutPlainBlocks(text), (root) => {
       for (const node of root.descendantsOfType(WANTED_NODES)) {
         const kind = KINDS[node.type];
-        if (!kind) closures.push({ start: base + node.startIndex, end: base + node.endIndex });
-        const loop = kind && loopOf(node, kind, base, source);
-        if (!loop || explained.has(loop.start)) continue;
-        explained.add(loop.start).add(loop.header.start);
-        if (kind !== 'do' || !RUNS_ONCE.test(source.slice(loop.header.start, loop.header.end))) loops.push(loop);
+        if (kind) add(loopOf(node, kind, base, source));
+        else closures.push({ start: base + node.startIndex, end: base + node.endIndex });
       }
     });
   }
@@ -66,6 +77,10 @@ function loopOf(node: Node, kind: LoopKind, base: number, source: MaskedSource):
   const start = base + (label ?? node).startIndex;
   const end = base + node.endIndex;
   const body = { start: base + bodyNode.startIndex, end: base + bodyNode.endIndex };
+  return withHeader(source, kind, { start, end }, body);
+}
+
+function withHeader(source: MaskedSource, kind: LoopKind, { start, end }: Span, body: Span): LoopSyntax {
   const header = kind === 'do' ? { start: source.skipSpace(body.end), end } : { start, end: body.start };
   while (source.code[header.end - 1] <= 32 || source.code[header.end - 1] === 59) header.end--;
   return { kind, start, end, header, body };

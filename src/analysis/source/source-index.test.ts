@@ -45,6 +45,21 @@ describe('loops', () => {
     expect(loopsIn(index("fn f() { let é = 'é'; loop {} }", 'rust'))[0].column).toBe(25);
   });
 
+  test.each([
+    ['for (;;) if (a) b(); else if (c) { d(); } else e();', ' f();'],
+    ['for (;;) if (a) if (b) c(); else d();', ' f();'],
+    ['while (a) do b(); while (c);', ' while (d);'],
+    ['do if (a) b(); while (c);', ' f();'],
+    ['while (a) switch (b) { case 1: break; }', ' f();'],
+    ['for (auto &x : std::span(v));', ' f();'],
+    ['for (auto x : {1, 2}) y = Point{x, x};', ' f();'],
+    ['while (a) again: if (b) c(); else d();', ' f();'],
+    ['while (a) try { b(); } catch (...) { c(); }', ' f();'],
+  ])('end where their statement does: %s', (statement, after) => {
+    const file = index(`void f() { ${statement}${after} }`, 'c++');
+    expect(file.text(loopsIn(file)[0].range)).toBe(statement);
+  });
+
   test('survive macros and #if arms', () => {
     const file = index(`#define EACH(i) for (i = 0; i < 9; i++) {
 API(int) FAST first(int n) {
