@@ -1,11 +1,9 @@
-import { load } from '../load/load.ts';
 import type { Build } from '../model/build.ts';
 import type { Comparison } from '../model/comparison.ts';
 import { UserError } from '../model/user-error.ts';
-import { printNote, printWarning } from './console.ts';
+import { printNote } from './console.ts';
 import { type SharedFlags, selectionOf } from './options.ts';
 import { withProgress } from './progress.ts';
-import { loadOptionsOf, warnOfDamage } from './reading.ts';
 
 export interface DiffFlags extends SharedFlags {
   remarks?: boolean;
@@ -17,14 +15,6 @@ export interface DiffFlags extends SharedFlags {
 
 export const NO_PREVIOUS_BUILD =
   'there is no earlier build to compare with. Edit the code and run `optlens build` again, or give OLD and NEW.';
-
-/** Loads inputs without the warning that their sources have changed: a diff's old side is expected to, and a check refuses. */
-export async function readAsBuilt(paths: string[], flags: SharedFlags): Promise<Build> {
-  const build = await withProgress(flags, (progress) => load(paths, { ...loadOptionsOf(flags), progress }));
-  build.captures.flatMap(({ manifest }) => manifest.warnings).forEach(printWarning);
-  warnOfDamage(build.skipped);
-  return build;
-}
 
 /** Whether `-o` names a file for opt-diff's YAML, and not a folder for a report. */
 export const writesYaml = ({ remarks, format, output = '' }: DiffFlags): boolean =>

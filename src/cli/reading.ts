@@ -14,20 +14,26 @@ export function loadOptionsOf({ sourceDir, external, sysroot, jobs }: ReadFlags)
   return { sourceDirs: sourceDir, external, sysroot, jobs };
 }
 
+interface ReadOptions extends BuildOptions {
+  /** Gives no warning that the sources have changed since: a diff's old side is expected to, and a check refuses. */
+  asBuilt?: boolean;
+}
+
 /** Loads the inputs, and warns of all that bears on the result. */
-export async function readInputs(paths: string[], flags: ReadFlags, options: BuildOptions = {}): Promise<Build> {
+export async function readInputs(paths: string[], flags: ReadFlags, options: ReadOptions = {}): Promise<Build> {
+  const { asBuilt = false } = options;
   const build = await withProgress(flags, (progress) => load(paths, { ...loadOptionsOf(flags), ...options, progress }));
-  warnOfCaptures(build.captures);
-  if (build.editedSources.length > 0) printWarning(describeEdits(build.editedSources));
-  if (build.profile) profileWarnings(build.profile).forEach(printWarning);
+  warnOfCaptures(build.captures, asBuilt);
+  if (!asBuilt && build.editedSources.length > 0) printWarning(describeEdits(build.editedSources));
+  if (!asBuilt && build.profile) profileWarnings(build.profile).forEach(printWarning);
   warnOfDamage(build.skipped);
   return build;
 }
 
-export function warnOfCaptures(captures: readonly Capture[]): void {
+export function warnOfCaptures(captures: readonly Capture[], asBuilt = false): void {
   for (const { manifest, changedSources } of captures) {
     manifest.warnings.forEach(printWarning);
-    if (changedSources.length > 0)
+    if (!asBuilt && changedSources.length > 0)
       printWarning(`${haveChanged(changedSources)} since the capture. Run \`optlens build\` again.`);
   }
 }

@@ -5,7 +5,6 @@ import { UserError } from '../../model/user-error.ts';
 import { annotation } from '../../output/check/annotations.ts';
 import { CHECK_WRITERS } from '../../output/check/formats.ts';
 import { print, printNote, printWarning } from '../console.ts';
-import { readAsBuilt } from '../diffing.ts';
 import {
   formatOption,
   newCommand,
@@ -15,6 +14,7 @@ import {
   withInputs,
   withSharedFlags,
 } from '../options.ts';
+import { readInputs } from '../reading.ts';
 import { EXIT_REGRESSION } from '../run.ts';
 
 interface Flags extends SharedFlags {
@@ -54,7 +54,7 @@ async function runCheck(paths: string[], flags: Flags): Promise<void> {
   if (update && baseline === undefined)
     throw new UserError('--update writes a baseline. Name it with --baseline FILE.');
   const selection = { ...selectionOf(flags), minShare: flags.minShare };
-  const build = await readAsBuilt(paths, flags);
+  const build = await readInputs(paths, flags, { asBuilt: true });
   if (update && baseline !== undefined) {
     const isWritten = await writeBaseline(build, baseline, { ...selection, external });
     printNote(isWritten ? `Wrote the baseline ${baseline}` : `The baseline ${baseline} is up to date.`);

@@ -6,7 +6,7 @@ import { cutTo } from '../../model/comparison.ts';
 import { UserError } from '../../model/user-error.ts';
 import { COMPARISON_WRITERS, DEFAULT_TOPS } from '../../output/diff/formats.ts';
 import { print, printNote } from '../console.ts';
-import { checkDiffReport, type DiffFlags, NO_PREVIOUS_BUILD, readAsBuilt, writeDiffReport } from '../diffing.ts';
+import { checkDiffReport, type DiffFlags, NO_PREVIOUS_BUILD, writeDiffReport } from '../diffing.ts';
 import { formatOption, newCommand, selectionOf, topOption, withSharedFlags } from '../options.ts';
 import { noteLeftOut, readInputs } from '../reading.ts';
 import { EXIT_ERROR, EXIT_REGRESSION } from '../run.ts';
@@ -44,7 +44,7 @@ async function runDiff(oldPath: string | undefined, newPath: string | undefined,
     throw new UserError(`--format ${format} is for ${remarks ? 'findings. Leave out' : 'raw remarks. Add'} --remarks.`);
   }
   await checkDiffReport(flags);
-  const old = oldPath === undefined ? null : await readAsBuilt([oldPath], flags);
+  const old = oldPath === undefined ? null : await readInputs([oldPath], flags, { asBuilt: true });
   const now = await readInputs(newPath === undefined ? [] : [newPath], flags);
   for (const [path, build] of [
     [oldPath, old],
