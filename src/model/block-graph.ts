@@ -21,13 +21,17 @@ export class BlockGraph {
   }
 
   /** A block that ends in a branch has the block after it first. */
-  successors(block: number): Int32Array {
-    return this.edges.subarray(this.edgeStarts[block], this.edgeStarts[block + 1]);
+  successors(block: number): number[] {
+    const first = this.edgeStarts[block];
+    const successors = new Array<number>(this.edgeStarts[block + 1] - first);
+    for (let i = 0; i < successors.length; i++) successors[i] = this.edges[first + i];
+    return successors;
   }
 
   /** The block that holds an instruction. */
   at(instruction: number): number {
-    let [low, high] = [0, this.length];
+    let low = 0;
+    let high = this.length;
     while (high - low > 1) {
       const middle = (low + high) >> 1;
       if (this.starts[middle] <= instruction) low = middle;
@@ -45,7 +49,8 @@ export class BlockGraph {
 
   /** The predecessors of some blocks, among those blocks. */
   predecessorsAmong(blocks: readonly number[]): Map<number, number[]> {
-    const predecessors = new Map(blocks.map((block) => [block, [] as number[]]));
+    const predecessors = new Map<number, number[]>();
+    for (const block of blocks) predecessors.set(block, []);
     for (const block of blocks) for (const next of this.successors(block)) predecessors.get(next)?.push(block);
     return predecessors;
   }

@@ -27,6 +27,16 @@ export function memoById<Id extends number>(compute: (id: Id) => number | boolea
   };
 }
 
+/** The same for any answer, about ids of which most are below `count` and most are asked about. */
+export function memoInArray<Id extends number, Value>(count: number, compute: (id: Id) => Value): (id: Id) => Value {
+  let known: (Value | undefined)[] | undefined;
+  return (id) => {
+    known ??= new Array(count);
+    known[id] ??= compute(id);
+    return known[id];
+  };
+}
+
 /** Remembers one result per object, such as an analysis of a build, for as long as the object lives. */
 export function memoPerObject<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const known = new WeakMap<Key, Value>();

@@ -51,14 +51,17 @@ export const isStackSlot = ({ address }: Operands, frame: readonly string[]): bo
 
 function newStep(image: CodeImage, instruction: number, position: number, frame: readonly string[]): Step {
   const opcode = image.instructions.opcode(instruction);
-  const operands = image.instructions.operands(instruction);
+  let operands = image.instructions.operands(instruction);
   if (opcode.flow === 'call') {
     const architecture = image.dialect === 'aarch64' ? 'aarch64' : 'x86';
-    operands.reads.push(...ARGUMENTS[architecture]);
-    operands.writes.push(...RESULTS[architecture]);
+    const { reads, writes } = operands;
+    operands = {
+      ...operands,
+      reads: reads.concat(ARGUMENTS[architecture]),
+      writes: writes.concat(RESULTS[architecture]),
+    };
   }
   const usesStack = (operands.loads || operands.stores) && isStackSlot(operands, frame);
-  const links = { inputs: [], addressInputs: [], users: [] };
   return {
     instruction,
     position,
@@ -68,7 +71,9 @@ function newStep(image: CodeImage, instruction: number, position: number, frame:
     isConditional: false,
     isNested: false,
     usesStack,
-    ...links,
+    inputs: [],
+    addressInputs: [],
+    users: [],
   };
 }
 
@@ -87,7 +92,10 @@ export function loopSteps(loop: MachineLoop): Step[] {
     const isNested = !loop.isInner && !holds(loop.ownBlocks, image.blocks.start(block));
     for (let at = image.blocks.start(block); at < image.blocks.end(block); at++) {
       const step = newStep(image, at, steps.length, frame);
-      steps.push(Object.assign(step, { block: own, isNested, isConditional: isNested || !unavoidable.has(block) }));
+      step.block = own;
+      step.isNested = isNested;
+      step.isConditional = isNested || !unavoidable.has(block);
+      steps.push(step);
     }
   }
   const definitions = new Map<string, Step[]>();

@@ -1,9 +1,9 @@
-import { holds, type MachineLoop } from '../../model/machine-code.ts';
+import { holds, type MachineFunction, type MachineLoop } from '../../model/machine-code.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import { loopSteps } from './data-flow.ts';
 import { inductionOf } from './induction.ts';
 import { loopWork } from './loop-work.ts';
-import { functionPaths } from './paths.ts';
+import { blockOrder } from './paths.ts';
 
 /** A `remainder` is a scalar loop for what the main loop leaves over, or for the cases that it cannot take. */
 export type LoopRole = 'vector-body' | 'vector-epilogue' | 'remainder' | 'scalar';
@@ -28,6 +28,10 @@ interface Member {
   later: Set<MachineLoop>;
 }
 
+const blockPositions = memoPerObject(
+  (code: MachineFunction) => new Map(blockOrder(code).map((block, position) => [block, position])),
+);
+
 /**
  * Splits the machine loops of one source loop, in one function, into copies. A copy has at most one loop of each pace,
  * in the order vector body, vector epilogue, remainder. So a loop starts a new copy where it cannot continue the last.
@@ -38,7 +42,7 @@ export function loopRoles(loops: readonly MachineLoop[]): MachineCopy[] {
   const outermost = (loop: MachineLoop): MachineLoop =>
     loop.parent && all.has(loop.parent) ? outermost(loop.parent) : loop;
   const { blocks } = loops[0].function.file;
-  const positions = new Map(functionPaths(loops[0].function).order.map((block, position) => [block, position]));
+  const positions = blockPositions(loops[0].function);
   const positionOf = ({ header }: MachineLoop): number => positions.get(blocks.at(header)) ?? header + positions.size;
   const roots = loops.filter((loop) => outermost(loop) === loop).sort((a, b) => positionOf(a) - positionOf(b));
 
@@ -120,6 +124,8 @@ export function elementsOfParts(loops: readonly MachineLoop[], reported: number 
 function loopsAfter(loop: MachineLoop, others: readonly MachineLoop[]): Set<MachineLoop> {
   const { blocks } = loop.function.file;
   const { parent } = loop;
+  const siblings = others.filter((other) => other !== loop && other.parent === parent);
+  if (siblings.length === 0) return new Set();
   const reached = new Set([blocks.at(loop.header)]);
   for (const block of reached) {
     for (const next of blocks.successors(block)) {
@@ -127,9 +133,7 @@ function loopsAfter(loop: MachineLoop, others: readonly MachineLoop[]): Set<Mach
       if (!parent || (start !== parent.header && holds(parent.blocks, start))) reached.add(next);
     }
   }
-  return new Set(
-    others.filter((other) => other !== loop && other.parent === parent && reached.has(blocks.at(other.header))),
-  );
+  return new Set(siblings.filter(({ header }) => reached.has(blocks.at(header))));
 }
 
 /** Positive if `a` does more in an iteration than `b`, and 0 if they do alike. */

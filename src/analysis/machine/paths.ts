@@ -6,7 +6,7 @@ import { memoPerObject } from '../../model/memo.ts';
 export function reversePostorder(graph: BlockGraph, entry: number, mayEnter: (block: number) => boolean): number[] {
   const order: number[] = [];
   const seen = new Set([entry]);
-  const path = [{ block: entry, left: [...graph.successors(entry)] }];
+  const path = [{ block: entry, left: graph.successors(entry) }];
   while (path.length > 0) {
     const { block, left } = path[path.length - 1];
     const next = left.pop();
@@ -15,7 +15,7 @@ export function reversePostorder(graph: BlockGraph, entry: number, mayEnter: (bl
       path.pop();
     } else if (!seen.has(next) && mayEnter(next)) {
       seen.add(next);
-      path.push({ block: next, left: [...graph.successors(next)] });
+      path.push({ block: next, left: graph.successors(next) });
     }
   }
   return order.reverse();
@@ -63,15 +63,16 @@ export const iterationPaths = memoPerObject((loop: MachineLoop): Paths => {
   return pathsOf(graph, order, (block) => latches.has(block));
 });
 
+/** A function's blocks in the order in which they can run. */
+export const blockOrder = memoPerObject(({ file: { blocks }, start }: MachineFunction): number[] =>
+  reversePostorder(blocks, blocks.at(start), () => true),
+);
+
 /** From the entry to a return or a tail call. */
 export const functionPaths = memoPerObject((code: MachineFunction): Paths => {
   const { blocks: graph, instructions } = code.file;
   const tailCalls = new Set(code.calls.filter((call) => call.isTail && call.returns).map((call) => call.instruction));
   const isEnd = (block: number): boolean =>
     instructions.flow(graph.end(block) - 1) === 'return' || tailCalls.has(graph.end(block) - 1);
-  return pathsOf(
-    graph,
-    reversePostorder(graph, graph.at(code.start), () => true),
-    isEnd,
-  );
+  return pathsOf(graph, blockOrder(code), isEnd);
 });

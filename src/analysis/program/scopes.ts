@@ -1,6 +1,6 @@
 import { type LocationId, NO_LOCATION, type StringId } from '../../model/ids.ts';
 import { type FrameId, type FrameTable, NO_FRAME } from '../../model/machine-code.ts';
-import { memo, memoById } from '../../model/memo.ts';
+import { memoById, memoInArray } from '../../model/memo.ts';
 import type { SourceLoop } from '../../model/source-index.ts';
 import type { Evidence } from './evidence.ts';
 
@@ -51,11 +51,14 @@ export class Scope {
 /** Joins the inline chains of the machine code to the source. */
 export class Scopes {
   readonly root = new Scope(null, NO_FRAME, null, false);
+  readonly of: (frame: FrameId) => Scope;
 
   constructor(
     private readonly evidence: Evidence,
     readonly frames: FrameTable,
-  ) {}
+  ) {
+    this.of = memoInArray(frames.length, (frame: FrameId) => this.find(frame));
+  }
 
   locationOf(frame: FrameId): LocationId {
     return frame === NO_FRAME ? NO_LOCATION : this.evidence.canonical(this.frames.location(frame));
@@ -67,7 +70,7 @@ export class Scopes {
     return this.userFrame(this.frames.caller(frame));
   }) as (frame: FrameId) => FrameId;
 
-  readonly of = memo((frame: FrameId): Scope => {
+  private find(frame: FrameId): Scope {
     if (frame === NO_FRAME) return this.root.child(null, NO_FRAME, null, true);
     const { frames, evidence } = this;
     const call = frames.caller(frame);
@@ -80,7 +83,7 @@ export class Scopes {
     const loops = evidence.isInUserFile(location) ? evidence.syntax.loopsAround(location) : [];
     for (let i = loops.length - 1; i >= 0; i--) scope = scope.child(loops[i], call, loops[i]);
     return scope;
-  });
+  }
 
   /** The frame of a chain whose position lies in the function of `scope`, which must be on that chain. */
   frameIn(scope: Scope, frame: FrameId): FrameId {

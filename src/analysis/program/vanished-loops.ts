@@ -161,8 +161,7 @@ function stillCycles(scopes: Scopes, { file, loops }: MachineFunction, inside: R
   for (let size = 0; size !== left.size; ) {
     size = left.size;
     for (const block of [...left].reverse())
-      if (![...blocks.successors(block)].some((next) => left.has(next) && !isNestedLatch(block, next)))
-        left.delete(block);
+      if (!blocks.successors(block).some((next) => left.has(next) && !isNestedLatch(block, next))) left.delete(block);
   }
   return [...left].some((block) => inside.has(blocks.end(block) - 1));
 }

@@ -2,7 +2,6 @@ import type { Columns } from '../../model/columns.ts';
 import type { StringId } from '../../model/ids.ts';
 import type { Instructions } from '../../model/instructions/instructions.ts';
 import type { Flow, Opcode, Operands } from '../../model/instructions/opcode.ts';
-import { memo } from '../../model/memo.ts';
 import { firstAtOrAfter } from '../../model/sorted.ts';
 import type { StringTable } from '../../model/string-table.ts';
 import { InstructionList } from '../code/instruction-list.ts';
@@ -20,7 +19,6 @@ export class DecodedCode {
   readonly length: number;
   private readonly distinct: Instructions;
   private readonly marks: Uint8Array;
-  private readonly operandsOf = memo((text: number) => this.distinct.operands(text));
 
   constructor(
     readonly architecture: Architecture,
@@ -70,7 +68,7 @@ export class DecodedCode {
   }
 
   operands(instruction: number): Operands {
-    return this.operandsOf(this.columns.text[instruction]);
+    return this.distinct.operands(this.columns.text[instruction]);
   }
 
   /** The address that its text names, or NaN. */

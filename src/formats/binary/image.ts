@@ -73,11 +73,13 @@ function addInstructions(builder: ImageBuilder, { about, texts, tables }: Disass
     while (offsets[id + 1] <= at) id++;
     markEnds[id] = at + ADDRESS_MARK.length;
   }
+  const firstWith = new Int32Array(offsets.length).fill(-1);
   const labelled = Buffer.alloc(1024);
   for (let at = 0; at < text.length; at++) {
     const id = text[at];
     const place = about.base + address[at];
-    if (markEnds[id] === 0) builder.add(items, offsets[id], offsets[id + 1], place);
+    if (firstWith[id] >= 0) builder.repeat(firstWith[id], place);
+    else if (markEnds[id] === 0) firstWith[id] = builder.add(items, offsets[id], offsets[id + 1], place);
     else {
       let length = 0;
       for (let from = offsets[id]; from < offsets[id + 1]; from++) {

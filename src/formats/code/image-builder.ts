@@ -70,13 +70,21 @@ export class ImageBuilder {
   /** Takes the text from the mnemonic on, and returns the instruction's number. A lone prefix joins the next text. */
   add(bytes: Uint8Array, start: number, end: number, address?: number): number {
     const instruction = this.list.length;
-    if (address !== undefined && this.addressed === instruction) {
-      this.addresses ??= new Float64Array(1024);
-      if (instruction === this.addresses.length) this.addresses = grown(this.addresses, instruction + 1);
-      this.addresses[this.addressed++] = address;
-    }
+    if (address !== undefined && this.addressed === instruction) this.addAddress(address);
     this.list.add(bytes, start, end);
     return instruction;
+  }
+
+  /** Adds an instruction that has an earlier one's text. */
+  repeat(instruction: number, address: number): void {
+    this.addAddress(address);
+    this.list.repeat(instruction);
+  }
+
+  private addAddress(address: number): void {
+    this.addresses ??= new Float64Array(1024);
+    if (this.addressed === this.addresses.length) this.addresses = grown(this.addresses, this.addressed + 1);
+    this.addresses[this.addressed++] = address;
   }
 
   flow(instruction: number): Flow {

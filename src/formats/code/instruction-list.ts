@@ -61,6 +61,19 @@ export class InstructionList {
     }
   }
 
+  /** Adds an earlier instruction's text again, without reading it. */
+  repeat(instruction: number): void {
+    const start = this.textStarts.at(instruction);
+    const end = this.textStarts.at(instruction + 1);
+    if (this.written + end - start > this.texts.length) this.texts = grown(this.texts, this.written + end - start);
+    const { texts } = this;
+    let { written } = this;
+    for (let at = start; at < end; at++) texts[written++] = texts[at];
+    this.written = written;
+    this.mnemonicIds.push(this.mnemonicIds.at(instruction));
+    this.textStarts.push(written);
+  }
+
   finish(): Instructions {
     const [ids, starts] = [this.mnemonicIds, this.textStarts].map(({ values, length }) => values.slice(0, length));
     return new Instructions(this.dialect, this.mnemonics, ids, this.texts.slice(0, this.written), starts);
@@ -91,7 +104,8 @@ export class InstructionList {
   private copyOperands(bytes: Uint8Array, from: number, end: number): void {
     const { texts } = this;
     let { written } = this;
-    let [needsSpace, isQuoted] = [true, false];
+    let needsSpace = true;
+    let isQuoted = false;
     for (let at = from; at < end; at++) {
       const byte = bytes[at];
       if (byte <= LESS && !isQuoted) {

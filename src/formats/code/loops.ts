@@ -85,7 +85,7 @@ function findHeaders(blocks: BlockGraph, first: number, count: number): { isHead
   const within = new Int32Array(count).fill(NONE);
   /** By block: its depth on the path of the search, from 1; 0 when it is not on it. */
   const pathDepth = new Int32Array(count);
-  const path: { block: number; successors: Int32Array; next: number }[] = [];
+  const path: { block: number; successors: number[]; next: number }[] = [];
 
   function enter(block: number): void {
     isVisited[block] = 1;

@@ -1,7 +1,5 @@
 import { EMPTY_STRING, type StringId } from '../../model/ids.ts';
-import type { Operands } from '../../model/instructions/opcode.ts';
 import type { MachineFunction } from '../../model/machine-code.ts';
-import { memo } from '../../model/memo.ts';
 
 /** What a call leaves as it was, on x86-64 and on AArch64. */
 const CALLEE_SAVED = /^(b|bp|r1[2-5]|x(19|2\d))$/;
@@ -17,7 +15,6 @@ export function resolveRegisterCalls(code: MachineFunction, loadedSymbols: Reado
   if (open.length === 0) return;
   const { instructions, blocks } = code.file;
   const predecessors = blocks.predecessorsAmong(blocks.within(code));
-  const operandsOf = memo((instruction: number): Operands => instructions.operands(instruction));
   const resolved = new Map<number, StringId>();
   let effort = EFFORT * (code.end - code.start);
 
@@ -32,10 +29,10 @@ export function resolveRegisterCalls(code: MachineFunction, loadedSymbols: Reado
         if (effort-- < 0) return EMPTY_STRING;
         if (instructions.flow(at) === 'call') {
           if (!CALLEE_SAVED.test(register)) return EMPTY_STRING;
-          if (resolved.has(at) && operandsOf(at).reads[0] === register) symbol = resolved.get(at);
+          if (resolved.has(at) && instructions.operands(at).reads[0] === register) symbol = resolved.get(at);
           continue;
         }
-        const { writes, reads, address } = operandsOf(at);
+        const { writes, reads, address } = instructions.operands(at);
         if (!writes.includes(register)) continue;
         symbol = loadedSymbols.get(at);
         if (symbol) break;
@@ -56,7 +53,7 @@ export function resolveRegisterCalls(code: MachineFunction, loadedSymbols: Reado
   }
 
   for (const call of open) {
-    const { reads, address } = operandsOf(call.instruction);
+    const { reads, address } = instructions.operands(call.instruction);
     if (address || reads.length === 0) continue;
     call.target = symbolIn(reads[0], call.instruction);
     if (call.target) resolved.set(call.instruction, call.target);

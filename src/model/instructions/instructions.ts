@@ -1,3 +1,4 @@
+import { StringTable } from '../string-table.ts';
 import { DECODERS, type Dialect } from './dialect.ts';
 import type { Decoder, Flow, Opcode, Operands } from './opcode.ts';
 
@@ -24,6 +25,8 @@ export class Instructions {
   readonly length: number;
   private readonly decoder: Decoder;
   private opcodes: (Opcode | undefined)[] | null = null;
+  private readonly parsedTexts = new StringTable();
+  private readonly parsed: Operands[] = [];
 
   constructor(
     dialect: Dialect,
@@ -54,9 +57,11 @@ export class Instructions {
     return this.opcodes[instruction];
   }
 
-  /** Parsed anew on each call. */
+  /** Instructions with the same text share the result, so it is not to be changed. */
   operands(instruction: number): Operands {
-    return this.decoder.operandsOf(this.opcode(instruction), this.text(instruction));
+    const id = this.parsedTexts.internRange(this.texts, this.textStarts[instruction], this.textStarts[instruction + 1]);
+    this.parsed[id] ??= this.decoder.operandsOf(this.opcode(instruction), this.text(instruction));
+    return this.parsed[id];
   }
 
   private shaped({ name, byShape }: Mnemonic, shape: string): Opcode {
