@@ -33,7 +33,7 @@ export function memoInArray<Id extends number, Value>(count: number, compute: (i
   return (id) => {
     known ??= new Array(count);
     known[id] ??= compute(id);
-    return known[id];
+    return known[id] as Value;
   };
 }
 

@@ -89,7 +89,7 @@ function withHeader(source: MaskedSource, kind: LoopKind, { start, end }: Span, 
 /** How much of a text surely holds the statement that it starts with. The parser finds the exact end. */
 function reach(text: string, isRust: boolean): number {
   const marks = /[(){}[\];]/g;
-  const goesOn = /\s*(?:else|while|catch)\b/y;
+  const goesOn = /\s*(?:(?:else|while|catch)\b|(?<=}\s*);)/y;
   for (let depth = 0, mark = marks.exec(text); mark; mark = marks.exec(text)) {
     if ('([{'.includes(mark[0])) depth++;
     else if (mark[0] !== ';' && --depth < 0) return mark.index;
