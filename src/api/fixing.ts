@@ -23,7 +23,7 @@ import type { Measurement, ProfiledRun } from '../model/profiled-run.ts';
 import { languageOf } from '../model/source-file.ts';
 import { UserError } from '../model/user-error.ts';
 import { type Waiting, withLock } from '../system/lock.ts';
-import { pathWithin } from '../system/paths.ts';
+import { nameFrom, pathWithin } from '../system/paths.ts';
 import type { Progress } from '../system/progress.ts';
 import { writeWhole } from '../system/replace-file.ts';
 import { writeFixes } from '../toolchain/applied-fixes.ts';
@@ -82,11 +82,11 @@ export async function proveFixes(analyzer: Analyzer, options: FixOptions = {}): 
 
 async function projectFiles(build: Build, capture: Capture): Promise<ProjectFiles> {
   const { sources, sourceRoots } = capture.manifest;
-  const foreign = new Set([...build.sources.values()].filter(({ owner }) => owner !== 'user').map(({ name }) => name));
+  const named = new Map([...build.sources].map(([path, source]) => [build.remarks.pools.text(path), source]));
   const files = sources.flatMap(({ path, copy }) => {
-    const name = sourceRoots.map((root) => pathWithin(root, path)).find((within) => within !== null) ?? path;
+    const { name, owner } = named.get(path) ?? { name: nameFrom(sourceRoots[0], path), owner: 'user' };
     // What the build generates would be written anew.
-    if (foreign.has(name) || pathWithin(capture.folder, path) !== null) return [];
+    if (owner !== 'user' || pathWithin(capture.folder, path) !== null) return [];
     return { name, path, language: languageOf(path) ?? 'other', read: () => readFileSync(unitFile(capture, copy)) };
   });
   return new ProjectFiles(build, files, await sourceIndexer());
@@ -161,12 +161,14 @@ class FixRun {
       old: (files.original(name) as FileIndex).source.bytes,
       bytes,
     }));
+    // A path dependency's files are named from its own folder, but one patch has one root.
+    const [root] = this.analyzer.capture.manifest.sourceRoots;
     options.signal?.throwIfAborted();
     if (options.apply && changes.length > 0) await writeFixes(this.analyzer.capture.folder, changes);
     return {
       fixes: fixes.map((fix, i) => ({ ...fix, applied: Boolean(options.apply) && chosen.includes(proofs[i]) })),
       rejected: search.rejected,
-      patch: bytesOf(changes.map(({ name, old, bytes }) => patchOf(name, old, bytes)).join('')),
+      patch: bytesOf(changes.map(({ path, old, bytes }) => patchOf(nameFrom(root, path), old, bytes)).join('')),
       chosen: chosen.length,
       together,
       compiles: this.judge.compiles,

@@ -181,6 +181,37 @@ test('Rust loops and calls get their fixes', () => {
   expect(fixes.find(({ id }) => id === 'countdown').patch).toContain('w[1..].iter()');
 });
 
+test('a fix goes to its own file, where a path dependency has one of the same name', () => {
+  const crate = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;
+  const sum = (name) => `#[inline(never)]
+pub fn ${name}(a: &[f32]) -> f32 {
+    let mut total = 0.0;
+    for x in a {
+        total += x;
+    }
+    total
+}
+`;
+  const top = scratch({
+    'app/Cargo.toml': `${crate('app')}[dependencies]\ndep = { path = "../dep" }\n`,
+    'app/src/lib.rs': sum('mine'),
+    'dep/Cargo.toml': crate('dep'),
+    'dep/src/lib.rs': sum('theirs'),
+  });
+  const cwd = join(top, 'app');
+  optlensOutput(['build'], { cwd });
+  const patch = optlensOutput(['fix', '--apply', '--allow', ASSUMPTIONS.join(), '--format', 'patch'], { cwd });
+  expect(patch.match(/^\+\+\+ .*/gm).sort()).toEqual(['+++ b/../dep/src/lib.rs', '+++ b/src/lib.rs']);
+  for (const [folder, name] of [
+    ['app', 'mine'],
+    ['dep', 'theirs'],
+  ]) {
+    const text = readFileSync(join(top, folder, 'src/lib.rs'), 'utf8');
+    expect(text).toContain(name);
+    expect(text).not.toBe(sum(name));
+  }
+});
+
 test('the manual lists each rewrite and each assumption', () => {
   const manual = readFileSync(join(repository, 'docs/fix.md'), 'utf8');
   const listed = Array.from(manual.matchAll(/^\| `(\w[\w-]*)`/gm), ([, name]) => name);
