@@ -15,9 +15,16 @@ function build(example, { edits = [], commands = ['build'] } = {}) {
   for (const edit of edits) applyEdit(cwd, edit);
   const env = { ...process.env, CC: 'clang-22' };
   for (const command of commands)
-    execFileSync(process.execPath, [resolve('dist/node/optlens.cjs'), command], { cwd, env, stdio: 'pipe' });
+    execFileSync(process.execPath, [resolve('dist/node/optlens.cjs'), ...command.split(' ')], {
+      cwd,
+      env,
+      stdio: 'pipe',
+    });
   return join(cwd, existsSync(join(cwd, 'Cargo.toml')) ? 'target/remarks/web' : '.optlens/web');
 }
+
+/** Enough samples to trust, on a fast machine too. */
+const LONGER_RUN = { file: 'src/main.c', before: 'FRAMES = ', after: 'FRAMES = 3 * ' };
 
 /** One loop gets better, and another worse. */
 const EDITS = [
@@ -40,17 +47,20 @@ async function takePictures(browser) {
     await page.screenshot({ path: `docs/images/${name}.png`, animations: 'disabled' });
     await page.close();
   }
-  const photo = build('photo', { commands: ['profile', 'fix'] });
+  const photo = build('photo', { edits: [LONGER_RUN], commands: ['profile', 'fix --measure'] });
   await take('source', photo, '#source?file=src/filters.c&line=7&topic=loop', {
     shows: '.patch',
-    width: 1080,
+    width: 1160,
     height: 720,
     scale: 1.5,
   });
   await take('overview', photo, '#overview', { shows: '.finding:has(.snippet) .fix', height: 720 });
   await take('assembly', photo, '#source?file=src/filters.c&line=8&asm=1', { shows: '.linked', height: 600 });
   await take('loops', photo, '#loops?q=filters.c:14', { shows: '.passage', width: 1480, height: 820 });
-  await take('diff', build('photo', { edits: EDITS }), '#diff?row=0', { shows: '.snippet', height: 600 });
+  await take('diff', build('photo', { edits: [LONGER_RUN, ...EDITS] }), '#diff?row=0', {
+    shows: '.snippet',
+    height: 600,
+  });
   await take('generics', build('ledger'), '#generics', { click: 'tbody td', shows: '.instances', height: 720 });
 }
 

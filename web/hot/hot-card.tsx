@@ -4,7 +4,7 @@ import type { HotSpots } from '../../src/model/hot-spots.ts';
 import { href } from '../route.ts';
 import { Card, Share } from '../ui/parts.tsx';
 import { SourceLink } from '../ui/places.tsx';
-import { Prose } from '../ui/text.tsx';
+import { capitalized, Prose } from '../ui/text.tsx';
 import { describeTotal, SpotName, SpotSummary, SpotVerdict, TimeBar } from './spot-parts.tsx';
 import { placeOfSpot, treeOf } from './spots.ts';
 
@@ -24,7 +24,7 @@ export function HotCard({ data }: { data: HotSpots }): VNode {
       <TimeBar {...data} />
       {data.warnings.map((warning) => (
         <p key={warning} class="banner">
-          <Prose text={warning} />
+          <Prose text={capitalized(warning)} />
         </p>
       ))}
       <ol class="spots">

@@ -34,7 +34,7 @@ const COLUMNS: Column<ReportedRegion>[] = [
   {
     id: 'part',
     title: 'Part',
-    width: '150px',
+    width: '168px',
     shownFrom: 500,
     cell: (region) => <Badge tone={ROLE_TONES[region.role] ?? 'neutral'}>{partOf(region)}</Badge>,
     sortBy: ({ role }) => role,

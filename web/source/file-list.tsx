@@ -62,7 +62,7 @@ export function FileList({ current, isRaw }: { current?: ReportFile; isRaw: bool
     if (key === 'Enter' && selected < 0) open(0);
   };
   return (
-    <nav class="files" aria-label="Files">
+    <nav class={SHARE_COLUMNS.length > 0 ? 'files with-shares' : 'files'} aria-label="Files">
       <Toolbar>
         <SearchBox param="files" placeholder="Find a file" hotkey="f" size="wide" onKey={onKey} />
       </Toolbar>
