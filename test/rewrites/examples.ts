@@ -48,6 +48,7 @@ export const EXAMPLES = {
       'resize-first',
       'std::vector<word> out;\nfor (int i = 0; i < n; i++)\n  out.push_back(a[i] * 2);\nfor (word each : out) report(each);',
     ],
+    ['unswitch', 'report(k);\nfor (int i = 0; i < n; i++)\n  if (k) a[i] = 1;'],
     [
       'local-bound',
       'std::vector<unsigned char> items(8, 1);\nfor (size_t i = 0; i < items.size(); i++)\n  s->bytes[i] += items[i];',

@@ -107,6 +107,11 @@ const REFUSALS = {
   'c++': [
     ['resize-first', vector('out.push_back(rand());'), 'side effects'],
     ['resize-first', vector('out.push_back(out.size());'), 'while it grows'],
+    [
+      'unswitch',
+      `@void keep(int &r);\nvoid kernel(word *a, int n, int k) { keep(k); ${each('if (k) a[i] = 1;')} }`,
+      null,
+    ],
     ['unswitch', `int &r = k; ${each('if (k) r--;')}`, null],
     ['unswitch', `auto f = [&] { k--; }; ${each('if (k) f();')}`, null],
     [

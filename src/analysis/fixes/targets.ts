@@ -1,7 +1,9 @@
 import type { Build } from '../../model/build.ts';
+import type { LocationId } from '../../model/ids.ts';
 import type { Position } from '../../model/source-file.ts';
 import { positionOf } from '../describe.ts';
 import { type FindingRecord, idOf } from '../findings/record.ts';
+import { programOf } from '../program/program.ts';
 import type { ProjectFiles } from './project-files.ts';
 
 /** A loop or a call that rewrites are tried on. */
@@ -38,12 +40,15 @@ export function targetsIn(
   isAskedFor: boolean,
 ): Target[] {
   const seen = new Set<string>();
+  // A remark on a call into another crate does not say where the callee is.
+  const definitionOf = ({ callee, calleeAt }: FindingRecord): LocationId =>
+    build.remarks.pools.lineAt(calleeAt) > 0 ? calleeAt : programOf(build).evidence.functions.definitions.of(callee);
   return records
     .filter((record) => isWorthTrying(record, isAskedFor))
     .sort((a, b) => (b.share ?? 0) - (a.share ?? 0))
     .flatMap((record): Target | [] => {
       const at = positionOf(build, record.location);
-      const place = record.topic === 'loop' ? at : positionOf(build, record.calleeAt);
+      const place = record.topic === 'loop' ? at : positionOf(build, definitionOf(record));
       const file = place && place.line > 0 ? files.original(place.file) : null;
       if (!at || !place || !file) return [];
       const loop = record.site?.kind === 'loop' ? record.site.source : null;

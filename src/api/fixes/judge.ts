@@ -154,6 +154,11 @@ export class Judge {
       const places = warnings.map(({ path, line }) => [this.files.named(path), line] as const);
       const rewritten = places.filter((place) => batch.at(...place).length > 0);
       const reason = `it brings a new warning: ${warnings[0].text}`;
+      // clang warns of a pragma that it could not follow where the function was inlined.
+      const pragmas = batch.candidates.filter(({ edits }) => edits.some(({ text }) => text.includes('#pragma')));
+      const isAtPragma = places.every((place) => batch.at(...place).some((each) => pragmas.includes(each)));
+      if (!isAtPragma && warnings[0].text.includes('-Wpass-failed') && pragmas.length > 0)
+        return { reason, suspects: pragmas };
       if (rewritten.length > 0) return rewritten.map((place) => ({ reason, suspects: batch.at(...place) }));
       return { reason, suspects: [...new Set(places.flatMap((place) => batch.suspectsFor(...place)))] };
     });

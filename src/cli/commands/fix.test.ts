@@ -168,7 +168,30 @@ test('a fix that changes the output is rejected by --measure, and is not applied
   expect(project.read()).toContain('for (int i = 0; i < n; i++) s += v[i];');
 });
 
-test('Rust loops and calls get their fixes', () => {
+test('a call into another crate is inlined by a change to that crate', () => {
+  const manifest = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;
+  const cwd = scratch({
+    'Cargo.toml': `${manifest('app')}[dependencies]\nsink = { path = "sink" }\n[workspace]\n`,
+    'src/main.rs':
+      'fn main() {\n    let mut bytes = Vec::new();\n    for i in 0..std::env::args().count() {\n        sink::put(&mut bytes, i as u8);\n    }\n    println!("{bytes:?}");\n}\n',
+    'sink/Cargo.toml': manifest('sink'),
+    'sink/src/lib.rs': '/// Adds a byte.\npub fn put(bytes: &mut Vec<u8>, byte: u8) {\n    bytes.push(byte);\n}\n',
+  });
+  optlensOutput(['build'], { cwd });
+  expect(optlensJson(['fix', '--apply'], { cwd }).fixes).toMatchObject([
+    {
+      id: 'inline-attribute',
+      file: 'src/main.rs',
+      line: 4,
+      editedFile: 'sink/src/lib.rs',
+      after: 'inlined',
+      applied: true,
+    },
+  ]);
+  expect(readFileSync(join(cwd, 'sink/src/lib.rs'), 'utf8')).toContain('/// Adds a byte.\n#[inline]\npub fn put');
+});
+
+test('Rust loops get their fixes', () => {
   const text = `${sample('countdown.rs')}${sample('flat-map.rs').replace('fn f', 'fn g')}#[no_mangle] pub fn doubled(a: &[u32], out: &mut Vec<u32>) {
     for x in a {
         out.push(x.wrapping_mul(2));

@@ -7,7 +7,7 @@ import { holds } from '../../source/span.ts';
 import { nameMaker } from '../layout.ts';
 import { parseTree, type SyntaxNode } from '../syntax.ts';
 import { type Declarations, type Declared, namesIn } from './declarations.ts';
-import { type CType, commonType, elementOf, INT, isNumber, isScalar, SIZE, UNKNOWN } from './types.ts';
+import { builtinType, type CType, commonType, elementOf, INT, isNumber, isScalar, SIZE, UNKNOWN } from './types.ts';
 
 export interface Variable extends Declared {
   type: CType;
@@ -183,9 +183,21 @@ export class CFunction {
     if (parent?.is('init_declarator')) return parent.get('declarator').is('reference_declarator');
     if (!parent?.is('argument_list', 'initializer_list')) return false;
     const callee = parent.parent?.field('function')?.key ?? '';
-    if (this.isPureFunction(callee)) return false;
+    if (this.isPureFunction(callee) || this.takesByValue(callee)) return false;
     return this.dialect.isCpp || this.declarations.isMacro(callee) || /^[A-Z\d_]+$/.test(callee);
   }
+
+  /** Whether a function is the project's only one of its name, and has no reference among its parameters. */
+  private readonly takesByValue = memo((name: string): boolean => {
+    const found = /^\w+$/.test(name) && this.declarations.definitionOf(name);
+    if (!found || this.declarations.find('variable', name).length + this.declarations.find('member', name).length > 0)
+      return false;
+    const parameters = new CFunction(found.file, found.source, this.declarations, this.dialect).parameters;
+    const isValue = (parameter: SyntaxNode): boolean =>
+      !parameter.key.includes('&') &&
+      (parameter.key.includes('*') || builtinType(parameter.field('type')?.key ?? '') !== null);
+    return parameters.length > 0 && parameters.every(isValue);
+  });
 
   isPureFunction(name: string): boolean {
     return PURE_FUNCTION.test(name) && !this.declarations.isMacro(name) && !this.declarations.definitionOf(name);

@@ -11,9 +11,12 @@ export function fixedPlaces({ fn, loop }: CLoop): Access[] {
   const { accesses } = effectsOf(fn, loop);
   const written = accesses.filter(({ isWrite }) => isWrite).map(({ node }) => node.key);
   const start = loop.field('initializer');
-  return accesses.filter(({ node }) => {
+  return accesses.filter(({ node, root }) => {
+    const isOwnVariable =
+      node.is('identifier') && !root?.isReference && (root?.storage === 'local' || root?.storage === 'parameter');
     const parts = node.all().slice(1);
     return (
+      !isOwnVariable &&
       !start?.holds(node) &&
       !parts.some(
         (part) =>

@@ -1,6 +1,6 @@
 import { mayClash } from '../c-semantics/aliasing.ts';
 import { type CLoop, counted, isInnermost } from '../c-semantics/c-loop.ts';
-import { effectsOf, requireKnown, requireNoJumps } from '../c-semantics/effects.ts';
+import { effectsOf } from '../c-semantics/effects.ts';
 import { requireIndependentIterations } from '../c-semantics/independence.ts';
 import { linesAbove } from '../layout.ts';
 import { precondition, quote, type Rewrite } from '../rewrite.ts';
@@ -14,8 +14,7 @@ export const independentIterations: Rewrite<CLoop> = {
     const range = counted(site);
     const effects = effectsOf(fn, body);
     if (!range || !isInnermost(site) || mayClash(fn, effects.accesses, effects.accesses).length === 0) return null;
-    requireKnown(effects);
-    requireNoJumps(effects, 'continue_statement');
+    if (effects.unknown.length > 0 || effects.jumps.some((jump) => !jump.is('continue_statement'))) return null;
     // clang takes its pragma as leave to reorder floating-point operations, too.
     const sum = [...effects.assigned].find(({ type }) => type.kind === 'float');
     precondition(!sum, `the pragma would also let ${quote(sum?.name ?? '')} be added in another order`);
