@@ -112,6 +112,7 @@ const REFUSALS = {
       `@void keep(int &r);\nvoid kernel(word *a, int n, int k) { keep(k); ${each('if (k) a[i] = 1;')} }`,
       null,
     ],
+    ['unswitch', `@typedef int &Ref;\nvoid kernel(int *a, int n, Ref k) { ${each('if (k) a[i] = 0;')} }`, null],
     ['unswitch', `int &r = k; ${each('if (k) r--;')}`, null],
     ['unswitch', `auto f = [&] { k--; }; ${each('if (k) f();')}`, null],
     [

@@ -7,7 +7,7 @@ import { holds } from '../../source/span.ts';
 import { nameMaker } from '../layout.ts';
 import { parseTree, type SyntaxNode } from '../syntax.ts';
 import { type Declarations, type Declared, namesIn } from './declarations.ts';
-import { builtinType, type CType, commonType, elementOf, INT, isNumber, isScalar, SIZE, UNKNOWN } from './types.ts';
+import { type CType, commonType, elementOf, INT, isNumber, isScalar, SIZE, UNKNOWN } from './types.ts';
 
 export interface Variable extends Declared {
   type: CType;
@@ -195,7 +195,7 @@ export class CFunction {
     const parameters = new CFunction(found.file, found.source, this.declarations, this.dialect).parameters;
     const isValue = (parameter: SyntaxNode): boolean =>
       !parameter.key.includes('&') &&
-      (parameter.key.includes('*') || builtinType(parameter.field('type')?.key ?? '') !== null);
+      (parameter.key.includes('*') || isNumber(this.declarations.describedType(parameter, () => false)));
     return parameters.length > 0 && parameters.every(isValue);
   });
 

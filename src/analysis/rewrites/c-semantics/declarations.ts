@@ -187,6 +187,8 @@ export class Declarations {
       return element.spelling === 'bool' ? UNKNOWN : { kind: 'container', template, element, spelling };
     }
     const aliases = this.find('type', spelling);
+    // A variable of such a type would not show that it is a reference.
+    if (aliases.some(({ declaration }) => /&[^}]*$/.test(declaration.key))) return UNKNOWN;
     const plain: CType = specifier.is('type_identifier') ? { kind: 'record', name: spelling, spelling } : UNKNOWN;
     const type = builtinType(spelling) ?? (aliases.length > 0 ? this.typeOfAll(aliases, depth + 1) : plain);
     return { ...type, spelling: spelling === 'auto' ? '' : spelling };
