@@ -100,10 +100,26 @@ export class Judge {
         loops.flatMap((candidate) => loopsAfter(build, batch, candidate)),
       ),
     ]);
-    const problems = [...this.warningsOf(batch, variant), ...(await this.regressionsOf(batch, build))];
+    const problems = [
+      ...this.unreadEdits(candidates, variant),
+      ...this.warningsOf(batch, variant),
+      ...(await this.regressionsOf(batch, build)),
+    ];
     return blamed(batch, problems, (candidate) =>
       loops.includes(candidate) ? this.judgeLoop(candidate, build, batch) : this.judgeCall(candidate, build, batch),
     );
+  }
+
+  /** A build that names a file by its absolute path passes the private copy by, and then tells nothing of an edit. */
+  private unreadEdits(candidates: readonly Candidate[], variant: Analyzer): Problem[] {
+    const digestIn = ({ capture }: Analyzer, name: string): string | undefined =>
+      capture.manifest.sources.find(({ path }) => path === this.files.pathOf(name))?.sha256;
+    return candidates
+      .filter(({ target }) => digestIn(variant, target.file) === digestIn(this.analyzer, target.file))
+      .map((candidate) => ({
+        reason: 'it cannot be tried, since the build names this file by its absolute path',
+        suspects: [candidate],
+      }));
   }
 
   private loopsBefore({ target, before }: Candidate): FindingRecord[] {
