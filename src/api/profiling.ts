@@ -65,7 +65,7 @@ export async function profile(options: ProfileOptions = {}): Promise<Profiled> {
     const unrepeatable = signal?.aborted
       ? 'it was interrupted'
       : input?.isWhole === false
-        ? `it read over ${MAX_COPIED_MB} MB from a pipe. Give it a file instead`
+        ? `what it read from a pipe was over ${MAX_COPIED_MB} MB, or found no room. Give it a file instead`
         : null;
     options.onEnd?.(run);
     if (recording.samples.total === 0)

@@ -7,7 +7,8 @@ import { printError } from './console.ts';
 export const EXIT_REGRESSION = 1;
 export const EXIT_ERROR = 2;
 
-const ELSEWHERE = 'choose another place with -o.';
+// Not every command has -o.
+const ELSEWHERE = 'choose another place.';
 const NEXT_STEPS: Record<string, string> = {
   ENOSPC: `Free some space, or ${ELSEWHERE}`,
   EDQUOT: `Free some space, or ${ELSEWHERE}`,

@@ -113,6 +113,17 @@ describe('a single file', () => {
     expect(optlensJson(['findings'], { cwd }).findings[0]).toMatchObject({ function: 'sum', share: null });
   });
 
+  test('is not measured on piped input of which only a part could be kept', () => {
+    const cwd = scratch({
+      'read.c': 'int getchar(void);\nint main(void) { while (getchar() >= 0) for (volatile int i = 0; i < 20; i++); }',
+    });
+    output('gcc', ['-O2', '-g', 'read.c', '-o', 'read'], { cwd });
+    // This limit on a file's size stands for a full disk.
+    const script = 'head -c 4000000 /dev/zero | (ulimit -f 4096; exec "$@")';
+    output('sh', ['-c', script, 'sh', process.execPath, bin('optlens'), 'profile', './read'], { cwd });
+    expect(() => lastRun(join(cwd, '.optlens'))).toThrow('found no room');
+  });
+
   test('says what to install where there is no profiler', () => {
     const empty = scratch();
     symlinkSync(findProgram('sh'), join(empty, 'sh'));

@@ -92,8 +92,8 @@ export async function runOnce(
     clearTimeout(timer);
     signal?.removeEventListener('abort', stop);
     for (const file of opened) closeSync(file);
+    rmSync(folder, { recursive: true, force: true });
     // What a run leaves behind would slow the next ones.
     await watchdog.dismiss('kill');
-    rmSync(folder, { recursive: true, force: true });
   }
 }

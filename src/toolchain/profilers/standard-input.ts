@@ -1,7 +1,8 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { closeSync, constants, fstatSync, openSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import { realFile } from '../../system/paths.ts';
 
 export const MAX_COPIED_MB = 256;
@@ -25,19 +26,19 @@ export function passInput(folder: string, env: NodeJS.ProcessEnv): PassedInput {
   execFileSync('mkfifo', [pipe]);
   const descriptor = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
   const handed = [openSync(copy, 'w'), openSync(pipe, 'w')];
-  // Past the limit, which counts blocks of 512 bytes, tee goes on without its copy.
+  // Past the limit, which counts blocks of 512 bytes, or on a full disk, tee complains and goes on without its copy.
   const script = `trap '' XFSZ; ulimit -f ${MAX_COPIED_MB * 2048}; exec tee "$0"`;
-  const tee = spawn('/bin/sh', ['-c', script, pipe], { env, stdio: [0, handed[0], 'ignore', handed[1]] });
-  const ended = once(tee, 'exit');
+  const tee = spawn('/bin/sh', ['-c', script, pipe], { env, stdio: [0, handed[0], 'pipe', handed[1]] });
+  const complaint = text(tee.stderr as Readable);
   handed.forEach(closeSync);
   return {
     descriptor,
     async finish() {
       tee.kill();
-      await ended;
+      const isWhole = (await complaint) === '';
       closeSync(descriptor);
       const { size } = statSync(copy);
-      return size === 0 ? null : { file: copy, isCopy: true, isWhole: size < MAX_COPIED_MB << 20 };
+      return size === 0 && isWhole ? null : { file: copy, isCopy: true, isWhole };
     },
   };
 }
