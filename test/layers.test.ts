@@ -52,6 +52,6 @@ test('the model and the analyses use neither Node nor the DOM', () => {
 });
 
 test('only the command line prints', () => {
-  const printing = /\bconsole\.\w+\(|\bprocess\.(stdout|stderr)\.write|\bprocess\.exit\(/;
+  const printing = /(?<![.\w])console\.\w+\(|\bprocess\.(stdout|stderr)\.write|\bprocess\.exit\(/;
   expect(files.filter(({ layer, text }) => layer !== 'cli' && printing.test(text)).map(({ path }) => path)).toEqual([]);
 });

@@ -16,7 +16,7 @@ const VECTORIZER_EVENTS = [
 
 /**
  * Tells whether a call that is left may yet be inlined, because the evidence ends before link-time optimization.
- * That is so for remark files of such a build, and for the assembly in a version 1 capture. A linked program is final.
+ * That is so for remark files of such a build, and for code of it that nothing links. A linked program is final.
  */
 export function linkerMayInline(evidence: Evidence): (site: CallSite) => boolean {
   const { events, build, functions, remarks } = evidence;
@@ -31,9 +31,9 @@ export function linkerMayInline(evidence: Evidence): (site: CallSite) => boolean
         events.kindOf(row) === EventKind.NoDefinition && !(remarks.stages(row) & LINK_TIME);
       return remarksEndEarly && misses.some(isUnseen) && functions.isDefined(callee);
     }
-    const { unit, addresses } = calls[0].function.file;
+    const { unit, binary } = calls[0].function.file;
     const hasLto = unit?.shipped.lto === 'thin' || unit?.shipped.lto === 'fat';
-    if (!hasLto || addresses !== null || callee === EMPTY_STRING) return false;
+    if (!hasLto || binary?.isLinked || callee === EMPTY_STRING) return false;
     if (misses.some((row) => evidence.nameOf(row) === 'NeverInline')) return false;
     // The C and C++ libraries come as machine code, whereas Rust's takes part in LTO.
     if (unit.compiler.family === 'rustc') return /^_+[RZ]/.test(evidence.pools.text(callee));
