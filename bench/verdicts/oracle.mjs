@@ -130,8 +130,8 @@ export function expectedVerdicts(folder, file, loops, setup) {
     const isInOrder = isFloat(loop.type) && loop.reduction === 'sum' && !setup.flags.includes('-ffast-math');
     // Lanes that save no instructions are still lanes, as where SSE2 builds a 64-bit product from three others. Beside
     // an operation that runs once for each element, packed instructions must be a good part of the loop.
-    const isPacked = packed !== packedAnyway && packed > (scalar < 0.9 ? 0 : 0.3 * executed);
-    const isInLanes = !isInOrder && isPacked;
+    const isPacked = packed > 0 && (scalar < 0.9 || packed >= 0.3 * executed);
+    const isInLanes = !isInOrder && isPacked && (unvectorized >= 1.5 * executed || packed !== packedAnyway);
     return { verdict: isInLanes ? 'vectorized' : 'not-vectorized', evidence };
   });
 }
