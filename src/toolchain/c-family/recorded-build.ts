@@ -125,8 +125,9 @@ export class RecordedBuild {
   /**
    * Removes each recorded object and binary that is out of date, so that the build makes it again. Build systems go by
    * the times of the headers that were found, and miss older files, new headers, response files and new compilers.
+   * With `hasNewFlags`, all are out of date.
    */
-  async removeOutdated(): Promise<void> {
+  async removeOutdated(hasNewFlags = false): Promise<void> {
     const { records } = this;
     const { isPrivate, work } = records.settings;
     const drop = (made: { output: string; outputStamp: string }): void => {
@@ -148,6 +149,7 @@ export class RecordedBuild {
         search.listed.every((folder) => listed[folder] === listedBefore[folder]) ||
         records.candidatesOf(search, Object.keys(unit.inputs)).found === search.found;
       const isFresh =
+        !hasNewFlags &&
         records.units.isFresh(unit) &&
         records.units.isUnchanged(details.flagFiles) &&
         (await this.isSameCommand(details)) &&
@@ -162,6 +164,7 @@ export class RecordedBuild {
       const isSame = ([path, stamp]: [string, string]): boolean =>
         !outdated.has(path) && [stamp, 'absent'].includes(inputStamp(path));
       if (
+        !hasNewFlags &&
         Object.entries(link.inputs).every(isSame) &&
         link.remarks.every((path) => existsSync(path)) &&
         (await this.isSameCommand(link))

@@ -62,6 +62,25 @@ test('keeps what is up to date, and has make remake what it would miss', () => {
   expect(compiledFunctions(cwd).sort()).toEqual(['added', 'main', 'triple', 'unused']);
 });
 
+test('has make remake all when flags change in a makefile, in its arguments or in the environment', () => {
+  const cwd = scratch({
+    Makefile: 'include flags\nCFLAGS += $(MORE)\nk.o:',
+    flags: 'CFLAGS = -O3',
+    'k.c': cLoop('triple'),
+  });
+  function flagsAfter(words, env) {
+    wrap(cwd, ['make', ...words], env);
+    return manifestOf(cwd).units[0].flags;
+  }
+  expect(flagsAfter([])).toContain('-O3');
+  expect(wrap(cwd, ['make', '-j2']).stderr).toContain('is up to date');
+  writeFiles(cwd, { flags: 'CFLAGS = -O1' });
+  expect(optlens(['check'], { cwd }).stderr).toContain('flags has changed');
+  expect(flagsAfter([])).toContain('-O1');
+  expect(flagsAfter([], { MORE: '-DMORE' })).toContain('-DMORE');
+  expect(flagsAfter(['CFLAGS=-Os'], { MORE: '-DMORE' })).toContain('-Os');
+});
+
 test('says so when the build compiles nothing, only a part, or fails', () => {
   const cwd = project();
   output('make', [], { cwd, env: cleanEnvironment });

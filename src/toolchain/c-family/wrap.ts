@@ -15,8 +15,9 @@ import { sourceRoot } from './database.ts';
 import { FileSurvey } from './header-search.ts';
 import { LINK_RECORD, LINKER_OUTPUT, withoutLinkerOptions } from './link.ts';
 import { withChosenCompiler } from './other-compiler.ts';
+import { recipeFiles, recipeState } from './recipe.ts';
 import { isIntact, RECORDER_NAME, RecordedBuild, readLinks, readUnits } from './recorded-build.ts';
-import { type RecordedLink, type RecordedUnit, type Records, writeRecord } from './records.ts';
+import { type RecordedLink, type RecordedUnit, type Records, readRecord, writeRecord } from './records.ts';
 import { replay } from './replay.ts';
 import { throughShims } from './shims.ts';
 import { linkedUnits, shippedCode } from './shipped-code.ts';
@@ -49,7 +50,12 @@ async function runWrapped(
 ): Promise<Compiled> {
   const shown = `\`${joinCommand([...command])}\``;
   const build = new RecordedBuild(work, { root: directory, isPrivate: false, external: options.external }, options);
-  await build.removeOutdated();
+  const stateFile = join(work, 'recipe.json');
+  const recipe = (): string[] =>
+    recipeFiles(command, directory, [...new Set(readUnits(work).map(({ details }) => details.command.directory))]);
+  const noteRecipe = (): void => writeRecord(stateFile, recipeState(command, recipe()));
+  await build.removeOutdated(readRecord(stateFile) !== recipeState(command, recipe()));
+  noteRecipe();
   const recorder = join(build.installRecorder(), RECORDER_NAME);
   const started = statSync(recorder).mtimeMs;
   const { line, env } = throughShims(command, recorder);
@@ -60,6 +66,8 @@ async function runWrapped(
     ifMissing: 'Name a build command, such as make.',
     signal: options.signal,
   });
+  // The command may have written makefiles, or compiled in new folders.
+  noteRecipe();
   if (status !== 0) throw new ToolError(`${shown} failed.`, stdout + stderr);
 
   const { units, links } = currentRecords(build.records, started);
@@ -78,7 +86,7 @@ async function runWrapped(
   if (unseen.length > 0) {
     warnings.push(`${someOf(unseen)}: compiled without optlens, and so not in this capture. ${HOW_TO_RECORD}`);
   }
-  return { ...compiled, warnings };
+  return { ...compiled, warnings, buildFiles: [...(compiled.buildFiles ?? []), ...recipe()] };
 }
 
 /** The names of the project's objects that were linked, but that a compiler made unseen. */
