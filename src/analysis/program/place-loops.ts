@@ -33,6 +33,9 @@ export interface PlacedLoop {
 /** These library functions hold the branch of the `for` loop that calls them. */
 const STEPPING = /^(next|next_back|operator)$/;
 
+/** A vector loop is followed by about so many instructions that add up its lanes. */
+const MAX_FINISHING_INSTRUCTIONS = 16;
+
 const isSamePlace = (a: Place, b: Place | undefined): boolean => a.location === b?.location && a.source === b.source;
 
 /** Places machine loops on the user's source. */
@@ -77,7 +80,29 @@ export class LoopPlacer {
       !votes.some((vote) => this.isInInnermost(vote.scope, scope, next, symbol)) &&
       (loopWork(loop).inLanes || loopWork(loop).serial !== null);
     const found = findLoopScope(this.evidence, this.scopes, loop, votes, staysIn);
-    return { loop, votes, scope: found.scope, place: this.placeOf(loop, found, around[0]) };
+    const placed = { loop, votes, scope: found.scope, place: this.placeOf(loop, found, around[0]) };
+    return this.byWhatFollows(placed, found, around[0]) ?? placed;
+  }
+
+  /**
+   * A vector body from GCC can lack any position, and then has that of the statement before it, such as `total = 0`.
+   * The instructions after it, which finish the loop, tell whose it is.
+   */
+  private byWhatFollows(placed: PlacedLoop, found: LoopScope, parent: Place | undefined): PlacedLoop | null {
+    const { loop, votes, place } = placed;
+    const { file, end } = loop.function;
+    const isNew = ({ source }: Place): boolean => source !== null && source !== parent?.source;
+    if (!loop.isInner || votes.length > 1 || file.frames[loop.header - 1] !== votes[0].frame) return null;
+    if (isNew(place) || place.within !== EMPTY_STRING || !(loopWork(loop).inLanes || loopWork(loop).serial))
+      return null;
+    if (this.hidesLoop(loop, found, { ...place, location: this.scopes.locationOf(votes[0].frame) })) return null;
+    const after = loop.blocks[loop.blocks.length - 1].end;
+    for (let at = after; at < Math.min(after + MAX_FINISHING_INSTRUCTIONS, end); at++) {
+      const scope = this.scopes.of(file.frames[at]);
+      const next = this.writtenAround(scope, file.frames[at], parent);
+      if (next && isNew(next)) return { ...placed, scope, place: next };
+    }
+    return null;
   }
 
   /** Whether a scope lies, by way of `next`, in another loop that the vectorizer met as an innermost one. */

@@ -227,3 +227,44 @@ void fill(struct buffer *b, int n) {
     ],
   });
 });
+
+test("GCC's vector body without a position of its own belongs to its loop, and not to the statement before", async () => {
+  const source = `void flat(float *restrict a, float *restrict b, long n) {
+  float s = 0;
+  for (long i = 0; i < n; i++) { float v = -b[i]; s += v; }
+  *a = s;
+}
+void nested(float *restrict a, float **b, long n, long rows) {
+  for (long r = 0; r < rows; r++) {
+    float s = 0;
+    for (long i = 0; i < n; i++) { float v = -b[r][i]; s += v; }
+    a[r] = s;
+  }
+}
+#define CLEAR(a, n) for (long k = 0; k < n; k++) a[k] += 3
+void macro(int *restrict a, int *b, long n) {
+  CLEAR(a, 1024);
+  for (long i = 1; i < n; i++) b[i] += b[i - 1] >> 1;
+}
+`;
+  expect(loopsIn(await fromCapture('gcc', { 'a.c': source }, 'a.c', ['-O3', '-march=x86-64-v3']))).toEqual([
+    '3 loop not vectorized',
+    '7 loop has other loops in it',
+    '9 loop not vectorized',
+    expect.stringMatching(/^15 loop vectorized/),
+    '16 loop not vectorized',
+  ]);
+});
+
+test.each([
+  ['gcc', []],
+  ['clang-22', []],
+  ['clang-22', ['--target=aarch64-linux-gnu']],
+])('the probes of a large stack frame are no loop: %s %s', async (compiler, flags) => {
+  const source = `void fill(char *);
+void fixed(void) { char buffer[1 << 20]; fill(buffer); }
+void varying(long n) { char buffer[n]; fill(buffer); }
+`;
+  const args = ['-O2', '-fstack-clash-protection', ...flags];
+  expect(loopsIn(await fromCapture(compiler, { 'a.c': source }, 'a.c', args))).toEqual([]);
+});

@@ -1,9 +1,11 @@
 import type { BlockGraph } from '../../model/block-graph.ts';
-import type { InstructionRange, MachineFunction, MachineLoop } from '../../model/machine-code.ts';
+import type { CodeImage, InstructionRange, MachineFunction, MachineLoop } from '../../model/machine-code.ts';
 
 /** Deeper loops count as part of the loop at this depth, so that the work stays linear. */
 const MAX_DEPTH = 64;
 const NONE = -1;
+const MAX_PROBE_INSTRUCTIONS = 6;
+const TAKES_STACK_PAGE = /^(subq? \$(4096|0x1000), %rsp|sub sp, sp, #\w+, lsl #12|sub sp, sp, 65536)/;
 
 /** The loops of a function, each outer one before those in it. */
 export function findLoops(code: MachineFunction, labelAt: (instruction: number) => string): MachineLoop[] {
@@ -12,6 +14,7 @@ export function findLoops(code: MachineFunction, labelAt: (instruction: number) 
   const count = blocks.at(code.end - 1) + 1 - first;
   const { isHeader, within } = findHeaders(blocks, first, count);
   if (!isHeader.includes(1)) return [];
+  dropStackProbes(code.file, first, isHeader, within);
 
   const loops: MachineLoop[] = [];
   const innermost = new Array<MachineLoop | null>(count).fill(null);
@@ -49,6 +52,25 @@ export function findLoops(code: MachineFunction, labelAt: (instruction: number) 
     else own.exits.push(end - 1);
   });
   return loops;
+}
+
+/** Compilers touch each page of a large stack frame in a loop, which belongs to no loop of the source. */
+function dropStackProbes(file: CodeImage, first: number, isHeader: Uint8Array, within: Int32Array): void {
+  const { blocks, instructions } = file;
+  const headerOf = (block: number): number => (isHeader[block] ? block : within[block]);
+  const sizes = new Int32Array(within.length);
+  for (let block = 0; block < within.length; block++) {
+    if (headerOf(block) !== NONE) sizes[headerOf(block)] += blocks.end(first + block) - blocks.start(first + block);
+  }
+  for (let block = 0; block < within.length; block++) {
+    const header = headerOf(block);
+    if (header === NONE || sizes[header] > MAX_PROBE_INSTRUCTIONS) continue;
+    for (let at = blocks.start(first + block); at < blocks.end(first + block) && isHeader[header]; at++) {
+      if (!TAKES_STACK_PAGE.test(instructions.text(at))) continue;
+      isHeader[header] = 0;
+      for (let i = 0; i < within.length; i++) if (within[i] === header) within[i] = within[header];
+    }
+  }
 }
 
 function extend(ranges: InstructionRange[], start: number, end: number): void {
