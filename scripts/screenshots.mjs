@@ -23,9 +23,6 @@ function build(example, { edits = [], commands = ['build'] } = {}) {
   return join(cwd, existsSync(join(cwd, 'Cargo.toml')) ? 'target/remarks/web' : '.optlens/web');
 }
 
-/** Enough samples to trust, on a fast machine too. */
-const LONGER_RUN = { file: 'src/main.c', before: 'FRAMES = ', after: 'FRAMES = 3 * ' };
-
 /** One loop gets better, and another worse. */
 const EDITS = [
   {
@@ -47,7 +44,7 @@ async function takePictures(browser) {
     await page.screenshot({ path: `docs/images/${name}.png`, animations: 'disabled' });
     await page.close();
   }
-  const photo = build('photo', { edits: [LONGER_RUN], commands: ['profile', 'fix --measure'] });
+  const photo = build('photo', { commands: ['profile', 'fix --measure'] });
   await take('source', photo, '#source?file=src/filters.c&line=7&topic=loop', {
     shows: '.patch',
     width: 1160,
@@ -57,7 +54,7 @@ async function takePictures(browser) {
   await take('overview', photo, '#overview', { shows: '.finding:has(.snippet) .fix', height: 720 });
   await take('assembly', photo, '#source?file=src/filters.c&line=8&asm=1', { shows: '.linked', height: 600 });
   await take('loops', photo, '#loops?q=filters.c:14', { shows: '.passage', width: 1480, height: 820 });
-  await take('diff', build('photo', { edits: [LONGER_RUN, ...EDITS] }), '#diff?row=0', {
+  await take('diff', build('photo', { edits: EDITS }), '#diff?row=0', {
     shows: '.snippet',
     height: 600,
   });

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { WIDTH = 640, HEIGHT = 480, FRAMES = 2000 };
+enum { WIDTH = 640, HEIGHT = 480, FRAMES = 6000 };
 
 static void draw_test_card(struct image *image) {
   uint8_t *pixel = image->pixels;
