@@ -41,7 +41,9 @@ function writeStarter(program) {
 /** Runs a command on the example, so that the code caches hold the functions that it calls. */
 function warmCodeCaches(...args) {
   const save = "process.on('exit', require('./dist/node/launcher.cjs').saveCodeCaches)";
-  const script = `${save}; require('./dist/node/optlens.cjs')`;
+  // V8 refuses a cache that was made under other flags than those it starts with.
+  const keepFlags = "require('node:v8').setFlagsFromString = () => {}";
+  const script = `${save}; ${keepFlags}; require('./dist/node/optlens.cjs')`;
   execFileSync(process.execPath, ['-e', script, 'optlens', ...args], { stdio: 'pipe' });
 }
 

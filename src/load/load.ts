@@ -58,10 +58,8 @@ export async function load(
   const tasks = splitIntoTasks(files, planOf, taskBytes);
   const table = new RemarkTable();
   const unpaired = unifySymbols(captures, table.pools.strings);
-  const [indexSource, { remarks, results }] = await Promise.all([
-    options.syntax === false ? null : import('./source-parser.ts').then(({ sourceIndexer }) => sourceIndexer()),
-    readTasks(tasks, Math.min(threads, Math.max(tasks.length, 1)) - 1, options.progress, table),
-  ]);
+  const workers = Math.min(threads, Math.max(tasks.length, 1)) - 1;
+  const { remarks, results } = await readTasks(tasks, workers, options.progress, table);
 
   const byFile = resultsByFile(files, tasks, results);
   const { code, skipped: unread } = await loadMachineCode(inputs, sorted, remarks.pools, options);
@@ -85,6 +83,8 @@ export async function load(
     throw new UserError(
       `${bare.file.path} has line tables only for library code. Compile yours with -g (in Cargo, debug = 1), or name its folder with --source-dir.`,
     );
+  // Last, since the parser sets a flag of V8, and code that is loaded after that cannot use its cache.
+  const indexSource = options.syntax === false ? null : await (await import('./source-parser.ts')).sourceIndexer();
   const build: Build = {
     remarks,
     sources: catalog.sources,

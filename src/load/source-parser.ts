@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { Parser, Language as TreeSitterLanguage } from 'web-tree-sitter';
 import type { Grammar, Parse } from '../analysis/source/grammar.ts';
 import { FileIndex } from '../analysis/source/source-index.ts';
@@ -32,11 +33,19 @@ const parse: Parse = (grammar, text, read) => {
 /** Null for a language that has no grammar. */
 export type IndexSource = (bytes: Uint8Array, language: Language) => FileIndex | null;
 
+/** A grammar's lexer is one huge function. V8 would optimize it at once, which takes longer than most runs parse. */
+const WASM_BYTES_BEFORE_OPTIMIZING = 1e9;
+
 let runtime: Promise<void> | undefined;
+
+function startRuntime(): Promise<void> {
+  setFlagsFromString(`--wasm-tiering-budget=${WASM_BYTES_BEFORE_OPTIMIZING}`);
+  return Parser.init({ wasmBinary: webAssembly('web-tree-sitter') });
+}
 
 /** Starts the parser's runtime. Each grammar is loaded when its first text is parsed. */
 export async function sourceIndexer(): Promise<IndexSource> {
-  runtime ??= Parser.init({ wasmBinary: webAssembly('web-tree-sitter') });
+  runtime ??= startRuntime();
   await runtime;
   return (bytes, language) => (language === 'other' ? null : new FileIndex(bytes, language, parse));
 }

@@ -77,7 +77,7 @@ class IndexedLoop implements SourceLoop {
 export class IndexedFunction implements SourceFunction {
   readonly start: number;
   readonly end: number;
-  private readonly bodyStart: number;
+  readonly bodyStart: number;
   private knownName?: string;
   private knownRange?: SourceRange;
   private knownLoops?: { loops: IndexedLoop[]; closures: Span[] };

@@ -1,7 +1,8 @@
-import { memoPerObject } from '../../../model/memo.ts';
+import { memo, memoPerObject } from '../../../model/memo.ts';
 import type { SourceFunction } from '../../../model/source-index.ts';
 import type { FileIndex } from '../../source/source-index.ts';
 import { parseTree, type SyntaxNode } from '../syntax.ts';
+import { type TopLevelItem, topLevelByWord } from './top-level.ts';
 import { builtinType, type CType, INT, UNKNOWN } from './types.ts';
 
 /** A name with its declaration. */
@@ -27,22 +28,17 @@ export const namesIn = (declaration: SyntaxNode): Declared[] =>
     .flatMap(declaredNames)
     .map((name) => ({ name, declaration }));
 
-/** A file with the bodies of its functions emptied. */
-const topLevelOf = memoPerObject((file: FileIndex): SyntaxNode => {
-  const code = file.source.parsable(0, file.source.code.length);
-  const parts = file.functions.map(({ body }, i) => {
-    const before = code.slice(file.functions[i - 1]?.end ?? 0, body.start);
-    return `${before}${'{}'.padEnd(body.end - body.start)}`;
-  });
-  return parseTree(file, 0, parts.join('') + code.slice(file.functions.at(-1)?.end ?? 0));
-});
+type Kind = 'variable' | 'type' | 'field' | 'member';
 
-/** What a file declares outside its functions, under a prefix for each kind: `variable x`, `type T`, `field S.x`. */
-const tableOf = memoPerObject((file: FileIndex): Map<string, Declared[]> => {
+/** What an item's text has if it declares a name of each kind. */
+const SIGNS: Record<Kind, RegExp> = { variable: /;/, type: /\b(?:typedef|using)\b/, field: /\{/, member: /\{/ };
+
+/** What an item declares, under a prefix for each kind: `variable x`, `type T`, `field S.x`. */
+const tableOf = memoPerObject(({ file, start, code }: TopLevelItem): Map<string, Declared[]> => {
   const table = new Map<string, Declared[]>();
   const add = (key: string, declared: Declared): unknown =>
     table.get(key)?.push(declared) ?? table.set(key, [declared]);
-  for (const node of topLevelOf(file).all()) {
+  for (const node of parseTree(file, start, code).all()) {
     if (node.is('declaration')) for (const each of namesIn(node)) add(`variable ${each.name.key}`, each);
     if (node.is('type_definition')) for (const each of namesIn(node)) add(`type ${each.name.key}`, each);
     const name = node.is('alias_declaration', 'enumerator') && node.field('name');
@@ -55,6 +51,15 @@ const tableOf = memoPerObject((file: FileIndex): Map<string, Declared[]> => {
   }
   return table;
 });
+
+/** Only the items that mention a name are parsed, since a file's declarations can run to megabytes. */
+const declaredIn = memoPerObject((file: FileIndex) =>
+  memo((key: string): Declared[] => {
+    const [kind, word] = [key.slice(0, key.indexOf(' ')) as Kind, /[\w$]*$/.exec(key)?.[0] ?? ''];
+    const items = topLevelByWord(file).get(word) ?? [];
+    return items.flatMap((item) => (SIGNS[kind].test(item.code) && tableOf(item).get(key)) || []);
+  }),
+);
 
 const macrosOf = memoPerObject((file: FileIndex): Map<string, string[]> => {
   const macros = new Map<string, string[]>();
@@ -77,8 +82,8 @@ function agreed(types: CType[]): CType {
 export class Declarations {
   constructor(private readonly files: readonly FileIndex[]) {}
 
-  find(kind: 'variable' | 'type' | 'field' | 'member', name: string): Declared[] {
-    return this.files.flatMap((file) => tableOf(file).get(`${kind} ${name}`) ?? []);
+  find(kind: Kind, name: string): Declared[] {
+    return this.files.flatMap((file) => declaredIn(file)(`${kind} ${name}`));
   }
 
   /** The project's only definition of a function. */
