@@ -3,6 +3,7 @@ import {
   type ArgumentId,
   type FileId,
   type LocationId,
+  NO_ARGUMENTS,
   NO_LOCATION,
   type Row,
   type StringId,
@@ -44,10 +45,12 @@ export const ownershipOf = memoPerObject((set: RemarkSet): Ownership => {
   const functions = memoPerObject(() => surveyFunctions(set, isUserLocation));
   const isPossibility = memoById((argument: ArgumentId) => pools.text(pools.argumentKey(argument)) === POSSIBLE_CALLER);
   const possibleUserLocations = (row: Row): LocationId[] =>
-    Array.from(
-      pools.argumentsIn(remarks.inlining(row)).filter((argument) => isPossibility(argument) === 1),
-      (argument) => pools.argumentLocation(argument),
-    );
+    remarks.inlining(row) === NO_ARGUMENTS
+      ? []
+      : Array.from(
+          pools.argumentsIn(remarks.inlining(row)).filter((argument) => isPossibility(argument) === 1),
+          (argument) => pools.argumentLocation(argument),
+        );
 
   function userLocation(row: Row): LocationId {
     const own = remarks.location(row);

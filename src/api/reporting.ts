@@ -1,4 +1,5 @@
 import type { Build } from '../model/build.ts';
+import { prepareFindings } from '../output/report/findings.ts';
 import { checkReportFolder } from '../output/report/folder.ts';
 import { type Section, type WrittenReport, writeReportFiles } from '../output/report/write.ts';
 import { type Waiting, withLock } from '../system/lock.ts';
@@ -31,7 +32,12 @@ export async function writeReport(build: Build, folder: string, options: ReportO
   options.progress?.('Writing the report');
   checkReportFolder(folder);
   // Two runs at once would take each other's new files for an earlier report's, and delete them.
-  return withLock(folder, options, () => writeReportFiles(build, folder, options, () => sectionsOf(build, options)));
+  return withLock(
+    folder,
+    options,
+    () => writeReportFiles(build, folder, options, () => sectionsOf(build, options)),
+    () => prepareFindings(build, options.external ?? false),
+  );
 }
 
 async function sectionsOf(build: Build, options: ReportOptions): Promise<[string, Section][]> {

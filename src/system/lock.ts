@@ -12,14 +12,20 @@ export interface Waiting {
   onWait?(message: string): void;
 }
 
-/** Runs `work` while no other run, on any host, uses `folder`. */
-export async function withLock<T>(folder: string, { signal, onWait }: Waiting, work: () => Promise<T>): Promise<T> {
+/** Runs `work` while no other run, on any host, uses `folder`. `meanwhile` runs while the lock's thread starts. */
+export async function withLock<T>(
+  folder: string,
+  { signal, onWait }: Waiting,
+  work: () => Promise<T>,
+  meanwhile?: () => void,
+): Promise<T> {
   mkdirSync(folder, { recursive: true });
   const lock = join(folder, LOCK_NAME);
   const keeper = new Worker(packagePath('dist/node/lock-keeper.cjs'), { workerData: lock, execArgv: [] });
   const ended = once(keeper, 'exit').catch((error: Error) => error);
   let result: T;
   try {
+    meanwhile?.();
     for await (const [state] of on(keeper, 'message', { signal })) {
       if (state === 'held') break;
       onWait?.(`Waiting for another run, which holds ${lock}`);

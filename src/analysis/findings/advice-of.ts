@@ -1,8 +1,9 @@
 import type { Build, RemarkSet } from '../../model/build.ts';
 import type { ContentKind } from '../../model/contents.ts';
 import type { Advice, Topic, Verdict } from '../../model/finding.ts';
-import { EMPTY_STRING, type LocationId, type StringId } from '../../model/ids.ts';
-import { memo, memoPerObject } from '../../model/memo.ts';
+import { EMPTY_STRING, type LocationId, type StringId, type TypeId } from '../../model/ids.ts';
+import { memo, memoById, memoPerObject } from '../../model/memo.ts';
+import type { Pools } from '../../model/pools.ts';
 import type { Language } from '../../model/source-file.ts';
 import type { SourceFunction } from '../../model/source-index.ts';
 import { adviceFor, isMiss } from '../advice/advise.ts';
@@ -28,6 +29,10 @@ const libraryOf = memoPerObject(({ remarks, demangle }: RemarkSet) =>
     const text = remarks.pools.text(symbol);
     return { job: libraryJobOf(demangle(text)), isMadeUp: isMadeUp(text) };
   }),
+);
+
+const isGccType = memoPerObject((pools: Pools) =>
+  memoById((type: TypeId) => isFromGcc({ pass: pools.text(pools.passOf(type)), name: pools.text(pools.nameOf(type)) })),
 );
 
 const wordsOfFunctions = memoPerObject((file: FileIndex) =>
@@ -71,8 +76,8 @@ class RecordSituation implements Situation {
     this.topic = topic;
     this.verdict = record.verdict;
     this.language = (sourceAt(set, record.definition) ?? sourceAt(set, record.location))?.language ?? 'other';
-    const isGcc = (): boolean =>
-      [...reasons, ...record.outcomes].slice(0, 1).some((row) => isFromGcc(wordsOf(set.remarks, row)));
+    const first = reasons[0] ?? record.outcomes[0];
+    const isGcc = (): boolean => first !== undefined && isGccType(set.remarks.pools)(set.remarks.type(first)) === 1;
     this.compiler = unit?.compiler.family ?? (this.language === 'rust' ? 'rustc' : isGcc() ? 'gcc' : 'clang');
     this.settings = settingsOf(unit);
     const causeOf = causeLookup(set.remarks);

@@ -93,7 +93,7 @@ export interface RemarkWords {
 }
 
 /** GCC's records are named after the function in GCC that wrote them, which LLVM's capitals set apart. */
-export const isFromGcc = ({ pass, name }: RemarkWords): boolean =>
+export const isFromGcc = ({ pass, name }: Omit<RemarkWords, 'text'>): boolean =>
   /^(vect|einline|cunrolli?|ldist)$/.test(pass) || (pass === 'inline' && !/^[A-Z]/.test(name));
 
 export function wordsOf(remarks: RemarkTable, row: Row, rename?: (value: string) => string): RemarkWords {

@@ -105,7 +105,7 @@ export class EventIndex {
     );
     this.gccTypes = Uint8Array.from(byType, (_, id) => {
       const [pass, name] = [pools.passOf(id as TypeId), pools.nameOf(id as TypeId)].map((text) => pools.text(text));
-      return Number(isFromGcc({ pass, name, text: '' }));
+      return Number(isFromGcc({ pass, name }));
     });
     const { starts } = this;
     const kinds = new Uint8Array(length);

@@ -50,20 +50,21 @@ export function cFunctionAt(
   return source && new CFunction(file, source, new Declarations(files), dialect, reservedNames);
 }
 
-/** The rewrites for the loop whose keyword is at an offset, or in Rust for the iterator chain around it. */
-export function offersForLoop(file: FileIndex, offset: number, view: ProjectView): Offer[] {
+/** The rewrites for the loop whose keyword is at an offset, or in Rust for the iterator chain around it; `only` names one. */
+export function offersForLoop(file: FileIndex, offset: number, view: ProjectView, only?: string): Offer[] {
+  const wanted = <Site>(all: readonly Rewrite<Site>[]): Rewrite<Site>[] => all.filter(({ id }) => id === (only ?? id));
   if (file.grammar !== 'rust') {
     const fn = cFunctionAt(file, offset, view);
     const loop = fn?.body.all(...C_LOOPS).find(({ start }) => start === offset);
-    return fn && loop && !loop.hasError ? offers(C_LOOP_REWRITES, loopIn(fn, loop), loop) : [];
+    return fn && loop && !loop.hasError ? offers(wanted(C_LOOP_REWRITES), loopIn(fn, loop), loop) : [];
   }
   const fn = rustFunctionAt(file, offset, view);
   const loop = fn?.body
     .all(...RUST_LOOPS)
     .find((node) => node.start <= offset && /^('\w+\s*:\s*)?$/.test(file.code({ start: node.start, end: offset })));
-  if (fn && loop) return offers(RUST_LOOP_REWRITES, { fn, loop, body: loop.get('body') }, loop);
+  if (fn && loop) return offers(wanted(RUST_LOOP_REWRITES), { fn, loop, body: loop.get('body') }, loop);
   const calls = fn?.body.all('call_expression').filter((node) => holds(node, offset)) ?? [];
-  return calls.flatMap((call) => (fn ? offers(RUST_CHAIN_REWRITES, { fn, call }, call) : []));
+  return calls.flatMap((call) => (fn ? offers(wanted(RUST_CHAIN_REWRITES), { fn, call }, call) : []));
 }
 
 /** The rewrites that can get the function at an offset inlined. */

@@ -80,6 +80,7 @@ export class IndexedFunction implements SourceFunction {
   readonly bodyStart: number;
   private knownName?: string;
   private knownRange?: SourceRange;
+  private knownBody?: SourceRange;
   private knownLoops?: { loops: IndexedLoop[]; closures: Span[] };
   private knownCalls?: { calls: IndexedCall[]; closures: SourceRange[] };
 
@@ -98,7 +99,8 @@ export class IndexedFunction implements SourceFunction {
   }
 
   get body(): SourceRange {
-    return this.file.lines.range(this.bodyStart, this.end);
+    this.knownBody ??= this.file.lines.range(this.bodyStart, this.end);
+    return this.knownBody;
   }
 
   get name(): string {

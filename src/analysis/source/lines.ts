@@ -1,6 +1,6 @@
 import { IntList } from '../../model/int-list.ts';
+import { countUpTo } from '../../model/sorted.ts';
 import type { SourceRange } from '../../model/source-index.ts';
-import { countAtMost } from './span.ts';
 
 const LF = 10;
 const CR = 13;
@@ -10,28 +10,33 @@ export const hasByteOrderMark = (bytes: Uint8Array): boolean =>
 
 /** Lines and columns as compilers count them. A lone CR ends a line in C and C++, but not in Rust. */
 export class Lines {
-  private readonly starts = new IntList();
+  private readonly starts: Int32Array;
 
   constructor(
     private readonly bytes: Uint8Array,
     isRust: boolean,
   ) {
+    const starts = new IntList();
     // clang counts a byte order mark in the first line's columns, and rustc does not.
-    this.starts.push(isRust && hasByteOrderMark(bytes) ? 3 : 0);
-    for (let at = 0; at < bytes.length; at++) {
-      const byte = bytes[at];
-      if (byte > CR) continue;
-      if (byte === LF || (byte === CR && !isRust && bytes[at + 1] !== LF)) this.starts.push(at + 1);
+    starts.push(isRust && hasByteOrderMark(bytes) ? 3 : 0);
+    const past = (byte: number, from: number): number => bytes.indexOf(byte, from) + 1 || bytes.length + 1;
+    let pastLf = past(LF, 0);
+    let pastCr = isRust ? bytes.length + 1 : past(CR, 0);
+    for (let start = Math.min(pastLf, pastCr); start <= bytes.length; start = Math.min(pastLf, pastCr)) {
+      if (start === pastLf || bytes[start] !== LF) starts.push(start);
+      if (start === pastLf) pastLf = past(LF, start);
+      else pastCr = past(CR, start);
     }
+    this.starts = starts.values.subarray(0, starts.length);
   }
 
   get count(): number {
-    const { length, values } = this.starts;
-    return values[length - 1] === this.bytes.length ? length - 1 : length;
+    const { length } = this.starts;
+    return this.starts[length - 1] === this.bytes.length ? length - 1 : length;
   }
 
   startOf(line: number): number {
-    return line <= this.starts.length ? this.starts.values[Math.max(line, 1) - 1] : this.bytes.length;
+    return line <= this.starts.length ? this.starts[Math.max(line, 1) - 1] : this.bytes.length;
   }
 
   /** Where the line's text ends, before its CR or LF. */
@@ -44,8 +49,7 @@ export class Lines {
   }
 
   lineAt(offset: number): number {
-    const { length, values } = this.starts;
-    return countAtMost(length, (index) => values[index], offset) || 1;
+    return countUpTo(this.starts, offset) || 1;
   }
 
   range(start: number, end: number): SourceRange {

@@ -23,6 +23,7 @@ export class MaskedSource {
   /** The start and the end of each. */
   readonly comments = new IntList();
   readonly directives: Span[] = [];
+  private readonly masked: string;
   private readonly conditionals: Conditionals;
 
   constructor(
@@ -33,10 +34,11 @@ export class MaskedSource {
     this.conditionals = new Conditionals(this.code);
     if (hasByteOrderMark(bytes)) this.code.fill(SPACE, 0, 3);
     this.mask();
+    this.masked = decoder.decode(this.code);
   }
 
   slice(start: number, end: number): string {
-    return decoder.decode(this.code.subarray(start, end));
+    return this.masked.slice(start, end);
   }
 
   /** The text as written. */
@@ -58,10 +60,10 @@ export class MaskedSource {
 
   /** A slice as one configuration of the preprocessor sees it. */
   parsable(start: number, end: number): string {
+    const arms = this.armsLeftOut(start).filter((arm) => arm.end > start && arm.start < end);
+    if (arms.length === 0) return this.slice(start, end);
     const code = this.code.slice(start, end);
-    for (const arm of this.armsLeftOut(start)) {
-      if (arm.end > start) code.fill(SPACE, Math.max(arm.start - start, 0), arm.end - start);
-    }
+    for (const arm of arms) code.fill(SPACE, Math.max(arm.start - start, 0), arm.end - start);
     return decoder.decode(code);
   }
 
@@ -95,7 +97,7 @@ export class MaskedSource {
 
   private endDirective(directive: Span, depth: number): number {
     const { start, end } = directive;
-    const text = this.slice(start, Math.min(end, start + 80));
+    const text = decoder.decode(this.code.subarray(start, Math.min(end, start + 80)));
     this.directives.push(directive);
     this.code.fill(SPACE, start, end);
     return this.conditionals.follow(text, directive, depth);
@@ -147,7 +149,8 @@ export class MaskedSource {
     let start = quote;
     let end: number;
     if (this.isRust) while (code[start - 1] === HASH) start--;
-    const prefix = code[start - 1] === (this.isRust ? 114 : 82) ? this.slice(Math.max(start - 4, 0), start) : '';
+    const prefix =
+      code[start - 1] === (this.isRust ? 114 : 82) ? decoder.decode(code.subarray(Math.max(start - 4, 0), start)) : '';
     if (/(^|\W)([bc]?r|(u8|[uUL])?R)$/.test(prefix)) {
       const delimiter = /^[^\s()\\]*/.exec(this.text(quote + 1, quote + 17))?.[0];
       end = this.past(this.isRust ? `"${'#'.repeat(quote - start)}` : `)${delimiter}"`, quote + 1);

@@ -7,7 +7,7 @@ export interface Span {
 export const holds = (span: Span, offset: number): boolean => span.start <= offset && offset < span.end;
 
 /** How many of `count` ascending values are at most `limit`. */
-export function countAtMost(count: number, valueAt: (index: number) => number, limit: number): number {
+function countAtMost(count: number, valueAt: (index: number) => number, limit: number): number {
   let low = 0;
   for (let high = count; low < high; ) {
     const middle = (low + high) >>> 1;

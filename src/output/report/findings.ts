@@ -15,12 +15,16 @@ import { type Shards, shardByFile } from './shards.ts';
 
 const FRONT_PAGE_FINDINGS = 20;
 
-/** The report's findings, those that rank first. A remark diff has none: it holds only part of the evidence. */
-export function reportedFindings(build: Build, selection: FindingSelection): FindingRecord[] {
+/** Works out the findings, which are then remembered. A remark diff has none: it holds only part of the evidence. */
+export function prepareFindings(build: Build, external: boolean): readonly FindingRecord[] {
   const { pools } = build.remarks;
   for (let type = 1 as TypeId; type < pools.types.length; type++) if (pools.changeOf(type)) return [];
-  return selectFindings(build, findingRecords(build, selection.external ?? false), selection).records;
+  return findingRecords(build, external);
 }
+
+/** The report's findings, those that rank first. */
+export const reportedFindings = (build: Build, selection: FindingSelection): FindingRecord[] =>
+  selectFindings(build, prepareFindings(build, selection.external ?? false), selection).records;
 
 type FixesOf = (record: FindingRecord) => ReportedFixes;
 

@@ -1,4 +1,4 @@
-import { cFunctionAt, type Offer, offersForLoop, type ProjectView } from '../../rewrites/propose.ts';
+import { cFunctionAt, offersForLoop, type ProjectView } from '../../rewrites/propose.ts';
 import { integerValue, type SyntaxNode } from '../../rewrites/syntax.ts';
 import { type Dependence, dependencesIn } from './dependences.ts';
 import { wordsIn } from './function-head.ts';
@@ -11,8 +11,6 @@ const TESTS = ['if_statement', 'if_expression', 'switch_statement', 'match_expre
  * the source is not at hand, every answer is no.
  */
 export class LoopFacts {
-  private offers?: Offer[];
-
   constructor(
     private readonly syntax: LoopSyntax | null,
     private readonly view: () => ProjectView,
@@ -47,8 +45,7 @@ export class LoopFacts {
   allows(rewrite: string): boolean {
     const { syntax } = this;
     if (!syntax) return false;
-    this.offers ??= offersForLoop(syntax.file, syntax.range.start, this.view());
-    return this.offers.some((offer) => offer.id === rewrite && !('refusal' in offer));
+    return offersForLoop(syntax.file, syntax.range.start, this.view(), rewrite).some((offer) => !('refusal' in offer));
   }
 
   /** Whether an expression of C or C++ is a `float` or a `double`, under whatever name. It costs as much as `allows`. */
