@@ -14,7 +14,7 @@ const bundle = (input, format, extension, prefix = '') =>
     // The parser's runtime has an `eval` for kinds of WebAssembly module that no grammar is.
     // The library has all commands in one bundle, so there some late imports gain nothing.
     checks: { eval: false, ineffectiveDynamicImport: false },
-    external: Object.keys(dependencies),
+    external: Object.keys(dependencies).map((name) => new RegExp(`^${name}(/|$)`)),
     output: {
       dir: 'dist/node',
       format,

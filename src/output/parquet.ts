@@ -1,62 +1,146 @@
 import type { ParquetWriter } from 'hyparquet-writer';
-import { describeRemark, positionOf } from '../analysis/describe.ts';
+import { messageOf, positionOf } from '../analysis/describe.ts';
 import { ownershipOf } from '../analysis/ownership.ts';
 import type { RemarkSet } from '../model/build.ts';
-import type { Ids, Row } from '../model/ids.ts';
+import {
+  type ArgumentId,
+  type ArgumentListId,
+  type Ids,
+  type LocationId,
+  NO_LOCATION,
+  type Row,
+} from '../model/ids.ts';
+import type { Pools } from '../model/pools.ts';
 
 type Element = ConstructorParameters<typeof ParquetWriter>[0]['schema'][number];
 
+/** A column, or a member of a list's items, with how to get its value from an id. */
+interface Field<Id> {
+  element: Element;
+  read(id: Id): unknown;
+}
+
 const ROWS_PER_GROUP = 10_000;
+const PAGE_BYTES = 1 << 20;
 
-const text = (name: string, repetition_type: Element['repetition_type'] = 'REQUIRED'): Element[] => [
-  { name, type: 'BYTE_ARRAY', converted_type: 'UTF8', repetition_type },
-];
-const uint32 = (name: string): Element[] => [
-  { name, type: 'INT32', converted_type: 'UINT_32', repetition_type: 'OPTIONAL' },
-];
-const POSITION = [text('file', 'OPTIONAL'), uint32('line'), uint32('column')];
+const TEXT = { type: 'BYTE_ARRAY', converted_type: 'UTF8', repetition_type: 'REQUIRED' } as const;
+const OPTIONAL_TEXT = { ...TEXT, repetition_type: 'OPTIONAL' } as const;
+const UINT_32 = { type: 'INT32', converted_type: 'UINT_32', repetition_type: 'OPTIONAL' } as const;
+const UINT_64 = { type: 'INT64', converted_type: 'UINT_64', repetition_type: 'OPTIONAL' } as const;
 
-const argumentList = (name: string): Element[] => [
+const field = <Id>(name: string, type: Omit<Element, 'name'>, read: (id: Id) => unknown): Field<Id> => ({
+  element: { name, ...type },
+  read,
+});
+
+function positionFields<Id>(pools: Pools, locationOf: (id: Id) => LocationId): Field<Id>[] {
+  const part = (read: (location: LocationId) => unknown) => (id: Id) =>
+    locationOf(id) === NO_LOCATION ? null : read(locationOf(id));
+  const file = part((location) => pools.text(pools.recordedName(pools.fileAt(location))));
+  const line = part((location) => pools.lineAt(location));
+  const column = part((location) => pools.columnAt(location));
+  return [field('file', OPTIONAL_TEXT, file), field('line', UINT_32, line), field('column', UINT_32, column)];
+}
+
+function remarkFields(set: RemarkSet): Field<Row>[] {
+  const { remarks, demangle } = set;
+  const { pools } = remarks;
+  const { isUserLocation, userLocation } = ownershipOf(set);
+  const usersPosition = (row: Row) => (isUserLocation(userLocation(row)) ? positionOf(set, userLocation(row)) : null);
+  return [
+    field('kind', TEXT, (row) => pools.kindOf(remarks.type(row))),
+    field('pass', TEXT, (row) => pools.text(pools.passOf(remarks.type(row)))),
+    field('name', TEXT, (row) => pools.text(pools.nameOf(remarks.type(row)))),
+    field('function', TEXT, (row) => pools.text(remarks.function(row))),
+    field('demangled', TEXT, (row) => demangle(pools.text(remarks.function(row)))),
+    ...positionFields(pools, (row: Row) => remarks.location(row)),
+    field('hotness', UINT_64, (row) => pools.exactHotness(remarks.hotness(row))),
+    field('message', TEXT, (row) => messageOf(pools, remarks.arguments(row))),
+    field('count', { type: 'INT32', repetition_type: 'REQUIRED' }, (row) => remarks.count(row)),
+    field('user_file', OPTIONAL_TEXT, (row) => usersPosition(row)?.file ?? null),
+    field('user_line', UINT_32, (row) => usersPosition(row)?.line ?? null),
+  ];
+}
+
+const argumentFields = (pools: Pools): Field<ArgumentId>[] => [
+  field('key', TEXT, (argument) => pools.text(pools.argumentKey(argument))),
+  field('value', TEXT, (argument) => pools.text(pools.argumentValue(argument))),
+  ...positionFields(pools, (argument: ArgumentId) => pools.argumentLocation(argument)),
+];
+
+const listElements = (name: string, members: number): Element[] => [
   { name, converted_type: 'LIST', repetition_type: 'REQUIRED', num_children: 1 },
   { name: 'list', repetition_type: 'REPEATED', num_children: 1 },
-  { name: 'element', repetition_type: 'REQUIRED', num_children: 2 + POSITION.length },
-  ...[text('key'), text('value'), ...POSITION].flat(),
+  { name: 'element', repetition_type: 'REQUIRED', num_children: members },
 ];
 
-/** Fixed, whatever the data holds, so that the files of all shards can be read as one table. */
-const COLUMNS: Element[][] = [
-  ...['kind', 'pass', 'name', 'function', 'demangled'].map((name) => text(name)),
-  ...POSITION,
-  [{ name: 'hotness', type: 'INT64', converted_type: 'UINT_64', repetition_type: 'OPTIONAL' }],
-  text('message'),
-  [{ name: 'count', type: 'INT32', repetition_type: 'REQUIRED' }],
-  text('user_file', 'OPTIONAL'),
-  uint32('user_line'),
-  argumentList('args'),
-  argumentList('inlining'),
-];
-
-function recordOf(set: RemarkSet, row: Row): Record<string, unknown> {
-  const { isUserLocation, userLocation } = ownershipOf(set);
-  const location = userLocation(row);
-  const user = isUserLocation(location) ? positionOf(set, location) : null;
-  const remark = describeRemark(set, row);
-  return Object.assign(remark, {
-    inlining: remark.inlining ?? [],
-    user_file: user?.file ?? null,
-    user_line: user?.line ?? null,
-  }) as never;
+/** One member of all the lists' arguments, as Parquet stores it. The library takes twice as long to get it from objects. */
+function shredded({ argumentLists: { items, offsets } }: Pools, lists: ArgumentListId[], member: Field<ArgumentId>) {
+  const maxDefinitionLevel = member.element.repetition_type === 'OPTIONAL' ? 2 : 1;
+  // An empty list has one entry, which is not defined.
+  const count = lists.reduce((sum, list) => sum + (offsets[list + 1] - offsets[list] || 1), 0);
+  const values = new Array<unknown>(count).fill(null);
+  const definitionLevels = new Array<number>(count).fill(0);
+  const repetitionLevels = new Array<number>(count).fill(0);
+  let entry = 0;
+  for (const list of lists) {
+    const start = offsets[list];
+    const end = offsets[list + 1];
+    if (start === end) entry++;
+    for (let at = start; at < end; at++, entry++) {
+      values[entry] = member.read(items[at] as ArgumentId);
+      definitionLevels[entry] = values[entry] === null ? 1 : maxDefinitionLevel;
+      repetitionLevels[entry] = at > start ? 1 : 0;
+    }
+  }
+  return { values, definitionLevels, repetitionLevels, maxDefinitionLevel };
 }
 
 /** Writes each distinct remark as a row, with its count and its arguments. */
 export async function writeParquet(path: string, set: RemarkSet, rows: Ids<Row>): Promise<void> {
   const { ParquetWriter, fileWriter } = await import('hyparquet-writer');
-  const schema = [{ name: 'remarks', num_children: COLUMNS.length }, ...COLUMNS.flat()];
+  const { writeColumn } = await import('hyparquet-writer/src/column.js');
+  const { remarks } = set;
+  const [columns, members] = [remarkFields(set), argumentFields(remarks.pools)];
+  const lists = [
+    { elements: listElements('args', members.length), listOf: (row: Row) => remarks.arguments(row) },
+    { elements: listElements('inlining', members.length), listOf: (row: Row) => remarks.inlining(row) },
+  ];
+  // Fixed, whatever the data holds, so that the files of all shards can be read as one table.
+  const schema = [
+    { name: 'remarks', num_children: columns.length + lists.length },
+    ...columns.map(({ element }) => element),
+    ...lists.flatMap(({ elements }) => [...elements, ...members.map(({ element }) => element)]),
+  ];
   const parquet = new ParquetWriter({ writer: fileWriter(path), schema });
+  const { writer, codec, compressors } = parquet;
+
+  function addList(elements: Element[], ids: ArgumentListId[]): void {
+    const group = parquet.row_groups[parquet.row_groups.length - 1];
+    const start = writer.offset;
+    for (const member of members) {
+      const { element } = member;
+      const storage = {
+        codec,
+        compressors,
+        stats: false,
+        pageSize: PAGE_BYTES,
+        columnIndex: false,
+        offsetIndex: false,
+      };
+      const column = { columnName: element.name, element, schemaPath: [schema[0], ...elements, element], ...storage };
+      const { chunk } = writeColumn({ writer, column, pageData: shredded(remarks.pools, ids, member) });
+      group.columns.push(chunk);
+      group.total_byte_size += chunk.meta_data?.total_uncompressed_size ?? 0n;
+    }
+    group.total_compressed_size = (group.total_compressed_size ?? 0n) + BigInt(writer.offset - start);
+  }
+
   for (let start = 0; start < rows.length; start += ROWS_PER_GROUP) {
-    const records = Array.from(rows.subarray(start, start + ROWS_PER_GROUP), (row) => recordOf(set, row));
-    const columnData = COLUMNS.map(([{ name }]) => ({ name, data: records.map((record) => record[name]) }));
+    const group = [...rows.subarray(start, start + ROWS_PER_GROUP)];
+    const columnData = columns.map(({ element: { name }, read }) => ({ name, data: group.map(read) }));
     await parquet.write({ columnData, rowGroupSize: ROWS_PER_GROUP });
+    for (const { elements, listOf } of lists) addList(elements, group.map(listOf));
   }
   await parquet.finish();
 }
