@@ -22,6 +22,21 @@ const MAY_IMPORT = {
   web: ['model', 'analysis'],
 };
 
+/** The second table: a folder of `src/analysis` imports only those in earlier rows. */
+const ANALYSES = [
+  ['symbols', 'source'],
+  ['remarks', 'machine'],
+  ['rewrites'],
+  ['advice'],
+  ['program'],
+  ['topics'],
+  ['samples'],
+  ['rank'],
+  ['findings'],
+  ['generics', 'throughput', 'hot', 'listing', 'fixes', 'diff'],
+  ['check', 'trials'],
+];
+
 const layerOf = (path) => path.replace(/^src\//, '').split('/')[0];
 
 const files = ['src', 'web']
@@ -29,20 +44,51 @@ const files = ['src', 'web']
   .filter((path) => /\.tsx?$/.test(path) && !path.includes('.test.'))
   .map((path) => {
     const text = readFileSync(join(repository, path), 'utf8');
-    const imports = [...text.matchAll(/(?:\bfrom |\bimport\(?\s?)'([^']+)'/g)].map(([, name]) => name);
-    return { path, text, imports, layer: layerOf(path) };
+    const targets = (pattern) =>
+      [...text.matchAll(pattern)]
+        .map(([, name]) => relative(repository, join(repository, dirname(path), name)))
+        .filter((target) => target !== 'package.json');
+    const imports = targets(/(?:\bfrom |\bimport\(?\s?)'(\.[^']+)'/g);
+    // Types and imports on demand cannot meet a module that is half loaded.
+    const loads = targets(/^(?:import|export) (?!type )[^;']*'(\.[^']+)';/gm);
+    return { path, text, imports, loads, layer: layerOf(path) };
   });
 
 test('each layer imports only the layers below it', () => {
   const breaches = files.flatMap(({ path, layer, imports }) =>
     imports
-      .filter((name) => name.startsWith('.') && !name.endsWith('/package.json'))
-      .map((name) => relative(repository, join(repository, dirname(path), name)))
       .filter((target) => ![layer, ...MAY_IMPORT[layer]].includes(layerOf(target)))
       .map((target) => `${path} imports ${target}`),
   );
   expect(files.length).toBeGreaterThan(100);
   expect(breaches).toEqual([]);
+});
+
+test('each folder of analyses imports only those before it', () => {
+  const folderOf = (path) => /^src\/analysis\/([^/]+)\//.exec(path)?.[1];
+  const rowOf = (path) => ANALYSES.findIndex((row) => row.includes(folderOf(path)));
+  const inFolders = files.filter(({ path }) => folderOf(path));
+  expect(inFolders.filter(({ path }) => rowOf(path) < 0).map(({ path }) => path)).toEqual([]);
+  const breaches = inFolders.flatMap(({ path, imports }) =>
+    imports
+      .filter((target) => folderOf(target) !== folderOf(path) && rowOf(target) >= rowOf(path))
+      .map((target) => `${path} imports ${target}`),
+  );
+  expect(breaches).toEqual([]);
+});
+
+test('no imports form a cycle', () => {
+  const loadsOf = new Map(files.map(({ path, loads }) => [path, loads]));
+  const [seen, cycles] = [new Set(), []];
+  function visit(path, trail) {
+    if (trail.includes(path)) cycles.push([...trail.slice(trail.indexOf(path)), path].join(' > '));
+    if (seen.has(path)) return;
+    seen.add(path);
+    for (const next of loadsOf.get(path) ?? []) visit(next, [...trail, path]);
+  }
+  for (const { path } of files) visit(path, []);
+  expect(loadsOf.get('src/api/findings.ts').length).toBeGreaterThan(0);
+  expect(cycles).toEqual([]);
 });
 
 test('the model and the analyses use neither Node nor the DOM', () => {

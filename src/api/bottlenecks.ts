@@ -1,9 +1,9 @@
-import { findingRecords } from '../analysis/findings/findings.ts';
-import type { FindingRecord } from '../analysis/findings/record.ts';
+import { findingRecords } from '../analysis/findings/records.ts';
 import type { Bottlenecks } from '../analysis/hot/summary.ts';
 import { shareOfSubject } from '../analysis/throughput/heat.ts';
 import { selectSubjects } from '../analysis/throughput/select.ts';
 import type { Subject } from '../analysis/throughput/subject.ts';
+import type { FindingRecord } from '../analysis/topics/finding-record.ts';
 import { storedThroughput } from '../load/stored-throughput.ts';
 import type { Build } from '../model/build.ts';
 import { memoPerObject } from '../model/memo.ts';

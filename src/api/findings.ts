@@ -1,6 +1,6 @@
 import { adviceOf } from '../analysis/findings/advice-of.ts';
 import { describeFinding } from '../analysis/findings/describe.ts';
-import { findingRecords } from '../analysis/findings/findings.ts';
+import { findingRecords } from '../analysis/findings/records.ts';
 import { rollUps } from '../analysis/findings/roll-ups.ts';
 import { type FindingSelection, selectFindings, type Tally, tallyFindings } from '../analysis/findings/select.ts';
 import { bottleneckNote } from '../analysis/hot/summary.ts';

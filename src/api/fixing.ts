@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { haveChanged } from '../analysis/damage.ts';
-import { findingRecords } from '../analysis/findings/findings.ts';
+import { findingRecords } from '../analysis/findings/records.ts';
 import { type FindingSelection, selectFindings } from '../analysis/findings/select.ts';
 import { Batch } from '../analysis/fixes/batch.ts';
 import { type Candidate, Candidates, idOfCandidate } from '../analysis/fixes/candidate.ts';

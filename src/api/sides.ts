@@ -2,7 +2,7 @@ import { functionMeasures, genericMeasures } from '../analysis/diff/measures.ts'
 import { pairFiles } from '../analysis/diff/pairing.ts';
 import type { Measured, Side } from '../analysis/diff/side.ts';
 import { trackedContents } from '../analysis/diff/tracked-contents.ts';
-import { findingRecords } from '../analysis/findings/findings.ts';
+import { findingRecords } from '../analysis/findings/records.ts';
 import { sourceText } from '../analysis/source-text.ts';
 import type { Build } from '../model/build.ts';
 import { compilersOf } from '../model/manifest.ts';

@@ -6,7 +6,7 @@ import {
   type Range,
 } from 'vscode-languageserver';
 import { causesNamed } from '../analysis/advice/causes.ts';
-import { idOf } from '../analysis/findings/record.ts';
+import { idOf } from '../analysis/topics/finding-record.ts';
 import type { Failure } from '../model/check.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Position } from '../model/source-file.ts';

@@ -1,6 +1,6 @@
 import type { Position, Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { idOf } from '../analysis/findings/record.ts';
+import { idOf } from '../analysis/topics/finding-record.ts';
 import type { CompiledFile, Mark } from './compiled-file.ts';
 import { EditMap, linesOf, shifted } from './follow-edits.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { findingRecords } from '../analysis/findings/findings.ts';
-import { idOf } from '../analysis/findings/record.ts';
+import { findingRecords } from '../analysis/findings/records.ts';
 import { sourceLines } from '../analysis/source-text.ts';
+import { idOf } from '../analysis/topics/finding-record.ts';
 import { Analyzer } from '../api/analyzer.ts';
 import { buildCapture, type CaptureOptions } from '../api/building.ts';
 import { proveFixes } from '../api/fixing.ts';

@@ -1,10 +1,10 @@
 import { describeFinding, reasonNames } from '../../src/analysis/findings/describe.ts';
-import { contentsOf, type FindingRecord } from '../../src/analysis/findings/record.ts';
 import { selectFindings } from '../../src/analysis/findings/select.ts';
+import { contentsOf, type FindingRecord } from '../../src/analysis/topics/finding-record.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
 import type { StringId } from '../../src/model/ids.ts';
 import { memoById, memoPerObject } from '../../src/model/memo.ts';
-import type { FindingSet } from '../data/findings.ts';
+import type { FindingSet } from '../data/finding-shards.ts';
 import { locationTest, searchableTexts } from '../remarks/search.ts';
 import type { Route } from '../route.ts';
 import type { Facet } from '../ui/facets.ts';

@@ -5,7 +5,7 @@ import { formatShare } from '../../src/analysis/words.ts';
 import type { Finding } from '../../src/model/finding.ts';
 import { loadAnnotations } from '../annotations.ts';
 import { AssemblyLink } from '../assembly/assembly-link.tsx';
-import { evidenceOf } from '../data/findings.ts';
+import { evidenceOf } from '../data/finding-shards.ts';
 import { inRawLayer, KindBadge, Message } from '../remarks/remark-parts.tsx';
 import { href } from '../route.ts';
 import { FullName } from '../ui/function-name.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { FindingRecord } from '../../src/analysis/findings/record.ts';
+import type { FindingRecord } from '../../src/analysis/topics/finding-record.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
 import { type Advice, type Finding, type Reason, TOPICS, type Topic, type Verdict } from '../../src/model/finding.ts';
 import { index } from '../data/scripts.ts';

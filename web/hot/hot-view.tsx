@@ -3,7 +3,7 @@ import { useMemo } from 'preact/hooks';
 import { formatCount, formatShare } from '../../src/analysis/words.ts';
 import type { HotSpots, Spot } from '../../src/model/hot-spots.ts';
 import { AssemblyLink } from '../assembly/assembly-link.tsx';
-import { loadFinding } from '../data/findings.ts';
+import { loadFinding } from '../data/finding-shards.ts';
 import { FindingDetail } from '../findings/finding-detail.tsx';
 import { useRoute } from '../route.ts';
 import { locationColumn, shareColumn } from '../ui/columns.tsx';

@@ -3,7 +3,7 @@ import { useRef } from 'preact/hooks';
 import { describeFinding } from '../../src/analysis/findings/describe.ts';
 import { formatCount } from '../../src/analysis/words.ts';
 import { type Finding, TOPICS, type Topic, VERDICTS } from '../../src/model/finding.ts';
-import { type FindingSet, loadTopFindings } from '../data/findings.ts';
+import { type FindingSet, loadTopFindings } from '../data/finding-shards.ts';
 import { hasProfile, index } from '../data/scripts.ts';
 import { sourceBytesOf } from '../data/sources.ts';
 import {

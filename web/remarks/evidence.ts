@@ -1,7 +1,7 @@
 import type { RemarkSet } from '../../src/model/build.ts';
 import type { Ids, Row } from '../../src/model/ids.ts';
 import type { RemarkTable } from '../../src/model/remark-table.ts';
-import { evidenceOf, loadFinding } from '../data/findings.ts';
+import { evidenceOf, loadFinding } from '../data/finding-shards.ts';
 
 /** The two tables share their pools, so equal ids mean an equal remark. */
 const identityOf = (remarks: RemarkTable, row: Row): string =>

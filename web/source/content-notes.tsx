@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { FREQUENCY_WORDS } from '../../src/analysis/findings/content-words.ts';
 import { describeContent } from '../../src/analysis/findings/describe.ts';
-import { type ContentRecord, contentsOf, type FindingRecord } from '../../src/analysis/findings/record.ts';
+import { type ContentRecord, contentsOf, type FindingRecord } from '../../src/analysis/topics/finding-record.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
 import { groupBy } from '../../src/model/multimap.ts';
 import { kindLabel, toneOfFrequency } from '../findings/contents.tsx';

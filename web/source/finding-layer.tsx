@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { describeFinding } from '../../src/analysis/findings/describe.ts';
-import { type FindingRecord, idOf } from '../../src/analysis/findings/record.ts';
+import { type FindingRecord, idOf } from '../../src/analysis/topics/finding-record.ts';
 import { formatCount } from '../../src/analysis/words.ts';
 import { groupBy } from '../../src/model/multimap.ts';
 import { hasAssembly } from '../assembly/data.ts';
-import type { FindingSet } from '../data/findings.ts';
+import type { FindingSet } from '../data/finding-shards.ts';
 import { ranks, SHARED_FACETS } from '../findings/filters.ts';
 import {
   Explanation,

@@ -4,7 +4,7 @@ import type { ReportFile } from '../../src/model/report/report-index.ts';
 import { loadAnnotations } from '../annotations.ts';
 import { AssemblyPane, closeAssembly, useChosenFunction } from '../assembly/assembly-pane.tsx';
 import { ANY_FUNCTION, hasAssembly } from '../assembly/data.ts';
-import { loadFindingsIn } from '../data/findings.ts';
+import { loadFindingsIn } from '../data/finding-shards.ts';
 import { loadRemarksIn } from '../data/remarks.ts';
 import { fileNamed, index } from '../data/scripts.ts';
 import { loadLines } from '../data/sources.ts';

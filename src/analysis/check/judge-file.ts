@@ -6,7 +6,7 @@ import type { SourceIndex } from '../../model/source-index.ts';
 import { sourceAt } from '../describe.ts';
 import { adviceOf } from '../findings/advice-of.ts';
 import { describeFinding } from '../findings/describe.ts';
-import { findingRecords } from '../findings/findings.ts';
+import { findingRecords } from '../findings/records.ts';
 import { type Program, programOf } from '../program/program.ts';
 import { parseExpectations } from './expectations.ts';
 import { type ExpectingFile, judgeExpectation } from './judge.ts';

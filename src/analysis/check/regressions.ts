@@ -6,7 +6,7 @@ import { type Side, sitesOf } from '../diff/side.ts';
 import { codeOf, NO_PLACE, type Site, standingOf } from '../diff/site.ts';
 import { describeAfter, kindOfChange, type Match, matchAll, worstFirst } from '../diff/verdict-changes.ts';
 import { kindsText } from '../diff/words.ts';
-import type { FindingRecord } from '../findings/record.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 import { compareText, plural } from '../words.ts';
 import type { Baseline } from './baseline.ts';
 

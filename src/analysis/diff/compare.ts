@@ -2,9 +2,9 @@ import { CHANGE_KINDS, type ChangeKind, type Comparison, type FindingChange } fr
 import { memo, memoPerObject } from '../../model/memo.ts';
 import { groupBy } from '../../model/multimap.ts';
 import { describeFinding } from '../findings/describe.ts';
-import { type FindingRecord, idOf } from '../findings/record.ts';
 import { type FindingSelection, selectFindings } from '../findings/select.ts';
 import { type LeftOut, NOT_SELECTED, OUTSIDE_USER_CODE } from '../select.ts';
+import { type FindingRecord, idOf } from '../topics/finding-record.ts';
 import { type CyclesByLoop, changedLoops, type LoopPair } from './loop-cycles.ts';
 import { compareMeasures, largestFirst, placeSelector } from './measures.ts';
 import { type Side, sitesOf } from './side.ts';

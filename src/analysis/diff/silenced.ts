@@ -1,8 +1,8 @@
 import type { Row, StringId } from '../../model/ids.ts';
 import { groupBy } from '../../model/multimap.ts';
 import { sourceAt } from '../describe.ts';
-import { type FindingRecord, newRecord } from '../findings/record.ts';
 import { ownershipOf } from '../ownership.ts';
+import { type FindingRecord, newRecord } from '../topics/finding-record.ts';
 import { baseName, scopeName, standardName } from './names.ts';
 import type { Side } from './side.ts';
 import { type Site, standingOf } from './site.ts';

@@ -1,5 +1,5 @@
 import { type ContentKind, TRACKED_KINDS, type TrackedKind } from '../../model/contents.ts';
-import { contentsOf, type FindingRecord } from '../findings/record.ts';
+import { contentsOf, type FindingRecord } from '../topics/finding-record.ts';
 
 /** A bounds check that turns into another check, or an allocation that turns into a plain call, brings nothing new. */
 const COUNTS_AS: Partial<Record<ContentKind, TrackedKind[]>> = {

@@ -5,7 +5,7 @@ import { type Finding, type Reason, TOPICS } from '../../model/finding.ts';
 import type { Sources } from '../advice/facts/sources.ts';
 import { adviceOf } from '../findings/advice-of.ts';
 import { describeFinding } from '../findings/describe.ts';
-import type { FindingRecord } from '../findings/record.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 import { compareText } from '../words.ts';
 import { matchSites } from './match.ts';
 import type { Side } from './side.ts';

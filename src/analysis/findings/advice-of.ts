@@ -18,7 +18,7 @@ import { sourceAt } from '../describe.ts';
 import { COLD_THRESHOLD } from '../program/library-calls.ts';
 import { argumentsOf, isFromGcc, wordsOf } from '../remarks/arguments.ts';
 import type { FileIndex } from '../source/source-index.ts';
-import { contentsOf, type FindingRecord } from './record.ts';
+import { contentsOf, type FindingRecord } from '../topics/finding-record.ts';
 import { triedAdviceOf } from './tried-fixes.ts';
 
 const C_ARRAY = /\b(?!return|else)\w+[\s*]+\w+\s*\[[^\]]+\]\s*[;=[]|\barray\s*</;

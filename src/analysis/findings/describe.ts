@@ -7,9 +7,16 @@ import { causeOf, causeWithId, plainReason } from '../advice/causes.ts';
 import { adviceOfFix } from '../advice/fixes.ts';
 import { positionOf, sourceAt } from '../describe.ts';
 import { argumentsOf, NO_ARGUMENT, type RemarkWords, wordsOf } from '../remarks/arguments.ts';
+import {
+  type ContentRecord,
+  contentsOf,
+  type FindingRecord,
+  idOf,
+  type Note,
+  type Obstacle,
+} from '../topics/finding-record.ts';
 import { plural } from '../words.ts';
 import { headlineOf, shortName } from './headline.ts';
-import { type ContentRecord, contentsOf, type FindingRecord, idOf, type Note, type Obstacle } from './record.ts';
 import { timeNoteOf } from './time-note.ts';
 import { provenFixesOf } from './tried-fixes.ts';
 

@@ -4,8 +4,8 @@ import { argumentsOf, wordsOf } from '../remarks/arguments.ts';
 import { plainName } from '../symbols/plain-name.ts';
 import { briefName } from '../symbols/readable-name.ts';
 import { symbolPath } from '../symbols/symbol-path.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 import { formatCount, plural } from '../words.ts';
-import type { FindingRecord } from './record.ts';
 
 export const shortName = ({ remarks, demangle }: RemarkSet, symbol: StringId): string =>
   briefName(demangle(remarks.pools.text(symbol)));

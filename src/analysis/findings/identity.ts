@@ -4,8 +4,8 @@ import { mix } from '../../model/hash-index.ts';
 import type { FileId } from '../../model/ids.ts';
 import type { Evidence } from '../program/evidence.ts';
 import { hashText } from '../symbols/symbol-path.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 import { compareText } from '../words.ts';
-import type { FindingRecord } from './record.ts';
 
 /**
  * Gives each finding an id made of its topic, its file's name within the project, the stable names of its function and

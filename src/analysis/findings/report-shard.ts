@@ -6,7 +6,7 @@ import type { PoolCopier } from '../../model/pool-copier.ts';
 import type { Pools } from '../../model/pools.ts';
 import { CELLS_PER_ROW, RemarkTable } from '../../model/remark-table.ts';
 import { VarintReader, VarintWriter } from '../../model/report/varints.ts';
-import { contentsOf, type FindingRecord, NO_ROWS, NOTES, newRecord, type Obstacle } from './record.ts';
+import { contentsOf, type FindingRecord, NO_ROWS, NOTES, newRecord, type Obstacle } from '../topics/finding-record.ts';
 
 export type IdTranslator = Pick<PoolCopier, 'string' | 'location' | 'argumentList' | 'type' | 'hotness'>;
 

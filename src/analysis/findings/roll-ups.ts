@@ -7,9 +7,9 @@ import { causeWithId } from '../advice/causes.ts';
 import { settingsOf } from '../advice/facts/build-settings.ts';
 import { libraryJobOf } from '../advice/facts/library-functions.ts';
 import { sourceAt } from '../describe.ts';
+import { type FindingRecord, idOf } from '../topics/finding-record.ts';
 import { plural } from '../words.ts';
 import { shortName } from './headline.ts';
-import { type FindingRecord, idOf } from './record.ts';
 
 /** A function with fewer calls in loops than this is better seen call by call. */
 const MIN_CALLS_IN_LOOPS = 3;

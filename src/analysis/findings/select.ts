@@ -6,7 +6,7 @@ import { memoById } from '../../model/memo.ts';
 import { sourceAt } from '../describe.ts';
 import { type LeftOut, NOT_SELECTED, OUTSIDE_USER_CODE, remarkTest } from '../select.ts';
 import { matchersOf, type Selection } from '../selection.ts';
-import { contentsOf, type FindingRecord } from './record.ts';
+import { contentsOf, type FindingRecord } from '../topics/finding-record.ts';
 
 export interface FindingSelection extends Selection {
   /** Also findings in toolchain and dependency code. */

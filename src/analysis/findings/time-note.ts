@@ -1,6 +1,6 @@
 import type { RemarkSet } from '../../model/build.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 import { shortName } from './headline.ts';
-import type { FindingRecord } from './record.ts';
 
 /** What a finding's share stands for, where that is not simply the time in its loop. */
 export function timeNoteOf(set: RemarkSet, { share, shareKind, callee }: FindingRecord): string | null {

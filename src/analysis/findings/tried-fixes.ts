@@ -1,6 +1,6 @@
 import type { RemarkSet } from '../../model/build.ts';
 import type { FixSummary } from '../../model/fix.ts';
-import { type FindingRecord, idOf } from './record.ts';
+import { type FindingRecord, idOf } from '../topics/finding-record.ts';
 
 /** The advice that a rewrite carries out, where its name is another. */
 const ADVICE_OF_REWRITE: Record<string, string[]> = {

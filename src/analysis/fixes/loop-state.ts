@@ -1,8 +1,8 @@
 import type { Build } from '../../model/build.ts';
 import type { ContentKind } from '../../model/contents.ts';
 import { reasonNames } from '../findings/describe.ts';
-import type { FindingRecord } from '../findings/record.ts';
 import { loopContents } from '../machine/contents.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 import { plural } from '../words.ts';
 
 /** What the loops in some lines are like. */

@@ -1,10 +1,10 @@
 import type { Build } from '../../model/build.ts';
 import { memo } from '../../model/memo.ts';
 import type { Language } from '../../model/source-file.ts';
-import type { FindingRecord } from '../findings/record.ts';
 import { withIncludes } from '../rewrites/includes.ts';
 import type { ProjectView } from '../rewrites/propose.ts';
 import type { FileIndex } from '../source/source-index.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 
 /** One of the user's files as it was compiled. */
 export interface ProjectFile {

@@ -2,8 +2,8 @@ import type { Build } from '../../model/build.ts';
 import type { LocationId } from '../../model/ids.ts';
 import type { Position } from '../../model/source-file.ts';
 import { positionOf } from '../describe.ts';
-import { type FindingRecord, idOf } from '../findings/record.ts';
 import { programOf } from '../program/program.ts';
+import { type FindingRecord, idOf } from '../topics/finding-record.ts';
 import type { ProjectFiles } from './project-files.ts';
 
 /** A loop or a call that rewrites are tried on. */

@@ -1,8 +1,8 @@
 import type { Build } from '../../model/build.ts';
 import type { CarriedProfile, HotSpots, Profile, Spot } from '../../model/hot-spots.ts';
 import { positionOf } from '../describe.ts';
-import { findingRecords } from '../findings/findings.ts';
 import { shortName } from '../findings/headline.ts';
+import { findingRecords } from '../findings/records.ts';
 import { programOf } from '../program/program.ts';
 import { lineKeyOf, lineOfKey, SiteKeys } from '../samples/site-keys.ts';
 import { profileWarnings } from '../samples/warnings.ts';

@@ -2,15 +2,15 @@ import type { HotSpots, Profile, Spot } from '../../model/hot-spots.ts';
 import { type LocationId, NO_LOCATION, type StringId } from '../../model/ids.ts';
 import { memo } from '../../model/memo.ts';
 import { positionOf } from '../describe.ts';
-import { findingOfSite } from '../findings/findings.ts';
 import { shortName } from '../findings/headline.ts';
-import type { FindingRecord } from '../findings/record.ts';
+import { findingOfSite } from '../findings/records.ts';
 import type { Program } from '../program/program.ts';
 import type { LoopSite } from '../program/site.ts';
 import { Callers, type OutsideTime } from '../samples/callers.ts';
 import { loopNests } from '../samples/loop-nests.ts';
 import { loopTimes, tripCountOf } from '../samples/loop-time.ts';
 import { addTo, type CodePlace, sharesByPlace } from '../samples/places.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 import { compareText } from '../words.ts';
 import { type Bottlenecks, verdictOf } from './summary.ts';
 

@@ -1,10 +1,10 @@
 import type { Build } from '../../model/build.ts';
 import type { Spot } from '../../model/hot-spots.ts';
-import { findingRecords } from '../findings/findings.ts';
-import { idOf } from '../findings/record.ts';
+import { findingRecords } from '../findings/records.ts';
 import { selectFindings } from '../findings/select.ts';
 import { type LeftOut, NOT_SELECTED } from '../select.ts';
 import { matchersOf, type Selection } from '../selection.ts';
+import { idOf } from '../topics/finding-record.ts';
 import { formatShare } from '../words.ts';
 
 export interface SpotSelection extends Selection {

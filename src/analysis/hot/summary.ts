@@ -2,7 +2,7 @@ import type { RemarkSet } from '../../model/build.ts';
 import type { Spot } from '../../model/hot-spots.ts';
 import type { Limit, Region } from '../../model/throughput.ts';
 import { describeFinding } from '../findings/describe.ts';
-import { type FindingRecord, idOf } from '../findings/record.ts';
+import { type FindingRecord, idOf } from '../topics/finding-record.ts';
 
 /** Gives the simulation that says what bounds a loop, by its finding's id. */
 export type Bottlenecks = (id: string) => Region | null;

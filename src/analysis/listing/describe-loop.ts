@@ -2,12 +2,12 @@ import type { Build } from '../../model/build.ts';
 import type { ListedLoop } from '../../model/listing.ts';
 import type { MachineLoop } from '../../model/machine-code.ts';
 import { positionOf } from '../describe.ts';
-import { findingOfLoop } from '../findings/findings.ts';
-import { idOf } from '../findings/record.ts';
+import { findingOfLoop } from '../findings/records.ts';
 import type { LoopRole } from '../machine/loop-roles.ts';
 import { loopWork } from '../machine/loop-work.ts';
 import { programOf } from '../program/program.ts';
 import type { LoopCopy } from '../program/site.ts';
+import { idOf } from '../topics/finding-record.ts';
 
 /** Only the main loop of a copy has its verdict. The others say what they are for. */
 function summaryOf(loop: MachineLoop, copy: LoopCopy | undefined, role: LoopRole | undefined): string {

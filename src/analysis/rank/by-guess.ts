@@ -1,8 +1,8 @@
 // Without a profile, a finding's time is guessed from its shape. docs/findings.md lists the weights.
 import { holds } from '../../model/machine-code.ts';
 import { memo } from '../../model/memo.ts';
-import type { FindingRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 import type { Nesting } from './nesting.ts';
 
 /** A loop's time grows with this power of its lines: programs do their work in long loops, and set up in short ones. */

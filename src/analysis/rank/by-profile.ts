@@ -1,8 +1,8 @@
 import type { ShareKind } from '../../model/finding.ts';
 import type { Profile } from '../../model/hot-spots.ts';
-import type { FindingRecord } from '../findings/record.ts';
 import type { Program } from '../program/program.ts';
 import { costsIn } from '../samples/costs.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 
 /** With less of the time, nothing ranks. */
 const MIN_SHARE = 0.001;

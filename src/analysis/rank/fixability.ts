@@ -2,10 +2,10 @@ import type { Row, StringId } from '../../model/ids.ts';
 import type { Cause } from '../advice/catalogue.ts';
 import { causeLookup } from '../advice/cause-lookup.ts';
 import { causeWithId } from '../advice/causes.ts';
-import type { FindingRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
 import { COLD_THRESHOLD, isFailurePath, isMathCall, isRuntimeCall } from '../program/library-calls.ts';
 import { EventKind } from '../remarks/events.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 import type { Nesting } from './nesting.ts';
 
 /** For a cause that the catalogue does not know, or that nothing names. */

@@ -1,8 +1,8 @@
 import type { LocationId, StringId } from '../../model/ids.ts';
 import { type FrameId, type MachineCode, NO_FRAME } from '../../model/machine-code.ts';
 import { groupBy } from '../../model/multimap.ts';
-import type { FindingRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 
 /** By position: how deep in machine loops its deepest copy is. */
 function machineDepths(evidence: Evidence, { frames, files }: MachineCode): Uint8Array {

@@ -1,5 +1,5 @@
-import type { FindingRecord } from '../findings/record.ts';
 import type { Program } from '../program/program.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 import { scoreByGuess } from './by-guess.ts';
 import { scoreByProfile } from './by-profile.ts';
 import { Fixability } from './fixability.ts';

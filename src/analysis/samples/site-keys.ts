@@ -3,8 +3,8 @@ import type { LocationId } from '../../model/ids.ts';
 import { memo } from '../../model/memo.ts';
 import { groupBy } from '../../model/multimap.ts';
 import { sourceAt } from '../describe.ts';
-import type { FindingRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 
 /** Names findings by their code rather than their lines, and finds them again in an edited program. */
 export class SiteKeys {

@@ -2,12 +2,12 @@ import type { Build } from '../../model/build.ts';
 import { type LocationId, NO_HOTNESS, NO_LOCATION } from '../../model/ids.ts';
 import { holds, instructionsOf, type MachineCode, type MachineLoop } from '../../model/machine-code.ts';
 import type { Role } from '../../model/throughput.ts';
-import { findingOfSite } from '../findings/findings.ts';
-import type { FindingRecord } from '../findings/record.ts';
+import { findingOfSite } from '../findings/records.ts';
 import { elementsOfParts, type LoopRole } from '../machine/loop-roles.ts';
 import { type Program, programOf } from '../program/program.ts';
 import type { LoopCopy, LoopSite } from '../program/site.ts';
 import { EventKind } from '../remarks/events.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 import type { Subject } from './subject.ts';
 
 const ROLES: Record<LoopRole, Role> = {

@@ -3,9 +3,9 @@ import { NO_FRAME } from '../../model/machine-code.ts';
 import type { CpuSource, Region, Simulation, Statement } from '../../model/throughput.ts';
 import { positionOf } from '../describe.ts';
 import { shortName } from '../findings/headline.ts';
-import { idOf } from '../findings/record.ts';
 import { ownershipOf } from '../ownership.ts';
 import { userSite } from '../remarks/attribution.ts';
+import { idOf } from '../topics/finding-record.ts';
 import { bottleneckOf, criticalChain } from './bottleneck.ts';
 import type { Subject } from './subject.ts';
 

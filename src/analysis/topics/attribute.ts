@@ -1,7 +1,7 @@
 import type { StringId } from '../../model/ids.ts';
 import { NO_FRAME } from '../../model/machine-code.ts';
-import type { FindingRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
+import type { FindingRecord } from './finding-record.ts';
 
 /** Gives a new finding its owner, its compile and the function that it is written in. `inFunction` holds a copy of it. */
 export function attribute(evidence: Evidence, record: FindingRecord, inFunction: StringId): FindingRecord {

@@ -2,12 +2,12 @@ import type { CallVerdict } from '../../model/finding.ts';
 import { EMPTY_STRING, type LocationId, NO_LOCATION, type Row, type StringId } from '../../model/ids.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import { TupleTable } from '../../model/tuple-table.ts';
-import { type FindingRecord, NO_ROWS, type Note, newRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
 import type { Program } from '../program/program.ts';
 import type { CallSite } from '../program/site.ts';
 import { attribute } from './attribute.ts';
 import { linkerMayInline } from './before-lto.ts';
+import { type FindingRecord, NO_ROWS, type Note, newRecord } from './finding-record.ts';
 
 /** A few copies name the callers; the rest are counted. */
 const MAX_COPIES_NAMED = 8;

@@ -8,11 +8,11 @@ import {
   type MachineLoop,
 } from '../../model/machine-code.ts';
 import { memoPerObject } from '../../model/memo.ts';
-import type { ContentRecord } from '../findings/record.ts';
 import { type Content, functionContents, loopContents } from '../machine/contents.ts';
 import { functionPaths } from '../machine/paths.ts';
 import type { Evidence } from '../program/evidence.ts';
 import type { LoopCopy, LoopSite } from '../program/site.ts';
+import type { ContentRecord } from './finding-record.ts';
 
 /** What is worth knowing to have left a loop. */
 const HOISTABLE = ['bounds-check', 'panic', 'division'];

@@ -1,13 +1,13 @@
 import type { LoopVerdict } from '../../model/finding.ts';
 import { EMPTY_STRING, type LocationId, type Row } from '../../model/ids.ts';
 import { causeLookup } from '../advice/cause-lookup.ts';
-import { type FindingRecord, newRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
 import type { Program } from '../program/program.ts';
 import type { LoopCopy, LoopFate, LoopSite } from '../program/site.ts';
 import { EventKind } from '../remarks/events.ts';
 import { attribute } from './attribute.ts';
 import type { CallFindings } from './calls.ts';
+import { type FindingRecord, newRecord } from './finding-record.ts';
 import { SiteContents } from './loop-contents.ts';
 import { LoopExplainer } from './obstacles/explain-loop.ts';
 import { vectorizerOf } from './vectorizer.ts';

@@ -2,11 +2,11 @@ import { Chains, END } from '../../model/groups.ts';
 import { type ArgumentListId, type LocationId, NO_HOTNESS, NO_LOCATION, type Row } from '../../model/ids.ts';
 import { memoById } from '../../model/memo.ts';
 import { TupleTable } from '../../model/tuple-table.ts';
-import { type FindingRecord, newRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
 import { EventKind } from '../remarks/events.ts';
 import { attribute } from './attribute.ts';
 import type { CallFindings } from './calls.ts';
+import { type FindingRecord, newRecord } from './finding-record.ts';
 
 /** A few loads show the pattern; the rest are counted. */
 const MAX_LOADS_SHOWN = 4;

@@ -1,9 +1,9 @@
 import { Groups } from '../../model/groups.ts';
 import type { Row } from '../../model/ids.ts';
-import { type FindingRecord, newRecord } from '../findings/record.ts';
 import type { Evidence } from '../program/evidence.ts';
 import { EventKind } from '../remarks/events.ts';
 import { attribute } from './attribute.ts';
+import { type FindingRecord, newRecord } from './finding-record.ts';
 
 /** Beyond a page, a function may have to probe the stack on each call. */
 export const LARGE_FRAME_BYTES = 4096;

@@ -1,7 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { positionOf, sourceAt } from '../../analysis/describe.ts';
-import { findingRecords } from '../../analysis/findings/findings.ts';
-import { type FindingRecord, idOf } from '../../analysis/findings/record.ts';
+import { findingRecords } from '../../analysis/findings/records.ts';
 import { Batch } from '../../analysis/fixes/batch.ts';
 import { type Candidate, isBrief } from '../../analysis/fixes/candidate.ts';
 import { errorsIn, newWarnings } from '../../analysis/fixes/compiler-messages.ts';
@@ -10,6 +9,7 @@ import { describeState, isGain, type LoopState, loopState, lossBetween } from '.
 import type { ProjectFiles } from '../../analysis/fixes/project-files.ts';
 import type { Judgement } from '../../analysis/fixes/search.ts';
 import { selectSubjects } from '../../analysis/throughput/select.ts';
+import { type FindingRecord, idOf } from '../../analysis/topics/finding-record.ts';
 import type { Build } from '../../model/build.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import { groupBy } from '../../model/multimap.ts';

@@ -1,10 +1,10 @@
 import { describeContent } from '../../analysis/findings/describe.ts';
-import { idOf } from '../../analysis/findings/record.ts';
 import { programOf } from '../../analysis/program/program.ts';
 import { matchersOf } from '../../analysis/selection.ts';
 import { shareOfSubject } from '../../analysis/throughput/heat.ts';
 import { selectSubjects } from '../../analysis/throughput/select.ts';
 import type { Subject } from '../../analysis/throughput/subject.ts';
+import { idOf } from '../../analysis/topics/finding-record.ts';
 import { SiteContents } from '../../analysis/topics/loop-contents.ts';
 import { storedThroughput } from '../../load/stored-throughput.ts';
 import type { Build } from '../../model/build.ts';

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { repository } from '../../../test/support/files.ts';
 import { CAUSES } from '../../analysis/advice/causes.ts';
 import { FIXES } from '../../analysis/advice/fixes.ts';
-import { NOTES } from '../../analysis/findings/record.ts';
+import { NOTES } from '../../analysis/topics/finding-record.ts';
 import { advicePage } from './page.ts';
 
 test('docs/advice.md is current (node scripts/advice-page.mjs writes it)', () => {

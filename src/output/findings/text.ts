@@ -1,8 +1,8 @@
 import { causesNamed } from '../../analysis/advice/causes.ts';
 import { contentPhrases, FREQUENCY_WORDS } from '../../analysis/findings/content-words.ts';
 import { gainOf } from '../../analysis/findings/fix-words.ts';
-import { NOTES } from '../../analysis/findings/record.ts';
 import { fitName } from '../../analysis/symbols/readable-name.ts';
+import { NOTES } from '../../analysis/topics/finding-record.ts';
 import { formatCount, formatShare } from '../../analysis/words.ts';
 import type { Finding, Verdict } from '../../model/finding.ts';
 import { type Diagnostic, type Note, withPlace } from '../terminal/diagnostic.ts';

@@ -7,7 +7,7 @@ import { packRows } from '../../model/report/packed-rows.ts';
 import { PoolSubset } from '../../model/report/pool-subset.ts';
 import type { ReportFile, ReportIndex } from '../../model/report/report-index.ts';
 import { withoutLocalPaths } from '../private-paths.ts';
-import { addFindings, addFrontPage, fixesIn, reportedFindings } from './findings.ts';
+import { addFindings, addFrontPage, fixesIn, reportedFindings } from './findings-section.ts';
 import { ReportFolder } from './folder.ts';
 import { hottestRows } from './hottest.ts';
 import { namesFrom } from './own-demangler.ts';

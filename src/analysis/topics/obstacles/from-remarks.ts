@@ -2,12 +2,12 @@
 import { EMPTY_STRING, type LocationId, NO_LOCATION, type Row, type StringId } from '../../../model/ids.ts';
 import { causeLookup } from '../../advice/cause-lookup.ts';
 import { plainReason } from '../../advice/causes.ts';
-import type { FindingRecord, Obstacle } from '../../findings/record.ts';
 import type { Evidence } from '../../program/evidence.ts';
 import { wordsOf } from '../../remarks/arguments.ts';
 import { SAYS_NOTHING } from '../../remarks/gcc-trace.ts';
 import type { LoopEvent } from '../../remarks/loop-event.ts';
 import type { CallFindings } from '../calls.ts';
+import type { FindingRecord, Obstacle } from '../finding-record.ts';
 
 export class RemarkObstacles {
   constructor(

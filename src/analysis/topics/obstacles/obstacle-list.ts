@@ -1,7 +1,7 @@
 import { NO_LOCATION } from '../../../model/ids.ts';
 import { causeWithId, ownNameOf } from '../../advice/causes.ts';
 import { LOOP_CAUSES, type LoopCauseId } from '../../advice/loop-causes.ts';
-import type { Obstacle } from '../../findings/record.ts';
+import type { Obstacle } from '../finding-record.ts';
 
 const PRECEDENCE = new Map<string | null, number>(LOOP_CAUSES.map(({ id }, place) => [id, place]));
 // A remark that the catalogue does not know comes after all that it does, but before the note on a pragma.

@@ -1,6 +1,6 @@
 // Holds what the compiler said of one copy of a loop against what its machine code shows.
 import type { LoopCauseId } from '../../advice/loop-causes.ts';
-import type { Obstacle } from '../../findings/record.ts';
+import type { Obstacle } from '../finding-record.ts';
 import type { CodeSigns, Sign } from './from-code.ts';
 import { CALLS, CHECKS, EXITS, ObstacleList } from './obstacle-list.ts';
 

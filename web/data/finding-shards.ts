@@ -1,5 +1,5 @@
-import { type FindingRecord, idOf } from '../../src/analysis/findings/record.ts';
 import { type FindingShard, readFindingShard } from '../../src/analysis/findings/report-shard.ts';
+import { type FindingRecord, idOf } from '../../src/analysis/topics/finding-record.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
 import type { Row } from '../../src/model/ids.ts';
 import { memo } from '../../src/model/memo.ts';

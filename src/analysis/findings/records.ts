@@ -5,11 +5,11 @@ import { type Program, programOf } from '../program/program.ts';
 import type { Site } from '../program/site.ts';
 import { rank } from '../rank/rank.ts';
 import { CallFindings } from '../topics/calls.ts';
+import type { FindingRecord } from '../topics/finding-record.ts';
 import { loopFindings } from '../topics/loops.ts';
 import { memoryFindings } from '../topics/memory.ts';
 import { registerFindings } from '../topics/registers.ts';
 import { identify } from './identity.ts';
-import type { FindingRecord } from './record.ts';
 
 const recordsOf = memoPerObject((program: Program): readonly FindingRecord[] => {
   const { evidence } = program;

@@ -1,10 +1,10 @@
 import { adviceOf } from '../../analysis/findings/advice-of.ts';
-import { findingRecords } from '../../analysis/findings/findings.ts';
-import type { FindingRecord } from '../../analysis/findings/record.ts';
+import { findingRecords } from '../../analysis/findings/records.ts';
 import { type ReportedFixes, writeFindingShard } from '../../analysis/findings/report-shard.ts';
 import { rollUps } from '../../analysis/findings/roll-ups.ts';
 import { type FindingSelection, selectFindings, tallyFindings } from '../../analysis/findings/select.ts';
 import { provenFixesOf } from '../../analysis/findings/tried-fixes.ts';
+import type { FindingRecord } from '../../analysis/topics/finding-record.ts';
 import type { Build } from '../../model/build.ts';
 import type { StringId, TypeId } from '../../model/ids.ts';
 import { PoolSubset } from '../../model/report/pool-subset.ts';
