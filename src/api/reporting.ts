@@ -1,5 +1,5 @@
 import type { Build } from '../model/build.ts';
-import { prepareFindings } from '../output/report/findings.ts';
+import { prepareFindings } from '../output/report/findings-section.ts';
 import { checkReportFolder } from '../output/report/folder.ts';
 import { type Section, type WrittenReport, writeReportFiles } from '../output/report/write.ts';
 import { type Waiting, withLock } from '../system/lock.ts';
