@@ -23,6 +23,8 @@ export interface Expectation {
   callee: string | null;
   /** The lines of the statement that it is about, less the body of a loop, an `if` or a `switch`. */
   header: Pick<SourceRange, 'line' | 'endLine'>;
+  /** All of those lines. */
+  lines: SourceRange;
   /** The loop that the statement is. */
   loop: SourceLoop | null;
   /** The function, if the comment is on or above its head. */
@@ -76,13 +78,16 @@ export function parseExpectations(index: SourceIndex): Expectation[] {
         if (!DIRECTIVE.test(text.replace(/`[^`]*`|"[^"]*"/g, ''))) return [];
         const [, word, inlined, callee] = WELL_FORMED.exec(text) ?? [];
         const expects = EXPECTABLE.find((known) => known === (word ?? inlined)) ?? null;
+        const target = targetOf(index, comment);
+        const { endLine, endColumn, end } = index.lineRange(target.header.endLine);
         return [
           {
             line: comment.line + i,
             text,
             expects,
             callee: callee ?? null,
-            ...targetOf(index, comment),
+            ...target,
+            lines: { ...index.lineRange(target.header.line), endLine, endColumn, end },
             definition: definitionAt(index, comment),
           },
         ];

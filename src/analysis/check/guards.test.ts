@@ -67,6 +67,26 @@ fn part(a: u64, b: u64) -> u64 {
 }
 #[inline(never)]
 pub fn parts(a: u64, b: u64, c: u64) -> u64 { part(a, b) + a / c }
+#[inline(never)]
+pub fn chain(a: &[u32], k: u32) -> u32 {
+    // optlens: expect no-panic
+    a.iter().map(|x| x / k).sum() // FAILS
+}
+#[inline(never)]
+pub fn found(a: &[u32]) -> Option<String> {
+    // optlens: expect no-alloc
+    a.iter().find_map(|&x| (x == 7).then(|| String::from("abc"))) // FAILS
+}
+// optlens: expect no-bounds-check
+#[inline(never)]
+pub fn halves(a: &[u32], i: usize) -> &[u32] {
+    a.split_at(i).0 // FAILS
+}
+// optlens: expect no-bounds-check
+#[inline(never)]
+pub fn queued(a: &std::collections::VecDeque<u32>, i: usize) -> u32 {
+    a[i] // FAILS
+}
 // optlens: expect no-panic
 #[inline(never)]
 pub fn blind(f: fn()) {

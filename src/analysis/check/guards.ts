@@ -67,7 +67,7 @@ export class Guards {
   ) {}
 
   /** The machine loops of a site, with those in them, and what the guard minds of its code outside them. */
-  regionsOfLoop(guard: Guard, site: LoopSite, file: string): Region[] {
+  regionsOfLoop(guard: Guard, site: LoopSite, file: string, statement: SourceRange): Region[] {
     const loops = site.copies.flatMap((copy) => copy.loops.map(({ loop }) => loop));
     const ofLoop = ({ function: machine, blocks }: MachineLoop): Region => ({
       machine,
@@ -76,11 +76,12 @@ export class Guards {
     const unrolledIn = new Set(site.copies.filter((copy) => copy.loops.length === 0).map((copy) => copy.function));
     const straight = site.source && unrolledIn.size > 0 ? this.regionsOfRange(file, site.source.range) : [];
     const regions = [...loops.map(ofLoop), ...straight.filter(({ machine }) => unrolledIn.has(machine.symbol))];
-    if (!site.source || regions.length === 0 || guard in FORBIDDEN) return regions;
+    if (regions.length === 0 || guard in FORBIDDEN) return regions;
     // A panic or an allocation happens all the same where it was hoisted, or is on a way out of the loop.
-    const body = this.regionsOfRange(file, site.source.body);
+    // An iterator chain has no body but its statement.
+    const body = this.regionsOfRange(file, site.source?.body ?? statement);
     if (guard !== 'no-call') return [...regions, ...body];
-    const whole = this.regionsOfRange(file, site.source.range);
+    const whole = this.regionsOfRange(file, site.source?.range ?? statement);
     return [...regions, ...body.map((region) => callsAfter(loops, region)), ...whole.map(bulkCalls)];
   }
 

@@ -45,7 +45,7 @@ export function judgeGuard(program: Program, guard: Guard, expectation: Expectat
       });
   const regions = definition
     ? guards.regionsOfRange(file, definition.range)
-    : onHeader.flatMap((site) => guards.regionsOfLoop(guard, site, file));
+    : onHeader.flatMap((site) => guards.regionsOfLoop(guard, site, file, expectation.lines));
   if (regions.length === 0) {
     const help =
       'Put the comment on or directly above a loop or a function. If it is there, see that the build uses that code.';

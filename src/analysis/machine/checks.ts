@@ -59,6 +59,9 @@ export function failureAfter(code: MachineFunction, block: number): Failure | nu
 /** The members of C++ containers and views whose assertion is on an index. */
 const INDEXING = /operator\[\]|ixE|(^|\d)(front|back|first|last|subspan|remove_(pre|suf)fix)($|E|B\d)/;
 
+/** Rust's functions that check an index, and panic with a message of their own. */
+const RUST_INDEXING = /4core5slice.*\dsplit_at(_mut)?(?![a-z_])|VecDeque.*Index(Mut)?.*\dindex(_mut)?(?![a-z_])/;
+
 /** libstdc++ has one handler for all its assertions, and libc++ only traps, so there the inlined function tells. */
 export function isBoundsCheck(
   frames: FrameTable,
@@ -68,8 +71,8 @@ export function isBoundsCheck(
 ): boolean {
   const handler = file.nameOf(failure.callee);
   if (isBoundsFailure(handler)) return true;
-  if (handler !== '' && !isHardeningFailure(handler)) return false;
   const chains = [branch, failure.instruction].map((instruction) => frames.chain(file.frames[instruction]));
   const names = chains.flatMap((chain) => chain.slice(0, -1)).map((frame) => file.nameOf(frames.function(frame)));
+  if (handler !== '' && !isHardeningFailure(handler)) return names.some((name) => RUST_INDEXING.test(name));
   return names.length === 0 ? handler !== '' : names.some((name) => INDEXING.test(name));
 }
