@@ -144,3 +144,17 @@ describe('--measure', () => {
     expect(most).toBeGreaterThan(1_000_000);
   });
 });
+
+test("a Cargo build script does not write a variant's settings into the sources", () => {
+  const cwd = scratch({
+    'Cargo.toml': '[package]\nname = "made"\nversion = "0.1.0"\nedition = "2021"\n',
+    'build.rs': `fn main() {
+    std::fs::write("level.txt", std::env::var("OPT_LEVEL").unwrap()).unwrap();
+    println!("cargo:rerun-if-changed=build.rs");
+}`,
+    'src/main.rs': 'fn main() {}',
+  });
+  optlensOutput(['build', '--quick'], { cwd });
+  optlensOutput(['try', '--flags=-Copt-level=1'], { cwd });
+  expect(readFileSync(join(cwd, 'level.txt'), 'utf8')).toBe('3');
+});

@@ -55,6 +55,13 @@ test.each([
   expect(await compare('quick', mode)).toMatchObject({ sameOutput: false, difference });
 });
 
+test("the command's files end up as the old program writes them", async () => {
+  for (let tries = 0; tries < 5; tries++) {
+    await compare('quick', 'file');
+    expect(readFileSync(join(folder, 'result'), 'utf8')).toBe('0');
+  }
+});
+
 test('output that varies by itself is neither the same nor different', async () => {
   expect(await compare('varying', 'varying')).toMatchObject({ sameOutput: null, difference: null });
 });

@@ -49,16 +49,20 @@ export async function measure(
   requireSameEnding(run, old[0]);
   const timeout = PATIENCE * old[0].seconds + PATIENCE_SECONDS;
   const changed = [await runOnce(run, after, signal, timeout)];
-  const steps = [
-    async () => old.push(await runOnce(run, before, signal)),
-    async () => changed.push(await runOnce(run, after, signal, timeout)),
-  ];
+  const runOld = async (): Promise<number> => old.push(await runOnce(run, before, signal));
+  const steps = [runOld, async () => changed.push(await runOnce(run, after, signal, timeout))];
+  /** The files that the command writes are left as the user's own program makes them. */
+  const restoreFiles = (): Promise<RunResult> => runOnce(run, before, signal);
   const timesOf = (results: RunResult[]): number[] => results.slice(1).map(({ seconds }) => seconds);
 
   for (let pairs = 1; ; pairs++) {
-    if (changed[changed.length - 1].hasTimedOut) return unfinished(old, changed);
+    if (changed[changed.length - 1].hasTimedOut) {
+      await restoreFiles();
+      return unfinished(old, changed);
+    }
     // In a random order, no rhythm of the machine can favour one of them.
-    for (const step of Math.random() < 0.5 ? steps : steps.toReversed()) await step();
+    const order = Math.random() < 0.5 ? steps : steps.toReversed();
+    for (const step of order) await step();
     requireSameEnding(run, old[old.length - 1]);
     progress?.('Measuring', Math.min(elapsed(), budgetSeconds), budgetSeconds);
     if (pairs < MIN_PAIRS) continue;
@@ -70,6 +74,7 @@ export async function measure(
       elapsed() >= budgetSeconds ||
       pairs === MAX_PAIRS
     ) {
+      if (order[1] !== runOld) await restoreFiles();
       const change = speedup.low > 1 ? 'faster' : speedup.high < 1 ? 'slower' : 'none';
       return {
         speedup,

@@ -11,6 +11,7 @@ export interface Workspace {
   targetFolder: string;
   /** The folders of its packages. */
   members: string[];
+  hasBuildScript: boolean;
   /** The program that the user's own build runs rustc through, or ''. */
   rustcWrapper: string;
 }
@@ -33,10 +34,14 @@ export async function readWorkspace(command: CargoCommand, cwd: string): Promise
     ),
     userWrapper(command, cwd),
   ]);
-  const metadata: { workspace_root: string; target_directory: string; packages: { manifest_path: string }[] } =
-    JSON.parse(stdout);
+  const metadata: {
+    workspace_root: string;
+    target_directory: string;
+    packages: { manifest_path: string; targets: { kind: string[] }[] }[];
+  } = JSON.parse(stdout);
   return {
     root: realpathSync.native(metadata.workspace_root),
+    hasBuildScript: metadata.packages.some(({ targets }) => targets.some(({ kind }) => kind.includes('custom-build'))),
     targetFolder: resolve(cwd, command.values('--target-dir').at(-1) ?? metadata.target_directory),
     members: metadata.packages.map(({ manifest_path }) => dirname(manifest_path)),
     rustcWrapper,

@@ -68,7 +68,8 @@ class CargoBuild {
     const { recording, external, variant, jobs } = options;
     this.target = join(realpathSync.native(workFolder), 'target');
     this.wrapper = join(this.target, 'rustc-wrapper');
-    this.copy = variant?.edits && new PrivateCopy(workFolder);
+    // A build script can write into the sources what it makes of a variant's settings.
+    this.copy = variant && (variant.edits || workspace.hasBuildScript) ? new PrivateCopy(workFolder) : undefined;
     this.settings = {
       target: this.target,
       cacheFolder: join(this.target, 'recorded'),
