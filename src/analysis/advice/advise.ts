@@ -26,7 +26,8 @@ export function adviceFor(situation: Situation, tried: readonly string[]): Advic
     staysScalar ||= Boolean(cause.rulesOutVectors) && fitting.length === 0;
     for (const fix of fitting) chosen.add(fix);
   }
-  if (situation.topic === 'loop') for (const fix of FOR_ANY_LOOP) if (!chosen.has(fix) && fits(fix)) chosen.add(fix);
+  if (situation.topic === 'loop' && situation.hasMachineCode)
+    for (const fix of FOR_ANY_LOOP) if (!chosen.has(fix) && fits(fix)) chosen.add(fix);
   return [...chosen]
     .filter(({ id, helps }) => (!staysScalar || helps) && !tried.includes(id))
     .slice(0, MAX_FIXES)

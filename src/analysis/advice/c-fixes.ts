@@ -62,12 +62,7 @@ const FIXES: Omit<Fix, 'languages'>[] = [
     compilers: ['clang'],
     text: 'If the function writes no memory, declare it `__attribute__((pure))`.',
     risk: 'Wrong if it has any side effect: the compiler may drop or merge its calls.',
-    fits: (s) =>
-      isOwn(s) &&
-      !s.callee.head.hasBody &&
-      !s.callee.head.isPure &&
-      s.callee.head.words.size > 0 &&
-      !s.callee.head.returnsNothing,
+    fits: (s) => isOwn(s) && !s.callee.head.hasBody && !s.callee.head.isPure && s.usesResult,
   },
   {
     id: 'split-loop',
@@ -75,7 +70,10 @@ const FIXES: Omit<Fix, 'languages'>[] = [
     risk: 'The data is then walked more than once.',
     fits: (s) =>
       s.topic === 'loop'
-        ? !s.loop.hasBranch && s.loop.hasSeveralStores && s.loop.allows('split-loop')
+        ? !s.loop.hasBranch &&
+          s.loop.hasSeveralStores &&
+          (s.has('float-order') || typeof s.loop.dependence?.distance === 'number') &&
+          s.loop.allows('split-loop')
         : s.compiler === 'clang',
   },
   {

@@ -21,13 +21,6 @@ const mayBeIndependent = ({ loop }: Situation): boolean =>
   !loop.isHistogram &&
   !(loop.dependence && loop.hasBranch);
 
-/** Whether a finding's line stores to an element of one of its function's parameters. */
-function writesThroughParameter({ line, caller }: Situation): boolean {
-  const [, indexed, pointed] =
-    /(?<![\w.>])(?:(\w+)\[[^;=]*\][\w.]*|\*(\w+)(?:\+\+)?)\s*[-+*/|&^]?=[^=]/.exec(line) ?? [];
-  return caller.words.has(indexed ?? pointed);
-}
-
 const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
   {
     id: 'reassociate',
@@ -120,7 +113,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
     fits: (s) =>
       (s.topic === 'loop'
         ? s.loop.outputs.some((name) => s.caller.words.has(name)) && !s.loop.isHistogram
-        : s.callee === null && writesThroughParameter(s)) && !s.caller.hasRestrict,
+        : s.callee === null && s.caller.words.has(s.storedPointer)) && !s.caller.hasRestrict,
   },
   {
     id: 'assume-safety',

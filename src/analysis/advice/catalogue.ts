@@ -34,7 +34,7 @@ export interface Fix {
   risk: string | null;
   /**
    * A loop's fix is usually of use only if the loop then vectorizes. With `cause`, it helps whenever the loop has a cause
-   * that lists it. With `always`, it is considered for every loop, vectorized or not.
+   * that lists it. With `always`, it is considered for every loop with machine code, vectorized or not.
    */
   helps?: 'cause' | 'always';
   /** Whether it suits the code, and is not there already. Test cheap facts first. Absent if it always does. */

@@ -179,7 +179,7 @@ const CAUSES = [
     gcc: /unsupported use in stmt|Unknown def-use cycle|Unsupported pattern|value used after loop/,
     fixability: 0.2,
     rulesOutVectors: true,
-    fixes: ['split-loop'],
+    fixes: [],
   },
   {
     id: 'bounds-check',
@@ -220,6 +220,16 @@ const CAUSES = [
     fixability: 0.7,
     rulesOutVectors: true,
     fixes: ['store-both'],
+  },
+  {
+    id: 'mixed-sizes',
+    summary: 'each element is read and written in pieces of different sizes, which the compiler takes for a dependence',
+    meaning:
+      'As in swapping the bytes of 16-bit values in place, by reading two bytes and storing one `uint16_t`. No iteration touches the element of another, but the compiler compares only accesses of one size. Reading and writing each element whole avoids that.',
+    names: [],
+    fixability: 0.5,
+    rulesOutVectors: true,
+    fixes: [],
   },
   {
     id: 'same-address',

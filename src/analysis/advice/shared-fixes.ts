@@ -27,12 +27,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
     text: 'The divisor is the same on every iteration. Compute `1 / divisor` before the loop, and multiply by that.',
     risk: 'Each quotient can be off in its last bit, and a tiny divisor has no finite reciprocal.',
     helps: 'always',
-    fits: (s) =>
-      s.hasMachineCode &&
-      !s.has('division') &&
-      s.verdict !== 'outer' &&
-      s.loop.dividesByFixed &&
-      s.contains('division'),
+    fits: (s) => !s.has('division') && s.verdict !== 'outer' && s.loop.dividesByFixed && s.contains('division'),
   },
   {
     id: 'integer-reciprocal',
@@ -66,7 +61,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
     text: 'Each iteration makes a buffer of its own. Make one before the loop, and clear it on each iteration.',
     risk: 'The buffer keeps its largest size until the loop ends. It does not fit a buffer that is handed on.',
     helps: 'always',
-    fits: (s) => s.hasMachineCode && s.loop.makesBuffer && s.contains('allocation'),
+    fits: (s) => s.loop.makesBuffer && s.contains('allocation'),
   },
 ];
 

@@ -49,6 +49,8 @@ export interface Situation {
   functionMentions(...words: string[]): boolean;
   /** Whether its function has a local array, which may be what makes the frame large. */
   readonly declaresArray: boolean;
-  /** The code of the line that it is on. */
-  readonly line: string;
+  /** Whether the call on its line is part of an assignment, a test or a `return`. */
+  readonly usesResult: boolean;
+  /** The pointer that its line stores through; empty if there is none. */
+  readonly storedPointer: string;
 }

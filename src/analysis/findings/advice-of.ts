@@ -21,6 +21,9 @@ import type { FileIndex } from '../source/source-index.ts';
 import { contentsOf, type FindingRecord } from '../topics/finding-record.ts';
 import { triedAdviceOf } from './tried-fixes.ts';
 
+// A build has thousands of memory findings, too many to parse the function of each. These read one line, or one body.
+const USED_RESULT = /(=|\breturn|\b(if|while)\s*\()[^;]*\w\s*\(/;
+const STORE = /(?<![\w.>])(?:(\w+)\[[^;=]*\][\w.]*|\*(\w+)(?:\+\+)?)\s*[-+*/|&^]?=[^=]/;
 const C_ARRAY = /\b(?!return|else)\w+[\s*]+\w+\s*\[[^\]]+\]\s*[;=[]|\barray\s*</;
 const RUST_ARRAY = /(?<!vec!)\[[^\]]*;[^\]]*\]/;
 
@@ -112,7 +115,16 @@ class RecordSituation implements Situation {
     return this.headAt(this.record.location);
   }
 
-  get line(): string {
+  get usesResult(): boolean {
+    return USED_RESULT.test(this.line);
+  }
+
+  get storedPointer(): string {
+    const [, indexed, pointed] = STORE.exec(this.line) ?? [];
+    return indexed ?? pointed ?? '';
+  }
+
+  private get line(): string {
     const file = userIndexAt(this.set, this.record.location);
     return file?.code(file.lineRange(this.set.remarks.pools.lineAt(this.record.location))) ?? '';
   }

@@ -80,7 +80,13 @@ export const dependencesIn = memoPerObject((syntax: LoopSyntax): Dependence[] =>
   const found: Dependence[] = [];
   const reads = syntax.elements.filter(({ isRead }) => isRead);
   for (const write of syntax.elements.filter(({ isWrite }) => isWrite)) {
-    if (syntax.locals.has(write.base.key)) continue;
+    // A pointer that each iteration sets anew names another array each time.
+    const { key } = write.base;
+    if (
+      syntax.locals.has(key) ||
+      syntax.updates.some(({ node, target }) => target.key === key && node.operator === '=')
+    )
+      continue;
     for (const other of reads.filter(({ base, field }) => base.key === write.base.key && field === write.field)) {
       const distance = syntax.isLookup(write) || syntax.isLookup(other) ? null : distanceOf(syntax, write, other);
       if (distance === undefined) continue;
@@ -125,6 +131,9 @@ export const carriedIn = memoPerObject((syntax: LoopSyntax): Update[] => {
     );
     if (isGathered && uses.length === 0 && !isValueUsed) return false;
     const [first] = own;
+    const isSpelledOut =
+      /^[+*|&^]$/.test(first.value?.bare.operator ?? '') && first.value?.bare.children.includes(uses[0]);
+    if (own.length === 1 && uses.length === 1 && isSpelledOut) return false;
     return first.node.operator !== '=' || uses.some((use) => first.isConditional || use.start < first.node.end);
   });
 });

@@ -8,7 +8,6 @@ export interface FunctionHead {
   isCold: boolean;
   isPure: boolean;
   isWeak: boolean;
-  returnsNothing: boolean;
   /** It is compiled for CPU features of its own. */
   hasTarget: boolean;
   hasRestrict: boolean;
@@ -28,7 +27,6 @@ function readHead(code: string, hasBody: boolean): FunctionHead {
     isCold: /(\b|_)cold\b/i.test(code),
     isPure: /\bpure\b|\(\(\s*const\b/i.test(code),
     isWeak: /\bweak\b/i.test(code),
-    returnsNothing: /^[^(*]*\bvoid\s+[\w:]+\s*\(/.test(code),
     hasTarget: /target(_clones|_feature)?_*\s*\(/i.test(code),
     hasRestrict: /restrict/i.test(code),
     words,

@@ -1,10 +1,20 @@
+import { memoPerObject } from '../../../model/memo.ts';
 import { cFunctionAt, offersForLoop, type ProjectView } from '../../rewrites/propose.ts';
 import { integerValue, type SyntaxNode } from '../../rewrites/syntax.ts';
+import type { FileIndex } from '../../source/source-index.ts';
 import { type Dependence, dependencesIn } from './dependences.ts';
 import { wordsIn } from './function-head.ts';
 import type { Element, LoopSyntax } from './loop-syntax.ts';
 
 const TESTS = ['if_statement', 'if_expression', 'switch_statement', 'match_expression'];
+
+const floatAliasesIn = memoPerObject((file: FileIndex): string[] => {
+  const aliases = ['float', 'double'];
+  const code = file.code({ start: 0, end: file.source.code.length });
+  for (const [, type, name, usingName, usingType] of code.matchAll(/typedef (\w+)\s+(\w+);|using (\w+) = (\w+);/g))
+    if (aliases.includes(type ?? usingType)) aliases.push(name ?? usingName);
+  return aliases;
+});
 
 /**
  * The questions that fixes ask about a loop's source. Each looks at the loop's words before it parses anything. Where
@@ -48,9 +58,16 @@ export class LoopFacts {
     return offersForLoop(syntax.file, syntax.range.start, this.view(), rewrite).some((offer) => !('refusal' in offer));
   }
 
-  /** Whether an expression of C or C++ is a `float` or a `double`, under whatever name. It costs as much as `allows`. */
-  isFloat({ file, start, end }: SyntaxNode): boolean {
-    const fn = file.grammar === 'rust' ? null : cFunctionAt(file, start, this.view());
+  /** Whether a variable of C or C++ is a `float` or a `double`, under whatever name. */
+  isFloat({ file, start, end, key }: SyntaxNode): boolean {
+    const holder = this.syntax?.source?.function;
+    if (!holder || file.grammar === 'rust' || !/^\w+$/.test(key)) return false;
+    // Types cost as much as `allows`, so first see whether any declaration of the variable could make it one.
+    const view = this.view();
+    const declarations = file.code(holder.range).match(new RegExp(`[^;(){}]*\\b${key}\\s*[=;,)]`, 'g')) ?? [];
+    const words = wordsIn(declarations.join());
+    if (!['float', 'double', ...view.files.flatMap(floatAliasesIn)].some((name) => words.has(name))) return false;
+    const fn = cFunctionAt(file, start, view);
     const node = fn?.body.all().find((other) => other.start === start && other.end === end);
     return Boolean(fn && node && fn.typeOf(node).kind === 'float');
   }

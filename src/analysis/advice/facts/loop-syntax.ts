@@ -128,7 +128,13 @@ export class LoopSyntax {
     const counters = new Map<string, number>();
     const changed = new Set([...this.updates.map(({ target }) => target.key), ...this.locals]);
     const isFixed = (value: SyntaxNode): boolean =>
-      value.all().every((node) => !changed.has(node.key) && !node.is('call_expression'));
+      value
+        .all()
+        .every(
+          (node) =>
+            !changed.has(node.key) &&
+            (!node.is('call_expression') || /^(int|unsigned|long|size_t|float|double)\(/.test(node.key)),
+        );
     for (const name of changed) {
       const own = this.updates.filter(({ target }) => target.key === name);
       const isStep = ({ node, value, isConditional }: Update): boolean =>

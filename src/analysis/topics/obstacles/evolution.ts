@@ -4,7 +4,7 @@ import type { MachineLoop } from '../../../model/machine-code.ts';
 import { memo } from '../../../model/memo.ts';
 import { closure, type Step } from '../../machine/data-flow.ts';
 import { constantly, sum } from '../../machine/induction.ts';
-import { difference, Iteration, isZero, namesIn, only, type Term, type Value } from './iteration.ts';
+import { difference, Iteration, isZero, type MemoryAccess, namesIn, only, type Term, type Value } from './iteration.ts';
 
 /** What a value depends on. One that depends on none of these is the same on each iteration. */
 export const Varies = {
@@ -164,6 +164,31 @@ export class Evolution extends Iteration {
     return [...this.cycles].flatMap(([place, cycle]) => this.classify(place, cycle) ?? []);
   }
 
+  /** Whether a minimum or maximum also decides what another register keeps, such as the place where it was found. */
+  private choosesOther(place: string, dependents: ReadonlySet<Term>): boolean {
+    const keeps = (other: string, { inputs }: Term): boolean => inputs.some((input) => namesIn(input).includes(other));
+    return [...this.next].some(
+      ([other, value]) =>
+        other !== place &&
+        namesIn(value).some(
+          (name) =>
+            dependents.has(this.term(name)) &&
+            !this.cycles.get(place)?.has(this.term(name)) &&
+            keeps(other, this.term(name)),
+        ),
+    );
+  }
+
+  /** Whether a value at a fixed address is loaded, changed by more than an addition, and stored there again. */
+  isRecomputed({ address, stored }: MemoryAccess): boolean {
+    const sources = stored ? [...this.sourcesOf(stored)] : [];
+    const load = sources.find((term) => term.address && isZero(difference(term.address, address)));
+    const work = load
+      ? [...this.reachedFrom(load, new Set(sources))].flatMap(({ step }) => step?.opcode.operation ?? [])
+      : [];
+    return new Set(work.filter(computes)).size > 1;
+  }
+
   private classify(place: string, cycle: Set<Term>): Recurrence | null {
     const dependents = this.reachedFrom(this.term(place), null);
     const depends = (value: Value | null): boolean =>
@@ -199,8 +224,17 @@ export class Evolution extends Iteration {
     const onlyChooses = [...operations].every(
       (operation) => CHOOSING.has(operation) || (isFloat && operation === 'logic'),
     );
-    if (isUsed || isScaled) return found('serial');
-    if (operations.size > 0 && onlyChooses && !isAdded) return isFloat ? found('float-extreme') : null;
+    const isFixedStep = ({ step: own, inputs, address }: Term): boolean =>
+      own?.opcode.operation !== 'add' ||
+      (!address && inputs.every((input) => depends(input) || this.variationOf(input) === 0));
+    const isFloatCounter =
+      isFloat &&
+      operations.size === 1 &&
+      operations.has('add') &&
+      [...cycle].every((term) => term.kind !== 'choice' && isFixedStep(term));
+    if (isUsed || isScaled) return found(isFloatCounter ? 'float-sum' : 'serial');
+    if (operations.size > 0 && onlyChooses && !isAdded)
+      return isFloat ? found('float-extreme') : this.choosesOther(place, dependents) ? found('serial') : null;
     const combining = work.filter(({ opcode }) => opcode.operation !== 'select');
     const kinds = new Set(
       combining.map(({ opcode }) =>

@@ -83,7 +83,14 @@ export class LoopExplainer {
 
     const place = ({ cause, instructions, detail, callees }: Sign): Obstacle =>
       obstacle(cause, { at: this.positionIn(loop, instructions, record.isUser), detail, callees });
-    const signs = signsInCode(code, loop);
+    const all =
+      record.site?.kind === 'loop' ? record.site.copies.flatMap((copy) => copy.loops.map((part) => part.loop)) : [];
+    const isVersion = (other: MachineLoop): boolean =>
+      other !== loop && other.function === loop.function && other.parent === loop.parent;
+    const signs = signsInCode(code, loop, all.filter(isVersion));
+    // A `continue` can put a loop's calls in a machine loop around the rest of it.
+    for (const { loop: around } of loops.filter((part) => !part.loop.isInner && part.loop !== loop))
+      signs.signs.push(...signsInCode(code, around, []).signs.filter(({ cause }) => CALLS.includes(cause)));
     if (work.serial && event?.fate !== 'scalar')
       return fromRemarksAlone([
         { ...place(serialSign(loop, work.serial, signs)), name: SERIAL_NAMES[work.serial.cause] },
@@ -113,7 +120,8 @@ export class LoopExplainer {
 
   private addSource(record: FindingRecord, list: ObstacleList): void {
     const { build, pools } = this.evidence;
-    const syntax = loopSyntaxAt(build, record);
+    // Most loops have a call, and then the source adds nothing.
+    const syntax = list.has('call-in-loop') && record.basis === 'remarks' ? null : loopSyntaxAt(build, record);
     if (!syntax) return;
     refineBySource(list, {
       syntax,

@@ -1,9 +1,9 @@
 // What a machine loop's own instructions show to be in the way of vectors.
 import { EMPTY_STRING, type StringId } from '../../../model/ids.ts';
 import { computes } from '../../../model/instructions/opcode.ts';
-import type { MachineCode, MachineLoop } from '../../../model/machine-code.ts';
+import { holds, type MachineCode, type MachineLoop } from '../../../model/machine-code.ts';
 import { groupBy } from '../../../model/multimap.ts';
-import { isMath, lacksInstructionFor } from '../../advice/facts/library-functions.ts';
+import { isInlinedGrowth, isMath, lacksInstructionFor } from '../../advice/facts/library-functions.ts';
 import type { LoopCauseId } from '../../advice/loop-causes.ts';
 import { jobOf } from '../../machine/callees.ts';
 import { type Content, loopContents } from '../../machine/contents.ts';
@@ -30,13 +30,14 @@ export interface CodeSigns {
   /** Whether its values were followed. Only then does the lack of a sign about them refute a remark. */
   isFollowed: boolean;
   hasStores: boolean;
+  hasLoads: boolean;
 }
 
 /** Following values takes time that grows with the square of a loop's size. */
 const MAX_FOLLOWED = 1500;
 /** From this stride on, each iteration touches another cache line. */
 const CACHE_LINE = 64;
-const CONDITIONAL_STORE = 'a store happens only on some iterations';
+export const CONDITIONAL_STORE = 'a store happens only on some iterations';
 const UNFORESEEABLE = Varies.WithData | Varies.WithRecurrence;
 
 const sign = (cause: LoopCauseId, weight: Sign['weight'], instructions: number[], detail = ''): Sign => ({
@@ -47,7 +48,8 @@ const sign = (cause: LoopCauseId, weight: Sign['weight'], instructions: number[]
   callees: [],
 });
 
-export function signsInCode(code: MachineCode, loop: MachineLoop): CodeSigns {
+/** `versions` are the other machine loops of the same source loop. */
+export function signsInCode(code: MachineCode, loop: MachineLoop, versions: readonly MachineLoop[]): CodeSigns {
   const contents = loopContents(code, loop);
   const { file } = loop.function;
   // A container's growth can be inlined, with its calls and its checks.
@@ -58,17 +60,31 @@ export function signsInCode(code: MachineCode, loop: MachineLoop): CodeSigns {
         .chain(frame)
         .map((link) => code.frames.function(link))
         .slice(0, -1),
-    ].some((symbol) => jobOf(file, symbol) === 'growth');
+    ].some((symbol) => jobOf(file, symbol) === 'growth' || isInlinedGrowth(file.nameOf(symbol)));
   const checks = contents.filter((content) => content.handler !== null);
   const ownChecks = checks.filter((check) => !grows(check));
   const signs = callSigns(loop, contents, grows);
   if (loop.instructionCount > MAX_FOLLOWED || !loop.isInner)
-    return { signs: [...signs, ...checkSigns(ownChecks, () => true)], isFollowed: false, hasStores: true };
+    return {
+      signs: [...signs, ...checkSigns(ownChecks, () => true)],
+      isFollowed: false,
+      hasStores: true,
+      hasLoads: true,
+    };
 
   const evolution = new Evolution(loop);
   const varies = (branch: Branch): number => evolution.variationOf(branch.condition);
   const isCheck = ({ step }: Branch): boolean => checks.some(({ instruction }) => instruction === step.instruction);
-  const exits = evolution.branches.filter((branch) => branch.leavesLoop && !isCheck(branch));
+  // Once a flag is set, the compiler can go on in a version of the loop that knows it.
+  const { blocks } = file;
+  const entersVersion = ({ step }: Branch): boolean =>
+    [...blocks.successors(blocks.at(step.instruction))]
+      .filter((next) => !holds(loop.blocks, blocks.start(next)))
+      .flatMap((next) => (blocks.successors(next).length === 1 ? [next, ...blocks.successors(next)] : [next]))
+      .some((next) => versions.some((version) => holds(version.blocks, blocks.start(next))));
+  const exits = evolution.branches.filter(
+    (branch) => branch.leavesLoop && !isCheck(branch) && !(varies(branch) & UNFORESEEABLE && entersVersion(branch)),
+  );
   const isUnforeseeable = (check: Content): boolean =>
     evolution.branches.some(
       (branch) => branch.step.instruction === check.instruction && varies(branch) & ~Varies.WithCounter,
@@ -82,7 +98,7 @@ export function signsInCode(code: MachineCode, loop: MachineLoop): CodeSigns {
     ...(hasCalls ? [] : [...evolution.recurrences().map(recurrenceSign), ...memorySigns(evolution)]),
     ...branchSigns(evolution),
   );
-  return { signs, isFollowed: !hasCalls, hasStores };
+  return { signs, isFollowed: !hasCalls, hasStores, hasLoads: evolution.accesses.some(({ stored }) => !stored) };
 }
 
 /** Why a loop that was given vector form still does its main work a lane at a time. */
@@ -155,9 +171,9 @@ function exitSigns(loop: MachineLoop, evolution: Evolution, exits: readonly Bran
   }
   const reloaded = counted.filter((exit) => varies(exit) & Varies.WithReload);
   if (reloaded.length > 0 && mayWrite) return [sign('reloaded-bound', 'firm', at(reloaded))];
-  // The compiler can copy one test of the counter to the end of each path.
-  const tests = new Set(at(counted).map((instruction) => loop.function.file.frames[instruction]));
-  return tests.size > 1 ? [sign('early-exit', 'possible', at(counted))] : [];
+  // The compiler can copy one test of the counter to the end of each path. None of those is then on every path.
+  const hasSecondTest = counted.length > 1 && counted.some(({ step }) => !step.isConditional);
+  return hasSecondTest ? [sign('early-exit', 'possible', at(counted))] : [];
 }
 
 const OF_RECURRENCE = {
@@ -194,6 +210,12 @@ function memorySigns(evolution: Evolution): Sign[] {
     stores.find((store) => isLookup(store) && loads.some((load) => isSame(load, store))),
   );
   add('chosen-pointer', 'possible', stores.find(isChosen));
+  add(
+    'carried-value',
+    'firm',
+    stores.find((store) => isFixed(store) && evolution.isRecomputed(store)),
+  );
+  if (loads.length > 0 && staysInOwnElement(evolution)) add('mixed-sizes', 'possible', stores[0]);
   add('same-address', 'possible', stores.find(isFixed));
   const isReloaded = ({ address }: MemoryAccess): boolean =>
     namesIn(address).some(
@@ -209,6 +231,16 @@ function memorySigns(evolution: Evolution): Sign[] {
       accesses.find((access) => !isFixed(access)),
     );
   return [...signs, ...strideSigns(evolution)];
+}
+
+/** Whether all that an iteration loads and stores lies within its own step along one array. */
+function staysInOwnElement(evolution: Evolution): boolean {
+  const [first] = evolution.accesses;
+  const stride = evolution.strideOf(first.address);
+  const offsets = evolution.accesses.map(({ address }) => difference(address, first.address));
+  if (!stride || [stride, ...offsets].some((value) => namesIn(value).length > 0)) return false;
+  const constants = offsets.map(({ constant }) => constant);
+  return Math.max(...constants) - Math.min(...constants) < Math.abs(stride.constant);
 }
 
 /** Whether an x86-64 loop works an address out in 32 bits, as it must where an unsigned index may wrap around. */
@@ -237,8 +269,9 @@ function strideSigns(evolution: Evolution): Sign[] {
       return [];
     // An unrolled loop takes several steps in one iteration.
     const steps =
-      [8, 4, 2].find((times) => bytes % times === 0 && placesWithin(bytes / times) * times === placesWithin(bytes)) ??
-      1;
+      [8, 6, 4, 3, 2].find(
+        (times) => bytes % times === 0 && placesWithin(bytes / times) * times === placesWithin(bytes),
+      ) ?? 1;
     return { ...sign('strided-access', 'costly', at, `${formatCount(bytes / steps)} bytes apart`), gap: bytes / steps };
   });
   const [longest] = signs.sort((a, b) => b.gap - a.gap || 0);

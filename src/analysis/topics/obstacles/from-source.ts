@@ -109,13 +109,12 @@ function nameDependence(list: ObstacleList, { syntax, facts, locationOf }: LoopS
   const isPlain =
     facts.isHistogram || (isBackward && typeof distance === 'number' && Math.abs(distance) <= MAX_DISTANCE);
   const hasOneArray = syntax.elements.every(({ base }) => base.key === other.base.key);
-  if (list.has('may-overlap') && (isPlain || hasOneArray || (isBackward && !facts.hasLookup)))
-    replace(list, 'may-overlap', 'dependence');
+  if (list.has('may-overlap') && (isPlain || hasOneArray || isBackward)) replace(list, 'may-overlap', 'dependence');
   if (isPlain && list.has('chosen-pointer')) replace(list, 'chosen-pointer', 'dependence');
   // The compiler keeps the element that the next iteration needs in a register.
   if (isPlain && list.has('carried-value') && carriedIn(syntax).length === 0)
     replace(list, 'carried-value', 'dependence');
-  if (isPlain) list.add(obstacle('dependence'));
+  if (isPlain || (distance === null && facts.hasLookup && !list.rulesOutVectors)) list.add(obstacle('dependence'));
   const found = list.get('dependence');
   if (found) Object.assign(found, { detail: describe(dependence), at: locationOf(other.node) });
 }
