@@ -22,7 +22,7 @@ const pathOf = ({ folder }: Capture, name: 'latest' | 'previous'): string =>
   join(folder, 'optlens-history', `${name}.snapshot`);
 
 /** Snapshots hold inner structures, and verdicts that another version might not give, so only their writer reads them. */
-const SIGNATURE = `optlens ${version} snapshot 3 of `;
+const SIGNATURE = `optlens ${version} snapshot 4 of `;
 const headerOf = ({ manifest }: Capture): string => `${SIGNATURE}${manifest.fingerprint}\n`;
 
 function read(path: string): { header: string; body: Buffer } | null {
