@@ -2,6 +2,7 @@
 import {
   accessSync,
   chmodSync,
+  chownSync,
   constants,
   existsSync,
   readFileSync,
@@ -55,7 +56,10 @@ function replaceAll(changes: readonly FileChange[]): void {
   try {
     for (const [i, { path, bytes }] of changes.entries()) {
       writeFileSync(temporaries[i], bytes, { mode: 0o600 });
-      chmodSync(temporaries[i], statSync(path).mode);
+      const { mode, uid, gid } = statSync(path);
+      // As in a container that mounts the user's sources.
+      if (process.getuid?.() === 0) chownSync(temporaries[i], uid, gid);
+      chmodSync(temporaries[i], mode);
     }
     for (const [i, { path }] of changes.entries()) renameSync(temporaries[i], path);
   } finally {

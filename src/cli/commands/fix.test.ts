@@ -235,6 +235,16 @@ pub fn ${name}(a: &[f32]) -> f32 {
   }
 });
 
+test('an edit that the build does not read is not taken for one that does no good', () => {
+  const header = join(
+    scratch({ 'k.h': 'void add(int *a, int *n) {\n  for (int i = 0; i < *n; i++)\n    a[i] += 3;\n}\n' }),
+    'k.h',
+  );
+  const { fixes, rejected } = optlensJson(['fix'], built('a.c', `#include "${header}"\n`));
+  expect(fixes).toEqual([]);
+  expect(rejected[0].reason).toContain('names this file by its absolute path');
+});
+
 test('the manual lists each rewrite and each assumption', () => {
   const manual = readFileSync(join(repository, 'docs/fix.md'), 'utf8');
   const listed = Array.from(manual.matchAll(/^\| `(\w[\w-]*)`/gm), ([, name]) => name);
