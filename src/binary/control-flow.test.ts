@@ -153,3 +153,15 @@ test("glibc's printf, whose tables of labels are reached through the stack, has 
   expect(calls.length).toBeGreaterThan(20);
   expect(calls.filter(({ isTail, target }) => isTail && !target)).toEqual([]);
 });
+
+test('code that is split over several processes has each instruction once', async () => {
+  const folder = built('gcc -g -static main.c -o app', { 'main.c': 'int main(void) { return 0; }' });
+  const { addresses, functions, binary } = (await loadImage(folder, 'app')).image;
+  expect(binary.textBytes).toBeGreaterThan(450_000);
+  expect(new Set(addresses).size).toBe(addresses.length);
+  const found = new Set(addresses);
+  const listed = output('objdump', ['-d', '--no-show-raw-insn', '-j', '.text', join(folder, 'app')]);
+  const returns = [...listed.matchAll(/^ *([\da-f]+):\tret/gm)].map(([, address]) => Number.parseInt(address, 16));
+  expect(returns.length).toBeGreaterThan(functions.length / 2);
+  expect(returns.filter((address) => !found.has(address))).toEqual([]);
+});

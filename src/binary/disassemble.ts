@@ -47,7 +47,8 @@ async function disassembleIn(path: string, scratch: string): Promise<Disassembly
 
   const code = files.flatMap((file) => file.code);
   const space = spaceOf(code);
-  const readListing = await startObjdump(architecture, codeOnlyElf(architecture, code, entries), scratch);
+  const pieces = codeOnlyElf(architecture, code, entries);
+  const readListing = await startObjdump(architecture, pieces, entries.filter(space.holds), scratch);
   let facts: DebugFacts;
   try {
     facts = readDwarf(path, debugFiles, space);

@@ -1,14 +1,19 @@
 import { closeSync, openSync, readSync, writevSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { ObjdumpListing } from '../formats/binary/objdump-listing.ts';
 import { type Architecture, BinaryError } from '../formats/binary/object-file.ts';
 import { memo } from '../model/memo.ts';
+import { firstAtOrAfter } from '../model/sorted.ts';
 import { findProgram, versionedPrograms } from '../system/find-tool.ts';
 import { runProgram } from '../system/process.ts';
 
 const CHUNK_BYTES = 1 << 20;
 const POLL_MS = 10;
+const BYTES_PER_PROCESS = 400_000;
+/** With more, they would print faster than one thread reads. */
+const MAX_PROCESSES = 4;
 const CROSS_NAMES: Record<Architecture, string> = { 'x86-64': 'x86_64', aarch64: 'aarch64' };
 
 const helpOf = memo(async (program: string) => (await runProgram([program, '--help'])).stdout);
@@ -39,38 +44,59 @@ export async function findObjdump(architecture: Architecture): Promise<string[] 
 }
 
 /**
- * Starts objdump on the file that `pieces` make up, and returns what reads its output. The output waits in `folder`,
- * where a pipe would make objdump wait for as long as this thread is busy.
+ * Starts objdump on the file that `pieces` make up, and returns what reads its output. `entries` are the ascending
+ * addresses of its functions, at which large code is split over several processes.
  */
 export async function startObjdump(
   architecture: Architecture,
   pieces: Buffer[],
+  entries: Float64Array,
   folder: string,
 ): Promise<(listing: ObjdumpListing | null) => Promise<void>> {
   const command = await findObjdump(architecture);
   if (!command)
     throw new BinaryError(`needs an objdump for ${architecture}, and none was found. Install binutils or LLVM.`);
   const input = openSync(join(folder, 'code'), 'w');
-  writevSync(input, pieces);
+  const bytes = writevSync(input, pieces);
   closeSync(input);
-  const output = openSync(join(folder, 'listing'), 'w+');
-  const running = runProgram([...command, 'code'], {
-    cwd: folder,
-    stdio: ['ignore', output, 'pipe'],
-    env: { LC_ALL: 'C' },
+  const count = Math.min(availableParallelism(), MAX_PROCESSES, Math.ceil(bytes / BYTES_PER_PROCESS));
+  const runs = rangeOptions(entries, count).map((options, i) => {
+    // A pipe would make objdump wait for as long as this thread is busy.
+    const output = openSync(join(folder, `listing-${i}`), 'w+');
+    const running = runProgram([...command, ...options, 'code'], {
+      cwd: folder,
+      stdio: ['ignore', output, 'pipe'],
+      env: { LC_ALL: 'C' },
+    });
+    return { output, running };
   });
+  const ended = Promise.allSettled(runs.map(({ running }) => running));
   return async (listing) => {
     try {
-      if (listing) await follow(output, running, listing);
-      const { status, signal, stderr } = await running;
-      if (status !== 0)
-        throw new BinaryError(
-          `could not be disassembled: ${stderr.trim().split('\n')[0] || `${command[0]} was ended by ${signal}`}`,
-        );
+      for (const { output, running } of runs) {
+        if (listing) await follow(output, running, listing);
+        const { status, signal, stderr } = await running;
+        if (status !== 0)
+          throw new BinaryError(
+            `could not be disassembled: ${stderr.trim().split('\n')[0] || `${command[0]} was ended by ${signal}`}`,
+          );
+      }
     } finally {
-      closeSync(output);
+      await ended;
+      for (const { output } of runs) closeSync(output);
     }
   };
+}
+
+/** objdump's options for at most `count` ranges, which together cover all addresses. */
+function rangeOptions(entries: Float64Array, count: number): string[][] {
+  const [first, last] = [entries[0], entries[entries.length - 1]];
+  const even = Array.from({ length: count - 1 }, (_, i) => first + ((last - first) * (i + 1)) / count);
+  const cuts = [...new Set(even.map((address) => entries[firstAtOrAfter(entries, address)]))].filter(
+    (cut) => cut > first,
+  );
+  const option = (name: string, address?: number): string[] => (address ? [`--${name}-address=${address}`] : []);
+  return [0, ...cuts].map((start, i) => [...option('start', start), ...option('stop', cuts[i])]);
 }
 
 /** Reads the output as it grows, up to its end. */

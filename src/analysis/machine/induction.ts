@@ -10,8 +10,7 @@ export const constantly = (constant: number): Linear => (Number.isNaN(constant) 
 export function sum(left: Linear, right: Linear, factor = 1): Linear {
   if (!left || !right) return null;
   const terms = { ...left.terms };
-  for (const [register, count] of Object.entries(right.terms))
-    terms[register] = (terms[register] ?? 0) + count * factor;
+  for (const register in right.terms) terms[register] = (terms[register] ?? 0) + right.terms[register] * factor;
   return { terms, constant: left.constant + right.constant * factor };
 }
 

@@ -64,6 +64,7 @@ export class EventMatcher {
 
   /** For the copies in one machine function, in their order. */
   match(copies: Wanted[]): (LoopEvent | null)[] {
+    if (this.events.all.length === 0) return copies.map(() => null);
     const surviving = new Set(copies.map(({ loops }) => loops[0].place.source));
     const ranked = copies.map((copy) => this.bestFor(copy, surviving));
     // An event that is the only fit for one loop is no fit for another.

@@ -1,5 +1,5 @@
 import type { StringId } from '../../model/ids.ts';
-import type { CodeImage, Reference } from '../../model/machine-code.ts';
+import type { BinaryFacts, CodeImage, Reference } from '../../model/machine-code.ts';
 import { firstAtOrAfter } from '../../model/sorted.ts';
 import { StringTable } from '../../model/string-table.ts';
 import { ImageBuilder } from '../code/image-builder.ts';
@@ -20,8 +20,8 @@ export function binaryImage(
   const { instructions, functions, references, aliases, scopes, subprograms } = tables;
   if (scopes.parent.some((parent, scope) => scope > 0 && parent >= scope)) throw damaged('its inlined calls');
   const strings = new StringTable(disassembly.strings);
-  const maker = new FrameMaker(strings, tables, target);
-  const { architecture, isMachO, buildId, segments, textBytes } = about;
+  const maker = new FrameMaker(strings, { scopes, subprograms }, target);
+  const { architecture, isMachO } = about;
   const builder = new ImageBuilder({ ...origin, dialect: dialectOf(architecture), isMachO }, target.pools.strings);
 
   addInstructions(builder, disassembly);
@@ -41,8 +41,21 @@ export function binaryImage(
   aliases.name.forEach(
     (alias, i) => void image.aliases.set(maker.pooled(alias), maker.pooled(functions.name[aliases.function[i]])),
   );
-  const { size: sizes, scope } = instructions;
-  image.binary = {
+  image.binary = factsOf(name, disassembly, strings, maker.pooled);
+  return image;
+}
+
+/** A function of its own, so that its closures do not keep the builder in memory. */
+function factsOf(
+  name: string,
+  { about, tables }: Disassembly,
+  strings: StringTable,
+  pooled: FrameMaker['pooled'],
+): BinaryFacts {
+  const { buildId, segments, textBytes } = about;
+  const { references, scopes, subprograms } = tables;
+  const { size: sizes, scope } = tables.instructions;
+  return {
     name,
     isLinked: segments.length > 0,
     buildId,
@@ -52,7 +65,7 @@ export function binaryImage(
     referenceOf(instruction) {
       const row = firstAtOrAfter(references.instruction, instruction);
       if (references.instruction[row] !== instruction) return null;
-      return { symbol: maker.pooled(references.name[row]), kind: REFERENCE_KINDS[references.kind[row]] };
+      return { symbol: pooled(references.name[row]), kind: REFERENCE_KINDS[references.kind[row]] };
     },
     sourceNameOf({ start }) {
       let root = scope[start];
@@ -60,7 +73,6 @@ export function binaryImage(
       return strings.text(subprograms.sourceName[scopes.subprogram[root]] as StringId);
     },
   };
-  return image;
 }
 
 /** Each mark gets its address, and so becomes a label such as `.L11a0`. */

@@ -18,6 +18,10 @@ import { resolveRegisterCalls } from './register-calls.ts';
 
 type FunctionRange = InstructionRange & { symbol: StringId };
 
+/** Outside the builder, which a closure made in it would keep in memory. */
+const addressNames = (addresses: Float64Array | null) => (instruction: number) =>
+  `0x${(addresses?.[instruction] ?? instruction).toString(16)}`;
+
 /** Most functions of a binary are a library's, and nobody asks for their loops. */
 class LazyFunction implements MachineFunction {
   readonly symbol: StringId;
@@ -133,7 +137,7 @@ export class ImageBuilder {
       blocks: new BlockGraph(none, none, none),
       nameOf: strings.text.bind(strings),
     };
-    const nameOf = labelAt ?? ((instruction: number) => `0x${(addresses?.[instruction] ?? instruction).toString(16)}`);
+    const nameOf = labelAt ?? addressNames(addresses);
     image.functions = this.ranges.map((range) => this.functionOf(image, range, nameOf));
     markEndlessCalls(image, this.links);
     image.blocks = blockGraphOf(image, this.links);

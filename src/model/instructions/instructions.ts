@@ -24,8 +24,11 @@ export class Mnemonic {
 export class Instructions {
   readonly length: number;
   private readonly decoder: Decoder;
-  private opcodes: (Opcode | undefined)[] | null = null;
-  private readonly parsedTexts = new StringTable();
+  /** The texts that were asked about. Few are distinct, so what each means is worked out once. */
+  private readonly distinct = new StringTable();
+  /** By instruction, its text in `distinct`; 0 until it is asked about. */
+  private readonly textIds: Int32Array;
+  private readonly opcodes: Opcode[] = [];
   private readonly parsed: Operands[] = [];
 
   constructor(
@@ -37,6 +40,7 @@ export class Instructions {
     private readonly textStarts: Int32Array,
   ) {
     this.length = mnemonicIds.length;
+    this.textIds = new Int32Array(this.length);
     this.decoder = DECODERS[dialect];
   }
 
@@ -52,16 +56,26 @@ export class Instructions {
   opcode(instruction: number): Opcode {
     const mnemonic = this.mnemonics[this.mnemonicIds[instruction]];
     if (mnemonic.plain) return mnemonic.plain;
-    this.opcodes ??= new Array(this.length);
-    this.opcodes[instruction] ??= this.shaped(mnemonic, this.decoder.shapeOf(this.text(instruction)));
-    return this.opcodes[instruction];
+    const id = this.textId(instruction);
+    this.opcodes[id] ??= this.shaped(mnemonic, this.decoder.shapeOf(this.text(instruction)));
+    return this.opcodes[id];
   }
 
   /** Instructions with the same text share the result, so it is not to be changed. */
   operands(instruction: number): Operands {
-    const id = this.parsedTexts.internRange(this.texts, this.textStarts[instruction], this.textStarts[instruction + 1]);
+    const id = this.textId(instruction);
     this.parsed[id] ??= this.decoder.operandsOf(this.opcode(instruction), this.text(instruction));
     return this.parsed[id];
+  }
+
+  private textId(instruction: number): number {
+    const { textIds, textStarts } = this;
+    textIds[instruction] ||= this.distinct.internRange(
+      this.texts,
+      textStarts[instruction],
+      textStarts[instruction + 1],
+    );
+    return textIds[instruction];
   }
 
   private shaped({ name, byShape }: Mnemonic, shape: string): Opcode {

@@ -4,7 +4,17 @@ import type { MachineLoop } from '../../../model/machine-code.ts';
 import { memo } from '../../../model/memo.ts';
 import { closure, type Step } from '../../machine/data-flow.ts';
 import { constantly, sum } from '../../machine/induction.ts';
-import { difference, Iteration, isZero, type MemoryAccess, namesIn, only, type Term, type Value } from './iteration.ts';
+import {
+  difference,
+  Iteration,
+  isOnly,
+  isZero,
+  type MemoryAccess,
+  namesIn,
+  only,
+  type Term,
+  type Value,
+} from './iteration.ts';
 
 /** What a value depends on. One that depends on none of these is the same on each iteration. */
 export const Varies = {
@@ -62,7 +72,7 @@ export class Evolution extends Iteration {
       const leaves = new Set<Term | null>();
       for (const value of values) {
         const [name] = namesIn(value);
-        const term = name !== undefined && isZero(difference(value, only(name))) ? this.term(name) : null;
+        const term = name !== undefined && isOnly(value, name) ? this.term(name) : null;
         if (term?.kind !== 'choice') leaves.add(term);
         else if (!choices.includes(term)) {
           choices.push(term);
@@ -92,7 +102,7 @@ export class Evolution extends Iteration {
 
   private isMoved(name: string): boolean {
     const next = this.next.get(name);
-    return next !== undefined && !isZero(difference(next, only(name)));
+    return next !== undefined && !isOnly(next, name);
   }
 
   /** What an entry holds comes from the iteration before. */

@@ -44,6 +44,9 @@ interface State {
 export const namesIn = ({ terms }: Value): string[] => Object.keys(terms).filter((name) => terms[name] !== 0);
 export const difference = (a: Value, b: Value): Value => sum(a, b, -1) as Value;
 export const isZero = (value: Value): boolean => value.constant === 0 && namesIn(value).length === 0;
+/** Whether a value is one term, and nothing else. */
+export const isOnly = (value: Value, name: string): boolean =>
+  value.constant === 0 && value.terms[name] === 1 && namesIn(value).length === 1;
 export const only = (name: string): Value => ({ terms: { [name]: 1 }, constant: 0 });
 
 export class Iteration {
