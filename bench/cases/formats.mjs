@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { sqlite, sqliteBitstream } from '../inputs.mjs';
 import { measure, optlens, scratch } from '../measure.mjs';
-import { atMost, fasterThan, megabytes, note, seconds } from '../results.mjs';
+import { atMost, fasterThan, megabytes, note, seconds, times } from '../results.mjs';
 
 const remarkutil = (...args) => ({ program: 'llvm-remarkutil-22', args });
 
@@ -33,6 +33,25 @@ export default function run() {
   const [simple, joined] = measure(queries, 3);
   atMost('SQLite, a first sql query', simple.seconds, 4);
   atMost('SQLite, a first sql query with the arguments', joined.seconds, 4);
+
+  const cwd = sqlite();
+  const [report, listed, exported] = measure([
+    optlens(['report', yaml, '-o', join(folder, 'report')], { cwd }),
+    optlens(['remarks', yaml, '--format', 'jsonl'], { cwd }),
+    convert(yaml, 'yaml.parquet'),
+  ]);
+  atMost(
+    `SQLite, remarks in ${seconds(listed.seconds)}, against a report`,
+    listed.seconds / report.seconds,
+    1.5,
+    times,
+  );
+  atMost(
+    `SQLite, Parquet in ${seconds(exported.seconds)}, against a report`,
+    exported.seconds / report.seconds,
+    1.5,
+    times,
+  );
 
   const [database, parquet, stored] = measure(
     [

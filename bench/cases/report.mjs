@@ -42,8 +42,8 @@ export default function run() {
   const { ours, theirs, output } = besideThePeer('SQLite', sqlite(), '.', 10);
   atMost("SQLite, memory as a share of the peer's", ours.bytes / theirs.bytes, 0.5, times);
   atMost('SQLite, output', output, 12e6, megabytes);
-  besideThePeer('googletest', googletest(), 'remarks', 8);
-  besideThePeer('regex-automata', regexAutomata(), 'remarks', 4);
+  besideThePeer('googletest', googletest(), 'remarks', 5);
+  besideThePeer('regex-automata', regexAutomata(), 'remarks', 3);
 
   const cwd = sqlite();
   const count = { program: 'llvm-remarkutil-22', args: ['count', '--parser=yaml', 'sqlite3.opt.yaml'], cwd };

@@ -22,6 +22,8 @@ export const PGO: Setting = {
   risk: 'It was trained on the command that it was timed with, so other inputs can gain less.',
 };
 
+const holdsAssertion = ({ contains }: Finding): boolean => contains.some(({ kind }) => kind === 'panic');
+
 function cpuSettings(units: readonly Unit[], { cpus }: Host): Setting[] {
   const builtFor = units.map(({ cpu }) =>
     cpu === null || /^(x86-64|generic)$/.test(cpu) ? -1 : cpus.indexOf(cpu) + 0.5,
@@ -133,6 +135,15 @@ export function suggestedSettings({ units, binaries }: Manifest, findings: reado
         group: 'finite',
         flags: both('-ffinite-math-only', '-fno-signed-zeros'),
         risk: 'Code that meets a NaN or an infinity goes wrong, and tests for them are removed.',
+      },
+    ],
+    [
+      !isRust && !allHave(/-D ?NDEBUG\b/) && findings.some(holdsAssertion),
+      {
+        name: 'no assertions',
+        group: 'assertions',
+        flags: both('-DNDEBUG'),
+        risk: 'No `assert` is checked any more, and what its argument does is left out.',
       },
     ],
     [

@@ -33,6 +33,15 @@ test("suggests what a file's findings call for, with the compiler of its last bu
   expect([result.recommended, result.failed, manifestOf(cwd).fingerprint]).toEqual([null, [], before]);
 });
 
+test('suggests to turn off the assertions that a loop holds', () => {
+  const source =
+    '#include <assert.h>\nvoid f(int *a, int n) {\n  for (int i = 0; i < n; i++) assert(a[i]), a[i]++;\n}\n';
+  const cwd = scratch({ 'f.c': source });
+  build(cwd, ['f.c'], { CC: 'gcc' });
+  const trial = tried(cwd).trials.find(({ name }) => name === 'no assertions');
+  expect(places(trial.improved)).toEqual(['f.c:3 vectorized']);
+});
+
 test("tries the user's flags on a compilation database, after an edit, and names those that fail", () => {
   const cwd = scratch({ 'a.c': 'int unused;' });
   writeFiles(cwd, {
