@@ -68,7 +68,7 @@ describe('the content decides', () => {
       output('clang-22', [`--target=${target}`, '-c', fixture('src/step.c'), '-o', name], { cwd: folder });
     }
     await expect(load([join(folder, 'elf.o')])).rejects.toThrow(/elf.o: it has no line tables/);
-    await expect(load([join(folder, 'mac.o')])).rejects.toThrow(/no remarks section/);
+    await expect(load([join(folder, 'mac.o')])).rejects.toThrow(/mac.o: it has no line tables/);
     expect(await total(folder)).toBe(28);
   });
 });
