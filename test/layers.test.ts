@@ -11,7 +11,7 @@ const MAY_IMPORT = {
   analysis: ['model'],
   formats: ['model'],
   system: ['model'],
-  binary: ['model', 'system', 'formats'],
+  binary: ['model', 'system', 'formats', 'analysis'],
   load: ['model', 'system', 'formats', 'analysis', 'binary'],
   toolchain: ['model', 'system', 'formats', 'analysis', 'binary'],
   output: ['model', 'system', 'formats', 'analysis'],

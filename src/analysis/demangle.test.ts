@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { demangle } from '../load/demangler.ts';
+import { demangle } from '../binary/demangler.ts';
 
 test.each([
   ['_ZN4demo4SpanIiE3addEi', 'demo::Span<int>::add(int)'],

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { version } from '../../package.json';
 import type { Side } from '../analysis/diff/side.ts';
+import { demangle } from '../binary/demangler.ts';
 import type { Build, RemarkSet } from '../model/build.ts';
 import type { Capture } from '../model/manifest.ts';
 import { memoPerObject } from '../model/memo.ts';
 import { type RemarkData, RemarkTable } from '../model/remark-table.ts';
 import type { SourceFile } from '../model/source-file.ts';
 import { writeWhole } from '../system/replace-file.ts';
-import { demangle } from './demangler.ts';
 
 /** What a comparison needs of a build, kept in its capture for the time when the next build has replaced it. */
 interface Snapshot extends Omit<Side, 'set' | 'hasCode'> {

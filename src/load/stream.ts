@@ -1,12 +1,12 @@
 import { type LeftOut, NOT_SELECTED, type RemarkTest, remarkTest } from '../analysis/select.ts';
 import type { Selection } from '../analysis/selection.ts';
+import { demangle } from '../binary/demangler.ts';
 import type { RemarkWriter } from '../formats/writer.ts';
 import type { ArgumentListId, HotnessId, LocationId, StringId, TypeId } from '../model/ids.ts';
 import type { Pools } from '../model/pools.ts';
 import type { Damage } from '../model/remark.ts';
 import { RemarkTable } from '../model/remark-table.ts';
 import type { Progress } from '../system/progress.ts';
-import { demangle } from './demangler.ts';
 import { LocatingSink } from './locating-sink.ts';
 import { SourceCatalog } from './source-catalog.ts';
 import type { Survey } from './survey.ts';

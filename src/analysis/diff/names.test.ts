@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { demangle } from '../../load/demangler.ts';
+import { demangle } from '../../binary/demangler.ts';
 import { calleeName, scopeName, symbolKey } from './names.ts';
 
 test.each([

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import which from 'which';
 import { output } from '../../../test/support/run.ts';
-import { demangle } from '../../load/demangler.ts';
+import { demangle } from '../../binary/demangler.ts';
 import { templateSkeleton } from '../symbols/itanium-skeleton.ts';
 import { readableScopes } from '../symbols/readable-name.ts';
 import { readV0Symbol } from '../symbols/rust-definition.ts';

@@ -274,6 +274,8 @@ test.each([
     ([, irLines, copies, name]) => ({ irLines: Number(irLines), copies: Number(copies), name }),
   );
   expect(totals.irLines).toBe(theirTotal.irLines);
+  // Each function of the library was compiled here, also those that one macro made under one name.
+  expect(items.filter(({ bytes, irLines }) => bytes && !irLines).map(({ name }) => name)).toEqual([]);
   const dropGlue = theirs.filter((row) => /^core::ptr::drop_in_place/.test(row.name));
   expect(items.find(({ kind }) => kind === 'drop-glue')).toMatchObject({
     irLines: total(dropGlue, 'irLines'),
