@@ -2,7 +2,6 @@ import { availableParallelism } from 'node:os';
 import { type CyclesByLoop, cycleChange, type LoopCode, type LoopPair } from '../analysis/diff/loop-cycles.ts';
 import { describeRegion } from '../analysis/throughput/region.ts';
 import { selectSubjects } from '../analysis/throughput/select.ts';
-import { plural } from '../analysis/words.ts';
 import type { Build } from '../model/build.ts';
 import { holds } from '../model/machine-code.ts';
 import { memoPerObject } from '../model/memo.ts';
@@ -83,7 +82,7 @@ export async function compareCycles(
       const change = cycleChange(pair, simulation);
       if (change) cycles.set(pair[1][0].key, { ...change, name: now.demangle(change.name) });
     }
-    const cut = `Cycles are compared for ${pairs.length} of the ${plural(changed.length, 'loop')} whose code changed. Choose others with --function or --file.`;
+    const cut = 'Cycles are compared for only some of the changed loops. Choose others with --function or --file.';
     return { cycles, notes: pairs.length < changed.length ? [cut] : [] };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

@@ -10,6 +10,7 @@ import type { Build } from '../model/build.ts';
 import type { FindingChange } from '../model/comparison.ts';
 import type { Finding } from '../model/finding.ts';
 import type { BuildRequest, Capture, Manifest } from '../model/manifest.ts';
+import { append } from '../model/multimap.ts';
 import type { ProfiledRun } from '../model/profiled-run.ts';
 import type { Setting, Trial, Trials } from '../model/trial.ts';
 import { UserError } from '../model/user-error.ts';
@@ -101,7 +102,8 @@ const placeOf = ({ file, line }: Pick<Finding, 'file' | 'line'>): string => `${f
 class TrialSeries {
   private readonly tried = new Map<Trial, Setting[]>();
   private readonly failed: Trials['failed'] = [];
-  private readonly notes: string[] = [];
+  /** Each note with the variants that it is about. */
+  private readonly notes = new Map<string, string[]>();
   private readonly usedFolders = new Set<string>();
   /** By a finding's id, and by a loop's place. */
   private readonly shares: Map<string, number | null>;
@@ -124,22 +126,30 @@ class TrialSeries {
 
   async runAll(settings: Setting[]): Promise<Trials> {
     for (const setting of settings) await this.attempt([setting]);
-    const winners = bestFirst([...this.tried.keys()].filter(isWinner)).flatMap((trial) => this.tried.get(trial) ?? []);
+    const winners = this.ranked()
+      .filter(isWinner)
+      .flatMap((trial) => this.tried.get(trial) ?? []);
     const bestOfGroups = winners.filter((setting) => winners.find(({ group }) => group === setting.group) === setting);
     if (bestOfGroups.length > 1) await this.attempt(bestOfGroups);
     // The builds of this series stay, so that the next is incremental.
     for (const name of readdirSync(this.folder)) {
       if (/^[\da-f]{16}$/.test(name) && !this.usedFolders.has(name)) remove(join(this.folder, name));
     }
-    const trials = bestFirst([...this.tried.keys()]);
+    const trials = this.ranked();
     const recommended = trials.find(isWinner)?.name ?? null;
     return {
       trials,
       recommended,
       bytes: codeBytes(this.capture.manifest),
       failed: this.failed,
-      notes: this.notes,
+      notes: Array.from(this.notes, ([note, names]) => `${names.join(', ')}: ${note}`),
     };
+  }
+
+  private ranked(): Trial[] {
+    const isLevel = (settings: Setting[]): boolean => settings.length === 1 && settings[0].group === 'cpu';
+    const levels = [...this.tried].flatMap(([trial, settings]) => (isLevel(settings) ? trial : []));
+    return bestFirst([...this.tried.keys()], levels);
   }
 
   private async attempt(settings: Setting[]): Promise<void> {
@@ -179,7 +189,7 @@ class TrialSeries {
         changes.filter(({ before, after }) => before?.verdict !== 'unknown' && after?.verdict !== 'unknown'),
         ({ id }) => id,
       );
-    this.notes.push(...compared.notes.map((note) => `${name}: ${note}`));
+    for (const note of compared.notes) append(this.notes, note, name);
     const [before, after] = run
       ? [capture.manifest, manifest].map((each) => contenderIn(each, capture.manifest, run))
       : [];

@@ -52,7 +52,7 @@ export interface Trial {
 export interface Trials {
   /** Best first. */
   trials: Trial[];
-  /** The trial that was measured to be fastest, with no change of output. */
+  /** The best trial that was measured to be faster, with no change of output. */
   recommended: string | null;
   /** Of the project's own build. */
   bytes: number | null;

@@ -21,8 +21,17 @@ function meritsOf({ measurement, improved, regressed, cycles, bytes }: Trial): n
   ];
 }
 
-export function bestFirst(trials: readonly Trial[]): Trial[] {
+/** A higher CPU level runs on fewer machines, so it leads a lower one only if it is measurably faster than that. */
+function lowerLevelAsFast(trial: Trial, levels: readonly Trial[]): Trial | undefined {
+  if (!isWinner(trial) || !levels.includes(trial)) return undefined;
+  const speed = trial.speedup?.estimate ?? 1;
+  return levels.slice(0, levels.indexOf(trial)).find((lower) => isWinner(lower) && speed <= (lower.speedup?.high ?? 1));
+}
+
+/** `levels` are the trials of a CPU level alone, lowest first. */
+export function bestFirst(trials: readonly Trial[], levels: readonly Trial[]): Trial[] {
   const merits = new Map(trials.map((trial) => [trial, meritsOf(trial)]));
   const lead = (a: number[] = [], b: number[] = []): number => a.map((merit, i) => b[i] - merit).find(Boolean) ?? 0;
-  return trials.toSorted((a, b) => lead(merits.get(a), merits.get(b)));
+  const order = trials.toSorted((a, b) => lead(merits.get(a), merits.get(b)));
+  return [...new Set(order.flatMap((trial) => [lowerLevelAsFast(trial, levels) ?? trial, trial]))];
 }
