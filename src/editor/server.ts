@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type FSWatcher, watch } from 'chokidar';
 import {
@@ -43,8 +43,10 @@ export class Server {
   private client: ClientCapabilities = {};
   private watcher: FSWatcher | null = null;
   private jobs = 0;
-  /** When a job of this server last ended. What it wrote before then is no news. */
-  private idleSince = 0;
+  private writers = 0;
+  /** When the last read of the capture began, and when the last write ended. */
+  private readAt = 0;
+  private wroteAt = 0;
 
   constructor(private readonly connection: Connection) {
     const { documents } = this;
@@ -72,7 +74,7 @@ export class Server {
     connection.onRequest('optlens/assembly', ({ textDocument, position }: TextDocumentPositionParams) =>
       inView((file) => assemblyAt(file, position.line))(textDocument.uri),
     );
-    connection.onRequest('optlens/report', () => this.working('Writing the report', () => this.project.report()));
+    connection.onRequest('optlens/report', () => this.writing('Writing the report', () => this.project.report()));
     documents.onDidChangeContent(({ document }) => this.publish(document.uri));
     documents.onDidSave(({ document }) => void this.compile([pathOf(document.uri) ?? []].flat()));
     documents.onDidClose(({ document: { uri } }) => {
@@ -108,7 +110,7 @@ export class Server {
 
   private async start(): Promise<void> {
     this.jobs++;
-    await this.working('Reading the last build', () => this.project.open()).catch((error) => this.complain(error));
+    await this.read('Reading the last build');
     const building = this.project.needsBuild ? this.compile([]) : null;
     this.endJob();
     await building;
@@ -120,12 +122,26 @@ export class Server {
     if (this.watcher || !folder) return;
     let timer: NodeJS.Timeout | undefined;
     const paths = [MANIFEST_NAME, PROFILE_NAME, TRIED_FIXES_NAME].map((name) => join(folder, name));
-    this.watcher = watch(folder, { depth: 0, ignoreInitial: true, alwaysStat: true }).on('all', (_, path, stats) => {
-      if (!paths.includes(path) || this.jobs > 0 || (stats?.mtimeMs ?? 0) <= this.idleSince) return;
+    this.watcher = watch(folder, { depth: 0, alwaysStat: true }).on('all', (_, path, stats) => {
+      // The server writes captures and fixes itself, but never a profile.
+      const ownUntil = basename(path) === PROFILE_NAME ? 0 : this.writers > 0 ? Infinity : this.wroteAt;
+      if (!paths.includes(path) || (stats?.mtimeMs ?? 0) <= Math.max(ownUntil, this.readAt)) return;
       clearTimeout(timer);
-      const reload = (): void =>
-        void this.working('Reading the new build', () => this.project.open()).catch((error) => this.complain(error));
-      timer = setTimeout(reload, RELOAD_DELAY_MS);
+      timer = setTimeout(() => void this.read('Reading the new build'), RELOAD_DELAY_MS);
+    });
+  }
+
+  private read(title: string): Promise<void> {
+    this.readAt = Date.now();
+    return this.working(title, () => this.project.open()).catch((error) => this.complain(error));
+  }
+
+  /** Runs a job that may write into the capture. */
+  private writing<Result>(title: string, job: () => Promise<Result>): Promise<Result> {
+    this.writers++;
+    return this.working(title, job).finally(() => {
+      this.writers--;
+      this.wroteAt = Date.now();
     });
   }
 
@@ -148,13 +164,12 @@ export class Server {
   }
 
   private endJob(): void {
-    this.idleSince = Date.now();
     if (--this.jobs === 0) void this.connection.sendNotification('optlens/built');
   }
 
   private async compile(paths: string[]): Promise<void> {
     try {
-      const isLatest = await this.working('Compiling', () => this.project.update(paths));
+      const isLatest = await this.writing('Compiling', () => this.project.update(paths));
       const { failure, captureFolder } = this.project;
       if (!isLatest || !failure) return;
       // The language's own server shows a compile error, so that is news only where there are no results at all.
@@ -172,7 +187,7 @@ export class Server {
     if (!file) return;
     if (file.lines.join('\n') !== file.compiled.lines.join('\n')) return this.say('Save the file first.');
     try {
-      const { fixes, rejected } = await this.working('Trying rewrites', () =>
+      const { fixes, rejected } = await this.writing('Trying rewrites', () =>
         this.project.prove(file.compiled.source.name, line + 1),
       );
       const why = rejected.length > 0 ? `: ${rejected[0].id}: ${rejected[0].reason}` : '';

@@ -36,7 +36,8 @@ const links = (ids: readonly string[]): string => ids.map((id) => `[${id}](#${id
 
 function causeSection({ id, summary, meaning, names, fixes }: Cause): string {
   const facts = [names.length > 0 && `- Remarks: ${code(names)}\n`, fixes.length > 0 && `- Fixes: ${links(fixes)}\n`];
-  return `### ${id}\n\n**${summary[0].toUpperCase()}${summary.slice(1)}.** ${meaning}\n\n${facts.filter(Boolean).join('')}`;
+  const list = facts.filter(Boolean).join('');
+  return `### ${id}\n\n**${summary[0].toUpperCase()}${summary.slice(1)}.** ${meaning}\n${list && `\n${list}`}`;
 }
 
 function fixSection(fix: Fix): string {
