@@ -66,7 +66,8 @@ export function laneUseOf(steps: readonly Step[], accesses: readonly Access[], i
   const stored = closure(stores, (step) => (keepsWidth(step) ? step.inputs.filter(isVector) : []));
   const wide = new Set([...steps.filter(isWide), ...stored]);
   // Bitwise logic names no element size, so on half a register only its users show that it holds several.
-  for (const user of [...wide].filter(({ opcode }) => opcode.elementBits > 0)) {
+  // A store shows nothing: `movlps` also stores one double.
+  for (const user of [...wide].filter(({ opcode, operands }) => opcode.elementBits > 0 && !operands.stores)) {
     const holdsSeveral = ({ opcode, position }: Step): boolean =>
       opcode.operation === 'logic' && opcode.vectorBits > 0 && bits[position] >= 2 * user.opcode.elementBits;
     for (const step of closure([user], ({ inputs }) => inputs.filter(holdsSeveral))) wide.add(step);

@@ -110,3 +110,15 @@ test('names the operation that runs a lane at a time', () => {
   expect([round.cause, image.nameOf(round.callee)]).toEqual(['scalar-call', 'floorf']);
   expect([cast.cause, image.instructions.opcode(cast.instruction).mnemonic]).toEqual(['scalar-operation', 'cvttss2si']);
 });
+
+test("one double's sign is flipped in no lanes, though `movlps` stores it", () => {
+  const source = `void flip(double *a, const double *b, const double *c, long n) {
+  for (long i = 0; i < n && c[i] != 0; i++) a[i] = -b[2 * i];
+}`;
+  const code = compiledCode('clang-22', 'k.c', source, ['-O3', '-march=x86-64-v4']).named('flip');
+  const { instructions } = code.file;
+  expect(instructionsOf([code]).map((at) => instructions.opcode(at).mnemonic)).toContainEqual(
+    expect.stringMatching(/movlps/),
+  );
+  expect(summary(code)).toBe('scalar');
+});
