@@ -112,13 +112,11 @@ test('names the operation that runs a lane at a time', () => {
 });
 
 test("one double's sign is flipped in no lanes, though `movlps` stores it", () => {
-  const source = `void flip(double *a, const double *b, const double *c, long n) {
-  for (long i = 0; i < n && c[i] != 0; i++) a[i] = -b[2 * i];
+  const source = `void flip(double *a, const double *b, long n) {
+  for (long i = 0; i < n; i++)
+    __asm__ volatile("vmovsd (%1,%2,8), %%xmm2\\n vxorps %%xmm1, %%xmm2, %%xmm2\\n vmovlps %%xmm2, (%0,%2,8)"
+      :: "r"(a), "r"(b), "r"(i) : "xmm2", "memory");
 }`;
-  const code = compiledCode('clang-22', 'k.c', source, ['-O3', '-march=x86-64-v4']).named('flip');
-  const { instructions } = code.file;
-  expect(instructionsOf([code]).map((at) => instructions.opcode(at).mnemonic)).toContainEqual(
-    expect.stringMatching(/movlps/),
-  );
+  const code = compiledCode('clang-22', 'k.c', source, [V3, '-fno-unroll-loops']).named('flip');
   expect(summary(code)).toBe('scalar');
 });
