@@ -16,12 +16,12 @@ import { REPORT_FOLDER } from './build-summary.ts';
 import { print, printNote, printWarning } from './console.ts';
 import { withProgress } from './progress.ts';
 import { noteLeftOut, warnOfCaptures, warnOfDamage } from './reading.ts';
+import { STOP_SIGNALS } from './stopping.ts';
 import { findingsText } from './top-findings.ts';
 
 const TOP_SPOTS = 10;
 const TOP_FINDINGS = 3;
 const SIMULATION_MS = 500;
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export interface ProfileFlags {
   with?: Profiler;

@@ -15,7 +15,6 @@ export type Row = Id<'row'>;
 
 // Entry 0 of every pool stands for "absent", so that columns need no nulls.
 export const EMPTY_STRING = 0 as StringId;
-export const NO_FILE = 0 as FileId;
 export const NO_LOCATION = 0 as LocationId;
 export const NO_ARGUMENTS = 0 as ArgumentListId;
 export const NO_HOTNESS = 0 as HotnessId;

@@ -134,3 +134,9 @@ export function compilersOf(captures: readonly Capture[]): string {
   const units = captures.flatMap(({ manifest }) => manifest.units);
   return [...new Set(units.map(({ compiler }) => `${compiler.family} ${compiler.version}`))].sort().join(', ');
 }
+
+/** The part of a unit that names its files, before any is recorded. */
+export const noUnitFiles = (): Pick<
+  Unit,
+  'remarks' | 'remarksFrom' | 'assembly' | 'markedAssembly' | 'mono' | 'irLines'
+> => ({ remarks: [], remarksFrom: 'shipped', assembly: null, markedAssembly: null, mono: null, irLines: null });

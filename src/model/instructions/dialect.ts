@@ -1,6 +1,6 @@
 import * as aarch64 from './aarch64.ts';
 import { aarch64Operands } from './aarch64-operands.ts';
-import { classifier, type Decoder, type Flow, makeOpcode } from './opcode.ts';
+import { blankOperands, classifier, type Decoder, type Flow, makeOpcode } from './opcode.ts';
 import * as x86 from './x86.ts';
 import { x86Operands } from './x86-operands.ts';
 
@@ -31,14 +31,6 @@ export const DECODERS: Record<Dialect, Decoder> = {
     isPlain: () => true,
     shapeOf: () => '',
     opcodeOf: (mnemonic) => makeOpcode(mnemonic, 'other', { flow: otherFlowOf(mnemonic) }),
-    operandsOf: () => ({
-      texts: [],
-      reads: [],
-      writes: [],
-      address: null,
-      loads: false,
-      stores: false,
-      immediate: NaN,
-    }),
+    operandsOf: () => blankOperands([]),
   },
 };

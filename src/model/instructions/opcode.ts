@@ -149,3 +149,14 @@ export function constantOf(text: string): number {
   const value = parts[2].length < 18 ? Number(parts[2]) : Number(BigInt.asIntN(64, BigInt(parts[2])));
   return parts[1] ? -value : value;
 }
+
+/** Operands that read and write nothing, for a decoder to fill in. */
+export const blankOperands = (texts: Operands['texts']): Operands => ({
+  texts,
+  reads: [],
+  writes: [],
+  address: null,
+  loads: false,
+  stores: false,
+  immediate: NaN,
+});

@@ -1,5 +1,5 @@
 import { memo, memoPerObject } from '../memo.ts';
-import { type Address, constantOf, FLAGS, type Opcode, type Operands, splitOperands } from './opcode.ts';
+import { type Address, blankOperands, constantOf, FLAGS, type Opcode, type Operands, splitOperands } from './opcode.ts';
 import { resizedBits } from './x86.ts';
 
 const REGISTER =
@@ -134,15 +134,7 @@ export function x86Operands(opcode: Opcode, text: string, isIntel: boolean): Ope
   const { name } = habits;
   const listed = splitOperands(text.slice(text.indexOf(name) + name.length + 1));
   const texts = isIntel ? listed : listed.reverse();
-  const operands: Operands = {
-    texts,
-    reads: [],
-    writes: [],
-    address: null,
-    loads: false,
-    stores: false,
-    immediate: NaN,
-  };
+  const operands = blankOperands(texts);
   const { reads, writes } = operands;
   const isWide = habits.isWide && texts.length === 1;
   let registerBytes = 0;

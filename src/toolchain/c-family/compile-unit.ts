@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { findObjdump } from '../../binary/objdump.ts';
-import type { Unit } from '../../model/manifest.ts';
+import { noUnitFiles, type Unit } from '../../model/manifest.ts';
 import { pathWithin, realFile, realFolder } from '../../system/paths.ts';
 import { ToolError } from '../../system/process.ts';
 import { outputStamp, UNIT_STEM } from '../capture/unit-cache.ts';
@@ -286,12 +286,7 @@ class UnitCompile {
       target,
       cpu: cpuOf(flags, target),
       shipped: shippedBuild(flags),
-      remarks: [],
-      remarksFrom: 'shipped',
-      assembly: null,
-      markedAssembly: null,
-      mono: null,
-      irLines: null,
+      ...noUnitFiles(),
       diagnostics: outsideCopy(messages, copy).match(/^.*: warning: .*/gm) ?? [],
     };
   }

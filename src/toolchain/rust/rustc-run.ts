@@ -1,7 +1,7 @@
 import type { StdioOptions } from 'node:child_process';
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Unit } from '../../model/manifest.ts';
+import { noUnitFiles, type Unit } from '../../model/manifest.ts';
 import { type Finished, type ProgramOptions, runProgram } from '../../system/process.ts';
 import type { RustcArguments } from './rustc-arguments.ts';
 import type { Rustc } from './rustc-version.ts';
@@ -66,11 +66,6 @@ export function describeCrate(run: RustcRun): Unit {
     target: args.last('--target') ?? rustc.host,
     cpu: args.last('-Ctarget-cpu') ?? null,
     shipped: args.shipped,
-    remarks: [],
-    remarksFrom: 'shipped',
-    assembly: null,
-    markedAssembly: null,
-    mono: null,
-    irLines: null,
+    ...noUnitFiles(),
   };
 }
