@@ -5,7 +5,7 @@ import { carry } from '../analysis/hot/hot-spots.ts';
 import { SampledFiles } from '../binary/sampled-files.ts';
 import { encodeProfile, type StoredProfile } from '../formats/profile/stored.ts';
 import { load } from '../load/load.ts';
-import { settle } from '../load/profile/addresses.ts';
+import { resolveAddresses } from '../load/profile/addresses.ts';
 import { matchImages } from '../load/profile/match-images.ts';
 import type { Build } from '../model/build.ts';
 import type { Profile } from '../model/hot-spots.ts';
@@ -101,7 +101,7 @@ async function codeThatRan(
     const build = await load([capture.folder], { ...options, profile: false });
     const { images } = matchImages(samples, build.code?.files ?? [], build.captures);
     if (images.some(Boolean))
-      return { ...build, profile: { samples: settle(samples, images, files), images, carried: null } };
+      return { ...build, profile: { samples: resolveAddresses(samples, images, files), images, carried: null } };
   }
   return load([], { ...options, profile: samples, sourceDirs: capture?.manifest.sourceRoots.filter(existsSync) });
 }

@@ -32,8 +32,8 @@ function read(bytes, chunkBytes = Infinity) {
     },
     damage: (damage) => seen.damages.push(damage),
   };
-  const surroundings = { size: null, findStrings: () => kindsStrings, follow: () => seen.followed++ };
-  const reader = formatOf(bytes.subarray(0, HEAD_BYTES)).open(sink, surroundings);
+  const inputContext = { size: null, findStrings: () => kindsStrings, follow: () => seen.followed++ };
+  const reader = formatOf(bytes.subarray(0, HEAD_BYTES)).open(sink, inputContext);
   for (let at = 0; at < bytes.length; at += chunkBytes) reader.push(bytes.subarray(at, at + chunkBytes));
   reader.end();
   metadataIn(readAt(bytes));

@@ -8,7 +8,7 @@ export interface Metadata {
 }
 
 /** The files around an input, for the formats that come in two parts. */
-export interface Surroundings {
+export interface InputContext {
   /** The input's size in bytes, if that is known. */
   size: number | null;
   /** The string table in the metadata that points at this input. */

@@ -2,7 +2,7 @@ import { isMachO, remarkSections } from './binary/mach-o-commands.ts';
 import type { ReadAt } from './binary/object-file.ts';
 import { bitstreamMetadata, isBitstream, readBitstream } from './bitstream/reader.ts';
 import { GccReader, isGccJson } from './gcc/reader.ts';
-import type { Metadata, Surroundings } from './metadata.ts';
+import type { InputContext, Metadata } from './metadata.ts';
 import { isGzip, profileKindOf } from './profile/kinds.ts';
 import type { ChunkReader, RemarkSink } from './sink.ts';
 import { hasRemarksHeader, headerMetadata, isIndexedYaml, openIndexedYaml, readWithHeader } from './strtab.ts';
@@ -17,7 +17,7 @@ const MAX_METADATA_BYTES = 256 << 20;
 
 export interface Format {
   matches(head: Buffer): boolean;
-  open(sink: RemarkSink, surroundings: Surroundings): ChunkReader;
+  open(sink: RemarkSink, inputContext: InputContext): ChunkReader;
 }
 
 const startsWith = (text: string) => (head: Buffer) => head.toString('latin1', 0, text.length) === text;
@@ -27,7 +27,7 @@ export const isDatabase = startsWith('SQLite format 3\0');
 
 const binary = (matches: Format['matches'], read: typeof readBitstream): Format => ({
   matches,
-  open: (sink, surroundings) => wholeInput(sink, surroundings.size, (bytes) => read(bytes, sink, surroundings)),
+  open: (sink, inputContext) => wholeInput(sink, inputContext.size, (bytes) => read(bytes, sink, inputContext)),
 });
 
 /** A file that users may well take for an input, with the reason why it is none. */
@@ -82,7 +82,7 @@ export function metadataIn(readAt: ReadAt): Metadata[] {
   return metadata ? [metadata] : [];
 }
 
-function readMachO(bytes: Buffer, sink: RemarkSink, surroundings: Surroundings): void {
+function readMachO(bytes: Buffer, sink: RemarkSink, inputContext: InputContext): void {
   const sections = remarkSections((offset, length) => bytes.subarray(offset, offset + length));
   if (sections.length === 0) {
     const reason =
@@ -92,7 +92,7 @@ function readMachO(bytes: Buffer, sink: RemarkSink, surroundings: Surroundings):
   for (const section of sections) {
     const metadata = 'bytes' in section && metadataOf(section.bytes);
     const reason = 'reason' in section ? section.reason : 'the remarks section is damaged';
-    if (metadata) surroundings.follow(metadata);
+    if (metadata) inputContext.follow(metadata);
     else sink.damage({ line: null, offset: Math.min(section.offset, bytes.length), reason });
   }
 }

@@ -1,5 +1,5 @@
 // LLVM's `REMARKS` header, and YAML whose values are positions in a string table (yaml-strtab, up to LLVM 19).
-import { internStrings, LOST_STRINGS, type Metadata, type Surroundings } from './metadata.ts';
+import { type InputContext, internStrings, LOST_STRINGS, type Metadata } from './metadata.ts';
 import type { ChunkReader, RemarkSink } from './sink.ts';
 import { YamlReader } from './yaml/reader.ts';
 
@@ -33,11 +33,11 @@ export function headerMetadata(bytes: Buffer): Metadata | null {
   return { strings: header.strings, externalFile: header.rest.toString('utf8', 0, header.rest.indexOf(0)) };
 }
 
-export function readWithHeader(bytes: Buffer, sink: RemarkSink, surroundings: Surroundings): void {
+export function readWithHeader(bytes: Buffer, sink: RemarkSink, inputContext: InputContext): void {
   const header = readHeader(bytes);
   const metadata = headerMetadata(bytes);
   if ('reason' in header) sink.damage({ line: null, ...header });
-  else if (metadata) surroundings.follow(metadata);
+  else if (metadata) inputContext.follow(metadata);
   else {
     const { strings, rest } = header;
     const reader = new YamlReader(sink, strings ? internStrings(strings, sink.pools) : undefined);
@@ -46,8 +46,8 @@ export function readWithHeader(bytes: Buffer, sink: RemarkSink, surroundings: Su
   }
 }
 
-export function openIndexedYaml(sink: RemarkSink, surroundings: Surroundings): ChunkReader {
-  const strings = surroundings.findStrings();
+export function openIndexedYaml(sink: RemarkSink, inputContext: InputContext): ChunkReader {
+  const strings = inputContext.findStrings();
   if (strings) return new YamlReader(sink, internStrings(strings, sink.pools));
   return { push() {}, end: () => sink.damage({ line: null, offset: null, reason: LOST_STRINGS }) };
 }

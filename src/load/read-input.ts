@@ -1,6 +1,6 @@
 import { on } from 'node:events';
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
-import type { Metadata, Surroundings } from '../formats/metadata.ts';
+import type { InputContext, Metadata } from '../formats/metadata.ts';
 import { formatOf, HEAD_BYTES, isGzip, YAML } from '../formats/readers.ts';
 import type { ChunkReader, RemarkSink } from '../formats/sink.ts';
 import { isSystemError, systemReason } from '../system/system-error.ts';
@@ -107,14 +107,14 @@ function follow(holder: string, { strings, externalFile }: Metadata, sink: Remar
     add: sink.add.bind(sink),
     damage: (damage) => sink.damage({ ...damage, file: path }),
   };
-  const surroundings: Surroundings = {
+  const inputContext: InputContext = {
     size: statSync(path).size,
     findStrings: () => strings,
     follow: () => refuse(`it points at ${path}, which holds no remarks but points further`),
   };
   let reader: ChunkReader | undefined;
   for (const chunk of fileChunks({ path, start: 0, end: Infinity })) {
-    reader ??= formatOf(Buffer.from(chunk.subarray(0, HEAD_BYTES))).open(targetSink, surroundings);
+    reader ??= formatOf(Buffer.from(chunk.subarray(0, HEAD_BYTES))).open(targetSink, inputContext);
     reader.push(chunk);
   }
   reader?.end();

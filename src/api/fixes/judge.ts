@@ -143,11 +143,16 @@ export class Judge {
     const calleeOf = (side: Build, { callee }: FindingRecord): string => side.demangle(side.remarks.pools.text(callee));
     const line = batch.lineOf(at.file, at.line);
     const calls = recordsIn(build, 'call', at.file, { first: line, end: line + 1 });
-    const isLeft = calls.some(
+    const isStillCalled = calls.some(
       (call) => call.verdict !== 'inlined' && calleeOf(build, call) === calleeOf(this.base, record),
     );
     const before = record.verdict.replace('-', ' ');
-    return { kind: isLeft ? 'same' : 'better', before, after: isLeft ? 'not inlined' : 'inlined', states: null };
+    return {
+      kind: isStillCalled ? 'same' : 'better',
+      before,
+      after: isStillCalled ? 'not inlined' : 'inlined',
+      states: null,
+    };
   }
 
   private async errorsOf(batch: Batch, error: ToolError): Promise<Problem[]> {

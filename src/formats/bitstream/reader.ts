@@ -1,4 +1,4 @@
-import { internStrings, LOST_STRINGS, type Metadata, type Surroundings } from '../metadata.ts';
+import { type InputContext, internStrings, LOST_STRINGS, type Metadata } from '../metadata.ts';
 import type { RemarkSink } from '../sink.ts';
 import {
   BLOCK_HEADER_BYTES,
@@ -30,7 +30,7 @@ export function bitstreamMetadata(bytes: Buffer): Metadata | null {
 }
 
 /** Reads a container of either version and any type, or several that were joined. `bytes` is padded, as for a Cursor. */
-export function readBitstream(bytes: Buffer, sink: RemarkSink, surroundings: Surroundings): void {
+export function readBitstream(bytes: Buffer, sink: RemarkSink, inputContext: InputContext): void {
   const cursor = new Cursor(bytes);
   let damages = 0;
   const report: Report = (offset, reason) => {
@@ -44,11 +44,11 @@ export function readBitstream(bytes: Buffer, sink: RemarkSink, surroundings: Sur
       report(start, `container version ${version} with remark version ${remarkVersion} needs a newer optlens`);
     } else if (type === ContainerType.Metadata) {
       if (externalFile === null) report(end, 'the metadata is damaged or cut short: it names no remarks file');
-      else surroundings.follow({ strings: container.strings, externalFile });
+      else inputContext.follow({ strings: container.strings, externalFile });
     } else {
       for (const { offset, reason } of problems) report(offset, reason);
       const isSeparate = version === 0 && type === ContainerType.Remarks;
-      const strings = isSeparate ? surroundings.findStrings() : container.strings;
+      const strings = isSeparate ? inputContext.findStrings() : container.strings;
       if (strings) readRemarks(cursor, start, container, strings, sink, report);
       else if (isSeparate) sink.damage({ line: null, offset: null, reason: LOST_STRINGS });
       else report(end, `${CUT_SHORT} or damaged, and its string table is lost. Compile again to rebuild it`);

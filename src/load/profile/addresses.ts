@@ -60,7 +60,11 @@ function copyStacks(
  * The samples in the form that needs no binary any more: addresses count from each image's base, and code without an
  * image is known only by its function.
  */
-export function settle(samples: Samples, images: readonly (CodeImage | null)[], files: SampledFiles): Samples {
+export function resolveAddresses(
+  samples: Samples,
+  images: readonly (CodeImage | null)[],
+  files: SampledFiles,
+): Samples {
   const { stacks, binaries, addressing, symbols } = samples;
   const collector = new SampleCollector();
   collector.binaries.push(...binaries);

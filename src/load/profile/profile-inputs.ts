@@ -14,7 +14,7 @@ import { UserError } from '../../model/user-error.ts';
 import { withFile } from '../../system/open-file.ts';
 import { binaryContents } from '../binary-inputs.ts';
 import type { InputFile, Inputs } from '../discover.ts';
-import { mergeSamples, settle } from './addresses.ts';
+import { mergeSamples, resolveAddresses } from './addresses.ts';
 import { matchImages } from './match-images.ts';
 
 const SYSTEM_FOLDER = /^\/(usr\/(lib|s?bin)|lib|s?bin|nix\/store\/|System\/)|^\[/;
@@ -143,7 +143,7 @@ function profileOfBinaries(
         const ran = candidatesIn(samples)[0]?.path ?? 'other programs';
         throw new UserError(`${name} is a profile of another binary: of ${ran}, not of ${basename(given[0])}.`);
       }
-      const settled = settle(samples, images, files);
+      const settled = resolveAddresses(samples, images, files);
       return { samples: { ...settled, warnings: [...settled.warnings, ...lacking] }, images, carried: null };
     },
   };
