@@ -6,7 +6,7 @@ import { UserError } from '../model/user-error.ts';
 import { findProgram } from '../system/find-tool.ts';
 import { realFile } from '../system/paths.ts';
 import { languageOfUnit } from '../toolchain/c-family/invocation.ts';
-import { argsForCargoTarget, missingProgram, programIn } from '../toolchain/profilers/programs.ts';
+import { argsForCargoTarget, libraryPathOf, missingProgram, programIn } from '../toolchain/profilers/programs.ts';
 import { buildCapture, type CaptureOptions, rebuildCapture, ToolError, upToDate } from './building.ts';
 
 export interface ProgramOptions
@@ -20,6 +20,7 @@ interface Chosen {
   program: string;
   /** What cargo itself would pass. */
   leadingArgs: string[];
+  env?: NodeJS.ProcessEnv;
 }
 
 const isSourceFile = (path: string): boolean =>
@@ -47,7 +48,8 @@ export async function programToProfile({
   };
   const chosenIn = (capture: Capture, wanted: string | undefined): Chosen | null => {
     const binary = programIn(capture.manifest, wanted);
-    return binary && { capture, program: binary.path, leadingArgs: binary.role === 'bench' ? ['--bench'] : [] };
+    const leadingArgs = binary?.role === 'bench' ? ['--bench'] : [];
+    return binary && { capture, program: binary.path, leadingArgs, env: libraryPathOf(capture.manifest) };
   };
   const required = (capture: Capture, wanted: string | undefined): Chosen => {
     const chosen = chosenIn(capture, wanted);

@@ -15,6 +15,7 @@ import { PROFILE_NAME, type Profiler, type Samples } from '../model/samples.ts';
 import { UserError } from '../model/user-error.ts';
 import { replaceFile, writeWhole } from '../system/replace-file.ts';
 import { createCaptureFolder } from '../toolchain/capture/publish.ts';
+import { watchNamedFiles } from '../toolchain/profilers/named-files.ts';
 import { chooseProfiler } from '../toolchain/profilers/profilers.ts';
 import { type Recording, type RecordOptions, record } from '../toolchain/profilers/record.ts';
 import { MAX_COPIED_MB } from '../toolchain/profilers/standard-input.ts';
@@ -54,14 +55,27 @@ export async function profile(options: ProfileOptions = {}): Promise<Profiled> {
   const scratch = mkdtempSync(join(tmpdir(), 'optlens-profile-'));
   try {
     const { profiler, passedOver } = await chooseProfiler(options.profiler, scratch);
-    const { capture, program, leadingArgs } = await programToProfile(options);
+    const { capture, program, leadingArgs, env } = await programToProfile(options);
     const command = { program, args: [...leadingArgs, ...(options.args ?? [])], directory: process.cwd() };
     const files = new SampledFiles();
     const { output = 'ignore', signal } = options;
     options.onRun?.(program, profiler, passedOver);
-    const recording = await record(command, { profiler, folder: scratch, output, unwinding: files.unwinding, signal });
+    const writtenFiles = watchNamedFiles(command);
+    const recording = await record(command, {
+      profiler,
+      folder: scratch,
+      output,
+      unwinding: files.unwinding,
+      env,
+      signal,
+    });
     const { ending, input } = recording;
-    const run = { ...command, ending, stdin: input && (input.isCopy ? INPUT_COPY : input.file) };
+    const run = {
+      ...command,
+      ending,
+      stdin: input && (input.isCopy ? INPUT_COPY : input.file),
+      writes: writtenFiles(),
+    };
     const unrepeatable = signal?.aborted
       ? 'it was interrupted'
       : input?.isWhole === false

@@ -21,7 +21,7 @@ import { asRequested } from '../toolchain/capture/build-settings.ts';
 import { WORK_FOLDER_NAME } from '../toolchain/capture/capture-project.ts';
 import { digestOf, remove } from '../toolchain/capture/unit-cache.ts';
 import { measure } from '../toolchain/profilers/measure.ts';
-import { runOnce } from '../toolchain/profilers/run-once.ts';
+import { withReruns } from '../toolchain/profilers/reruns.ts';
 import { lastRun } from '../toolchain/profilers/stored-run.ts';
 import { adoptionOf, type Recipe } from '../toolchain/trials/adoption.ts';
 import { cargoSettingsOf } from '../toolchain/trials/cargo-profile.ts';
@@ -193,7 +193,7 @@ class TrialSeries {
     const [before, after] = run
       ? [capture.manifest, manifest].map((each) => contenderIn(each, capture.manifest, run))
       : [];
-    const measurement = run && (await measure(run, before, after, { ...options, progress }));
+    const measurement = run && (await measure(run, before, after, { ...options, onlyGains: true, progress }));
     return {
       name,
       flags,
@@ -241,7 +241,9 @@ class TrialSeries {
     remove(counts);
     progress?.('Training');
     const { program, env } = contenderIn(manifest, capture.manifest, run);
-    await runOnce(run, { program, env: { ...env, LLVM_PROFILE_FILE: undefined, GCOV_PREFIX: undefined } }, signal);
+    await withReruns(run, contenderIn(capture.manifest, capture.manifest, run), this.options, (runWith) =>
+      runWith({ program, env: { ...env, LLVM_PROFILE_FILE: undefined, GCOV_PREFIX: undefined } }),
+    );
     await asRequested(this.request, () => mergeCounts(manifest.units[0].compiler, counts, signal));
     return buildWith('Building', guidedFlags(recipe.family, counts));
   }

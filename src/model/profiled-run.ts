@@ -8,6 +8,8 @@ export interface ProfiledRun {
   stdin: string | null;
   /** Its exit status, or the signal that ended it. */
   ending: string;
+  /** The files that its arguments name and that it wrote. */
+  writes?: string[];
 }
 
 /** A program to run in place of the profiled one. */

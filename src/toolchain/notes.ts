@@ -2,9 +2,10 @@ import { plural } from '../analysis/words.ts';
 import type { Unit } from '../model/manifest.ts';
 
 /** "a", "a and b", "a, b and 3 others". */
-export function someOf(names: readonly string[]): string {
+export function someOf(names: readonly string[], most = 3): string {
   const distinct = [...new Set(names)];
-  const shown = distinct.length > 3 ? [...distinct.slice(0, 2), plural(distinct.length - 2, 'other')] : distinct;
+  const shown =
+    distinct.length > most ? [...distinct.slice(0, most - 1), plural(distinct.length - most + 1, 'other')] : distinct;
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown[0];
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hasSettled, MIN_PAIRS, speedupOf } from './speedup.ts';
+import { hasSettled, isHopeless, MIN_PAIRS, speedupOf } from './speedup.ts';
 
 let seed = 1;
 function random() {
@@ -15,7 +15,7 @@ const MACHINES = {
 };
 
 /** The intervals of many measurements, each stopped as `measure` stops it. */
-function intervals(noise, factor, budget) {
+function intervals(noise, factor, budget, onlyGains = false) {
   return Array.from({ length: 400 }, () => {
     const [before, after] = [[], []];
     for (;;) {
@@ -23,7 +23,9 @@ function intervals(noise, factor, budget) {
       after.push(noise());
       if (before.length < MIN_PAIRS) continue;
       const speedup = speedupOf(before, after);
-      if (before.length === budget || hasSettled(speedup, before.length)) return speedup;
+      const pairs = before.length;
+      if (pairs === budget || hasSettled(speedup, pairs) || (onlyGains && isHopeless(speedup, pairs, pairs / budget)))
+        return { ...speedup, pairs };
     }
   });
 }
@@ -40,4 +42,12 @@ test('a real gain is found, and the interval holds it', () => {
     ({ low, high }) => low > 1 && low < 1.3 && high > 1.3,
   );
   expect(found.length).toBeGreaterThan(360);
+});
+
+test('a clear verdict takes a few pairs, and a small gain is not given up on', () => {
+  const noise = () => 1 + 0.07 * random();
+  const [none, small, large] = [1, 1.04, 1.3].map((factor) => intervals(noise, factor, 60, true));
+  for (const all of [none, large]) expect(all.reduce((sum, { pairs }) => sum + pairs, 0) / all.length).toBeLessThan(20);
+  expect(none.filter(({ low }) => low > 1).length).toBeLessThan(8);
+  for (const all of [small, large]) expect(all.filter(({ low }) => low > 1).length).toBeGreaterThan(380);
 });

@@ -10,8 +10,12 @@ const TRIMMED = 0.2;
 /** Two copies of one program differ by this much through where they lie in memory, however often they run. */
 const PLACEMENT = 0.005;
 const MIN_PAIRS_TO_SETTLE = 10;
-/** An interval has settled when it reaches this far to each side, or this part of the way to 1. */
-const [NARROW, NARROW_BESIDE_CHANGE] = [0.015, 0.2];
+/** An interval has settled when it reaches this far to each side. */
+const NARROW = 0.015;
+/** A change this many times as large as its interval's reach is no chance, even after a few pairs. */
+const [PLAIN_CHANGE, MIN_PAIRS_IF_PLAIN] = [2, 5];
+/** A smaller gain is not worth the wait. */
+const LEAST_GAIN = 1.02;
 
 export const MIN_PAIRS = 3;
 
@@ -31,10 +35,19 @@ export function speedupOf(before: readonly number[], after: readonly number[]): 
   return { estimate: Math.exp(estimate), low: Math.exp(estimate - reach), high: Math.exp(estimate + reach) };
 }
 
-/** Stopping as soon as the interval excludes 1 would find changes in noise, so it must be narrow. */
+/** Stopping as soon as the interval excludes 1 would find changes in noise, so it must be narrow, or far from 1. */
 export function hasSettled({ estimate, high }: Speedup, pairs: number): boolean {
-  const narrow = Math.max(NARROW, NARROW_BESIDE_CHANGE * Math.abs(Math.log(estimate)));
-  return pairs >= MIN_PAIRS_TO_SETTLE && Math.log(high / estimate) <= narrow;
+  const [change, reach] = [Math.abs(Math.log(estimate)), Math.log(high / estimate)];
+  if (pairs >= MIN_PAIRS_IF_PLAIN && change >= PLAIN_CHANGE * reach) return true;
+  return pairs >= MIN_PAIRS_TO_SETTLE && reach <= NARROW;
+}
+
+/** Whether a gain is ruled out, or would hardly show by the end of the budget, of which the part `spent` is used. */
+export function isHopeless({ estimate, high }: Speedup, pairs: number, spent: number): boolean {
+  if (high < LEAST_GAIN) return true;
+  // An interval narrows with the root of its pairs. The estimate may yet rise by half of its reach.
+  const reach = Math.log(high / estimate);
+  return pairs >= MIN_PAIRS_IF_PLAIN && Math.log(estimate) + reach / 2 < reach * Math.sqrt(spent);
 }
 
 export function timingOf({ estimate, low, high }: Speedup): string {

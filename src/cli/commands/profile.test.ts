@@ -186,6 +186,20 @@ target_link_libraries(second mix)`,
   expect(spotsOf(cwd, ['second'])[0]).toMatchObject({ kind: 'loop', file: 'mix.c', line: 2 });
 });
 
+test("a program without a run path, as libtool links it, loads the build's library and not an installed one", () => {
+  const cwd = scratch({
+    'mix.c':
+      'unsigned mix(unsigned h, int n) {\n  for (int i = 0; i < n; i++) h = (h ^ h >> 3) * 31 + i;\n  return h;\n}\n',
+    'main.c': 'unsigned mix(unsigned, int);\nint main(int n, char **_) { return mix(n, 50000000) == 7; }\n',
+  });
+  const installed = scratch();
+  output('gcc', ['-O1', '-shared', 'mix.c', '-o', join(installed, 'libmix.so')], { cwd });
+  const script = 'gcc -O2 -fPIC -c mix.c main.c && gcc -shared mix.o -o libmix.so && gcc main.o -L. -lmix -o app';
+  expect(optlens(['wrap', '--', 'sh', '-c', script], { cwd }).status).toBe(0);
+  const [hottest] = spotsOf(cwd, [], { env: { LD_LIBRARY_PATH: installed } });
+  expect(hottest).toMatchObject({ kind: 'loop', file: 'mix.c', line: 2 });
+});
+
 test("Cargo's binaries, examples, benches and tests run by name, and inlined library code goes to the user's line", () => {
   const call = 'std::hint::black_box(work::total(&vec![3; 4096], std::hint::black_box(20_000)));';
   const cwd = scratch({

@@ -1,18 +1,18 @@
-import { hasSettled, MIN_PAIRS, speedupOf } from '../../analysis/samples/speedup.ts';
+import { hasSettled, isHopeless, MIN_PAIRS, speedupOf } from '../../analysis/samples/speedup.ts';
 import type { Contender, Measurement, ProfiledRun } from '../../model/profiled-run.ts';
 import { UserError } from '../../model/user-error.ts';
+import type { Waiting } from '../../system/lock.ts';
 import type { Progress } from '../../system/progress.ts';
-import { ENDING, type RunResult, runOnce } from './run-once.ts';
+import { ENDING, type RunResult, withReruns } from './reruns.ts';
 
 const DEFAULT_BUDGET_SECONDS = 30;
 const MAX_PAIRS = 500;
-/** A new program is stopped once it has taken this many times as long as the old, and these seconds more. */
-const [PATIENCE, PATIENCE_SECONDS] = [20, 10];
 
-export interface MeasureOptions {
+export interface MeasureOptions extends Waiting {
   /** No pair of runs starts after this long, once there are enough for an interval. By default 30. */
   budgetSeconds?: number;
-  signal?: AbortSignal;
+  /** Stop once no gain is in sight, without learning whether the new program is slower. */
+  onlyGains?: boolean;
   progress?: Progress;
 }
 
@@ -34,57 +34,41 @@ function compareOutputs(before: RunResult[], after: RunResult[]): Pick<Measureme
   return { sameOutput: varies ? null : true, difference: null };
 }
 
-/** Times the profiled command with two programs, in pairs, until the interval settles or the budget ends. */
-export async function measure(
+/** Times the profiled command with two programs, in pairs, until the verdict is clear or the budget ends. */
+export function measure(
   run: ProfiledRun,
   before: Contender,
   after: Contender,
-  { budgetSeconds = DEFAULT_BUDGET_SECONDS, signal, progress }: MeasureOptions = {},
+  options: MeasureOptions = {},
 ): Promise<Measurement> {
+  const { budgetSeconds = DEFAULT_BUDGET_SECONDS, onlyGains, progress } = options;
   const started = performance.now();
   const elapsed = (): number => (performance.now() - started) / 1000;
-  progress?.('Measuring', 0, budgetSeconds);
-  // The first run of each fills the caches, and only its output counts.
-  const old = [await runOnce(run, before, signal)];
-  requireSameEnding(run, old[0]);
-  const timeout = PATIENCE * old[0].seconds + PATIENCE_SECONDS;
-  const changed = [await runOnce(run, after, signal, timeout)];
-  const runOld = async (): Promise<number> => old.push(await runOnce(run, before, signal));
-  const steps = [runOld, async () => changed.push(await runOnce(run, after, signal, timeout))];
-  /** The files that the command writes are left as the user's own program makes them. */
-  const restoreFiles = (): Promise<RunResult> => runOnce(run, before, signal);
   const timesOf = (results: RunResult[]): number[] => results.slice(1).map(({ seconds }) => seconds);
-
-  for (let pairs = 1; ; pairs++) {
-    if (changed[changed.length - 1].hasTimedOut) {
-      await restoreFiles();
-      return unfinished(old, changed);
-    }
-    // In a random order, no rhythm of the machine can favour one of them.
-    const order = Math.random() < 0.5 ? steps : steps.toReversed();
-    for (const step of order) await step();
-    requireSameEnding(run, old[old.length - 1]);
-    progress?.('Measuring', Math.min(elapsed(), budgetSeconds), budgetSeconds);
-    if (pairs < MIN_PAIRS) continue;
-    const speedup = speedupOf(timesOf(old), timesOf(changed));
-    const outputs = compareOutputs(old, changed);
-    if (
-      outputs.sameOutput === false ||
-      hasSettled(speedup, pairs) ||
-      elapsed() >= budgetSeconds ||
-      pairs === MAX_PAIRS
-    ) {
-      if (order[1] !== runOld) await restoreFiles();
+  progress?.('Measuring', 0, budgetSeconds);
+  return withReruns(run, before, options, async (runWith) => {
+    const [old, changed]: RunResult[][] = [[], []];
+    const steps = [
+      async () => requireSameEnding(run, old[old.push(await runWith(before)) - 1]),
+      async () => changed.push(await runWith(after)),
+    ];
+    // The first run of each fills the caches, and only its output counts.
+    for (let pairs = 0; ; pairs++) {
+      // In a random order, no rhythm of the machine can favour one of them.
+      for (const step of pairs === 0 || Math.random() < 0.5 ? steps : steps.toReversed()) await step();
+      if (changed[pairs].hasTimedOut) return unfinished(old, changed);
+      progress?.('Measuring', Math.min(Math.floor(elapsed()), budgetSeconds), budgetSeconds);
+      if (pairs < MIN_PAIRS) continue;
+      const speedup = speedupOf(timesOf(old), timesOf(changed));
+      const outputs = compareOutputs(old, changed);
+      const spent = Math.max(elapsed() / budgetSeconds, pairs / MAX_PAIRS);
+      const isClear = hasSettled(speedup, pairs) || (onlyGains && isHopeless(speedup, pairs, spent));
+      if (outputs.sameOutput !== false && !isClear && spent < 1) continue;
       const change = speedup.low > 1 ? 'faster' : speedup.high < 1 ? 'slower' : 'none';
-      return {
-        speedup,
-        change,
-        ...outputs,
-        pairs,
-        seconds: { before: median(timesOf(old)), after: median(timesOf(changed)) },
-      };
+      const seconds = { before: median(timesOf(old)), after: median(timesOf(changed)) };
+      return { speedup, change, ...outputs, pairs, seconds };
     }
-  }
+  });
 }
 
 /** A command that refuses to overwrite its own result would otherwise be timed on its error message. */

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { delimiter, dirname, resolve } from 'node:path';
 import type { Binary, BuildRequest, Manifest } from '../../model/manifest.ts';
 import { UserError } from '../../model/user-error.ts';
 import { runProgram } from '../../system/process.ts';
@@ -9,6 +9,15 @@ import { CargoCommand } from '../rust/cargo-command.ts';
 const ROLES: Binary['role'][] = ['bin', 'target', 'example', 'bench', 'test'];
 const TARGET_FLAG = /^--(bin|example|bench|test)$/;
 const TARGET_WORD = /^--((bin|example|bench|test)(s$|=)|lib$|all-targets$)/;
+const LIBRARY_PATH = process.platform === 'darwin' ? 'DYLD_LIBRARY_PATH' : 'LD_LIBRARY_PATH';
+const LISTED_PROGRAMS = 30;
+
+/** Makes a program load the build's shared libraries. Without a run path, as under libtool, it would take installed ones. */
+export function libraryPathOf({ binaries }: Manifest): Record<string, string> {
+  const folders = binaries.filter(({ kind }) => kind === 'shared-library').map(({ path }) => dirname(path));
+  if (folders.length === 0) return {};
+  return { [LIBRARY_PATH]: [...new Set(folders), process.env[LIBRARY_PATH]].filter(Boolean).join(delimiter) };
+}
 
 const programsIn = ({ binaries }: Manifest): Binary[] =>
   binaries.filter(({ kind }) => kind === 'program').sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role));
@@ -20,7 +29,10 @@ export function programIn(manifest: Manifest, name: string | undefined): Binary 
   const main = programs.filter(({ role }) => role === programs[0].role);
   if (main.length > 1)
     throw new UserError(
-      `this project has several programs: ${someOf(main.map((program) => program.name))}. Name one, as in \`optlens profile ${main[0].name}\`.`,
+      `this project has several programs: ${someOf(
+        main.map((program) => program.name),
+        LISTED_PROGRAMS,
+      )}. Name one, as in \`optlens profile ${main[0].name}\`.`,
     );
   return main[0] ?? null;
 }
@@ -28,7 +40,7 @@ export function programIn(manifest: Manifest, name: string | undefined): Binary 
 export function missingProgram(manifest: Manifest, name: string | undefined): UserError {
   const names = programsIn(manifest).map((program) => program.name);
   if (name !== undefined && names.length > 0)
-    return new UserError(`this project has no program ${name}. It has ${someOf(names)}.`);
+    return new UserError(`this project has no program ${name}. It has ${someOf(names, LISTED_PROGRAMS)}.`);
   const others =
     manifest.project === 'cargo' ? 'an example, a bench or a test' : 'the path of a program that uses its code';
   return new UserError(`this build links no program${name === undefined ? '' : ` ${name}`}. Name ${others}.`);

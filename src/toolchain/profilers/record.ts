@@ -19,6 +19,8 @@ export interface RecordOptions {
   /** Where the program's standard output goes. With `ignore`, it has none of this process's three streams. */
   output: 'stdout' | 'stderr' | 'ignore';
   unwinding: Unwinding;
+  /** Added to this process's environment. */
+  env?: NodeJS.ProcessEnv;
   /** Ends the program. The samples so far are kept. */
   signal?: AbortSignal;
 }
@@ -32,7 +34,7 @@ export interface Recording {
 /** Runs a program to its end under a profiler. */
 export async function record(
   { program, args, directory }: Pick<ProfiledRun, 'program' | 'args' | 'directory'>,
-  { profiler, folder, output, unwinding, signal }: RecordOptions,
+  { profiler, folder, output, unwinding, env: added, signal }: RecordOptions,
 ): Promise<Recording> {
   signal?.throwIfAborted();
   const session = SESSIONS[profiler](folder, unwinding);
@@ -48,7 +50,7 @@ export async function record(
     ...streams,
   ];
   const [command, ...flags] = session.command;
-  const child = spawn(command, [...flags, program, ...args], { cwd: directory, env, stdio });
+  const child = spawn(command, [...flags, program, ...args], { cwd: directory, env: { ...env, ...added }, stdio });
   opened.forEach(closeSync);
   if (session.read) child.stdout?.on('data', session.read);
 
