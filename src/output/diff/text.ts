@@ -22,7 +22,7 @@ import type { Finding } from '../../model/finding.ts';
 import { findingDiagnostic } from '../findings/text.ts';
 import { type Column, terminalTable } from '../table.ts';
 import { diagnosticText, type LinesOf } from '../terminal/diagnostic.ts';
-import { printable, shorten, style } from '../terminal/style.ts';
+import { printable, briefPath, style } from '../terminal/style.ts';
 import { proseWidth } from '../terminal/wrap.ts';
 
 const NAME_WIDTH = 60;
@@ -60,7 +60,7 @@ export const MEASURE_COLUMNS: Column<MeasureChange>[] = [
   { title: 'Function', cell: ({ name }) => fitName(name, NAME_WIDTH) },
   {
     title: 'Location',
-    cell: ({ file, line }) => (file ? shorten(formatPosition({ file, line, column: null }), NAME_WIDTH) : ''),
+    cell: ({ file, line }) => (file ? briefPath(formatPosition({ file, line, column: null }), NAME_WIDTH) : ''),
   },
   { title: 'Before', right: true, cell: (change) => figureText(change, 'before') },
   { title: 'After', right: true, cell: (change) => figureText(change, 'after') },

@@ -3,7 +3,7 @@ import { formatCount, formatShare } from '../../analysis/words.ts';
 import type { HotSpots, Spot } from '../../model/hot-spots.ts';
 import { jsonLine, jsonList } from '../json.ts';
 import { type Column, markdownTableOf, terminalTable } from '../table.ts';
-import { shorten, style } from '../terminal/style.ts';
+import { briefPath, style } from '../terminal/style.ts';
 
 const NAME_WIDTH = 36;
 const PLACE_WIDTH = 36;
@@ -39,7 +39,7 @@ function columnsFor(spots: readonly Spot[]): Column<Spot>[] {
     { title: 'share', right: true, cell: ({ share }) => percent(share), paint: style.bold },
     { title: 'total', right: true, cell: ({ totalShare }) => percent(totalShare), paint: style.dim },
     ...(spots.some(({ tripCount }) => tripCount !== null) ? [trips] : []),
-    { title: 'line', cell: (spot) => shorten(placeOf(spot), PLACE_WIDTH), paint: style.cyan },
+    { title: 'line', cell: (spot) => briefPath(placeOf(spot), PLACE_WIDTH), paint: style.cyan },
     { title: 'function', cell: ({ shortFunction }) => fitName(shortFunction, NAME_WIDTH) },
     { title: 'what', cell: ({ summary }) => summary, paint: paintSummary },
   ];

@@ -15,7 +15,7 @@ const SHARE_WIDTH = 6;
 const HOT_SHARE = 0.02;
 
 export const place = (file: string | null, line: number | null): string =>
-  printable(briefPath(formatPosition({ file, line, column: null }), PLACE_WIDTH, 3));
+  printable(briefPath(formatPosition({ file, line, column: null }), PLACE_WIDTH));
 
 function heading({
   function: name,

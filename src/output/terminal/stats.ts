@@ -2,7 +2,7 @@ import type { Grouping, Stats } from '../../analysis/count.ts';
 import { fitName } from '../../analysis/symbols/readable-name.ts';
 import { formatCount, formatShare, plural } from '../../analysis/words.ts';
 import { type Column, markdownTableOf, terminalTable } from '../table.ts';
-import { bar, paintKind, shorten, style } from './style.ts';
+import { bar, paintKind, briefPath, style } from './style.ts';
 
 type Group = Stats['rows'][number];
 
@@ -17,7 +17,7 @@ const LABELS: Record<Grouping, Column<Group>[]> = {
   kind: [kind],
   pass: [{ title: 'Pass', cell: (group) => group.pass || '(none)' }],
   name: [{ title: 'Pass/name', cell: (group) => `${group.pass}/${group.name}` }, kind],
-  file: [{ title: 'File', cell: (group) => shorten(group.file ?? '(no location)', NAME_WIDTH) }],
+  file: [{ title: 'File', cell: (group) => briefPath(group.file ?? '(no location)', NAME_WIDTH) }],
   function: [{ title: 'Function', cell: (group) => fitName(group.function ?? '', NAME_WIDTH) }],
 };
 

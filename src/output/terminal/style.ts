@@ -33,10 +33,11 @@ export function shorten(whole: string, width: number): string {
   return `${text.slice(0, width - tail - 1)}…${text.slice(-tail)}`;
 }
 
-/** The end of a path that is longer than `width`. */
-export function briefPath(path: string, width: number, names = 2): string {
-  const parts = path.split('/');
-  return path.length > width && parts.length > names + 1 ? ['…', ...parts.slice(-names)].join('/') : path;
+/** A path without as many of its first folders as it takes to fit `width`. The file's name stays whole. */
+export function briefPath(path: string, width: number): string {
+  const parts = withoutHome(path).split('/');
+  const shorter = parts.slice(1).map((_, i) => ['…', ...parts.slice(i + 1)].join('/'));
+  return path.length <= width ? path : ([parts.join('/'), ...shorter].find(({ length }) => length <= width) ?? shorter.at(-1) ?? path);
 }
 
 /** A bar `width` cells long when `fraction` is 1. */
