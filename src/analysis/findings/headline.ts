@@ -56,7 +56,7 @@ function loopVerdict(set: RemarkSet, record: FindingRecord): string {
   if (verdict === 'vectorized') return `loop vectorized${shape}`;
   if (verdict === 'partly-vectorized') return `loop vectorized in ${optimized} of ${count} copies${shape}`;
   if (verdict === 'not-vectorized') return 'loop not vectorized';
-  if (verdict === 'outer') return 'loop has other loops in it';
+  if (verdict === 'outer') return 'outer loop';
   if (verdict === 'unrolled') return 'loop fully unrolled';
   if (verdict === 'unknown') return `loop may or may not be ${note === 'CopyRemoved' ? 'removed' : 'vectorized'}`;
   if (callee !== EMPTY_STRING) return `loop replaced by a call to \`${shortName(set, callee)}\``;

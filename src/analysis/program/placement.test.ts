@@ -23,7 +23,7 @@ void rows(int **a, int n, int m) {
 `;
   test.each([fromRemarks, fromCapture])('is not called removed while it holds another', async (found) => {
     expect(loopsIn(await found('clang-22', { 'a.c': nest }))).toEqual([
-      '3 loop has other loops in it',
+      '3 outer loop',
       '4 loop not vectorized',
       '6 loop removed',
     ]);
@@ -32,7 +32,7 @@ void rows(int **a, int n, int m) {
   test('is settled by the assembly where it holds an inlined loop, and else left open', async () => {
     expect(loopsIn(await fromCapture('clang-22', { 'a.c': byCall }))).toEqual([
       '2 loop not vectorized',
-      '4 loop has other loops in it',
+      '4 outer loop',
     ]);
     expect(loopsIn(await fromRemarks('clang-22', { 'a.c': byCall }))).toEqual([
       '2 loop not vectorized',
@@ -249,7 +249,7 @@ void macro(int *restrict a, int *b, long n) {
 `;
   expect(loopsIn(await fromCapture('gcc', { 'a.c': source }, 'a.c', ['-O3', '-march=x86-64-v3']))).toEqual([
     '3 loop not vectorized',
-    '7 loop has other loops in it',
+    '7 outer loop',
     '9 loop not vectorized',
     expect.stringMatching(/^15 loop vectorized/),
     '16 loop not vectorized',

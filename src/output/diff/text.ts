@@ -22,7 +22,7 @@ import type { Finding } from '../../model/finding.ts';
 import { findingDiagnostic } from '../findings/text.ts';
 import { type Column, terminalTable } from '../table.ts';
 import { diagnosticText, type LinesOf } from '../terminal/diagnostic.ts';
-import { printable, briefPath, style } from '../terminal/style.ts';
+import { briefPath, printable, style } from '../terminal/style.ts';
 import { proseWidth } from '../terminal/wrap.ts';
 
 const NAME_WIDTH = 60;

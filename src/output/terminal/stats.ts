@@ -2,7 +2,7 @@ import type { Grouping, Stats } from '../../analysis/count.ts';
 import { fitName } from '../../analysis/symbols/readable-name.ts';
 import { formatCount, formatShare, plural } from '../../analysis/words.ts';
 import { type Column, markdownTableOf, terminalTable } from '../table.ts';
-import { bar, paintKind, briefPath, style } from './style.ts';
+import { bar, briefPath, paintKind, style } from './style.ts';
 
 type Group = Stats['rows'][number];
 

@@ -37,7 +37,9 @@ export function shorten(whole: string, width: number): string {
 export function briefPath(path: string, width: number): string {
   const parts = withoutHome(path).split('/');
   const shorter = parts.slice(1).map((_, i) => ['…', ...parts.slice(i + 1)].join('/'));
-  return path.length <= width ? path : ([parts.join('/'), ...shorter].find(({ length }) => length <= width) ?? shorter.at(-1) ?? path);
+  return path.length <= width
+    ? path
+    : ([parts.join('/'), ...shorter].find(({ length }) => length <= width) ?? shorter.at(-1) ?? path);
 }
 
 /** A bar `width` cells long when `fraction` is 1. */

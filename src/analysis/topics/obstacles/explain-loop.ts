@@ -82,7 +82,7 @@ export class LoopExplainer {
     if (!code || !loop || !work) return this.withoutCode(said, event?.start ?? NO_LOCATION);
 
     const place = ({ cause, instructions, detail, callees }: Sign): Obstacle =>
-      obstacle(cause, { at: this.positionIn(loop, instructions, record.isUser), detail, callees });
+      obstacle(cause, { at: this.positionIn(loop, instructions, record), detail, callees });
     const all =
       record.site?.kind === 'loop' ? record.site.copies.flatMap((copy) => copy.loops.map((part) => part.loop)) : [];
     const isVersion = (other: MachineLoop): boolean =>
@@ -135,18 +135,22 @@ export class LoopExplainer {
     });
   }
 
-  /** The first of some instructions that has a line, on its inline chain; with `isUsers`, one of the user's. */
+  /** The first of some instructions that has a line, on its inline chain up to the loop; in the user's loop, one of theirs. */
   private positionIn(
     { function: { file } }: MachineLoop,
     instructions: readonly number[],
-    isUsers: boolean,
+    { isUser, site }: FindingRecord,
   ): LocationId {
     const { evidence } = this;
     const frames = evidence.build.code?.frames;
-    const chains = instructions.flatMap(
-      (instruction) => frames?.chain(file.frames[instruction]).map((frame) => frames.location(frame)) ?? [],
-    );
-    const found = chains.find((location) => (isUsers ? evidence.isUserLine(location) : evidence.hasLine(location)));
+    if (!frames) return NO_LOCATION;
+    const home = site?.frame ? frames.function(site.frame) : null;
+    const chains = instructions.flatMap((instruction) => {
+      const chain = frames.chain(file.frames[instruction]);
+      const depth = chain.findIndex((frame) => frames.function(frame) === home) + 1;
+      return chain.slice(0, depth || chain.length).map((frame) => frames.location(frame));
+    });
+    const found = chains.find((location) => (isUser ? evidence.isUserLine(location) : evidence.hasLine(location)));
     return found ? evidence.canonical(found) : NO_LOCATION;
   }
 }

@@ -105,3 +105,31 @@ test("`--at` leaves out GCC's trace, and counts it", async () => {
   expect(stdout).toMatch(/couldn't vectorize loop[\s\S]*… and \d+ more/);
   expect(stdout).not.toMatch(/PHI|vectype/);
 });
+
+test('a cause never stands on the call that inlined its loop', async () => {
+  const source = `fn columns(width: usize, buf: &mut Vec<f64>) {
+    for x in 0..width {
+        for _ in 0..4 {
+            let mut y = width;
+            while y < buf.len() {
+                buf[x + y] += 0.5 * buf[x + y - width];
+                y += width;
+            }
+            y = buf.len() - width;
+            while y > 0 {
+                buf[x + y - width] += 0.5 * buf[x + y];
+                y -= width;
+            }
+        }
+    }
+}
+#[inline(never)]
+pub fn blur(width: usize, buf: &mut Vec<f64>) {
+    columns(width, buf);
+}`;
+  const all = await fromCapture('rustc', { 'a.rs': source }, 'a.rs', []);
+  for (const line of [5, 10]) {
+    const lines = loopAt(all, line).reasons.flatMap(({ at }) => at?.line ?? []);
+    expect(new Set(lines)).toEqual(new Set([line + 1]));
+  }
+});
