@@ -12,6 +12,7 @@ const TEST_PACKAGES = {
   'libclang-rt-22-dev': '/usr/lib/llvm-22/lib/clang/22/lib/linux',
   'clang-tools-22': 'clang-scan-deps-22',
   'lld-22': 'ld.lld-22',
+  'libc++-22-dev': '/usr/lib/llvm-22/include/c++/v1/vector',
   'clang-19': 'clang-19',
   'llvm-19': 'llvm-remarkutil-19',
   'clang-14': 'clang-14',

@@ -308,6 +308,16 @@ const CAUSES = [
     fixes: ['no-trapping-math'],
   },
   {
+    id: 'whole-values',
+    summary: 'the loop only moves structures or blocks, each of which fills a vector register by itself',
+    meaning:
+      'Each iteration copies or stores one value of 16 bytes or more. The compiler uses vector instructions for that, but takes one iteration at a time. There is little to gain, unless one `memcpy` or `memmove` can do the work of the whole loop.',
+    names: [],
+    fixability: 0,
+    rulesOutVectors: true,
+    fixes: [],
+  },
+  {
     id: 'scalar-operation',
     summary: 'an operation in the loop has no vector form',
     meaning:

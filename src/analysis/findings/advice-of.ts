@@ -84,7 +84,9 @@ class RecordSituation implements Situation {
     this.compiler = unit?.compiler.family ?? (this.language === 'rust' ? 'rustc' : isGcc() ? 'gcc' : 'clang');
     this.settings = settingsOf(unit);
     const causeOf = causeLookup(set.remarks);
-    const ids = topic === 'loop' ? obstacles.map(({ cause }) => cause) : reasons.map((row) => causeOf(row)?.id);
+    // Without its obstacles, an outer loop would still have loops in it.
+    const inTheWay = record.verdict === 'outer' ? [] : obstacles;
+    const ids = topic === 'loop' ? inTheWay.map(({ cause }) => cause) : reasons.map((row) => causeOf(row)?.id);
     this.causes = note === 'IndirectCall' ? ['indirect-call'] : [...new Set(ids)].flatMap((id) => id ?? []);
     this.isInLoop = record.depth > 0;
     this.hasMachineCode = record.basis === 'machine-code';

@@ -59,6 +59,8 @@ function loopVerdict(set: RemarkSet, record: FindingRecord): string {
   if (verdict === 'outer') return 'outer loop';
   if (verdict === 'unrolled') return 'loop fully unrolled';
   if (verdict === 'unknown') return `loop may or may not be ${note === 'CopyRemoved' ? 'removed' : 'vectorized'}`;
+  const builtin = /^__builtin_(\w+)/.exec(set.remarks.pools.text(callee))?.[1];
+  if (builtin) return `loop replaced by an inline \`${builtin}\``;
   if (callee !== EMPTY_STRING) return `loop replaced by a call to \`${shortName(set, callee)}\``;
   const passes = outcomes.map((row) => wordsOf(set.remarks, row).pass).join();
   if (record.basis === 'machine-code')

@@ -4,6 +4,7 @@ import { memoPerObject } from '../../model/memo.ts';
 import { type Program, programOf } from '../program/program.ts';
 import type { Site } from '../program/site.ts';
 import { rank } from '../rank/rank.ts';
+import { isBusy } from '../samples/loop-time.ts';
 import { CallFindings } from '../topics/calls.ts';
 import type { FindingRecord } from '../topics/finding-record.ts';
 import { loopFindings } from '../topics/loops.ts';
@@ -14,7 +15,7 @@ import { identify } from './identity.ts';
 const recordsOf = memoPerObject((program: Program): readonly FindingRecord[] => {
   const { evidence } = program;
   const calls = new CallFindings(program);
-  const loops = loopFindings(program, calls);
+  const loops = loopFindings(program, calls, (site) => isBusy(program, site));
   const all = loops.concat(calls.records, memoryFindings(evidence, calls), registerFindings(evidence));
   const wanted = evidence.external ? all : all.filter(({ isUser }) => isUser);
   identify(evidence, wanted);

@@ -116,3 +116,9 @@ test.each(['clang-22', 'gcc'])("libstdc++'s assertions: %s", (compiler) => {
   const expected = { indexes: 'bounds-check always', checks: 'bounds-check always', unwraps: 'panic always' };
   expect(contentsOf(built, Object.keys(expected))).toEqual(expected);
 });
+
+test.each(['FAST', 'EXTENSIVE', 'DEBUG'])("libc++'s hardening: %s", (mode) => {
+  const flags = ['-std=c++17', '-stdlib=libc++', `-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_${mode}`];
+  const expected = { indexes: 'bounds-check always', checks: 'bounds-check always', unwraps: 'panic always' };
+  expect(contentsOf(compiledCode('clang-22', 'k.cpp', CPP, flags), Object.keys(expected))).toEqual(expected);
+});

@@ -27,6 +27,9 @@ export interface LoopWork {
 
 const SCALAR = { inLanes: false, kind: null, lanes: 1, vectorBits: 0, isScalable: false, serial: null } as const;
 
+/** The work of a loop that was found to move one structure at a time through vector registers. */
+export const WHOLE_VALUES: LoopWork = { ...SCALAR, elementsPerIteration: null };
+
 export const loopWork = memoPerObject((loop: MachineLoop): LoopWork => {
   const { instructions } = loop.function.file;
   const opcodes = instructionsOf(loop.ownBlocks).map((instruction) => instructions.opcode(instruction));

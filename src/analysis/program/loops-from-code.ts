@@ -2,7 +2,7 @@ import { EMPTY_STRING, type LocationId, NO_LOCATION } from '../../model/ids.ts';
 import { type MachineCode, type MachineFunction, type MachineLoop, NO_FRAME } from '../../model/machine-code.ts';
 import { groupBy } from '../../model/multimap.ts';
 import { loopRoles } from '../machine/loop-roles.ts';
-import { loopWork } from '../machine/loop-work.ts';
+import { loopWork, WHOLE_VALUES } from '../machine/loop-work.ts';
 import type { LoopEvent } from '../remarks/loop-event.ts';
 import type { Evidence } from './evidence.ts';
 import type { LoopEvents } from './loop-events.ts';
@@ -11,6 +11,7 @@ import { LoopPlacer, type Place, type PlacedLoop } from './place-loops.ts';
 import type { Scopes } from './scopes.ts';
 import type { LoopCopy, LoopFate, LoopSite } from './site.ts';
 import { unrolledVectorWork } from './vanished-loops.ts';
+import { movesWholeValues } from './whole-values.ts';
 
 type GrowingSite = { -readonly [Key in keyof LoopSite]: LoopSite[Key] } & { copies: LoopCopy[] };
 
@@ -125,7 +126,8 @@ export class LoopsFromCode {
       loop.parent && this.siteOf(loop.parent) === this.siteOf(loop) ? topOf(loop.parent) : loop;
     const outer = new Set<MachineLoop>();
     for (const loop of placed[0]?.loop.function.loops ?? []) {
-      if (loop.parent && this.siteOf(loop.parent) !== this.siteOf(loop)) outer.add(topOf(loop.parent));
+      if (loop.parent && this.byMachineLoop.has(loop) && this.siteOf(loop.parent) !== this.siteOf(loop))
+        outer.add(topOf(loop.parent));
     }
     const drafts: Draft[] = [];
     for (const [top, nest] of groupBy(
@@ -179,6 +181,10 @@ export class LoopsFromCode {
     }
     if (!isKnown) return copy(event ? event.fate : 'unknown', null);
     const work = loopWork(loop);
+    if (work.inLanes && movesWholeValues(this.evidence, this.scopes, placed, event)) {
+      const roles = loops.map(({ loop }, i) => ({ loop, role: i === 0 ? 'scalar' : 'remainder' }) as const);
+      return { ...copy('scalar', WHOLE_VALUES), loops: roles };
+    }
     if (work.inLanes) return copy('vectorized', work);
     // A short vector loop is unrolled away, and what is left is the scalar loop for arrays that overlap.
     const straight = isClaimed && !work.serial ? unrolledVectorWork(this.scopes, placed[0]) : null;

@@ -7,6 +7,7 @@ import {
   NO_FRAME,
 } from '../../model/machine-code.ts';
 import type { SourceLoop } from '../../model/source-index.ts';
+import { mayBeBlockOperation } from '../machine/block-operations.ts';
 import { loopWork } from '../machine/loop-work.ts';
 import type { Evidence } from './evidence.ts';
 import type { LoopEvents } from './loop-events.ts';
@@ -33,6 +34,8 @@ export interface PlacedLoop {
 /** These library functions hold the branch of the `for` loop that calls them. */
 const STEPPING = /^(next|next_back|operator)$/;
 
+const BLOCK_FUNCTION = /^(__builtin_|__)*(mem(set|cpy|move|pcpy)|bzero|strn?cpy)(_chk)?$/;
+
 /** A vector loop is followed by about so many instructions that add up its lanes. */
 const MAX_FINISHING_INSTRUCTIONS = 16;
 
@@ -46,7 +49,7 @@ export class LoopPlacer {
     private readonly events: LoopEvents,
   ) {}
 
-  /** In the order of `machine.loops`. */
+  /** In the order of `machine.loops`, without those that the compiler wrote for a `memset` or a copy. */
   placeAll(machine: MachineFunction): PlacedLoop[] {
     const placed = new Map<MachineLoop, PlacedLoop>();
     for (const loop of machine.loops) {
@@ -54,7 +57,7 @@ export class LoopPlacer {
       for (let outer = loop.parent; outer; outer = outer.parent) around.push((placed.get(outer) as PlacedLoop).place);
       placed.set(loop, this.place(loop, around));
     }
-    const all = [...placed.values()];
+    const all = [...placed.values()].filter((one) => !this.isBlockOperation(one, placed));
     return all.map((one) => this.besideRemainder(one, all));
   }
 
@@ -64,6 +67,33 @@ export class LoopPlacer {
     // One line of an iterator is the latch of many loops.
     const outermost = this.scopes.frames.chain(frame).at(-1) ?? NO_FRAME;
     return { location: this.scopes.locationOf(outermost), source: null, within: EMPTY_STRING, frame: outermost };
+  }
+
+  private isBlockOperation({ loop, place, votes }: PlacedLoop, all: ReadonlyMap<MachineLoop, PlacedLoop>): boolean {
+    if (votes.length > 1 || !mayBeBlockOperation(loop)) return false;
+    const { evidence, scopes, events } = this;
+    const { syntax, pools, functions } = evidence;
+    const [{ frame, scope }] = votes;
+    const location = scopes.locationOf(frame);
+    if (!evidence.hasLine(location)) return false;
+    // With `_FORTIFY_SOURCE`, these are inline functions.
+    if (BLOCK_FUNCTION.test(functions.plainName(scopes.frames.function(frame))) && !scope.loop) return true;
+    // A loop that is written in a library has a header and a body. Only its vector form can lose their positions.
+    if (!evidence.isInUserFile(location)) return !loopWork(loop).inLanes;
+    const call = syntax.indexAt(location)?.callAt(pools.lineAt(location), pools.columnAt(location));
+    if (BLOCK_FUNCTION.test(call?.callee ?? '')) return true;
+
+    const fatesOf = (source: SourceLoop | null): string[] =>
+      (source ? events.about(source) : [])
+        .filter((event) => functions.isSame(event.function, loop.function.symbol))
+        .map(({ fate }) => fate);
+    const parent = loop.parent && all.get(loop.parent)?.place.source;
+    const fates = place.source === parent ? [] : fatesOf(place.source);
+    if (fates.length > 0) return fates.every((fate) => fate === 'replaced');
+    if (place.source && place.source !== parent) return false;
+    // What is left is a structure that is set, returned or passed, unless a macro hides a loop there.
+    const isPassed = loop.function.calls.some(({ instruction }) => loop.function.file.frames[instruction] === frame);
+    return call ? isPassed : /=|\breturn\b/.test(syntax.lineAt(location));
   }
 
   /** `around` has the places of the machine loops around it, innermost first. */

@@ -34,7 +34,7 @@ export interface LoopCopy {
   readonly work: LoopWork | null;
   /** What the compiler said about this copy. It may disagree with `fate`, and then only explains. */
   readonly event: LoopEvent | null;
-  /** The library function that took its place, such as `memset`; otherwise EMPTY_STRING. */
+  /** The library function that took its place, such as `memset`, or `__builtin_memset` if no call is left; otherwise EMPTY_STRING. */
   readonly replacement: StringId;
 }
 

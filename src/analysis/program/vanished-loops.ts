@@ -1,7 +1,15 @@
 import { EMPTY_STRING, type LocationId, type StringId } from '../../model/ids.ts';
-import { type FrameId, holds, type MachineCode, type MachineFunction, NO_FRAME } from '../../model/machine-code.ts';
+import {
+  type FrameId,
+  holds,
+  instructionsOf,
+  type MachineCode,
+  type MachineFunction,
+  NO_FRAME,
+} from '../../model/machine-code.ts';
 import { append } from '../../model/multimap.ts';
 import type { SourceLoop } from '../../model/source-index.ts';
+import { blockOperationOf, mayBeBlockOperation } from '../machine/block-operations.ts';
 import { type LoopWork, rangeWork } from '../machine/loop-work.ts';
 import type { LoopEvent } from '../remarks/loop-event.ts';
 import type { Evidence } from './evidence.ts';
@@ -122,6 +130,8 @@ function vanishedCopy(
   const inside = new Set(instructions);
   const replacement = libraryCallAmong(evidence, machine, inside, source);
   if (replacement !== EMPTY_STRING && (replaced || !unrolled)) return copy('replaced', replaced, null, replacement);
+  const inPlace = unrolled ? EMPTY_STRING : blockOperationAmong(evidence, machine, instructions, source);
+  if (inPlace !== EMPTY_STRING) return copy('replaced', replaced, null, inPlace);
   if (unrolled || replaced) return copy(unrolled ? 'unrolled' : 'replaced', unrolled ?? replaced);
 
   // Only a counted loop is likely to have been unrolled unseen. Others lose their shape to the jumps of a state machine.
@@ -179,15 +189,32 @@ function libraryCallAmong(
   const calls = machine.calls.filter(
     ({ instruction, target }) => inside.has(instruction) && LOOP_IDIOM.test(evidence.pools.text(target)),
   );
-  if (calls.length !== 1) return EMPTY_STRING;
-  const isWritten = source.function.calls.some(
-    ({ callee, range }) =>
-      range.start >= source.body.start &&
-      range.end <= source.body.end &&
-      /^(mem|str|copy|fill|clone|extend)/.test(callee),
-  );
-  return isWritten ? EMPTY_STRING : calls[0].target;
+  return calls.length !== 1 || callsBlockFunction(source) ? EMPTY_STRING : calls[0].target;
 }
+
+/** The same where the compiler wrote the function's work in place. */
+function blockOperationAmong(
+  { pools }: Evidence,
+  { file, loops }: MachineFunction,
+  instructions: number[],
+  source: SourceLoop,
+): StringId {
+  if (!file.dialect.startsWith('x86')) return EMPTY_STRING;
+  const own = [
+    ...instructions.filter((at) => /^rep.*(stos|movs)/.test(file.instructions.opcode(at).mnemonic)),
+    ...loops
+      .filter((loop) => instructions.includes(loop.header) && mayBeBlockOperation(loop))
+      .flatMap(({ ownBlocks }) => instructionsOf(ownBlocks)),
+  ];
+  if (own.length === 0 || callsBlockFunction(source)) return EMPTY_STRING;
+  return pools.strings.intern(`__builtin_${blockOperationOf(file, own)}`);
+}
+
+const callsBlockFunction = ({ function: { calls }, body }: SourceLoop): boolean =>
+  calls.some(
+    ({ callee, range }) =>
+      range.start >= body.start && range.end <= body.end && /^(mem|str|copy|fill|clone|extend)/.test(callee),
+  );
 
 /** The work of the straight code that a scalar loop's statement has beside that loop, if it is done in lanes. */
 export function unrolledVectorWork(scopes: Scopes, { loop, scope }: PlacedLoop): LoopWork | null {

@@ -10,6 +10,7 @@ import { elementsPerIteration } from './unrolling.ts';
 
 /** Fewer samples than this do not show how a loop's time divides. */
 const MIN_SAMPLES_TO_DIVIDE = 20;
+const BUSY_SHARE = 0.01;
 
 const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
 
@@ -40,6 +41,12 @@ export const loopTimes = memoPerObject((program: Program): ReadonlyMap<LoopSite,
   }
   return times;
 });
+
+/** Whether a profile shows that a loop's own code, without the loops in it, takes a good part of the time. */
+export function isBusy(program: Program, site: LoopSite): boolean {
+  const time = program.build.profile && program.build.code && loopTimes(program).get(site);
+  return time ? sum(Object.values(time)) >= BUSY_SHARE : false;
+}
 
 export function isInRemainder({ samples }: Profile, { vector, remainder, scalar }: LoopTime): boolean {
   return remainder > vector + scalar && remainder * samples.total >= MIN_SAMPLES_TO_DIVIDE;

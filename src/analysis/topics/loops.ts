@@ -12,13 +12,17 @@ import { SiteContents } from './loop-contents.ts';
 import { LoopExplainer } from './obstacles/explain-loop.ts';
 import { vectorizerOf } from './vectorizer.ts';
 
-/** One finding for each loop site. */
-export function loopFindings({ evidence, loops }: Program, calls: CallFindings): FindingRecord[] {
+/** One finding for each loop site. An outer loop is explained only if `isBusy`: its own code takes time. */
+export function loopFindings(
+  { evidence, loops }: Program,
+  calls: CallFindings,
+  isBusy: (site: LoopSite) => boolean,
+): FindingRecord[] {
   const topic = new LoopTopic(evidence, calls);
   const { code } = evidence.build;
   const contents = code && new SiteContents(evidence, code);
   return loops.map((site) => {
-    const record = topic.recordOf(site);
+    const record = topic.recordOf(site, isBusy(site));
     if (contents) record.readContents = () => contents.of(site);
     return record;
   });
@@ -55,7 +59,7 @@ class LoopTopic {
     this.explainer = new LoopExplainer(evidence, calls);
   }
 
-  recordOf(site: LoopSite): FindingRecord {
+  recordOf(site: LoopSite, isBusy: boolean): FindingRecord {
     const { evidence } = this;
     const copies = distinct(site.copies);
     const judged = verdictOn(copies);
@@ -73,6 +77,7 @@ class LoopTopic {
     record.optimized = vector.length;
     record.count = left.length || copies.length;
     if (scalar.length > 0) this.explainer.explain(record, scalar);
+    else if (judged === 'outer' && isBusy) this.explainer.explainOuter(record, copies);
     record.outcomes = [
       ...new Set((left.length > 0 ? left : copies).flatMap((copy) => this.outcomesOf(copy, vector.length > 0))),
     ];

@@ -3,6 +3,7 @@ import type { MachineLoop } from '../../../model/machine-code.ts';
 import { memoPerObject } from '../../../model/memo.ts';
 import { settingsOf } from '../../advice/facts/build-settings.ts';
 import { loopFactsAt, loopSyntaxAt } from '../../advice/facts/sources.ts';
+import { WHOLE_VALUES } from '../../machine/loop-work.ts';
 import type { Evidence } from '../../program/evidence.ts';
 import type { LoopCopy } from '../../program/site.ts';
 import { EventKind } from '../../remarks/events.ts';
@@ -58,6 +59,8 @@ export class LoopExplainer {
       const telling = scalar.toSorted((a, b) => Number(!a.event) - Number(!b.event)).slice(0, MAX_COPIES);
       for (const copy of telling) list.addAll(this.inCopy(record, copy));
       this.addSource(record, list);
+      if (list.isEmpty && record.basis === 'machine-code' && scalar.every(({ loops }) => loops.length === 0))
+        this.addExit(record, list);
     }
 
     record.obstacles = list.inOrder();
@@ -71,10 +74,31 @@ export class LoopExplainer {
     record.calleeAt = left?.calleeAt ?? evidence.functions.definitions.of(record.callee);
   }
 
+  /** For a loop with others in it: what would keep it scalar even without them. Its code and its source tell. */
+  explainOuter(record: FindingRecord, copies: readonly LoopCopy[]): void {
+    const list = new ObstacleList();
+    const telling = copies.filter(({ loops, work }) => loops.length > 0 && work).slice(0, MAX_COPIES);
+    for (const copy of telling) list.addAll(this.inCopy(record, copy));
+    if (telling.length === 0) this.addExit(record, list);
+    record.obstacles = list.inOrder();
+  }
+
+  /** A loop that shares its machine loop with the one around it has no exit of its own in the code. */
+  private addExit(record: FindingRecord, list: ObstacleList): void {
+    const syntax = loopSyntaxAt(this.evidence.build, record);
+    if (!syntax?.source) return;
+    const isEndless = /^(loop|for\(;;\)|while\((1|true)\));?$/.test(
+      syntax.file.code(syntax.source.header).replace(/\s/g, ''),
+    );
+    if (isEndless || syntax.hasExit) list.add(obstacle(isEndless ? 'unknown-trip-count' : 'early-exit'));
+  }
+
   private inCopy(record: FindingRecord, { event, loops, work }: LoopCopy): ObstacleList {
     const { evidence } = this;
     const { code } = evidence.build;
     const said = this.remarks.of(event, record.isUser);
+    if (work === WHOLE_VALUES)
+      return fromRemarksAlone([obstacle('whole-values', { rows: said.flatMap(({ rows }) => rows) })]);
     // A scalar loop can have a shorter version for its first iterations, or for its last.
     const inner = loops.map((part) => part.loop).filter(({ isInner }) => isInner);
     const loop =

@@ -1,10 +1,11 @@
 // What a machine loop's own instructions show to be in the way of vectors.
 import { EMPTY_STRING, type StringId } from '../../../model/ids.ts';
 import { computes } from '../../../model/instructions/opcode.ts';
-import { holds, type MachineCode, type MachineLoop } from '../../../model/machine-code.ts';
+import { holds, instructionsOf, type MachineCode, type MachineLoop } from '../../../model/machine-code.ts';
 import { groupBy } from '../../../model/multimap.ts';
 import { isInlinedGrowth, isMath, lacksInstructionFor } from '../../advice/facts/library-functions.ts';
 import type { LoopCauseId } from '../../advice/loop-causes.ts';
+import { onlyMovesMemory } from '../../machine/block-operations.ts';
 import { jobOf } from '../../machine/callees.ts';
 import { type Content, loopContents } from '../../machine/contents.ts';
 import type { Step } from '../../machine/data-flow.ts';
@@ -64,13 +65,16 @@ export function signsInCode(code: MachineCode, loop: MachineLoop, versions: read
   const checks = contents.filter((content) => content.handler !== null);
   const ownChecks = checks.filter((check) => !grows(check));
   const signs = callSigns(loop, contents, grows);
-  if (loop.instructionCount > MAX_FOLLOWED || !loop.isInner)
-    return {
-      signs: [...signs, ...checkSigns(ownChecks, () => true)],
-      isFollowed: false,
-      hasStores: true,
-      hasLoads: true,
-    };
+  const strings = instructionsOf(loop.ownBlocks).filter((at) => file.instructions.opcode(at).operation === 'string');
+  if (strings.length > 0)
+    signs.push(sign('scalar-operation', 'firm', strings, `\`${file.instructions.opcode(strings[0]).mnemonic}\``));
+  const unfollowed = (more: Sign[]): CodeSigns => ({
+    signs: [...signs, ...more, ...checkSigns(ownChecks, () => true)],
+    isFollowed: false,
+    hasStores: true,
+    hasLoads: true,
+  });
+  if (loop.instructionCount > MAX_FOLLOWED) return unfollowed([]);
 
   const evolution = new Evolution(loop);
   const varies = (branch: Branch): number => evolution.variationOf(branch.condition);
@@ -85,12 +89,19 @@ export function signsInCode(code: MachineCode, loop: MachineLoop, versions: read
   const exits = evolution.branches.filter(
     (branch) => branch.leavesLoop && !isCheck(branch) && !(varies(branch) & UNFORESEEABLE && entersVersion(branch)),
   );
+  // One pass through a nested loop shows what the exits around it depend on, but not how values and addresses advance.
+  if (!loop.isInner)
+    return unfollowed(exitSigns(loop, evolution, exits, false).filter(({ weight }) => weight === 'firm'));
   const isUnforeseeable = (check: Content): boolean =>
     evolution.branches.some(
       (branch) => branch.step.instruction === check.instruction && varies(branch) & ~Varies.WithCounter,
     );
   const hasStores = evolution.accesses.some(({ stored }) => stored);
-  const hasCalls = contents.some(({ isCall, callee }) => isCall && !isMath(loop.function.file.nameOf(callee)));
+  const hasCalls =
+    strings.length > 0 || contents.some(({ isCall, callee }) => isCall && !isMath(loop.function.file.nameOf(callee)));
+  const isWide = ({ step, stored }: MemoryAccess): boolean =>
+    stored !== null && (step.operands.address?.bytes ?? 0) >= VECTOR_BYTES;
+  if (evolution.accesses.some(isWide) && onlyMovesMemory(loop)) signs.push(sign('whole-values', 'possible', []));
   signs.push(
     ...exitSigns(loop, evolution, exits, hasStores || hasCalls),
     ...checkSigns(ownChecks, isUnforeseeable),

@@ -92,7 +92,13 @@ class Reconciliation {
       case 'call-in-loop':
       case 'may-throw': {
         const mayBeCheck = isFromGcc || cause === 'may-throw';
-        const isShown = this.standsFor(remark, cause, [...CALLS, 'volatile-or-atomic'], mayBeCheck && CHECKS);
+        const isShown = this.standsFor(
+          remark,
+          cause,
+          [...CALLS, 'volatile-or-atomic'],
+          mayBeCheck && CHECKS,
+          'whole-values',
+        );
         // What the compiler took for a call was an intrinsic, or a small `memcpy`.
         if (!isShown && cause === 'call-in-loop' && !list.rulesOutVectors && (isFromGcc || !isAboutFunction(remark)))
           list.add({ ...remark, cause: 'scalar-operation', callees: [] });
@@ -128,7 +134,9 @@ class Reconciliation {
         return code.hasStores && !list.has(...CALLS) ? 'stands' : 'doubted';
       }
       case 'scalar-operation':
-        return list.has(...CALLS, ...EXITS, 'volatile-or-atomic') ? 'covered' : 'stands';
+        return list.has(...CALLS, ...EXITS, 'volatile-or-atomic') || this.standsFor(remark, 'whole-values')
+          ? 'covered'
+          : 'stands';
       case 'indirect-access':
         return this.standsFor(remark, cause, 'wrapping-index') ? 'covered' : 'doubted';
       case 'strided-access':
