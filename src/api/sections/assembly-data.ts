@@ -14,7 +14,12 @@ import type {
   FunctionCode,
   ListedFunction,
 } from '../../model/report/assembly-section.ts';
-import { withoutTextConstants } from '../../output/text-constants.ts';
+import {
+  type ConstantFilter,
+  constantFilterOf,
+  NUMBERS_HIDDEN,
+  withoutNumbers,
+} from '../../output/private-constants.ts';
 import { assembly } from '../assembly.ts';
 import type { SectionMaker, SectionOptions } from './section-maker.ts';
 
@@ -63,7 +68,7 @@ function mostWanted(build: Build, functions: MachineFunction[]): MachineFunction
   });
 }
 
-function columnsOf({ instructions, loops }: Listing): FunctionCode {
+function columnsOf({ instructions, loops }: Listing, filter: ConstantFilter): FunctionCode {
   const shortName = memo((name: string) => fitName(name, INLINED_NAME_WIDTH));
   const fileNames = [...new Set(instructions.flatMap(({ file }) => file ?? []))];
   function sparse<Value>(pick: (instruction: ListedInstruction) => Value | null): Record<number, Value> {
@@ -74,8 +79,12 @@ function columnsOf({ instructions, loops }: Listing): FunctionCode {
     });
     return values;
   }
+  const texts = filter(instructions.map(({ text }) => text));
+  const comments = sparse(({ comment, inlined }) => comment ?? (inlined && `in ${shortName(inlined)}`));
+  const firstHidden = filter === withoutNumbers ? texts.findIndex((text, i) => text !== instructions[i].text) : -1;
+  if (firstHidden >= 0) comments[firstHidden] = NUMBERS_HIDDEN;
   return {
-    texts: instructions.map(({ text }) => withoutTextConstants(text)),
+    texts,
     addresses:
       instructions[0].address === null
         ? null
@@ -86,7 +95,7 @@ function columnsOf({ instructions, loops }: Listing): FunctionCode {
     inLoop: instructions.map(({ loop }) => loop ?? -1),
     loops,
     labels: sparse(({ label }) => label),
-    comments: sparse(({ comment, inlined }) => comment ?? (inlined && `in ${shortName(inlined)}`)),
+    comments,
     targets: sparse(({ targets }) => (targets.length === 1 ? targets[0] : null)),
     callees: sparse(({ callee }) => callee),
     shares: sparse(({ share }) => share || null),
@@ -100,6 +109,7 @@ export const assemblyData: SectionMaker = async (build, options) => {
   const functions: ListedFunction[] = [];
   const shards: AssemblyShard[] = [];
   const linesWithCode = new Map<string, [number, number[]][]>();
+  const filter = constantFilterOf(build);
   let filled = Infinity;
   for (const [number, code] of mostWanted(build, reported).entries()) {
     const listing = assembly(build, { code }, { external: options.external });
@@ -110,7 +120,7 @@ export const assemblyData: SectionMaker = async (build, options) => {
       filled = 0;
     }
     filled += instructions.length;
-    shards[shards.length - 1][number] = columnsOf(listing);
+    shards[shards.length - 1][number] = columnsOf(listing, filter);
     functions.push({
       symbol,
       binary,

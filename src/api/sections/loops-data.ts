@@ -12,7 +12,7 @@ import type { Contained } from '../../model/contents.ts';
 import type { MachineCode } from '../../model/machine-code.ts';
 import type { LoopsSection, ReportedRegion } from '../../model/report/loops-section.ts';
 import type { Region } from '../../model/throughput.ts';
-import { withoutTextConstants } from '../../output/text-constants.ts';
+import { constantFilterOf } from '../../output/private-constants.ts';
 import { simulateWithin } from '../throughput.ts';
 import type { SectionMaker } from './section-maker.ts';
 
@@ -37,11 +37,12 @@ function withEvidence(build: Build, external?: boolean): (region: Region) => Rep
     const distinct = new Map(records.map((record) => [`${record.kind} ${record.location} ${record.callee}`, record]));
     return Array.from(distinct.values(), (record) => describeContent(build, record));
   }
+  const filter = constantFilterOf(build);
   return (region) => {
     const subject = subjects.get(`${region.symbol} ${region.name} ${region.finding?.id}`);
     return {
       ...region,
-      assembly: region.assembly.map(withoutTextConstants),
+      assembly: filter(region.assembly),
       share: subject ? shareOfSubject(build, subject) : null,
       contains: subject ? contentsIn(subject) : [],
     };

@@ -1,5 +1,6 @@
 import type { ArgumentId, ArgumentListId, FileId, HotnessId, LocationId, StringId, TypeId } from '../ids.ts';
 import { Pools } from '../pools.ts';
+import { withoutArgumentValues } from '../secret-values.ts';
 import { type VarintReader, VarintWriter } from './varints.ts';
 
 const SLASH = 0x2f;
@@ -38,9 +39,15 @@ export class PoolSubset {
   private readonly types: Renumbering<TypeId>;
   private readonly hotnesses: Renumbering<HotnessId>;
 
-  constructor(private readonly pools: Pools) {
-    // Room is left for a name for each file.
-    this.strings = new Renumbering(pools.strings.length + pools.files.length);
+  /** With `hidesValues`, it leaves out the program's constants that remarks quote. */
+  constructor(
+    private readonly pools: Pools,
+    private readonly hidesValues = false,
+  ) {
+    // Room is left for a name for each file, and for another value of each argument.
+    this.strings = new Renumbering(
+      pools.strings.length + pools.files.length + (hidesValues ? pools.arguments.length : 0),
+    );
     this.files = new Renumbering(pools.files.length);
     this.locations = new Renumbering(pools.locations.length);
     this.arguments = new Renumbering(pools.arguments.length);
@@ -76,7 +83,7 @@ export class PoolSubset {
     const out = new VarintWriter(4096 + Math.ceil(2 * share * fullSize));
     // Each table is written before those that it refers to, since writing it is what selects their entries.
     this.writeLists(out);
-    writeTuples(out, this.arguments, pools.arguments.data(), [strings, strings, locations]);
+    writeTuples(out, this.arguments, this.argumentCells(), [strings, strings, locations]);
     writeTuples(out, locations, pools.locations.data(), [files, null, null]);
     const namedFiles = pools.files.data().slice();
     for (const file of files.oldIds.subarray(1, files.length)) {
@@ -87,6 +94,17 @@ export class PoolSubset {
     writeTuples(out, this.hotnesses, pools.hotness.data(), [null, null, null]);
     this.writeStrings(out, redact);
     return out.view();
+  }
+
+  private argumentCells(): Int32Array {
+    const { pools } = this;
+    if (!this.hidesValues) return pools.arguments.data();
+    const cells = pools.arguments.data().slice();
+    for (const id of this.arguments.oldIds.subarray(1, this.arguments.length)) {
+      const [key, value] = [pools.argumentKey(id as ArgumentId), pools.argumentValue(id as ArgumentId)];
+      cells[3 * id + 1] = pools.strings.intern(withoutArgumentValues(pools.text(key), pools.text(value)));
+    }
+    return cells;
   }
 
   private writeLists(out: VarintWriter): void {

@@ -9,6 +9,7 @@ import type { Build } from '../../model/build.ts';
 import type { StringId, TypeId } from '../../model/ids.ts';
 import { PoolSubset } from '../../model/report/pool-subset.ts';
 import type { FindingSummary, FindingTier, ReportFile, ReportIndex } from '../../model/report/report-index.ts';
+import { mayHoldSecrets } from '../../model/secret-values.ts';
 import { redactedJson } from '../private-paths.ts';
 import type { ReportFolder } from './folder.ts';
 import { type Shards, shardByFile } from './shards.ts';
@@ -86,7 +87,7 @@ export function addFrontPage(
   const ranking = countRanking(records);
   const places = Int32Array.from({ length: Math.min(ranking, FRONT_PAGE_FINDINGS) }, (_, place) => place);
   if (ranking > 0) {
-    const subset = new PoolSubset(build.remarks.pools);
+    const subset = new PoolSubset(build.remarks.pools, mayHoldSecrets(build.captures));
     folder.add('top-findings', writeFindingShard(build.remarks, records, places, subset, fixesOf));
     folder.add('top-pools', subset.pack(nameOf, folder.redact));
   }

@@ -6,6 +6,7 @@ import { asIds, type StringId } from '../../model/ids.ts';
 import { packRows } from '../../model/report/packed-rows.ts';
 import { PoolSubset } from '../../model/report/pool-subset.ts';
 import type { ReportFile, ReportIndex } from '../../model/report/report-index.ts';
+import { mayHoldSecrets } from '../../model/secret-values.ts';
 import { withoutLocalPaths } from '../private-paths.ts';
 import { addFindings, addFrontPage, fixesIn, reportedFindings } from './findings-section.ts';
 import { ReportFolder } from './folder.ts';
@@ -72,7 +73,7 @@ export async function writeReportFiles(
     const { paths, countsIn, ...counts } = tally(build, rows);
     const records = reportedFindings(build, { ...selection, external });
     const fixesOf = fixesIn(build, folder, keepsFile);
-    const subset = new PoolSubset(build.remarks.pools);
+    const subset = new PoolSubset(build.remarks.pools, mayHoldSecrets(build.captures));
     const placed = shardByFile(build, paths, rows);
     for (const [shard, items] of placed.items.entries())
       folder.add(`rows-${shard}`, packRows(build.remarks, asIds(items), subset));
@@ -84,7 +85,7 @@ export async function writeReportFiles(
 
     const hot = counts.maxHotness < 0 ? rows.subarray(0, 0) : hottestRows(build, rows, hottest);
     if (hot.length > 0) {
-      const hotSubset = new PoolSubset(build.remarks.pools);
+      const hotSubset = new PoolSubset(build.remarks.pools, mayHoldSecrets(build.captures));
       folder.add('hottest-rows', packRows(build.remarks, hot, hotSubset));
       folder.add('hottest-pools', hotSubset.pack(nameOf, folder.redact));
     }

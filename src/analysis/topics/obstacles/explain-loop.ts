@@ -1,6 +1,7 @@
 import { EMPTY_STRING, type LocationId, NO_LOCATION, type Row } from '../../../model/ids.ts';
 import type { MachineLoop } from '../../../model/machine-code.ts';
 import { memoPerObject } from '../../../model/memo.ts';
+import { mayHoldSecrets, withoutQuotedValues } from '../../../model/secret-values.ts';
 import { settingsOf } from '../../advice/facts/build-settings.ts';
 import { loopFactsAt, loopSyntaxAt } from '../../advice/facts/sources.ts';
 import { WHOLE_VALUES } from '../../machine/loop-work.ts';
@@ -64,6 +65,10 @@ export class LoopExplainer {
     }
 
     record.obstacles = list.inOrder();
+    // Findings get published, in a report, in SARIF and in a job's summary.
+    if (mayHoldSecrets(evidence.build.captures))
+      for (const found of record.obstacles)
+        if (!found.detail.includes('`')) found.detail = withoutQuotedValues(found.detail);
     record.reasons = record.obstacles.flatMap(({ rows }) => rows);
     if (list.isEmpty && record.reasons.length === 0)
       record.note = scalar.some(({ event }) => event?.fate === 'vectorized') ? 'Scalarized' : 'NoRemark';
