@@ -13,6 +13,7 @@ import type { Checked, Failure } from '../model/check.ts';
 import { UserError } from '../model/user-error.ts';
 import { writeOutput } from '../output/output-file.ts';
 import { sideOf } from './sides.ts';
+import { stalenessOf } from './staleness.ts';
 
 export type { Checked, Failure };
 
@@ -32,9 +33,8 @@ function readText(path: string): string {
 function refuseUnsound({ skipped, captures }: Build): void {
   if (skipped.length > 0)
     throw new UserError(`part of the input is unreadable: ${describeDamage(skipped[0])}. Build again.`);
-  const [changed] = captures.flatMap(({ changedSources }) => changedSources);
-  if (changed)
-    throw new UserError(`the capture is older than the sources: ${changed} has changed. Run \`optlens build\` again.`);
+  const stale = captures.map(stalenessOf).find(Boolean);
+  if (stale) throw new UserError(`${stale}. Run \`optlens build\` again.`);
 }
 
 /** For each expectation in the sources, its failures. */

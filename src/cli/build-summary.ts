@@ -28,7 +28,7 @@ export async function summaryOf(
   const currentKey = (): string =>
     digestOf(
       version,
-      { ...capture.manifest, request: null, buildFiles: null },
+      { ...capture.manifest, request: null, buildFiles: null, surroundings: null },
       [flags.external, flags.omit, flags.allLoops, style.isColorSupported, proseWidth()],
       [PROFILE_NAME, TRIED_FIXES_NAME].map((name) => outputStamp(join(capture.folder, name))),
       // A report that says to install llvm-mca is out of date once that is done.

@@ -114,6 +114,10 @@ export interface Manifest {
   sources: CapturedSource[];
   /** Those that set the flags, such as Cargo.toml. They are not copied, since they can hold secrets. */
   buildFiles: FileState[];
+  /** The file, relative to the capture, that says what else the build looked at: variables, globs and other headers. */
+  surroundings?: string;
+  /** The variables that `env!` read, and whose values may be secret. */
+  secretVariables?: string[];
   /** Each way in which this build differs from the user's own, as a sentence. */
   differences: string[];
   /** What must be said before any result, such as that the build is not optimized. */

@@ -1,6 +1,7 @@
 import type { Disassembly } from '../formats/binary/disassembly.ts';
 import type { Binary, Manifest, Recording } from '../model/manifest.ts';
 import type { Progress } from '../system/progress.ts';
+import type { Looked } from './capture/surroundings.ts';
 import type { CompiledUnit } from './capture/unit-cache.ts';
 import type { Edits, PrivateCopy } from './private-copy/private-copy.ts';
 
@@ -59,13 +60,15 @@ export interface StoredCode extends Pick<CompiledBinary, 'name' | 'kind' | 'unit
   read(): Disassembly;
 }
 
-export interface Compiled extends Pick<Manifest, 'sourceRoots' | 'differences' | 'warnings' | 'notes'> {
+export interface Compiled
+  extends Pick<Manifest, 'sourceRoots' | 'differences' | 'warnings' | 'notes' | 'secretVariables'> {
   units: CompiledUnit[];
   binaries: CompiledBinary[];
   /** The copy that units' inputs may lie in. */
   copy?: PrivateCopy;
   /** Files and folders that bear on the build, or would if they were there, beyond those with well-known names. */
   buildFiles?: string[];
+  looked?: Looked;
   /** What is to be said once the binaries have been read. */
   reviewCode?(code: StoredCode[]): Promise<Pick<Manifest, 'warnings' | 'notes'>>;
 }

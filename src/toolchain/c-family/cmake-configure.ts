@@ -91,7 +91,7 @@ export class PrivateTree {
    * Brings the copy and the tree up to date. When anything has changed that the configure step saw, it starts from
    * nothing, since CMake's cache would keep old defaults, and old generated files would stay.
    */
-  async configure(binaries: readonly string[]): Promise<CmakeModel> {
+  async configure(binaries: readonly string[]): Promise<Pick<Configured, 'model' | 'observations'>> {
     const { folder, copy, options } = this;
     this.sync(false);
     const args = this.arguments();
@@ -107,7 +107,7 @@ export class PrivateTree {
       digestOf(this.environment, stateOf(observations, copy, this.source));
     const recordFile = join(folder, 'optlens-configured.json');
     const earlier = readRecord<Configured>(recordFile);
-    if (earlier?.settings === settings && earlier.state === stateNow(earlier.observations)) return earlier.model;
+    if (earlier?.settings === settings && earlier.state === stateNow(earlier.observations)) return earlier;
 
     options.progress?.('Configuring');
     remove(recordFile);
@@ -145,7 +145,7 @@ export class PrivateTree {
       const readInCopy = observations.files.filter((path) => !known.has(path) && copy.originalOf(path) !== path);
       model.inputs.push(...readInCopy.map((path) => ({ path, isOwn: true })));
       writeRecord(recordFile, { settings, state: stateNow(observations), observations, model });
-      return model;
+      return { model, observations };
     } finally {
       remove(trace);
     }

@@ -1,8 +1,9 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { languageOf } from '../../model/source-file.ts';
 import { pathWithin, realFile, realFolder } from '../../system/paths.ts';
 import { readInLines } from '../../system/read-in-lines.ts';
+import type { Glob, Looked } from '../capture/surroundings.ts';
 import { digestOf, inputStamp } from '../capture/unit-cache.ts';
 import type { PrivateCopy } from '../private-copy/private-copy.ts';
 import type { CmakeModel } from './cmake-model.ts';
@@ -12,8 +13,7 @@ export interface Observations {
   files: string[];
   /** Paths that it asked about. */
   tested: string[];
-  /** For each glob, its folder and how the names end that it can match. */
-  globs: { folder: string; ending: string; isDeep: boolean }[];
+  globs: Glob[];
   /** A program can read anything. */
   runsPrograms: boolean;
 }
@@ -102,4 +102,37 @@ export function stateOf(
     paths.filter((path) => (languageOf(path) || FINDABLE.test(path)) && isSignificant(path)),
     copy.files().filter(([path]) => /Presets\.json$/.test(path) || (runsPrograms && isForPrograms(path))),
   );
+}
+
+/** CMake and pkg-config read these by themselves. */
+const SEARCH_PATHS = [
+  'CMAKE_PREFIX_PATH',
+  'CMAKE_INCLUDE_PATH',
+  'CMAKE_LIBRARY_PATH',
+  'PKG_CONFIG_PATH',
+  'PKG_CONFIG_LIBDIR',
+];
+/** In a CMake file or a preset; or a package, for which `find_package` reads two. */
+const READS_VARIABLE = /\b(?:ENV|p?env)\{(\w+)\}|\bENV\s+(\w+)|\b(?:find_package|FIND_PACKAGE)\s*\(\s*(\w+)/g;
+
+/** The same by the user's own paths, with the variables that `ownFiles` mention. */
+export function lookedAtIn(
+  { files, tested, globs }: Observations,
+  ownFiles: readonly string[],
+  copy: PrivateCopy,
+): Required<Omit<Looked, 'headers'>> {
+  const texts = ownFiles
+    .filter((path) => /\.(txt|cmake|json|in)$/.test(path) && realFile(path))
+    .map((path) => readFileSync(path, 'latin1'));
+  const mentioned = texts.flatMap((text) =>
+    [...text.matchAll(READS_VARIABLE)].flatMap(([, braced, hinted, found]) =>
+      found ? [`${found}_ROOT`, `${found.toUpperCase()}_ROOT`, `${found}_DIR`] : (braced ?? hinted),
+    ),
+  );
+  return {
+    variables: [...SEARCH_PATHS, ...mentioned],
+    files: files.filter((path) => copy.originalOf(path) === path),
+    tested: tested.map((path) => copy.originalOf(path)),
+    globs: globs.map((glob) => ({ ...glob, folder: resolve(copy.originalOf(`${glob.folder}/`)) })),
+  };
 }

@@ -3,11 +3,13 @@ import { delimiter, resolve } from 'node:path';
 import { UserError } from '../../model/user-error.ts';
 import { pathWithin, realFile } from '../../system/paths.ts';
 import { type Finished, runProgram, ToolError } from '../../system/process.ts';
+import { alsoLooked } from '../capture/surroundings.ts';
 import { PrivateCopy } from '../private-copy/private-copy.ts';
 import type { Compiled, CompileOptions } from '../project.ts';
 import { type BuildTree, readBuildTree } from './cmake-cache.ts';
 import { PrivateTree, usesPreset } from './cmake-configure.ts';
 import type { CmakeModel, Target } from './cmake-model.ts';
+import { lookedAtIn } from './cmake-observations.ts';
 import { isDependency } from './compile-unit.ts';
 import { isIntact, RecordedBuild, readLinks, readUnits } from './recorded-build.ts';
 import type { RecordedLink, RecordedUnit } from './records.ts';
@@ -15,6 +17,7 @@ import { shippedCode } from './shipped-code.ts';
 
 /** The compiles that `mc_ruler()` adds, which make assembly. */
 const MEASURED_COMPILE = /^mc_ruler_.*_asm$/;
+const PRESET_FILES = ['CMakePresets.json', 'CMakeUserPresets.json'];
 
 /**
  * Builds the project in a private tree, from a private copy of its sources, with the settings of the user's tree if
@@ -30,7 +33,7 @@ export async function compileCmake(
   const copy = new PrivateCopy(work);
   const tree = new PrivateTree(source, inherited, work, copy, options);
   try {
-    const model = await tree.configure(readLinks(work).map(({ output }) => output));
+    const { model, observations } = await tree.configure(readLinks(work).map(({ output }) => output));
     const compiling = model.targets.filter(({ name }) => !MEASURED_COMPILE.test(name));
     const own = compiling.filter(
       ({ folders }) => !folders.some((folder) => isDependency(`${copy.originalOf(folder)}/`, source)),
@@ -63,16 +66,13 @@ export async function compileCmake(
     const configured = model.inputs
       .filter(({ path, isOwn }) => isOwn && !copy.isGenerated(path))
       .map(({ path }) => copy.originalOf(path));
+    if (usesPreset(options.args)) configured.push(...PRESET_FILES.map((name) => resolve(source, name)));
+    const settings = inherited ? [resolve(inherited.folder, 'CMakeCache.txt')] : [];
     return {
       ...compiled,
       copy,
-      buildFiles: [
-        ...(compiled.buildFiles ?? []),
-        ...configured,
-        ...(usesPreset(options.args)
-          ? ['CMakePresets.json', 'CMakeUserPresets.json'].map((name) => resolve(source, name))
-          : []),
-      ],
+      buildFiles: [...(compiled.buildFiles ?? []), ...configured],
+      looked: alsoLooked(alsoLooked(compiled.looked, lookedAtIn(observations, configured, copy)), { files: settings }),
       differences: [origin, ...compiled.differences],
       warnings: [...compiled.warnings, ...warnings],
       notes: [origin],

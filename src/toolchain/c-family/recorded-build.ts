@@ -27,7 +27,7 @@ import {
 } from './records.ts';
 
 /** Variables that change what a compiler or linker reads or does. */
-const ENVIRONMENT = [
+export const ENVIRONMENT = [
   ...SEARCH_VARIABLES,
   'SDKROOT',
   'MACOSX_DEPLOYMENT_TARGET',

@@ -1,15 +1,17 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Unit } from '../../model/manifest.ts';
 import { memo } from '../../model/memo.ts';
 import { groupBy } from '../../model/multimap.ts';
+import { findProgram } from '../../system/find-tool.ts';
 import { realFile } from '../../system/paths.ts';
+import type { Looked } from '../capture/surroundings.ts';
 import { someOf, unoptimizedWarning } from '../notes.ts';
 import { outsideCopy } from '../private-copy/private-copy.ts';
 import type { Compiled, CompiledBinary } from '../project.ts';
-import { unitName } from './compile-unit.ts';
+import { sourceOf, unitName } from './compile-unit.ts';
 import { writeReaders } from './readers.ts';
-import type { RecordedBuild } from './recorded-build.ts';
+import { ENVIRONMENT, type RecordedBuild } from './recorded-build.ts';
 import { OBJECT_NAME, type RecordedLink, type RecordedUnit } from './records.ts';
 
 const objectOf = (unit: RecordedUnit): string => join(unit.folder, OBJECT_NAME);
@@ -104,6 +106,9 @@ export async function shippedCode(
     buildFiles: [...new Set(all.flatMap(({ details }) => Object.keys(details.flagFiles)))]
       .filter(isLasting)
       .map((path) => outsideCopy(path, copy)),
+    looked: lookedAt(units, links, (paths) =>
+      [...new Set(paths)].filter(isLasting).map((path) => outsideCopy(path, copy)),
+    ),
     warnings: [
       ...unoptimizedWarning(
         all.map(({ unit }) => unit),
@@ -112,6 +117,43 @@ export async function shippedCode(
       ...links.flatMap(({ warnings }) => warnings),
     ],
     notes: [],
+  };
+}
+
+/** `lasting` gives the user's own paths for those that do not belong to the work folder. */
+function lookedAt(
+  units: readonly RecordedUnit[],
+  links: readonly RecordedLink[],
+  lasting: (paths: string[]) => string[],
+): Looked {
+  const commands = [...units.map(({ details }) => details.command), ...links.map(({ command }) => command)];
+  const programs = [...new Set(commands.map(({ program }) => program))].flatMap(
+    (name) => realFile(name) ?? findProgram(name) ?? [],
+  );
+  const mainFiles = units.map(({ details }) => sourceOf(details.command));
+  const headers = [
+    ...new Set(
+      units.flatMap(({ inputs }, i) => Object.keys(inputs).filter((path) => resolve(path) !== resolve(mainFiles[i]))),
+    ),
+  ];
+  return {
+    variables: ENVIRONMENT,
+    files: [...programs, ...lasting(headers)],
+    headers: {
+      inputs: lasting(headers),
+      folders: lasting(
+        [...units.flatMap(({ details }) => details.search.folders), ...mainFiles.map(dirname)].map(
+          (folder) => `${folder}/`,
+        ),
+      ).map((folder) => resolve(folder)),
+      // A header that the build generates can be shadowed too.
+      probed: [
+        ...new Set([
+          ...units.flatMap(({ details }) => details.search.probed),
+          ...headers.filter((path) => lasting([path]).length === 0).map((path) => basename(path)),
+        ]),
+      ],
+    },
   };
 }
 

@@ -6,6 +6,7 @@ import { UserError } from '../../model/user-error.ts';
 import { pathWithin } from '../../system/paths.ts';
 import { runProgram, ToolError } from '../../system/process.ts';
 import { WORK_FOLDER_NAME } from '../capture/capture-project.ts';
+import { alsoLooked } from '../capture/surroundings.ts';
 import { inputStamp, outputStamp } from '../capture/unit-cache.ts';
 import { someOf } from '../notes.ts';
 import type { Compiled, CompileOptions, Project } from '../project.ts';
@@ -15,7 +16,7 @@ import { sourceRoot } from './database.ts';
 import { FileSurvey } from './header-search.ts';
 import { LINK_RECORD, LINKER_OUTPUT, withoutLinkerOptions } from './link.ts';
 import { withChosenCompiler } from './other-compiler.ts';
-import { recipeFiles, recipeState } from './recipe.ts';
+import { lookedAtBy, recipeFiles, recipeState } from './recipe.ts';
 import { isIntact, RECORDER_NAME, RecordedBuild, readLinks, readUnits } from './recorded-build.ts';
 import { type RecordedLink, type RecordedUnit, type Records, readRecord, writeRecord } from './records.ts';
 import { replay } from './replay.ts';
@@ -86,7 +87,16 @@ async function runWrapped(
   if (unseen.length > 0) {
     warnings.push(`${someOf(unseen)}: compiled without optlens, and so not in this capture. ${HOW_TO_RECORD}`);
   }
-  return { ...compiled, warnings, buildFiles: [...(compiled.buildFiles ?? []), ...recipe()] };
+  const files = recipe();
+  const looked = alsoLooked(
+    compiled.looked,
+    lookedAtBy(
+      command,
+      files,
+      units.map(({ details }) => sourceOf(details.command)),
+    ),
+  );
+  return { ...compiled, warnings, buildFiles: [...(compiled.buildFiles ?? []), ...files], looked };
 }
 
 /** The names of the project's objects that were linked, but that a compiler made unseen. */

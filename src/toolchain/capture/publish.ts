@@ -25,6 +25,7 @@ import { replaceFile, writeWhole } from '../../system/replace-file.ts';
 import type { Compiled, CompiledBinary } from '../project.ts';
 import { readBinaryCode } from './binary-code.ts';
 import { buildFilesOf, sha256Of } from './build-files.ts';
+import { describeSurroundings } from './surroundings.ts';
 import { type CompiledUnit, digestOf, inputStamp, outputStamp, UNIT_STEM } from './unit-cache.ts';
 import { userFileTest } from './user-files.ts';
 
@@ -152,6 +153,12 @@ export async function publish(
   const notes = [...compiled.notes, ...review.notes];
   const warnings = [...new Set([compiled, ...compiled.units, code, review].flatMap(({ warnings }) => warnings))];
   const fingerprint = digestOf(units, binaries, sources, sourceRoots);
+  const buildFiles = buildFilesOf(sources, compiled, project);
+  const around = describeSurroundings(
+    compiled.looked ?? {},
+    new Set([...sources, ...buildFiles].map(({ path }) => path)),
+  );
+  const surroundings = `sources/${digestOf(around)}-surroundings.json`;
   const manifest: Manifest = {
     version: MANIFEST_VERSION,
     project,
@@ -165,7 +172,9 @@ export async function publish(
     units,
     binaries,
     sources,
-    buildFiles: buildFilesOf(sources, compiled, project),
+    buildFiles,
+    surroundings,
+    secretVariables: compiled.secretVariables,
   };
 
   const ledger = join(folder, LEDGER_NAME);
@@ -174,13 +183,14 @@ export async function publish(
     ...code.names.values(),
     ...code.symbols.values(),
     ...sources.map(({ copy }) => copy),
+    surroundings,
   ]);
   const earlier = existsSync(ledger) ? readFileSync(ledger, 'utf8').split('\n') : [];
   const obsolete = earlier.filter((name) => OWN_FILE.test(name) && !current.has(name));
   await writeWhole(ledger, [...current, ...obsolete].join('\n'));
   for (const [name, origin] of origins) await linkOrCopy(origin, join(folder, name));
   for (const [name, bytes] of code.fresh) await writeWhole(join(folder, name), bytes);
-  for (const { copy, bytes } of texts) {
+  for (const { copy, bytes } of [...texts, { copy: surroundings, bytes: Buffer.from(around) }]) {
     const path = join(folder, copy);
     if (!existsSync(path) || !readFileSync(path).equals(bytes)) await writeWhole(path, bytes);
   }

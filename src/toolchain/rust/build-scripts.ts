@@ -1,6 +1,7 @@
 // cargo runs a build script again only for a file with a later time stamp, and for the variables that the script declares.
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { realFile } from '../../system/paths.ts';
 import { writeWhole } from '../../system/replace-file.ts';
 import { digestOf, inputStamp } from '../capture/unit-cache.ts';
 import type { Messages } from './cargo-messages.ts';
@@ -38,10 +39,10 @@ const stampOf = ({ paths, variables }: Pick<WatchedRun, 'paths' | 'variables'>):
     variables.map((name) => process.env[name]),
   );
 
-/** Each string literal that could be a variable's name. */
-const variablesNamedIn = (sources: string[]): string[] =>
+/** Each string literal that could be the name of a variable or a file. */
+const literalsIn = (sources: string[]): string[] =>
   sources.flatMap((path) =>
-    path.endsWith('.rs') ? (readFileSync(path, 'utf8').match(/(?<=")[A-Z][A-Z\d_]*(?=")/g) ?? []) : [],
+    path.endsWith('.rs') ? (readFileSync(path, 'utf8').match(/(?<=")\w[\w./-]*(?=")/g) ?? []) : [],
   );
 
 /** The files that the user's own build scripts read. */
@@ -61,26 +62,36 @@ export class BuildScriptInputs {
     for (const run of this.read()) if (stampOf(run) !== run.stamp) rmSync(run.output, { force: true });
   }
 
-  /** Notes the runs of one build, and returns the files and folders that they declare. */
-  async note({ artifacts, scriptRuns }: Messages, crates: readonly Crate[]): Promise<string[]> {
+  /** Notes the runs of one build, and returns the files, folders and variables that they declare or name. */
+  async note(
+    { artifacts, scriptRuns }: Messages,
+    crates: readonly Crate[],
+  ): Promise<{ files: string[]; variables: string[] }> {
     const runs = new Map(this.read().map((run) => [run.output, run]));
-    const declaredByAll: string[] = [];
+    const all = { files: [] as string[], variables: [] as string[] };
     for (const { package_id: id, out_dir: folder } of scriptRuns) {
       const manifest = artifacts.find(({ package_id }) => package_id === id)?.manifest_path;
       const output = join(dirname(folder), 'output');
-      if (!manifest || !id.includes('path+file:') || !existsSync(output)) continue;
+      if (!manifest || !existsSync(output)) continue;
       const printed = readFileSync(output, 'utf8');
+      all.variables.push(...Array.from(printed.matchAll(/^cargo::?rerun-if-env-changed=(\S+)/gm), ([, name]) => name));
+      if (!id.includes('path+file:')) continue;
       const declared = [...printed.matchAll(/^cargo::?rerun-if-changed=(.*)/gm)].map(([, path]) =>
         resolve(dirname(manifest), path.trim()),
       );
       const paths = /^cargo::?rerun-if-/m.test(printed) ? declared : [dirname(manifest)];
       const scripts = crates.filter(({ details }) => details.isBuildTool && details.home === dirname(manifest));
-      const variables = variablesNamedIn(scripts.flatMap(({ inputs }) => Object.keys(inputs)));
+      const literals = literalsIn(scripts.flatMap(({ inputs }) => Object.keys(inputs)));
+      const variables = literals.filter((text) => /^[A-Z][A-Z\d_]*$/.test(text));
       runs.set(output, { output, paths, variables, stamp: stampOf({ paths, variables }) });
       const folders = declared.filter((path) => !existsSync(join(path, 'Cargo.toml')));
-      declaredByAll.push(...folders, ...filesOf(declared));
+      const named = literals
+        .map((text) => resolve(dirname(manifest), text))
+        .filter((path) => paths !== declared && realFile(path));
+      all.files.push(...folders, ...filesOf(declared), ...named);
+      all.variables.push(...variables);
     }
     await writeWhole(this.file, JSON.stringify([...runs.values()]));
-    return declaredByAll;
+    return all;
   }
 }

@@ -120,7 +120,17 @@ class CargoBuild {
       binaries,
       copy,
       sourceRoots: this.sourceRoots(own),
-      buildFiles: this.buildFiles(used, scriptInputs),
+      buildFiles: this.buildFiles(used, scriptInputs.files),
+      secretVariables: [...new Set(used.flatMap(({ details }) => details.secretVariables))].sort(),
+      looked: {
+        variables: [...used.flatMap(({ details }) => details.variables), ...scriptInputs.variables],
+        files: [
+          ...used.flatMap(({ details }) => realFile(details.rustc) ?? []),
+          ...[...used.flatMap(({ inputs }) => Object.keys(inputs)), ...scriptInputs.files]
+            .filter((path) => pathWithin(dirname(this.target), path) === null)
+            .map((path) => this.original(path)),
+        ],
+      },
       ...rustNotes(own, workspace.root, this.target, ADVICE, copy),
     };
   }

@@ -12,6 +12,7 @@ import { RustcArguments } from './rustc-arguments.ts';
 import { describeCrate, type RustcRun } from './rustc-run.ts';
 import { identifyRustc } from './rustc-version.ts';
 import { compileShipped, compileUnchanged } from './shipped-compile.ts';
+import { type ReadVariables, variablesReadBy } from './variables.ts';
 
 export interface RecorderSettings {
   /** cargo's target folder. */
@@ -29,7 +30,9 @@ export interface RecorderSettings {
 }
 
 /** What ties a crate to cargo's own build. */
-export interface CrateDetails {
+export interface CrateDetails extends ReadVariables {
+  /** The compiler, as cargo named it. */
+  rustc: string;
   /** Null if only its place in the graph is recorded. */
   recording: Recording | null;
   addedFlags: readonly string[];
@@ -135,6 +138,8 @@ export async function recordCrate(
     const { unit, inputs, warnings, outputs, objects } = await compile(run);
     const details: CrateDetails = {
       ...kind,
+      ...variablesReadBy(run),
+      rustc: rustc.program,
       recording,
       addedFlags: settings.flags,
       home,

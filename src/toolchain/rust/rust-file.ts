@@ -10,8 +10,8 @@ import { flagInputs } from './flag-inputs.ts';
 import { rustNotes } from './rust-notes.ts';
 import { compileCrate } from './rustc.ts';
 import { RustcArguments } from './rustc-arguments.ts';
-import { outputStem, type RustcRun } from './rustc-run.ts';
-import { identifyRustc } from './rustc-version.ts';
+import { identifyRustc, rustcFile } from './rustc-version.ts';
+import { type ReadVariables, variablesReadBy } from './variables.ts';
 
 const ADVICE = {
   howToOptimize: 'Leave out -Copt-level=0.',
@@ -21,20 +21,15 @@ const ADVICE = {
 /** No other crate will call this one, so small functions must get code here. */
 const CODE_FOR_SMALL_FUNCTIONS = '-Zcross-crate-inline-threshold=never';
 
-interface FileDetails {
+interface FileDetails extends ReadVariables {
   outputs: string[];
   objects: string[];
   isBitcodeOnly: boolean;
-  /** The variables that it read, and a digest of their values, which can be secret. */
-  variables: string[];
+  /** A digest of the values of its variables. */
   values: string;
 }
 
 const valuesOf = (variables: string[]): string => digestOf(variables.map((name) => process.env[name]));
-
-/** Those that `env!` and `option_env!` read. */
-const variablesReadBy = (run: RustcRun): string[] =>
-  [...readFileSync(`${outputStem(run)}.d`, 'utf8').matchAll(/^# env-dep:([^=\n]+)/gm)].map(([, name]) => name);
 
 /** Optimized, and a library unless the file has a `main`. */
 function withDefaults(file: string, given: RustcArguments): RustcArguments {
@@ -82,8 +77,8 @@ export async function compileRustFile(
       mayStayUnlinked: true,
       isSerial: options.jobs === 1,
     });
-    const variables = variablesReadBy(run);
-    const details = { outputs, objects, isBitcodeOnly: args.isBitcodeOnly, variables, values: valuesOf(variables) };
+    const read = variablesReadBy(run);
+    const details = { outputs, objects, isBitcodeOnly: args.isBitcodeOnly, ...read, values: valuesOf(read.variables) };
     const libraries = args.externs.map((path) => resolve(path));
     return { unit, inputs: [...inputs, ...libraries, ...flagInputs(run)], warnings, details };
   };
@@ -114,6 +109,14 @@ export async function compileRustFile(
     buildFiles: Object.keys(units[0].inputs)
       .map((path) => copy?.originalOf(path) ?? path)
       .filter((path) => pathWithin(root, path) !== null),
+    secretVariables: units[0].details.secretVariables,
+    looked: {
+      variables: units[0].details.variables,
+      files: [
+        await rustcFile(rustc.program),
+        ...Object.keys(units[0].inputs).map((path) => copy?.originalOf(path) ?? path),
+      ],
+    },
     ...rustNotes(units, root, workFolder, ADVICE, copy),
   };
 }

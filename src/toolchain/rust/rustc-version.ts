@@ -33,3 +33,9 @@ export async function identifyRustc(program: string): Promise<Rustc> {
   const minor = supportedMinor('rustc', release);
   return { program, release, minor, host: field('host'), llvm: Number.parseInt(field('LLVM version'), 10) };
 }
+
+/** The compiler itself, where `program` may be rustup's stand-in for it. */
+export async function rustcFile(program: string): Promise<string> {
+  const { stdout } = await runTool([program, '--print=sysroot'], `${program} does not run.`);
+  return `${stdout.trim()}/bin/rustc`;
+}
