@@ -8,6 +8,7 @@ import type { LeftOut } from '../analysis/select.ts';
 import { sourceLines } from '../analysis/source-text.ts';
 import type { Build } from '../model/build.ts';
 import type { Finding, RollUp } from '../model/finding.ts';
+import { isUnread } from '../model/machine-code.ts';
 import { bottlenecksOf } from './bottlenecks.ts';
 
 export type { FindingSelection, Tally } from '../analysis/findings/select.ts';
@@ -62,6 +63,11 @@ export function findings(build: Build, options: FindingOptions = {}): Findings {
     tally: tallyFindings(records),
     order: build.profile ? 'samples' : build.remarks.pools.hotness.length > 1 ? 'hotness' : 'estimate',
     rollUps: rollUps(build, records),
-    leftOut,
+    leftOut: [...leftOut, ...unreadCode(build)],
   };
+}
+
+function unreadCode({ code }: Build): LeftOut[] {
+  const count = code?.files.flatMap(({ functions }) => functions.filter(isUnread)).length;
+  return count ? [{ count, reason: 'library functions that were not read (--external reads them)' }] : [];
 }

@@ -43,19 +43,19 @@ export async function findObjdump(architecture: Architecture): Promise<string[] 
   return null;
 }
 
+/** Waits for objdump to end, and reads its output if given a listing. */
+export type ListingReader = (listing: ObjdumpListing | null) => Promise<void>;
+
 /**
  * Starts objdump on the file that `pieces` make up, and returns what reads its output. `entries` are the ascending
  * addresses of its functions, at which large code is split over several processes.
  */
 export async function startObjdump(
-  architecture: Architecture,
+  command: readonly string[],
   pieces: Buffer[],
   entries: Float64Array,
   folder: string,
-): Promise<(listing: ObjdumpListing | null) => Promise<void>> {
-  const command = await findObjdump(architecture);
-  if (!command)
-    throw new BinaryError(`needs an objdump for ${architecture}, and none was found. Install binutils or LLVM.`);
+): Promise<ListingReader> {
   const input = openSync(join(folder, 'code'), 'w');
   const bytes = writevSync(input, pieces);
   closeSync(input);

@@ -1,3 +1,4 @@
+import type { Focus } from '../binary/disassemble.ts';
 import { MachineCode } from '../model/machine-code.ts';
 import type { Unit } from '../model/manifest.ts';
 import type { Pools } from '../model/pools.ts';
@@ -6,6 +7,8 @@ import { binaryContents, remarksBeside } from './binary-inputs.ts';
 import type { InputFile } from './discover.ts';
 import type { BareBinary } from './load-binaries.ts';
 import { capturedAssembly, loadCode } from './load-code.ts';
+import type { PendingProfile } from './profile/profile-inputs.ts';
+import { ownFilesAmong } from './source-catalog.ts';
 import type { LoadOptions, Survey } from './survey.ts';
 
 const ASSEMBLY_FILE = /\.(s|asm)$/i;
@@ -18,6 +21,11 @@ export interface CodeOptions extends LoadOptions {
   code?: boolean | ((unit: Unit) => boolean);
   /** Whether a binary without line tables is refused. By default, yes. */
   needsLines?: boolean;
+  /**
+   * All that will be asked of the user's code. Of a large binary that is named as an input, the library functions that do
+   * not bear on it then stay unread.
+   */
+  onlyFor?: 'findings' | 'hot-spots';
 }
 
 export interface SortedInputs {
@@ -28,7 +36,11 @@ export interface SortedInputs {
 }
 
 /** Tells the kinds of input apart, and reads the binaries. Binaries that are named alone bring the remarks beside them. */
-export async function sortInputs({ files, captures }: Survey, options: CodeOptions): Promise<SortedInputs> {
+export async function sortInputs(
+  { files, captures, rules, planOf }: Survey,
+  options: CodeOptions,
+  profile: PendingProfile | null = null,
+): Promise<SortedInputs> {
   const assembly = files.filter(({ path }) => ASSEMBLY_FILE.test(path));
   const others = files.filter(({ path }) => !ASSEMBLY_FILE.test(path));
   const contents = new Map(others.map((file) => [file, options.code === false ? null : binaryContents(file)]));
@@ -37,7 +49,14 @@ export async function sortInputs({ files, captures }: Survey, options: CodeOptio
   if (named.length === 0) return { remarkFiles, assembly, binaries: [], skipped: [] };
 
   const { readBinaries } = await import('./load-binaries.ts');
-  const { binaries, skipped } = await readBinaries(named, options.needsLines ?? true, options.progress);
+  const focusOn = (file: InputFile): Focus | undefined =>
+    options.onlyFor && !rules.external
+      ? {
+          ownAmong: (paths) => ownFilesAmong(paths, planOf(file), { ...rules, hasBinaries: true }),
+          sampledIn: (object) => profile?.sampledIn(file.path, object, options.onlyFor === 'findings') ?? [],
+        }
+      : undefined;
+  const { binaries, skipped } = await readBinaries(named, options.needsLines ?? true, focusOn, options.progress);
   const isAlone = remarkFiles.length === 0 && captures.length === 0;
   const beside = isAlone ? binaries.flatMap(({ file, sources }) => remarksBeside(file.path, sources)) : remarkFiles;
   return {

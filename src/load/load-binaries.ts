@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename, resolve, win32 } from 'node:path';
+import type { Focus } from '../binary/disassemble.ts';
 import type { Disassembly } from '../formats/binary/disassembly.ts';
 import { binaryImage } from '../formats/binary/image.ts';
 import { BinaryError } from '../formats/binary/object-file.ts';
@@ -42,6 +43,7 @@ function damageOf(file: string, error: unknown): Damage {
 export async function readBinaries(
   files: readonly InputFile[],
   needsLines: boolean,
+  focusOn: (file: InputFile) => Focus | undefined,
   progress?: Progress,
 ): Promise<{ binaries: BareBinary[]; skipped: Damage[] }> {
   const { disassemble } = await import('../binary/disassemble.ts');
@@ -50,7 +52,7 @@ export async function readBinaries(
   for (const [i, file] of files.entries()) {
     progress?.('Disassembling', i, files.length);
     try {
-      const disassembly = await disassemble(file.path);
+      const disassembly = await disassemble(file.path, focusOn(file));
       if (!disassembly) throw new BinaryError('holds no machine code.');
       const sources = sourcesOf(disassembly);
       if (needsLines && sources.length === 0) throw new BinaryError(NO_LINES);

@@ -52,7 +52,7 @@ export async function load(
   );
   const inputs = survey(paths, options, found);
   const { captures, monoFiles, rules, planOf } = inputs;
-  const sorted = await sortInputs(inputs, options);
+  const sorted = await sortInputs(inputs, options, pending);
   const files = sorted.remarkFiles;
   const threads = threadCount(files, options.jobs, taskBytes);
   const tasks = splitIntoTasks(files, planOf, taskBytes);

@@ -5,10 +5,12 @@ import { externalPlace, RUST_LIBRARY } from '../model/external-code.ts';
 import type { FileId, StringId } from '../model/ids.ts';
 import type { Capture, CapturedSource } from '../model/manifest.ts';
 import { memo } from '../model/memo.ts';
-import type { Pools } from '../model/pools.ts';
+import { Pools } from '../model/pools.ts';
 import { languageOf, type Owner, type SourceFile } from '../model/source-file.ts';
 import { nameFrom, pathWithin, realFile } from '../system/paths.ts';
 import { unitFile } from './capture.ts';
+import type { SearchPlan } from './locate.ts';
+import { fileResolver } from './locating-sink.ts';
 
 export interface SourceRules {
   roots: string[];
@@ -29,6 +31,17 @@ const TRANSLATION_UNIT = /\.(c|cc|cpp|cxx|c\+\+)$/i;
 const rustSysroot = memo((program: string): string => {
   return spawnSync(program, ['--print', 'sysroot'], { encoding: 'utf8' }).stdout?.trim() ?? '';
 });
+
+/** Those of one input's recorded paths that lead to the user's files. */
+export function ownFilesAmong(recorded: readonly string[], plan: SearchPlan, rules: SourceRules): Set<string> {
+  const pools = new Pools();
+  const resolve = fileResolver(pools, plan);
+  const paths = recorded.map((name) => pools.pathOf(resolve(pools.strings.intern(name))));
+  const catalog = new SourceCatalog(pools, rules);
+  catalog.update();
+  catalog.reviewGuess();
+  return new Set(recorded.filter((_, i) => catalog.sources.get(paths[i])?.owner === 'user'));
+}
 
 /** Names each file that remarks refer to, says whose it is, and decides whether its text may be shown. */
 export class SourceCatalog {

@@ -29,8 +29,8 @@ export class Rows<const Name extends string> {
     return row;
   }
 
-  columns(): Columns<Name> {
-    const entries = this.names.map((name, i) => [name, this.cells[i].subarray(0, this.length)]);
+  columns(firstRow = 0): Columns<Name> {
+    const entries = this.names.map((name, i) => [name, this.cells[i].subarray(firstRow, this.length)]);
     return Object.fromEntries(entries);
   }
 }

@@ -103,6 +103,12 @@ export interface MachineFunction extends InstructionRange {
   readonly loops: MachineLoop[];
 }
 
+/** The text of the one instruction that stands for a library's function which was not disassembled. */
+export const UNREAD = '(unread)';
+
+export const isUnread = ({ file, start }: MachineFunction): boolean =>
+  file.instructions.opcode(start).mnemonic === UNREAD;
+
 /** An `LLVM-MCA-BEGIN` or `LLVM-MCA-END` comment. */
 export interface Marker {
   isBegin: boolean;

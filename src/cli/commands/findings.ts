@@ -74,7 +74,7 @@ export function command(): Command {
 
 async function printFindings(paths: string[], flags: Flags): Promise<void> {
   const { all, external, format } = flags;
-  const build = await readInputs(paths, flags);
+  const build = await readInputs(paths, flags, { onlyFor: flags.at ? undefined : 'findings' });
   await tuneForShortRun(build);
   await predictBottlenecks(build, { external, jobs: flags.jobs });
   const at = flags.at && siteIn(build, flags.at);

@@ -28,7 +28,7 @@ export function command(): Command {
 
 async function printHotSpots(paths: string[], flags: Flags): Promise<void> {
   const { external, format, jobs } = flags;
-  const build = await readInputs(paths, flags, { profile: 'required' });
+  const build = await readInputs(paths, flags, { profile: 'required', onlyFor: 'hot-spots' });
   await predictBottlenecks(build, { external, jobs });
   const top = flags.top ?? (format.startsWith('json') ? Infinity : DEFAULT_TOP);
   const hot = hotSpots(build, { ...selectionOf(flags), external, top });

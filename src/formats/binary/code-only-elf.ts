@@ -5,7 +5,7 @@ import { writeWord } from './object-linker.ts';
 
 const NAMES = Buffer.from('\0f\0.text\0.symtab\0.strtab\0');
 const [PROGRAM_BITS, STRINGS, EXECUTABLE_FILE, GLOBAL_FUNCTION] = [1, 3, 2, 0x12];
-const MAX_SECTIONS = 65_000;
+export const MAX_SECTIONS = 65_000;
 /** A `nop` after the code gives the last instruction an end. */
 const NOPS: Record<Architecture, Buffer> = { 'x86-64': Buffer.of(0x90), aarch64: Buffer.of(0x1f, 0x20, 0x03, 0xd5) };
 

@@ -1,4 +1,3 @@
-import type { Columns } from '../../model/columns.ts';
 import type { StringId } from '../../model/ids.ts';
 import type { Instructions } from '../../model/instructions/instructions.ts';
 import type { Flow, Opcode, Operands } from '../../model/instructions/opcode.ts';
@@ -6,6 +5,7 @@ import { firstAtOrAfter } from '../../model/sorted.ts';
 import type { StringTable } from '../../model/string-table.ts';
 import { InstructionList } from '../code/instruction-list.ts';
 import { ADDRESS_MARK, dialectOf } from './disassembly.ts';
+import type { ListedCode } from './objdump-listing.ts';
 import type { Architecture } from './object-file.ts';
 
 const NOP = Buffer.from('nop');
@@ -23,7 +23,7 @@ export class DecodedCode {
   constructor(
     readonly architecture: Architecture,
     readonly base: number,
-    readonly columns: Columns<'address' | 'text' | 'operand'>,
+    readonly columns: ListedCode,
     texts: StringTable,
   ) {
     this.length = columns.address.length;
@@ -36,7 +36,7 @@ export class DecodedCode {
       const [start, end] = [offsets[id], offsets[id + 1]];
       if (isUsed[id]) list.add(items, start, end);
       if (list.length === id) list.add(NOP, 0, NOP.length);
-      for (let at = start; at + 1 < end; at++) {
+      for (let at = start; isUsed[id] && at + 1 < end; at++) {
         if (items[at] === MARK_START && items[at + 1] === MARK_END)
           this.marks[id] = at + 2 < end && items[at + 2] === OPEN ? MARKS.inMemoryOperand : MARKS.direct;
       }
@@ -77,8 +77,8 @@ export class DecodedCode {
     return this.marks[text[instruction]] === MARKS.none ? Number.NaN : this.base + operand[instruction];
   }
 
-  /** Whether `named` is where it jumps to, as opposed to where it reads that. */
-  isDirect(instruction: number): boolean {
-    return this.marks[this.columns.text[instruction]] === MARKS.direct;
+  /** Whether `named` is where it jumps or calls to, as opposed to where it reads that. */
+  isTransfer(instruction: number): boolean {
+    return this.marks[this.columns.text[instruction]] === MARKS.direct && this.flow(instruction) !== 'next';
   }
 }

@@ -17,6 +17,8 @@ const MAX_PREFIX_BYTES = 20;
 const DIGITS = new Int8Array(256).fill(-1);
 for (let digit = 0; digit < 16; digit++) DIGITS[digit.toString(16).charCodeAt(0)] = digit;
 
+export type ListedCode = Columns<'address' | 'text' | 'operand'>;
+
 /**
  * The instructions that binutils' or LLVM's objdump printed, in order of address. Each distinct text is kept once, with
  * a mark in place of the address that it names. Addresses are offsets from `base`.
@@ -33,6 +35,7 @@ export class ObjdumpListing {
   /** The instructions whose operand counts from their end. */
   private readonly relative: number[] = [];
   private readonly isX86: boolean;
+  private taken = 0;
 
   constructor(
     architecture: Architecture,
@@ -57,9 +60,12 @@ export class ObjdumpListing {
     return end;
   }
 
-  finish(): Columns<'address' | 'text' | 'operand'> {
-    const columns = this.rows.columns();
-    for (const row of this.relative) columns.operand[row] += columns.address[row + 1];
+  /** The instructions that were read since the last call. */
+  take(): ListedCode {
+    const columns = this.rows.columns(this.taken);
+    for (const row of this.relative.splice(0)) columns.operand[row] += columns.address[row + 1];
+    this.taken = this.rows.length;
+    this.prefixLength = 0;
     return columns;
   }
 
@@ -128,7 +134,7 @@ export class ObjdumpListing {
     for (let at = radix === 16 ? start + 2 : start; at < end; at++) distance = distance * radix + DIGITS[text[at]];
     const isNegative = text[start - 1] === MINUS;
     this.operand = isNegative ? -distance : distance;
-    this.relative.push(this.rows.length);
+    this.relative.push(this.rows.length - this.taken);
     return this.mark(isNegative ? start - 1 : start);
   }
 

@@ -18,7 +18,8 @@ export interface Reference {
 }
 
 /** By instruction: the address that it uses, or NaN. On AArch64 that takes two, of which the second counts. */
-export function usedAddresses(code: DecodedCode, isPositionIndependent: boolean): Float64Array {
+export function usedAddresses(code: DecodedCode, { isLinked, isMachO, segments }: ObjectFile): Float64Array {
+  const isPositionIndependent = isMachO || (isLinked && segments[0]?.address === 0);
   const used = new Float64Array(code.length).fill(Number.NaN);
   for (let at = 0; at < code.length; at++) {
     const named = code.named(at);
@@ -78,8 +79,14 @@ export class Names {
     this.starts = this.parts.map(({ start }) => start);
   }
 
+  /** What an instruction names by the address that it uses. */
+  usedBy(code: DecodedCode, instruction: number, address: number): Reference | null {
+    if (Number.isNaN(address)) return null;
+    return code.isTransfer(instruction) ? this.calleeAt(address) : this.at(address);
+  }
+
   /** What an instruction that does not jump to the address finds there. */
-  readonly at = memo((address: number): Reference | null => {
+  private readonly at = memo((address: number): Reference | null => {
     const content = this.slots.get(address);
     if (content === undefined) return this.exact.get(address) ?? null;
     const name = typeof content === 'string' ? content : this.exact.get(content)?.name;
@@ -87,7 +94,7 @@ export class Names {
   });
 
   /** The function that a call or a jump to the address reaches. */
-  readonly calleeAt = memo((address: number): Reference | null => {
+  private readonly calleeAt = memo((address: number): Reference | null => {
     const part = this.parts[countUpTo(this.starts, address) - 1];
     const name = this.exact.get(address)?.name ?? (address < part?.end ? part.name : this.behindStub(address));
     return name ? { name, kind: REFERENCE.function } : null;

@@ -22,22 +22,29 @@ export interface DebugFacts {
   lines: Lines;
 }
 
+/** The functions that a binary's symbols or its DWARF tell of. `base` is where the addresses of `facts` count from. */
+export function functionsOf(
+  files: readonly ObjectFile[],
+  base: number,
+  { strings, scopes }: DebugFacts,
+): PlacedFunction[] {
+  const described = scopes.functions().map(({ start, end, name }): ObjectSymbol => {
+    return { name: strings.text(name), address: base + start, size: end - start, kind: 'function', file: 0 };
+  });
+  return placeFunctions(
+    files.flatMap((file) => file.code),
+    files.flatMap((file) => file.symbols),
+    described.filter(({ name }) => name !== ''),
+  );
+}
+
 /** Joins a binary's instructions with its symbols, its data and its DWARF. `files` are in order of address. */
 export function tabulate(
   files: readonly ObjectFile[],
   code: DecodedCode,
+  placed: readonly PlacedFunction[],
   { strings, scopes, lines }: DebugFacts,
 ): Tables {
-  const symbols = files.flatMap((file) => file.symbols);
-  const described = scopes.functions().map(({ start, end, name }): ObjectSymbol => {
-    return { name: strings.text(name), address: code.base + start, size: end - start, kind: 'function', file: 0 };
-  });
-  const sections = files.flatMap((file) => file.code);
-  const placed = placeFunctions(
-    sections,
-    symbols,
-    described.filter(({ name }) => name !== ''),
-  );
   const ranges = placed.map(({ parts }) => parts.map((part) => instructionsOf(code, part)));
 
   const [order, sizes] = [new Int32Array(code.length), new Int32Array(code.length)];
@@ -99,14 +106,14 @@ function links(
 ): Pick<Tables, 'jumps' | 'switches' | 'references'> {
   const numberOf = new Int32Array(code.length);
   for (let i = 0; i < order.length; i++) numberOf[order[i]] = i;
-  const [{ isLinked, isMachO, segments }] = files;
-  const used = usedAddresses(code, isMachO || (isLinked && segments[0]?.address === 0));
+  const [{ isLinked }] = files;
+  const used = usedAddresses(code, files[0]);
   const names = new Names(code, used, placed, files);
   const ends = files.map(({ end }) => end);
   const context: TableContext = {
     code,
     used,
-    starts: used.filter((address, at) => address >= 0 && !(code.isDirect(at) && code.flow(at) !== 'next')).sort(),
+    starts: used.filter((address, at) => address >= 0 && !code.isTransfer(at)).sort(),
     dataFrom: (address) => files[isLinked ? 0 : countUpTo(ends, address)]?.dataFrom(address) ?? null,
   };
   const nameOf = memo(({ name }: Reference) => strings.intern(name));
@@ -122,14 +129,14 @@ function links(
         const flow = code.flow(at);
         const address = used[at];
         const isJump = flow === 'jump' || flow === 'branch';
-        const isTransfer = (isJump || flow === 'call') && code.isDirect(at);
+        const isTransfer = code.isTransfer(at);
         const target = isJump && isTransfer ? code.at(address, at) : -1;
         if (target >= 0 && parts.some((part) => target >= part.start && target < part.end)) {
           direct.push(at, target);
           addJump(at, target);
           continue;
         }
-        const reference = Number.isNaN(address) ? null : isTransfer ? names.calleeAt(address) : names.at(address);
+        const reference = names.usedBy(code, at, address);
         if (reference) references.add(numberOf[at], nameOf(reference), reference.kind);
         if (flow === 'jump' && !isTransfer && reference?.kind !== REFERENCE.slot) indirect.push(at);
       }

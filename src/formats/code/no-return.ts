@@ -1,6 +1,6 @@
 // Machine code does not say which calls never return. The code after one would seem to follow from it, and make up loops.
 import type { StringId } from '../../model/ids.ts';
-import type { CodeImage, MachineCall, MachineFunction } from '../../model/machine-code.ts';
+import { type CodeImage, isUnread, type MachineCall, type MachineFunction } from '../../model/machine-code.ts';
 import { append } from '../../model/multimap.ts';
 import { neverReturns } from '../../model/runtime-symbols.ts';
 import type { Links } from './control-flow.ts';
@@ -62,8 +62,10 @@ export function markEndlessCalls(image: CodeImage, links: Links): void {
 }
 
 /** Any return counts, also one that seems out of reach: an exception handler may lead to it. */
-function canReturn({ file: { instructions }, start, end, calls }: MachineFunction, { deadEnds }: Links): boolean {
-  if (calls.some(({ isTail, returns }) => isTail && returns)) return true;
+function canReturn(code: MachineFunction, { deadEnds }: Links): boolean {
+  const { start, end, calls } = code;
+  const { instructions } = code.file;
+  if (isUnread(code) || calls.some(({ isTail, returns }) => isTail && returns)) return true;
   for (let at = end - 1; at >= start; at--) if (instructions.flow(at) === 'return') return true;
   // Hand-written code can run on into the next function.
   let last = end - 1;

@@ -7,7 +7,6 @@ export const TAG = {
   partialUnit: 0x3c,
   skeletonUnit: 0x4a,
 };
-const READ_TAGS = new Set(Object.values(TAG));
 
 /** The attributes that are read, as places in an `Entry`. Place 0 takes all others. */
 export const AT = {
@@ -59,8 +58,8 @@ const PLACE_COUNT = Object.keys(AT).length + 1;
 export interface Abbreviation {
   tag: number;
   hasChildren: boolean;
-  /** The bytes to skip, if it is of no interest and all its forms have a fixed size. */
-  skip: number;
+  /** The bytes of its attributes, if all their forms have a fixed size. */
+  size: number;
   /** A bit for each place that it fills. */
   places: number;
   attributes: { place: number; form: number; size: number; constant: number }[];
@@ -70,14 +69,14 @@ export function readAbbreviations(cursor: Cursor, encoding: Encoding): Abbreviat
   const abbreviations: Abbreviation[] = [];
   for (let code = cursor.leb(); code !== 0; code = cursor.leb()) {
     const tag = cursor.leb();
-    const entry: Abbreviation = { tag, hasChildren: cursor.byte() !== 0, skip: 0, places: 0, attributes: [] };
+    const entry: Abbreviation = { tag, hasChildren: cursor.byte() !== 0, size: 0, places: 0, attributes: [] };
     for (let name = cursor.leb(), form = cursor.leb(); name !== 0; name = cursor.leb(), form = cursor.leb()) {
       const [place, size] = [PLACES.get(name) ?? 0, sizeOfForm(form, encoding)];
       entry.attributes.push({ place, form, size, constant: form === FORM.implicitConst ? cursor.signedLeb() : 0 });
       entry.places |= 1 << place;
-      entry.skip += size;
+      entry.size += size;
     }
-    if (READ_TAGS.has(tag) || entry.attributes.some(({ size }) => size === VARIABLE_SIZE)) entry.skip = VARIABLE_SIZE;
+    if (entry.attributes.some(({ size }) => size === VARIABLE_SIZE)) entry.size = VARIABLE_SIZE;
     abbreviations[code] = entry;
   }
   return abbreviations;

@@ -64,6 +64,10 @@ export class LineTable implements Encoding {
     this.files = this.isDamaged ? [] : this.version < 5 ? this.plainList(true) : this.describedList();
   }
 
+  get fileCount(): number {
+    return this.files.length;
+  }
+
   /** "" for a number that names no file. */
   path(number: number): string {
     const file = this.files[number];

@@ -30,6 +30,17 @@ export class Lines {
     return paths[file];
   };
 
+  /** All the files that a unit's lines and inlined calls can be in. */
+  pathsOf(unit: Unit): StringId[] {
+    return Array.from({ length: this.tableOf(unit).table?.fileCount ?? 0 }, (_, file) => this.pathOf(unit, file));
+  }
+
+  /** Reports each range of addresses whose line is in one of these files. */
+  rangesIn(paths: ReadonlySet<number>, report: (start: number, end: number) => void): void {
+    const { address, file } = this.rows.columns();
+    for (let row = 0; row + 1 < file.length; row++) if (paths.has(file[row])) report(address[row], address[row + 1]);
+  }
+
   read(unit: Unit): void {
     const { rows, space } = this;
     const { table, paths } = this.tableOf(unit);

@@ -9,8 +9,9 @@ import type { DebugInfo, Unit } from './units.ts';
 
 /** A definition refers to its abstract instance, and that to its declaration. LTO adds a step. */
 const MAX_ORIGIN_HOPS = 5;
-/** The scope of entries whose code the linker dropped. */
+/** The scope of entries that are passed over, as when the linker dropped their code. */
 const DISCARDED = -1;
+const HAS_CODE = (1 << AT.ranges) | (1 << AT.highPc);
 
 /** Row 0 of each table stands for none. Names and files are ids of strings. */
 export interface ScopeTables {
@@ -37,6 +38,8 @@ export class Scopes {
   private readonly byOffset = memo((_: DebugInfo) => new Map<number, number>());
   private readonly entry = new Entry();
   private readonly origin = new Entry();
+  /** Whether the last subprogram has the file of its declaration. */
+  private isLastDeclared = false;
 
   constructor(
     private readonly strings: StringTable,
@@ -49,7 +52,8 @@ export class Scopes {
     this.scopes.add(0, 0, 0, 0, 0);
   }
 
-  read(unit: Unit): void {
+  /** Without `withCalls`, inlined calls are kept only where nothing else tells which file a function is from. */
+  read(unit: Unit, withCalls = true): void {
     const { entry } = this;
     const { abbreviations, end } = unit;
     const cursor = new Cursor(unit.info.sections.info, unit.root);
@@ -68,12 +72,15 @@ export class Scopes {
         return;
       }
       let scope = around;
-      if (abbreviation.skip !== VARIABLE_SIZE) cursor.at += abbreviation.skip;
-      else {
-        entry.read(cursor, abbreviation, unit);
-        if (abbreviation.tag === TAG.subprogram) scope = this.addScope(unit, offset, 0);
-        else if (abbreviation.tag === TAG.inlinedSubroutine && around !== DISCARDED)
-          scope = this.addScope(unit, offset, around);
+      const { tag, size, places } = abbreviation;
+      const isFunction = tag === TAG.subprogram && (places & HAS_CODE) !== 0;
+      const isCall = tag === TAG.inlinedSubroutine && around !== DISCARDED;
+      if (isFunction || isCall || size === VARIABLE_SIZE) entry.read(cursor, abbreviation, unit);
+      else cursor.at += size;
+      if (isCall) scope = this.addScope(unit, offset, around);
+      else if (tag === TAG.subprogram) {
+        scope = isFunction ? this.addScope(unit, offset, 0) : DISCARDED;
+        if (!withCalls && scope !== DISCARDED && this.isLastDeclared) scope = DISCARDED;
       }
       if (abbreviation.hasChildren) {
         outer.push(around);
@@ -96,6 +103,13 @@ export class Scopes {
       found.push({ start: start[i], end: end[i], name: subprograms.name[scopes.subprogram[scope[i]]] as StringId });
     }
     return found;
+  }
+
+  /** Reports each range of addresses that was inlined at a call in one of these files. */
+  rangesIn(paths: ReadonlySet<number>, report: (start: number, end: number) => void): void {
+    const { start, end, scope } = this.ranges.columns();
+    const { file } = this.scopes.columns();
+    for (let i = 0; i < scope.length; i++) if (paths.has(file[scope[i]])) report(start[i], end[i]);
   }
 
   /** The innermost scope at each of the ascending `addresses`. Of functions that were folded, the first counts. */
@@ -162,6 +176,7 @@ export class Scopes {
       info = entry.has(AT.origin) ? unit.originInfo(entry) : null;
       offset = unit.originOffset(entry);
     }
+    this.isLastDeclared = file !== EMPTY_STRING;
     const intern = (name?: Uint8Array): StringId =>
       name ? this.strings.internRange(name, 0, name.length) : EMPTY_STRING;
     return this.subprograms.add(

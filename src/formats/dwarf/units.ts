@@ -18,8 +18,11 @@ export type DebugSections = Record<(typeof DEBUG_SECTIONS)[number], Uint8Array>;
 const NOTHING = new Uint8Array(0);
 const UNIT_TYPE = { type: 2, skeleton: 4, splitCompile: 5, splitType: 6 };
 
+/** A Buffer is slower to search and to cut. */
+const plain = ({ buffer, byteOffset, length }: Uint8Array): Uint8Array => new Uint8Array(buffer, byteOffset, length);
+
 export const debugSections = (find: (name: string) => Uint8Array | null | undefined): DebugSections =>
-  Object.fromEntries(DEBUG_SECTIONS.map((name) => [name, find(name) ?? NOTHING])) as DebugSections;
+  Object.fromEntries(DEBUG_SECTIONS.map((name) => [name, plain(find(name) ?? NOTHING)])) as DebugSections;
 
 const decoder = new TextDecoder();
 
@@ -154,6 +157,12 @@ export class Unit implements Encoding {
   originOffset(entry: Entry): number {
     const isLocal = entry.forms[AT.origin] !== FORM.refAddr && this.originInfo(entry) === this.info;
     return entry.values[AT.origin] + (isLocal ? this.start : 0);
+  }
+
+  /** Reports each range of addresses of its code. */
+  ownRanges(cover: (start: number, end: number) => void): void {
+    const entry = new Entry();
+    if (this.readEntry(this.root, entry)) this.ranges(entry, cover);
   }
 
   /** Reports each range of addresses that the entry covers. */

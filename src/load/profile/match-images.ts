@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path';
 import { isSameBuild } from '../../binary/sampled-files.ts';
+import type { ObjectFile } from '../../formats/binary/object-file.ts';
 import { instructionAt } from '../../model/binary-image.ts';
 import type { CodeImage } from '../../model/machine-code.ts';
 import type { Capture } from '../../model/manifest.ts';
@@ -48,4 +49,26 @@ export function matchImages(samples: Samples, all: readonly CodeImage[], capture
     return found ?? null;
   });
   return { images, outdated };
+}
+
+/**
+ * The link-time addresses on the stacks that `matchImages` could give to the binary at `path`. Without `wantsAll`, those are
+ * left out whose function's name tells enough: all but the calls into another binary, provided that a build id matches.
+ */
+export function sampledAddresses(
+  { binaries, stacks, addressing }: Samples,
+  path: string,
+  file: ObjectFile,
+  wantsAll: boolean,
+): number[] {
+  const isSure = binaries.map(({ buildId }) => buildId && file.buildId && isSameBuild(buildId, file.buildId));
+  const mayBe = binaries.map((binary, i) => isSure[i] || basename(binary.path) === basename(path));
+  const addresses = new Set<number>();
+  for (let stack = (NO_STACK + 1) as StackId; stack < stacks.length; stack++) {
+    const [binary, caller] = [stacks.binary(stack), stacks.caller(stack)];
+    if (mayBe[binary] && (wantsAll || !isSure[binary])) addresses.add(stacks.address(stack));
+    if (caller !== NO_STACK && stacks.binary(caller) !== binary && mayBe[stacks.binary(caller)])
+      addresses.add(stacks.address(caller));
+  }
+  return [...addresses].flatMap((address) => linkAddress(addressing, file.segments, address) ?? []);
 }

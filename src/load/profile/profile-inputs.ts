@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { SampledFiles } from '../../binary/sampled-files.ts';
+import type { ObjectFile } from '../../formats/binary/object-file.ts';
 import { profileKindIn } from '../../formats/profile/kinds.ts';
 import { readProfile } from '../../formats/profile/readers.ts';
 import { decodeProfile, type StoredProfile } from '../../formats/profile/stored.ts';
@@ -15,7 +16,7 @@ import { withFile } from '../../system/open-file.ts';
 import { binaryContents } from '../binary-inputs.ts';
 import type { InputFile, Inputs } from '../discover.ts';
 import { mergeSamples, resolveAddresses } from './addresses.ts';
-import { matchImages } from './match-images.ts';
+import { matchImages, sampledAddresses } from './match-images.ts';
 
 const SYSTEM_FOLDER = /^\/(usr\/(lib|s?bin)|lib|s?bin|nix\/store\/|System\/)|^\[/;
 /** A binary with less of the time is not worth disassembling. */
@@ -25,6 +26,8 @@ const MIN_BINARY_SHARE = 0.001;
 export interface PendingProfile {
   /** The binaries to read for it, beyond those among the inputs. */
   binaries: InputFile[];
+  /** See `sampledAddresses`. */
+  sampledIn(path: string, file: ObjectFile, wantsAll: boolean): number[];
   attach(code: MachineCode, sources: Iterable<SourceFile>): Profile | null;
 }
 
@@ -63,6 +66,7 @@ export function capturedProfile(capture: Capture, skipped: Damage[]): PendingPro
     const { samples, carried, code } = readStoredProfile(file);
     return {
       binaries: [],
+      sampledIn: () => [],
       attach({ files }, sources) {
         const images = code.map(
           (name) => files.find(({ path }) => name && path === join(capture.folder, name)) ?? null,
@@ -129,6 +133,7 @@ function profileOfBinaries(
 
   return {
     binaries: added.map((path) => ({ path, size: statSync(path).size, unit: null, linkTime: false, isNamed: true })),
+    sampledIn: (...binary) => sampledAddresses(samples, ...binary),
     attach(code) {
       const { images, outdated } = matchImages(samples, code.files, inputs.captures);
       if (stored)
