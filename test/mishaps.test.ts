@@ -4,6 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, truncateSync, utimesSync } from '
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
+import { built } from './support/binaries.ts';
 import { fixture, scratch, writeFiles } from './support/files.ts';
 import { compiledProject, filesIn, indexOf, remarkYaml, reportOf } from './support/reports.ts';
 import { bin, optlens, optlensJson, output, run } from './support/run.ts';
@@ -13,8 +14,11 @@ const cwd = compiled();
 const deadProcess = () => output('sh', ['-c', 'echo $$']).trim();
 
 /** Runs optlens where no file can grow past 512 bytes, as on a full disk. */
-const withoutRoom = (args) =>
-  run('sh', ['-c', 'trap "" XFSZ; ulimit -f 1; exec "$@"', 'sh', process.execPath, bin('optlens'), ...args], { cwd });
+const withoutRoom = (args, blocks = 1, env = {}) =>
+  run('sh', ['-c', `trap "" XFSZ; ulimit -f ${blocks}; exec "$@"`, 'sh', process.execPath, bin('optlens'), ...args], {
+    cwd,
+    env,
+  });
 
 describe('with no room to write', () => {
   test('the last report stays whole', () => {
@@ -26,6 +30,18 @@ describe('with no room to write', () => {
       expect.stringMatching(`^error: cannot write ${folder}/.*: file too large.\n$`),
     ]);
     expect(filesIn(folder)).toEqual(before);
+  });
+
+  test.each([1, 8])('no verdict comes from the part of a disassembly that fits in %d blocks', (blocks) => {
+    const folder = built('gcc -O2 -g p.c rt.c -o app; chmod +x objdump', {
+      objdump: '#!/bin/sh\ntrap "" XFSZ\nexec objdump "$@"\n',
+    });
+    const env = { OPTLENS_OBJDUMP: join(folder, 'objdump') };
+    expect(withoutRoom(['findings', join(folder, 'app'), '-s', folder], blocks, env)).toMatchObject({
+      status: 2,
+      stdout: '',
+      stderr: expect.stringContaining('file too large'),
+    });
   });
 
   test.each(['yaml', 'bitstream', 'jsonl', 'csv', 'parquet', 'sqlite'])('the last %s file stays whole', (format) => {
@@ -98,4 +114,14 @@ test('a name of 10 MB comes through whole', () => {
   const { rows } = optlensJson(['stats', 'copy.bitstream', '--by', 'function'], { cwd: folder });
   expect(rows[0].symbol === symbol).toBe(true);
   expect(indexOf(reportOf(folder)).types).toMatchObject([{ total: 1 }]);
+});
+
+test('under a limit on address space, the error names a way that works', () => {
+  const limited = (env) =>
+    run('sh', ['-c', 'ulimit -v 4000000; exec "$@"', 'sh', process.execPath, bin('optlens'), 'findings', '.'], {
+      cwd,
+      env,
+    });
+  const [, options] = /^error: out of memory\..* NODE_OPTIONS=(\S+)\.$/m.exec(limited({}).stderr);
+  expect(limited({ NODE_OPTIONS: options })).toEqual(optlens(['findings', '.'], { cwd }));
 });

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { extname, resolve } from 'node:path';
+import { findObjdump } from '../binary/objdump.ts';
 import { findCapture, openCapture } from '../load/capture.ts';
 import type { BuildRequest, Capture } from '../model/manifest.ts';
 import { UserError } from '../model/user-error.ts';
@@ -37,6 +38,8 @@ export async function programToProfile({
   showCargoOutput,
 }: ProgramOptions): Promise<Chosen> {
   const options = { jobs, progress, signal, onWait, showCargoOutput, ...(external && { external }) };
+  if ((await findObjdump(process.arch === 'arm64' ? 'aarch64' : 'x86-64')) === null)
+    throw new UserError('a profile needs an objdump, and none was found. Install binutils or LLVM.');
   const folder = findCapture(realpathSync.native('.'));
   const last = folder === null ? null : openCapture(folder);
   // The paths in a capture that was copied along with its project lead to the original.

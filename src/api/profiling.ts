@@ -19,6 +19,7 @@ import { watchNamedFiles } from '../toolchain/profilers/named-files.ts';
 import { chooseProfiler } from '../toolchain/profilers/profilers.ts';
 import { type Recording, type RecordOptions, record } from '../toolchain/profilers/record.ts';
 import { MAX_COPIED_MB } from '../toolchain/profilers/standard-input.ts';
+import { watchdogFor } from '../toolchain/profilers/watchdog.ts';
 import { type ProgramOptions, programToProfile } from './profiled-program.ts';
 
 export { describeMeasurement } from '../analysis/samples/speedup.ts';
@@ -53,6 +54,7 @@ export interface Profiled {
 /** Builds a program if needed, runs it under a profiler, and keeps the profile. An abort during the run keeps its samples. */
 export async function profile(options: ProfileOptions = {}): Promise<Profiled> {
   const scratch = mkdtempSync(join(tmpdir(), 'optlens-profile-'));
+  const watchdog = watchdogFor(scratch);
   try {
     const { profiler, passedOver } = await chooseProfiler(options.profiler, scratch);
     const { capture, program, leadingArgs, env } = await programToProfile(options);
@@ -64,6 +66,7 @@ export async function profile(options: ProfileOptions = {}): Promise<Profiled> {
     const recording = await record(command, {
       profiler,
       folder: scratch,
+      watchdog,
       output,
       unwinding: files.unwinding,
       env,
@@ -90,6 +93,8 @@ export async function profile(options: ProfileOptions = {}): Promise<Profiled> {
     await keep(folder, build, { run, unrepeatable }, input);
     return { build, run, folder };
   } finally {
+    // What the program itself left running may still be writing its results.
+    await watchdog.dismiss('spare');
     rmSync(scratch, { recursive: true, force: true });
   }
 }

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, writevSync } from 'node:fs';
+import { closeSync, openSync, readSync, rmSync, writevSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -8,6 +8,7 @@ import { memo } from '../model/memo.ts';
 import { firstAtOrAfter } from '../model/sorted.ts';
 import { findProgram, versionedPrograms } from '../system/find-tool.ts';
 import { runProgram } from '../system/process.ts';
+import { requireRoom } from '../system/require-room.ts';
 
 const CHUNK_BYTES = 1 << 20;
 const POLL_MS = 10;
@@ -58,11 +59,17 @@ export async function startObjdump(
 ): Promise<ListingReader> {
   const input = openSync(join(folder, 'code'), 'w');
   const bytes = writevSync(input, pieces);
-  closeSync(input);
+  try {
+    requireRoom(input, folder);
+  } finally {
+    closeSync(input);
+  }
   const count = Math.min(availableParallelism(), MAX_PROCESSES, Math.ceil(bytes / BYTES_PER_PROCESS));
   const runs = rangeOptions(entries, count).map((options, i) => {
     // A pipe would make objdump wait for as long as this thread is busy.
     const output = openSync(join(folder, `listing-${i}`), 'w+');
+    // Without a name, this large file cannot outlast a Ctrl-C.
+    rmSync(join(folder, `listing-${i}`));
     const running = runProgram([...command, ...options, 'code'], {
       cwd: folder,
       stdio: ['ignore', output, 'pipe'],
@@ -76,6 +83,7 @@ export async function startObjdump(
       for (const { output, running } of runs) {
         if (listing) await follow(output, running, listing);
         const { status, signal, stderr } = await running;
+        requireRoom(output, folder);
         if (status !== 0)
           throw new BinaryError(
             `could not be disassembled: ${stderr.trim().split('\n')[0] || `${command[0]} was ended by ${signal}`}`,

@@ -23,9 +23,14 @@ function explainSystemError(error: NodeJS.ErrnoException): string {
   return `cannot ${syscall}${path ? ` ${path}` : ''}: ${systemReason(error)}. ${NEXT_STEPS[code] ?? ''}`.trimEnd();
 }
 
+const OUT_OF_MEMORY = /could not allocate memory|Out of memory|allocation failed/;
+// V8 reserves 10 GB of addresses for each WebAssembly module, however little it uses.
+const UNDER_ULIMIT = 'If `ulimit -v` is set, raise it, or set NODE_OPTIONS=--disable-wasm-trap-handler.';
+
 function explain(error: unknown): string {
   if (error instanceof UserError) return error.message;
   if (isSystemError(error)) return explainSystemError(error);
+  if (error instanceof RangeError && OUT_OF_MEMORY.test(error.message)) return `out of memory. ${UNDER_ULIMIT}`;
   if (process.env.OPTLENS_DEBUG && error instanceof Error) return String(error.stack);
   return `${error}\nThis is a fault in optlens. Please report it, with the output under OPTLENS_DEBUG=1.`;
 }

@@ -100,7 +100,7 @@ export function functionsMatching(build: Build, code: MachineCode, given: string
   };
   for (const machine of functions) consider(machine.symbol, machine, () => functionName(build, machine));
   for (const [alias] of code.files.flatMap(({ aliases }) => [...aliases]))
-    consider(alias, code.functionsNamed(alias)[0], () => demangled(alias));
+    for (const machine of code.functionsNamed(alias).slice(0, 1)) consider(alias, machine, () => demangled(alias));
 
   const inlinedFit = memo((symbol: StringId) => fitOf(query, pools.text(symbol), () => demangled(symbol)));
   const copies = innermostWhere(

@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { fixture, repository, scratch } from '../../../test/support/files.ts';
@@ -249,4 +249,14 @@ test('the manual lists each rewrite and each assumption', () => {
   const manual = readFileSync(join(repository, 'docs/fix.md'), 'utf8');
   const listed = Array.from(manual.matchAll(/^\| `(\w[\w-]*)`/gm), ([, name]) => name);
   expect(new Set(listed)).toEqual(new Set([...REWRITE_IDS, ...ASSUMPTIONS, 'patch', 'sarif', 'json']));
+});
+
+test('what was applied is told, even if the report then cannot be written', () => {
+  const { cwd, read } = built('columns.c', sample('columns.c'));
+  const page = join(cwd, '.optlens/web/index.html');
+  rmSync(page);
+  mkdirSync(join(page, 'in the way'), { recursive: true });
+  const { status, stdout } = optlens(['fix', '--apply'], { cwd });
+  expect([status, stdout]).toEqual([2, expect.stringContaining('--undo')]);
+  expect(read()).not.toBe(sample('columns.c'));
 });

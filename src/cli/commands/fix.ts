@@ -71,23 +71,28 @@ async function undo(path: string | undefined): Promise<void> {
 
 async function runFix(path: string | undefined, flags: FixFlags): Promise<void> {
   const { jobs, format } = flags;
-  const [result, build] = await withTools((signal) =>
-    withProgress(flags, async (progress) => {
+  await withTools((signal) =>
+    withProgress(flags, async (progress, pause) => {
       const running = { jobs, signal, progress, onWait: printNote };
       const { capture } = Analyzer.open(path);
       const external = capture.manifest.request?.external;
       const analyzer = new Analyzer(capture, { ...running, external });
-      const loaded = await analyzer.load();
-      const at = flags.at && siteIn(loaded, flags.at);
-      const proven = await proveFixes(analyzer, { ...flags, ...running, at, budgetSeconds: flags.budget });
+      const build = await analyzer.load();
+      const at = flags.at && siteIn(build, flags.at);
+      const result = await proveFixes(analyzer, { ...flags, ...running, at, budgetSeconds: flags.budget });
+      // The user learns what was written to their files, whatever becomes of the report.
+      pause();
+      await print(WRITERS[format](result, build));
+      noteLeftOut(result, format);
       if (existsSync(join(analyzer.capture.folder, REPORT_FOLDER)))
         await summaryOf(analyzer, { jobs, external }, 0, progress);
-      return [proven, loaded] as const;
     }),
   );
-  await print(WRITERS[format](result, build));
-  const leftOut = result.fixes.length - result.chosen;
+}
+
+function noteLeftOut({ fixes, chosen, untried }: Fixes, format: FixFlags['format']): void {
+  const leftOut = fixes.length - chosen;
   if (format === 'patch' && leftOut > 0)
     printNote(`Left out: ${plural(leftOut, 'fix', 'fixes')} with an assumption that --allow does not name.`);
-  if (result.untried > 0) printNote(`Not tried: ${plural(result.untried, 'colder site')} (--top 0 tries all).`);
+  if (untried > 0) printNote(`Not tried: ${plural(untried, 'colder site')} (--top 0 tries all).`);
 }

@@ -124,6 +124,13 @@ describe('a single file', () => {
     expect(() => lastRun(join(cwd, '.optlens'))).toThrow('found no room');
   });
 
+  test('says what to install where there is no objdump', () => {
+    expect(profile(cwd, ['busy.c'], { env: { OPTLENS_OBJDUMP: 'missing' } })).toMatchObject({
+      status: 2,
+      stderr: 'error: a profile needs an objdump, and none was found. Install binutils or LLVM.\n',
+    });
+  });
+
   test('says what to install where there is no profiler', () => {
     const empty = scratch();
     symlinkSync(findProgram('sh'), join(empty, 'sh'));
@@ -166,6 +173,17 @@ int main(void) {
   expect(stderr).toContain('spin was interrupted');
   expect(optlensJson(['hot'], { cwd }).spots[0]).toMatchObject({ kind: 'loop', file: 'spin.c', line: 5 });
   expect(() => lastRun(join(cwd, '.optlens'))).toThrow('it was interrupted');
+});
+
+test('a kill outside the run leaves no temporary files', async () => {
+  const cwd = scratch({ 'a.c': 'int main(void) {}' });
+  writeFileSync(join(cwd, 'slow-cc'), '#!/bin/sh\ntouch started\nsleep 1\n', { mode: 0o755 });
+  const TMPDIR = scratch();
+  const options = { cwd, env: { ...process.env, TMPDIR, CC: join(cwd, 'slow-cc') }, stdio: 'ignore' };
+  const child = spawn(process.execPath, [bin('optlens'), 'profile', 'a.c'], options);
+  await until(() => existsSync(join(cwd, 'started')) || child.exitCode !== null);
+  child.kill('SIGKILL');
+  await expect.poll(() => readdirSync(TMPDIR), { timeout: 20_000 }).toEqual([]);
 });
 
 test("a CMake target's shared library counts, and one of several programs must be named", () => {

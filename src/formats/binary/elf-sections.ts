@@ -1,6 +1,6 @@
 // The layouts are those of the System V ABI, chapter 4: https://gabi.xinuos.com
 import { inflateSync } from 'node:zlib';
-import { decompress as unzstd } from 'fzstd';
+import { Decompress } from 'fzstd';
 import { BinaryError, damaged, MAX_BYTES, type ReadAt, readWhole, readWord, stringAt } from './object-file.ts';
 
 export const SECTION_TYPE = { symbols: 2, relocations: 4, noBits: 8, dynamicSymbols: 11, symbolSections: 18 };
@@ -67,8 +67,14 @@ function expanded(bytes: Buffer, size: number, isZstd: boolean, name: string): B
   try {
     // zlib would otherwise gather small pieces, and need twice the memory to join them.
     if (!isZstd) return inflateSync(bytes, { maxOutputLength: size || 1, chunkSize: size + 64 });
-    const { buffer, byteOffset, length } = unzstd(bytes);
-    return Buffer.from(buffer, byteOffset, length);
+    const whole = new Uint8Array(size);
+    let length = 0;
+    // `set` throws as soon as there is more than the section's header says.
+    new Decompress((block) => {
+      whole.set(block, length);
+      length += block.length;
+    }).push(bytes, true);
+    return Buffer.from(whole.buffer, 0, length);
   } catch {
     throw damaged(`section ${name}`);
   }

@@ -118,7 +118,7 @@ describe("callgrind's output", () => {
 
 test('stored samples come back whole', () => {
   const profile = {
-    run: { args: [] },
+    run: { program: '/bin/app', args: [], directory: '/', stdin: null, ending: '0' },
     unrepeatable: null,
     code: [],
     samples: read(bytesOf('counts')),

@@ -43,7 +43,7 @@ export function decodeProfile(bytes: Uint8Array, path: string): StoredProfile {
       symbols: new Map(stored.symbols),
     };
     const lists = [run.args, code, samples.binaries, samples.jumps, samples.warnings, carried.spots, carried.findings];
-    if (!lists.every(Array.isArray) || !isSound(samples)) throw new TypeError('not a profile');
+    if (!lists.every(Array.isArray) || !isSound(samples) || !isRun(run)) throw new TypeError('not a profile');
     return { run, unrepeatable, samples, code, carried };
   } catch (error) {
     if (error instanceof UserError) throw error;
@@ -51,12 +51,22 @@ export function decodeProfile(bytes: Uint8Array, path: string): StoredProfile {
   }
 }
 
-function isSound({ stacks, weights, binaries }: Samples): boolean {
+const isText = (value: unknown): boolean => typeof value === 'string';
+
+const isRun = ({ program, args, directory, stdin, ending, writes = [] }: ProfiledRun): boolean =>
+  [program, ...args, directory, stdin ?? '', ending, ...writes].every(isText);
+
+function isSound({ stacks, weights, binaries, symbols, warnings, total }: Samples): boolean {
   const isSoundAt = (stack: StackId): boolean =>
-    stacks.caller(stack) >= 0 &&
-    stacks.caller(stack) < stack &&
-    typeof binaries[stacks.binary(stack)].path === 'string';
+    stacks.caller(stack) >= 0 && stacks.caller(stack) < stack && stacks.binary(stack) in binaries;
   return (
+    [
+      ...binaries.flatMap(({ path, buildId }) => [path, buildId === null ? '' : buildId]),
+      ...symbols.values(),
+      ...warnings,
+    ].every(isText) &&
+    Number.isInteger(total) &&
+    total > 0 &&
     weights.length === stacks.length &&
     weights.every((weight, i) => weight >= 0 && (i === 0 || isSoundAt(i as StackId)))
   );

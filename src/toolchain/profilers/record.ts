@@ -10,12 +10,13 @@ import { ToolError } from '../../system/process.ts';
 import { descendantsOf, endProcesses, signalOf } from './process-tree.ts';
 import { LOG_PREFIX, SESSIONS } from './profilers.ts';
 import { type PassedInput, passInput } from './standard-input.ts';
-import { watchdogFor } from './watchdog.ts';
+import type { Watchdog } from './watchdog.ts';
 
 export interface RecordOptions {
   profiler: Profiler;
   /** An empty folder for the profiler's files. */
   folder: string;
+  watchdog: Watchdog;
   /** Where the program's standard output goes. With `ignore`, it has none of this process's three streams. */
   output: 'stdout' | 'stderr' | 'ignore';
   unwinding: Unwinding;
@@ -34,13 +35,12 @@ export interface Recording {
 /** Runs a program to its end under a profiler. */
 export async function record(
   { program, args, directory }: Pick<ProfiledRun, 'program' | 'args' | 'directory'>,
-  { profiler, folder, output, unwinding, env: added, signal }: RecordOptions,
+  { profiler, folder, watchdog, output, unwinding, env: added, signal }: RecordOptions,
 ): Promise<Recording> {
   signal?.throwIfAborted();
   const session = SESSIONS[profiler](folder, unwinding);
   const opened = [openSync(devNull, 'r+'), openSync(join(folder, `${LOG_PREFIX}${profiler}`), 'w')];
   const [nothing, log] = opened;
-  const watchdog = watchdogFor(folder);
   const env = { ...process.env, ...watchdog.env };
   const passed = output === 'ignore' ? null : passInput(folder, env);
   const streams = output === 'ignore' ? [nothing, nothing] : [output === 'stdout' ? 1 : 2, 2];
@@ -67,8 +67,7 @@ export async function record(
     signal?.removeEventListener('abort', stop);
     await stopping;
     input = (await passed?.finish()) ?? null;
-    // What the program itself left running may still be writing its results.
-    await watchdog.dismiss(signal?.aborted ? 'kill' : 'spare');
+    if (signal?.aborted) await watchdog.sweep();
   });
 
   const samples = session.samples();

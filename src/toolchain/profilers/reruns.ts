@@ -7,6 +7,7 @@ import { join, resolve } from 'node:path';
 import type { Contender, ProfiledRun } from '../../model/profiled-run.ts';
 import { UserError } from '../../model/user-error.ts';
 import type { Waiting } from '../../system/lock.ts';
+import { requireRoom } from '../../system/require-room.ts';
 import { isSystemError, systemReason } from '../../system/system-error.ts';
 import { watchNamedFiles } from './named-files.ts';
 import { descendantsOf, endProcesses, signalOf } from './process-tree.ts';
@@ -123,6 +124,7 @@ async function runOnce(
       [ENDING, String(status ?? endedBy)],
       ['standard output', await digestOfFile(printed)],
     ]);
+    requireRoom(opened[1], printed);
     for (const name of writtenFiles()) outputs.set(name, await digestOfFile(resolve(run.directory, name)));
     return { seconds, outputs, hasTimedOut: ending !== undefined };
   } catch (error) {
