@@ -1,5 +1,6 @@
 import type { Build } from '../model/build.ts';
 import type { ArgumentId, LocationId, Row, StringId, TypeId } from '../model/ids.ts';
+import type { CodeImage } from '../model/machine-code.ts';
 import { memoById } from '../model/memo.ts';
 import { homeOf } from './machine-functions.ts';
 
@@ -29,13 +30,14 @@ export function emittedFunctions({ remarks, code }: Build): EmittedFunction[] {
   if (!code) return emitted;
   const hasCounts = emitted.length > 0;
   // A function that several programs link was still emitted once.
-  const linked = new Set<string>();
-  for (const { unit, binary, functions } of code.files) {
+  const firstImages = new Map<string, CodeImage>();
+  for (const image of code.files) {
+    const { unit, binary, functions } = image;
     for (const machine of hasCounts && unit?.compiler.family !== 'gcc' ? [] : functions) {
       const [symbol, location] = [machine.symbol, homeOf(code.frames, machine)];
       const key = `${symbol} ${pools.pathAt(location)}`;
-      if (binary?.isLinked && linked.has(key)) continue;
-      linked.add(key);
+      if (binary?.isLinked && (firstImages.get(key) ?? image) !== image) continue;
+      firstImages.set(key, image);
       emitted.push({
         symbol,
         location,

@@ -6,10 +6,11 @@ import { type LeftOut, selectRows } from '../analysis/select.ts';
 import type { Selection } from '../analysis/selection.ts';
 import { plural } from '../analysis/words.ts';
 import type { Loss } from '../formats/writer.ts';
+import { hasCode } from '../load/code-inputs.ts';
 import { pointersIn } from '../load/companions.ts';
 import { STDIN } from '../load/discover.ts';
 import { load } from '../load/load.ts';
-import { streamRemarks } from '../load/stream.ts';
+import { ledToSelection, streamRemarks } from '../load/stream.ts';
 import { type LoadOptions, type Survey, survey } from '../load/survey.ts';
 import type { Capture } from '../model/manifest.ts';
 import { Pools } from '../model/pools.ts';
@@ -84,7 +85,7 @@ export async function convert(
   checkOutput(output, inputs);
   if (format === 'bitstream-v0-separate') checkMetadataOutput(output, inputs);
   const written = isLlvmFormat(format)
-    ? stream(inputs, output, format, options)
+    ? stream(paths, inputs, output, format, options)
     : tabulate(paths, output, format, options);
   return { format, captures: inputs.captures, ...(await written) };
 }
@@ -92,16 +93,29 @@ export async function convert(
 type Written = Omit<Conversion, 'format' | 'captures'>;
 
 async function stream(
+  paths: readonly string[],
   inputs: Survey,
   output: string,
   format: LlvmFormat,
-  { selection = {}, progress }: ConvertOptions,
+  { selection = {}, ...options }: ConvertOptions,
 ): Promise<Written> {
   const pools = new Pools();
+  const needsCode = selection.file !== undefined && hasCode(inputs);
+  const rereadable = paths.filter((path) => path !== STDIN);
+  const isLedThere = needsCode
+    ? ledToSelection(await load(rereadable, { ...options, syntax: false, needsLines: false }), selection, pools)
+    : null;
   const losses = new Map<Loss, number>();
   const lose = (loss: Loss): void => void losses.set(loss, (losses.get(loss) ?? 0) + 1);
   const streamed = await writeLlvmFile(output, format, pools, lose, async (writer) => {
-    const { total, leftOut, skipped } = await streamRemarks(inputs, selection, pools, writer, progress);
+    const { total, leftOut, skipped } = await streamRemarks(
+      inputs,
+      selection,
+      pools,
+      writer,
+      isLedThere,
+      options.progress,
+    );
     if (total + leftOut.length === 0 && skipped.length > 0)
       throw new UserError(`nothing readable: ${describeDamage(skipped[0])}`);
     return { total, leftOut, skipped };

@@ -8,7 +8,7 @@ import { UserError } from '../model/user-error.ts';
 import { writeWhole } from '../system/replace-file.ts';
 import { type SimulationOptions, simulate } from '../toolchain/mca/simulate.ts';
 
-export type { Region, Role, Simulation, StoredThroughput } from '../model/throughput.ts';
+export type { Region, RegionRole as Role, Simulation, StoredThroughput } from '../model/throughput.ts';
 export type { RegionSelection, SimulationOptions };
 export { storedThroughput };
 

@@ -35,6 +35,9 @@ export interface SortedInputs {
   skipped: Damage[];
 }
 
+export const hasCode = ({ files, captures }: Survey): boolean =>
+  captures.length > 0 || files.some((file) => ASSEMBLY_FILE.test(file.path) || binaryContents(file));
+
 /** Tells the kinds of input apart, and reads the binaries. Binaries that are named alone bring the remarks beside them. */
 export async function sortInputs(
   { files, captures, rules, planOf }: Survey,

@@ -39,6 +39,9 @@ export function readGenericsEvidence(build: Build): GenericsEvidence & { skipped
     irLines: units.flatMap(({ capture, unit }) =>
       unit.irLines ? [read(unitFile(capture, unit.irLines), parseIrLines)] : [],
     ),
+    instances: units.flatMap(({ capture, unit }) =>
+      unit.instances ? [read(unitFile(capture, unit.instances), (text) => text.split('\n'))] : [],
+    ),
     packages: build.monoFiles.length > 0 ? lockedPackages([...build.roots, ...projectRoots(process.cwd())]) : null,
     skipped,
   };

@@ -12,6 +12,7 @@ import type { SourceFile } from '../model/source-file.ts';
 import { UserError } from '../model/user-error.ts';
 import { type CodeOptions, loadMachineCode, sortInputs } from './code-inputs.ts';
 import type { InputFile } from './discover.ts';
+import { relocateDependencies } from './inlined-dependencies.ts';
 import { capturedAssembly, loadCode } from './load-code.ts';
 import { discoverWithProfile, type ProfileOptions } from './profile/find-profile.ts';
 import { readTasks } from './read-parallel.ts';
@@ -61,6 +62,7 @@ export async function load(
   const workers = Math.min(threads, Math.max(tasks.length, 1)) - 1;
   const { remarks, results } = await readTasks(tasks, workers, options.progress, table);
 
+  if (inputs.crates) relocateDependencies(remarks, inputs.crates.dependencies, inputs.crates.own);
   const byFile = resultsByFile(files, tasks, results);
   const { code, skipped: unread } = await loadMachineCode(inputs, sorted, remarks.pools, options);
   const markedFiles = options.code === false ? [] : capturedAssembly(captures, (unit) => unit.markedAssembly);

@@ -1,8 +1,17 @@
-import { type LeftOut, NOT_SELECTED, type RemarkTest, remarkTest } from '../analysis/select.ts';
+import { type LeftOut, NOT_SELECTED, type RemarkTest, remarkTest, selectRows } from '../analysis/select.ts';
 import type { Selection } from '../analysis/selection.ts';
 import { demangle } from '../binary/demangler.ts';
 import type { RemarkWriter } from '../formats/writer.ts';
-import type { ArgumentListId, HotnessId, LocationId, StringId, TypeId } from '../model/ids.ts';
+import type { Build } from '../model/build.ts';
+import {
+  type ArgumentListId,
+  type HotnessId,
+  type LocationId,
+  NO_ARGUMENTS,
+  type StringId,
+  type TypeId,
+} from '../model/ids.ts';
+import { memo } from '../model/memo.ts';
 import type { Pools } from '../model/pools.ts';
 import type { Damage } from '../model/remark.ts';
 import { RemarkTable } from '../model/remark-table.ts';
@@ -29,6 +38,7 @@ class SelectingSink extends LocatingSink {
     { rules }: Survey,
     selection: Selection,
     private readonly writer: RemarkWriter,
+    private readonly isLedThere: RemarkTest | null,
   ) {
     super(pools);
     this.catalog = selection.file ? new SourceCatalog(pools, rules) : null;
@@ -45,11 +55,45 @@ class SelectingSink extends LocatingSink {
     inlining: ArgumentListId,
   ): void {
     this.catalog?.update();
-    if (this.keeps(type, symbol, location, hotness)) {
+    const isKept =
+      this.keeps(type, symbol, location, hotness) ||
+      (inlining !== NO_ARGUMENTS && this.keeps(type, symbol, this.userLocation(location, inlining), hotness)) ||
+      this.isLedThere?.(type, symbol, location, hotness);
+    if (isKept) {
       this.kept++;
       this.writer.add(type, symbol, location, args, hotness, inlining);
     } else this.leftOut++;
   }
+
+  /** The innermost place on GCC's inlining chain that is in the user's code. */
+  private userLocation(own: LocationId, inlining: ArgumentListId): LocationId {
+    const { pools, catalog } = this;
+    if (!catalog) return own;
+    const chain = [own, ...Array.from(pools.argumentsIn(inlining), (argument) => pools.argumentLocation(argument))];
+    return chain.find((location) => catalog.sources.get(pools.pathAt(location))?.owner === 'user') ?? own;
+  }
+}
+
+/** Tells, by the ids of `pools`, the remarks in a library that a build's machine code leads to a selected file. */
+export function ledToSelection(build: Build, selection: Selection, pools: Pools): RemarkTest {
+  const { remarks } = build;
+  const keyOf = (from: Pools, type: TypeId, location: LocationId, hotness: HotnessId): string =>
+    [
+      from.text(from.passOf(type)),
+      from.text(from.nameOf(type)),
+      from.text(from.pathAt(location)),
+      from.lineAt(location),
+      from.columnAt(location),
+      from.exactHotness(hotness),
+    ].join();
+  const keys = new Map<StringId, Set<string>>();
+  for (const row of selectRows(build, selection).rows) {
+    if (remarks.inlining(row) === NO_ARGUMENTS) continue;
+    const key = keyOf(remarks.pools, remarks.type(row), remarks.location(row), remarks.hotness(row));
+    keys.set(remarks.function(row), (keys.get(remarks.function(row)) ?? new Set<string>()).add(key));
+  }
+  const keysIn = memo((symbol: StringId) => keys.get(remarks.pools.strings.intern(pools.text(symbol))) ?? null);
+  return (type, symbol, location, hotness) => keysIn(symbol)?.has(keyOf(pools, type, location, hotness)) ?? false;
 }
 
 /** Hands `writer` the selected remarks of all inputs, in their own order and with their repeats. */
@@ -58,9 +102,10 @@ export async function streamRemarks(
   selection: Selection,
   pools: Pools,
   writer: RemarkWriter,
+  isLedThere: RemarkTest | null,
   progress?: Progress,
 ): Promise<Streamed> {
-  const sink = new SelectingSink(pools, inputs, selection, writer);
+  const sink = new SelectingSink(pools, inputs, selection, writer, isLedThere);
   const skipped = [inputs.skipped];
   for (const [i, file] of inputs.files.entries()) {
     progress?.('Converting remarks', i, inputs.files.length);

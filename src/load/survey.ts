@@ -28,6 +28,8 @@ export interface LoadOptions {
 export interface Survey extends Inputs {
   rules: SourceRules;
   planOf(file: InputFile): SearchPlan;
+  /** For loose remark files from rustc: the folder of each dependency, and the crates that are none. */
+  crates: { dependencies: Map<string, string>; own: Set<string> } | null;
 }
 
 /** With no `paths`, surveys the current project's capture. `found` is given if they are discovered already. */
@@ -62,8 +64,9 @@ export function survey(paths: readonly string[], options: LoadOptions, found?: I
   const planner = (isExact: boolean): ((home: string) => SearchPlan) =>
     memo((home) => ({ home, isExact, roots, rootsFirst: named.length > 0 }));
   const [exactPlan, searchPlan] = [planner(true), planner(false)];
-  const hasRustcFiles = files.some(({ unit, path }) => !unit && crateOfRemarks(path));
-  const dependencies = dependencyFolders(hasRustcFiles ? roots : []);
+  const crates = files.flatMap(({ unit, path }) => (!unit && crateOfRemarks(path)) || []);
+  const dependencies = dependencyFolders(crates.length > 0 ? roots : []);
+  const own = new Set(crates.filter((crate) => !dependencies.has(crate)));
 
   function planOf(file: InputFile): SearchPlan {
     const dependency = file.unit ? undefined : dependencies.get(crateOfRemarks(file.path) ?? '');
@@ -74,6 +77,7 @@ export function survey(paths: readonly string[], options: LoadOptions, found?: I
     ...inputs,
     rules: { roots, trustedRoots, isGuess, captures, external: options.external ?? false, sysroot: options.sysroot },
     planOf,
+    crates: own.size > 0 ? { dependencies, own } : null,
   };
 }
 

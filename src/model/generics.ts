@@ -21,6 +21,8 @@ export type IrLines = [symbol: string, lines: number][];
 export interface GenericsEvidence {
   estimates: CrateEstimates[];
   irLines: IrLines[];
+  /** For each of GCC's units, the symbols that other units may have emitted too. */
+  instances: string[][];
   /** The packages in the project's Cargo.lock, by crate name; null without one. */
   packages: Map<string, 'member' | 'dependency'> | null;
 }

@@ -34,6 +34,8 @@ export interface Unit {
   mono: string | null;
   /** Lines of unoptimized LLVM IR per function, from `build --ir-lines`. */
   irLines: string | null;
+  /** For GCC, which reports none: the symbols of the template instances and inline functions that it emitted, a line each. */
+  instances?: string;
   /** The compiler's warnings, a line each. */
   diagnostics?: string[];
 }

@@ -157,6 +157,10 @@ export class RemarkTable {
   inlining(row: Row): ArgumentListId {
     return this.cells[row * CELLS_PER_ROW + INLINING] as ArgumentListId;
   }
+  relocate(row: Row, location: LocationId, args: ArgumentListId): void {
+    this.cells[row * CELLS_PER_ROW + LOCATION] = location;
+    this.cells[row * CELLS_PER_ROW + ARGUMENTS] = args;
+  }
   setInlining(row: Row, chain: ArgumentListId): void {
     this.cells[row * CELLS_PER_ROW + INLINING] = chain;
   }

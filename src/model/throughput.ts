@@ -5,7 +5,7 @@ import type { Flow } from './instructions/opcode.ts';
  * What a machine loop is to its source loop. A `remainder` is the scalar loop beside a vector body. `simd` is a loop
  * that was not vectorized but has vector instructions, from intrinsics or from statements packed within an iteration.
  */
-export type Role = 'vector' | 'vector-remainder' | 'remainder' | 'scalar' | 'simd' | 'marked';
+export type RegionRole = 'vector' | 'vector-remainder' | 'remainder' | 'scalar' | 'simd' | 'marked';
 
 export type CpuSource = 'requested' | 'build' | 'host' | 'assumed';
 
@@ -51,7 +51,7 @@ export interface Simulation {
 export interface Region {
   /** A marker's name, or a loop's label. */
   name: string;
-  role: Role;
+  role: RegionRole;
   function: string;
   /** The function without its parameters. */
   shortFunction: string;

@@ -3,7 +3,7 @@ import { useMemo } from 'preact/hooks';
 import { describeCpus, formatFigure, partOf, trusted } from '../../src/analysis/throughput/words.ts';
 import { formatCount } from '../../src/analysis/words.ts';
 import type { LoopsSection, ReportedRegion } from '../../src/model/report/loops-section.ts';
-import type { Role } from '../../src/model/throughput.ts';
+import type { RegionRole } from '../../src/model/throughput.ts';
 import { containsColumn, kindLabel, kindsIn } from '../findings/contents.tsx';
 import { useRoute } from '../route.ts';
 import { functionColumn, locationColumn, shareColumn } from '../ui/columns.tsx';
@@ -17,7 +17,7 @@ import { Split, select } from '../ui/split.tsx';
 import { Prose } from '../ui/text.tsx';
 import { RegionDetail } from './region-detail.tsx';
 
-const ROLE_TONES: Partial<Record<Role, Tone>> = { vector: 'good', simd: 'good', marked: 'info' };
+const ROLE_TONES: Partial<Record<RegionRole, Tone>> = { vector: 'good', simd: 'good', marked: 'info' };
 
 const figure = (id: string, title: string, name: Parameters<typeof trusted>[1]): Column<ReportedRegion> => ({
   id,

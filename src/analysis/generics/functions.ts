@@ -2,6 +2,7 @@
 import type { Build } from '../../model/build.ts';
 import type { GenericInstance, GenericsEvidence } from '../../model/generics.ts';
 import { NO_LOCATION, type StringId } from '../../model/ids.ts';
+import { groupBy } from '../../model/multimap.ts';
 import { emittedFunctions } from '../emitted-functions.ts';
 import { ownershipOf } from '../ownership.ts';
 import { CompiledFunctions } from './compiled-functions.ts';
@@ -12,6 +13,16 @@ function addInstructionCounts(functions: CompiledFunctions, build: Build): void 
     const instance = functions.at(symbol, location);
     instance.copies += times;
     instance.instructions = (instance.instructions ?? 0) + instructions * times;
+  }
+}
+
+/** A linked program has one copy of an instance, however many units emitted it. */
+function addRepeats(functions: CompiledFunctions, { remarks: { pools } }: Build, symbols: readonly string[]): void {
+  for (const [symbol, { length: units }] of groupBy(symbols, (name) => name)) {
+    const instance = units > 1 ? functions.only(pools.strings.intern(symbol)) : null;
+    if (!instance || instance.copies >= units) continue;
+    instance.instructions = Math.round(((instance.instructions ?? 0) * units) / instance.copies);
+    instance.copies = units;
   }
 }
 
@@ -40,11 +51,15 @@ function addInlinedRust(functions: CompiledFunctions, build: Build): void {
   }
 }
 
-export function compiledFunctions(build: Build, { irLines, estimates }: GenericsEvidence): CompiledFunctions {
+export function compiledFunctions(
+  build: Build,
+  { irLines, estimates, instances }: GenericsEvidence,
+): CompiledFunctions {
   const { pools } = build.remarks;
   const lines = irLines.flat().map(([name, count]): [StringId, number] => [pools.strings.intern(name), count]);
   const functions = new CompiledFunctions(pools);
   addInstructionCounts(functions, build);
+  addRepeats(functions, build, instances.flat());
   const hasCounts = functions.instances.length > 0;
   if (lines.length > 0) addIrLines(functions, build, lines);
   if (hasCounts && estimates.length > 0) addInlinedRust(functions, build);

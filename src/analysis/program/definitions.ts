@@ -35,17 +35,20 @@ export class Definitions {
   private readonly byFile = new Map<StringId, FileDefinitions>();
   private readonly ofWritten = new Map<SourceFunction, Definition>();
   private readonly lastAdded: Int32Array;
+  /** The function of GCC's records on a whole unit, such as those on identical functions. */
+  private readonly unnamed: StringId;
 
   constructor(
     private readonly build: Build,
     private readonly syntax: Syntax,
     private readonly inlining: Inlining,
   ) {
+    this.unnamed = build.remarks.pools.strings.intern('<unknown>');
     this.lastAdded = new Int32Array(build.remarks.pools.strings.length);
   }
 
   add(symbol: StringId, location: LocationId): void {
-    if (this.lastAdded[symbol] === location) return;
+    if (this.lastAdded[symbol] === location || symbol === this.unnamed) return;
     this.lastAdded[symbol] = location;
     const line = this.build.remarks.pools.lineAt(location);
     if (line === 0 || this.byLocation.get(location)?.symbols.push(symbol)) return;

@@ -10,6 +10,7 @@ import { EventMatcher } from './match-events.ts';
 import { LoopPlacer, type Place, type PlacedLoop } from './place-loops.ts';
 import type { Scopes } from './scopes.ts';
 import type { LoopCopy, LoopFate, LoopSite } from './site.ts';
+import { Twins } from './twins.ts';
 import { unrolledVectorWork } from './vanished-loops.ts';
 import { movesWholeValues } from './whole-values.ts';
 
@@ -29,6 +30,7 @@ export class LoopsFromCode {
   readonly byMachineLoop = new Map<MachineLoop, GrowingSite>();
   private readonly byPlace = new Map<string | LocationId, GrowingSite>();
   private readonly placer: LoopPlacer;
+  private readonly twins: Twins;
   private readonly matcher: EventMatcher;
 
   constructor(
@@ -38,6 +40,7 @@ export class LoopsFromCode {
     code: MachineCode,
   ) {
     this.placer = new LoopPlacer(evidence, scopes, events);
+    this.twins = new Twins(evidence, scopes, this.placer, code);
     this.matcher = new EventMatcher(evidence, scopes, events);
     for (const { functions } of code.files) {
       for (const machine of functions) if (machine.loops.length > 0) this.add(machine);
@@ -50,7 +53,7 @@ export class LoopsFromCode {
         this.byMachineLoop.set(loop, this.siteAt(this.placer.placeRoughly(loop), machine));
       return;
     }
-    const placed = this.placer.placeAll(machine);
+    const placed = this.twins.placeAll(machine) ?? this.placer.placeAll(machine);
     for (const { loop, place } of placed) {
       const site = this.siteAt(place, machine);
       const around = loop.parent && (this.byMachineLoop.get(loop.parent) as GrowingSite);

@@ -1,7 +1,7 @@
 import type { Build } from '../../model/build.ts';
 import { type LocationId, NO_HOTNESS, NO_LOCATION } from '../../model/ids.ts';
 import { holds, instructionsOf, type MachineCode, type MachineLoop } from '../../model/machine-code.ts';
-import type { Role } from '../../model/throughput.ts';
+import type { RegionRole } from '../../model/throughput.ts';
 import { findingOfSite } from '../findings/records.ts';
 import { elementsOfParts, type LoopRole } from '../machine/loop-roles.ts';
 import { type Program, programOf } from '../program/program.ts';
@@ -10,7 +10,7 @@ import { EventKind } from '../remarks/events.ts';
 import type { FindingRecord } from '../topics/finding-record.ts';
 import type { Subject } from './subject.ts';
 
-const ROLES: Record<LoopRole, Role> = {
+const ROLES: Record<LoopRole, RegionRole> = {
   'vector-body': 'vector',
   'vector-epilogue': 'vector-remainder',
   remainder: 'remainder',

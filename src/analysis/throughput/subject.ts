@@ -1,12 +1,12 @@
 import type { LocationId } from '../../model/ids.ts';
 import type { FrameTable, InstructionRange, MachineFunction } from '../../model/machine-code.ts';
-import type { Role } from '../../model/throughput.ts';
+import type { RegionRole } from '../../model/throughput.ts';
 import type { FindingRecord } from '../topics/finding-record.ts';
 
 /** Instructions to simulate, an inner loop or a marked region, with what the build says of them. */
 export interface Subject {
   name: string;
-  role: Role;
+  role: RegionRole;
   function: MachineFunction;
   frames: FrameTable;
   /** In the order in which they run. */

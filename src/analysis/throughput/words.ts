@@ -1,6 +1,6 @@
-import type { CpuSource, Region, Role } from '../../model/throughput.ts';
+import type { CpuSource, Region, RegionRole } from '../../model/throughput.ts';
 
-const ROLE_WORDS: Record<Exclude<Role, 'marked'>, string> = {
+const ROLE_WORDS: Record<Exclude<RegionRole, 'marked'>, string> = {
   vector: 'vector body',
   'vector-remainder': 'vector remainder',
   remainder: 'scalar remainder',

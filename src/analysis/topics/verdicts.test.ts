@@ -150,3 +150,22 @@ describe("without a capture's remark files", () => {
     );
   });
 });
+
+test('the second of two identical functions has its own loops, though GCC gives it no lines', async () => {
+  const twin = (name) => `void ${name}(int *a, int n, int m) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) a[i * m + j] *= 3;
+  for (int i = 0; i < n; i++) a[i] = g(a[i]);
+}
+`;
+  const found = await judged('gcc', 'a.c', [], { 'a.c': `int g(int);\n${twin('first')}${twin('second')}` });
+  expect(verdicts(found)).toEqual([
+    '3 outer',
+    '4 vectorized',
+    '5 not-vectorized',
+    '8 outer',
+    '9 vectorized',
+    '10 not-vectorized',
+  ]);
+  expect(found.filter(({ line }) => line > 6).map((finding) => finding.function)).toEqual(Array(4).fill('second'));
+});

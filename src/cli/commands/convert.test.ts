@@ -1,6 +1,7 @@
 import { closeSync, lstatSync, openSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { build } from '../../../test/support/capture.ts';
 import { fixture, scratch } from '../../../test/support/files.ts';
 import { asYaml, converted, fileWith } from '../../../test/support/remarks.ts';
 import { optlens, optlensOutput, output } from '../../../test/support/run.ts';
@@ -142,3 +143,29 @@ describe('convert never overwrites', () => {
     expect([status, stderr]).toEqual([2, expect.stringContaining('one of the inputs')]);
   });
 });
+
+test.each(['clang++-22', 'g++'])(
+  "--file selects a library's remarks on the user's line in YAML too, with %s",
+  (CXX) => {
+    const cwd = scratch({
+      'a.cpp':
+        '#include "sum.h"\nint run(const std::vector<int> &v) { return sum(v) + *std::max_element(v.begin(), v.end()); }\n',
+      'sum.h':
+        '#include <algorithm>\n#include <numeric>\n#include <vector>\ninline int sum(const std::vector<int> &v) { return std::accumulate(v.begin(), v.end(), 0); }\n',
+    });
+    build(cwd, ['a.cpp'], { CXX });
+    const listed = (...args) =>
+      optlensOutput(['remarks', '--format', 'jsonl', ...args], { cwd })
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line));
+    const places = (remarks) =>
+      [...new Set(remarks.map(({ pass, name, file, line }) => `${pass} ${name} ${file}:${line}`))].sort();
+    const expected = places(listed('--file', 'sum.h'));
+    expect(expected.join()).toContain('stl_numeric.h');
+    for (const name of ['x.yaml', 'x.bitstream']) {
+      optlensOutput(['convert', '--file', 'sum.h', '-o', name], { cwd });
+      expect(places(listed(name))).toEqual(expected);
+    }
+  },
+);

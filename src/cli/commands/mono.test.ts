@@ -242,6 +242,20 @@ test.each(['clang++-22', 'g++'])('C++ templates under %s', (CXX) => {
   if (CXX !== 'g++') expect(table.totals.instructions).toBe(emitted(cwd));
 });
 
+test.each(['clang++-22', 'g++'])('an instance that the linker keeps once counts for each unit, under %s', (CXX) => {
+  const user = (name) => `#include "twice.h"\nint ${name}(int x) { return twice(x); }\n`;
+  const cwd = scratch({
+    'CMakeLists.txt': 'project(p CXX)\nadd_executable(p a.cpp b.cpp main.cpp)\n',
+    'twice.h': 'template <class T> __attribute__((noinline)) T twice(T x) { return x + x; }\n',
+    'a.cpp': user('a'),
+    'b.cpp': user('b'),
+    'main.cpp':
+      '#include "twice.h"\nint a(int), b(int);\nint main(int n, char **) { return a(n) + b(n) + twice(n) + twice(n * 1L); }\n',
+  });
+  build(cwd, [], { CXX });
+  expect(named(mono(cwd), 'twice')).toMatchObject([{ copies: 4, repeats: 2, instructions: 8 }]);
+});
+
 test('instances that the demangler refuses share a row with a readable name', () => {
   const cwd = scratch({
     'a.cpp': `#include <type_traits>

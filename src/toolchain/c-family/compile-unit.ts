@@ -1,6 +1,7 @@
-import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { findObjdump } from '../../binary/objdump.ts';
+import { weakFunctionsOf } from '../../formats/binary/weak-functions.ts';
 import { noUnitFiles, type Unit } from '../../model/manifest.ts';
 import { pathWithin, realFile, realFolder } from '../../system/paths.ts';
 import { ToolError } from '../../system/process.ts';
@@ -147,6 +148,10 @@ class UnitCompile {
     const unit = this.describe(messages);
     if (role === 'unit') {
       unit.remarks = existsSync(join(scratch, remarks)) ? [remarks] : [];
+      if (isGcc && command.language === 'c++') {
+        unit.instances = `${UNIT_STEM}.instances.txt`;
+        writeFileSync(join(scratch, unit.instances), weakFunctionsOf(readFileSync(output)).join('\n'));
+      }
       await this.addSecondCompiles(unit, flags, inputs);
     }
     return {

@@ -95,6 +95,7 @@ function placeUnit({ unit, folder, digest }: CompiledUnit, origins: Map<string, 
     markedAssembly: unit.markedAssembly && place('asm', unit.markedAssembly),
     mono: unit.mono && place('mono', unit.mono),
     irLines: unit.irLines && place('mono', unit.irLines),
+    instances: unit.instances && place('mono', unit.instances),
   };
 }
 

@@ -62,7 +62,9 @@ export function outputStamp(path: string): string {
 }
 
 export const filesOf = (unit: Unit): string[] =>
-  [...unit.remarks, unit.assembly, unit.markedAssembly, unit.mono, unit.irLines].filter((name) => name !== null);
+  [...unit.remarks, unit.assembly, unit.markedAssembly, unit.mono, unit.irLines, unit.instances ?? null].filter(
+    (name) => name !== null,
+  );
 
 export const remove = (path: string): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
 
