@@ -1,6 +1,7 @@
 import type { RemarkSet } from '../model/build.ts';
 import {
   type ArgumentId,
+  type ArgumentListId,
   type FileId,
   type LocationId,
   NO_ARGUMENTS,
@@ -10,6 +11,7 @@ import {
   type TypeId,
 } from '../model/ids.ts';
 import { memoById, memoPerObject } from '../model/memo.ts';
+import type { Pools } from '../model/pools.ts';
 
 /** Remarks of these passes stand at their function's definition. */
 const AT_DEFINITION = /^(prolog-?epilog|stack-frame-layout|asm-printer)$/;
@@ -42,7 +44,8 @@ export const ownershipOf = memoPerObject((set: RemarkSet): Ownership => {
   const { pools } = remarks;
   const isUserFile = memoById((file: FileId) => file !== 0 && sources.get(pools.pathOf(file))?.owner === 'user');
   const isUserLocation = (location: LocationId): boolean => isUserFile(pools.fileAt(location)) === 1;
-  const functions = memoPerObject(() => surveyFunctions(set, isUserLocation));
+  let surveyed: FunctionSurvey | undefined;
+  const functions = (): FunctionSurvey => (surveyed ??= surveyFunctions(set, isUserLocation));
   const isPossibility = memoById((argument: ArgumentId) => pools.text(pools.argumentKey(argument)) === POSSIBLE_CALLER);
   const possibleUserLocations = (row: Row): LocationId[] =>
     remarks.inlining(row) === NO_ARGUMENTS
@@ -54,9 +57,9 @@ export const ownershipOf = memoPerObject((set: RemarkSet): Ownership => {
 
   function userLocation(row: Row): LocationId {
     const own = remarks.location(row);
-    if (isUserLocation(own)) return own;
-    const { items, offsets } = pools.argumentLists;
     const chain = remarks.inlining(row);
+    if (chain === NO_ARGUMENTS || isUserLocation(own)) return own;
+    const { items, offsets } = pools.argumentLists;
     for (let at = offsets[chain]; at < offsets[chain + 1]; at++) {
       const site = pools.argumentLocation(items[at] as ArgumentId);
       if (isUserLocation(site) && !isPossibility(items[at] as ArgumentId)) return site;
@@ -65,29 +68,40 @@ export const ownershipOf = memoPerObject((set: RemarkSet): Ownership => {
   }
 
   // A function with no location anywhere was built without debug information, and may well be the user's.
-  const isUserFunction = (symbol: StringId): boolean => functions(set).evidence[symbol] % 2 === 0;
+  const isUserFunction = (symbol: StringId): boolean => functions().evidence[symbol] % 2 === 0;
   return {
     isUserLocation,
     isUserFunction,
-    definitionOf: (symbol) => (functions(set).definitions[symbol] ?? NO_LOCATION) as LocationId,
+    definitionOf: (symbol) => (functions().definitions[symbol] ?? NO_LOCATION) as LocationId,
     userLocation,
     possibleUserLocations,
     isUserRemark: (row) => isUserLocation(userLocation(row)) || isUserFunction(remarks.function(row)),
   };
 });
 
-function surveyFunctions(
-  { remarks }: RemarkSet,
-  isUserLocation: (location: LocationId) => boolean,
-): { evidence: Uint8Array; definitions: Int32Array } {
+// What a type of remark tells of where functions are defined.
+const NO_DEFINITION = 0;
+const OWN_DEFINITION = 1;
+const NAMED_DEFINITIONS = 2;
+
+function whatItTells(pools: Pools, type: TypeId): number {
+  const pass = pools.text(pools.passOf(type));
+  if (AT_DEFINITION.test(pass) && pools.text(pools.nameOf(type)) !== 'InstructionMix') return OWN_DEFINITION;
+  return pass === 'inline' ? NAMED_DEFINITIONS : NO_DEFINITION;
+}
+
+/** By symbol. */
+interface FunctionSurvey {
+  evidence: Uint8Array;
+  definitions: Int32Array;
+}
+
+function surveyFunctions({ remarks }: RemarkSet, isUserLocation: (location: LocationId) => boolean): FunctionSurvey {
   const { pools } = remarks;
-  const namingKeys = [pools.strings.intern('Caller'), pools.strings.intern('Callee')];
+  const [caller, callee] = [pools.strings.intern('Caller'), pools.strings.intern('Callee')];
   const evidence = new Uint8Array(pools.strings.length).fill(NO_EVIDENCE);
   const definitions = new Int32Array(pools.strings.length);
-  const isAtDefinition = memoById(
-    (type: TypeId) =>
-      AT_DEFINITION.test(pools.text(pools.passOf(type))) && pools.text(pools.nameOf(type)) !== 'InstructionMix',
-  );
+  const tells = Uint8Array.from({ length: pools.types.length }, (_, type) => whatItTells(pools, type as TypeId));
 
   function define(symbol: StringId, location: LocationId): void {
     const strength = isUserLocation(location) ? DEFINED_BY_USER : DEFINED_EXTERNALLY;
@@ -96,23 +110,24 @@ function surveyFunctions(
     definitions[symbol] = location;
   }
 
-  const namesFunction = memoById((argument: ArgumentId) => namingKeys.includes(pools.argumentKey(argument)));
-  const { items, offsets } = pools.argumentLists;
-  const isInliner = memoById((type: TypeId) => pools.text(pools.passOf(type)) === 'inline');
+  function defineNamed(list: ArgumentListId): void {
+    const { items, offsets } = pools.argumentLists;
+    // The callee and the caller are among the first four arguments.
+    for (let at = offsets[list], end = Math.min(at + 4, offsets[list + 1]); at < end; at++) {
+      const argument = items[at] as ArgumentId;
+      const key = pools.argumentKey(argument);
+      if (key === caller || key === callee) define(pools.argumentValue(argument), pools.argumentLocation(argument));
+    }
+  }
+
   for (let row = 0 as Row; row < remarks.length; row++) {
     const symbol = remarks.function(row);
+    const told = tells[remarks.type(row)];
+    if (told === OWN_DEFINITION) define(symbol, remarks.location(row));
+    else if (told === NAMED_DEFINITIONS) defineNamed(remarks.arguments(row));
+    if (evidence[symbol] >= HAS_USER_LINES) continue;
     const location = remarks.location(row);
-    if (isAtDefinition(remarks.type(row))) define(symbol, location);
-    else if (isInliner(remarks.type(row))) {
-      const list = remarks.arguments(row);
-      // The callee and the caller are among the first four arguments.
-      for (let at = offsets[list], end = Math.min(at + 4, offsets[list + 1]); at < end; at++) {
-        const argument = items[at] as ArgumentId;
-        if (namesFunction(argument)) define(pools.argumentValue(argument), pools.argumentLocation(argument));
-      }
-    }
-    if (location === NO_LOCATION) continue;
-    evidence[symbol] = Math.max(evidence[symbol], isUserLocation(location) ? HAS_USER_LINES : HAS_EXTERNAL_LINES);
+    if (location !== NO_LOCATION) evidence[symbol] = isUserLocation(location) ? HAS_USER_LINES : HAS_EXTERNAL_LINES;
   }
   return { evidence, definitions };
 }

@@ -60,20 +60,20 @@ export interface Selected {
 /** The rows that `selection` keeps, in order of first occurrence: of all that was read, or of the user's code. */
 export function selectRows(set: RemarkSet, selection: Selection = {}, scope: 'all' | 'user' = 'all'): Selected {
   const { remarks } = set;
+  const keepsAll = Object.values(matchersOf(selection, set.demangle)).every((test) => test === null);
+  if (keepsAll && scope === 'all') return { rows: remarks.rows(), leftOut: [] };
   const keeps = remarkTest(set, selection);
   const { isUserRemark, userLocation } = ownershipOf(set);
+  const keepsAt = (row: Row, location: LocationId): boolean =>
+    keeps(remarks.type(row), remarks.function(row), location, remarks.hotness(row));
+  const isKept = (row: Row): boolean =>
+    keepsAt(row, remarks.location(row)) || (selection.file !== undefined && keepsAt(row, userLocation(row)));
   const rows = new Int32Array(remarks.length);
   let kept = 0;
   let external = 0;
   let filtered = 0;
   for (let row = 0 as Row; row < remarks.length; row++) {
-    const type = remarks.type(row);
-    const symbol = remarks.function(row);
-    const hotness = remarks.hotness(row);
-    const isKept =
-      keeps(type, symbol, remarks.location(row), hotness) ||
-      (selection.file !== undefined && keeps(type, symbol, userLocation(row), hotness));
-    if (!isKept) filtered += remarks.count(row);
+    if (!keepsAll && !isKept(row)) filtered += remarks.count(row);
     else if (scope === 'user' && !isUserRemark(row)) external += remarks.count(row);
     else rows[kept++] = row;
   }

@@ -1,8 +1,7 @@
 import type { Build } from '../model/build.ts';
-import { prepareFindings } from '../output/report/findings-section.ts';
 import { checkReportFolder } from '../output/report/folder.ts';
 import { type Section, type WrittenReport, writeReportFiles } from '../output/report/write.ts';
-import { type Waiting, withLock } from '../system/lock.ts';
+import { expectLock, type Waiting } from '../system/lock.ts';
 import { assemblySection } from './sections/assembly.ts';
 import { diffSection } from './sections/diff.ts';
 import { genericsSection } from './sections/generics.ts';
@@ -31,13 +30,8 @@ export interface ReportOptions extends SectionOptions, Waiting {
 export async function writeReport(build: Build, folder: string, options: ReportOptions = {}): Promise<WrittenReport> {
   options.progress?.('Writing the report');
   checkReportFolder(folder);
-  // Two runs at once would take each other's new files for an earlier report's, and delete them.
-  return withLock(
-    folder,
-    options,
-    () => writeReportFiles(build, folder, options, () => sectionsOf(build, options)),
-    () => prepareFindings(build, options.external ?? false),
-  );
+  expectLock();
+  return writeReportFiles(build, folder, options, () => sectionsOf(build, options));
 }
 
 async function sectionsOf(build: Build, options: ReportOptions): Promise<[string, Section][]> {

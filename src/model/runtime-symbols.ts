@@ -78,6 +78,7 @@ const BOOKKEEPING = anyOf(
 );
 
 export const isBoundsFailure = (symbol: string): boolean => BOUNDS_FAILURE.test(symbol);
+export const isBookkeepingCall = (symbol: string): boolean => BOOKKEEPING.test(symbol);
 export const isHardeningFailure = (symbol: string): boolean => HARDENING_FAILURE.test(symbol);
 
 /** A function that reports a failed check, and does not return: a panic, a failed assertion or a throw. */

@@ -1,19 +1,19 @@
 // Holds a folder's lock. A lock must be renewed every second, which the main thread cannot do during a long analysis.
 import { setTimeout } from 'node:timers/promises';
-import { parentPort, workerData } from 'node:worker_threads';
+import { parentPort } from 'node:worker_threads';
 import { lock } from 'proper-lockfile';
 
 const POLL_MS = 100;
 /** The lock of a run that was killed is taken over after `stale` milliseconds. */
-const OPTIONS = { lockfilePath: workerData, realpath: false, stale: 5000, update: 1000 };
+const OPTIONS = { realpath: false, stale: 5000, update: 1000 };
 
-async function keep(): Promise<void> {
+async function keep(path: string): Promise<void> {
   let isWanted = true;
   const unwanted = new Promise((resolve) => parentPort?.once('message', resolve)).then(() => {
     isWanted = false;
   });
   for (let attempt = 0; isWanted; attempt++) {
-    const release = await lock(workerData, OPTIONS).catch((error) => {
+    const release = await lock(path, { ...OPTIONS, lockfilePath: path }).catch((error) => {
       if (error.code !== 'ELOCKED') throw error;
     });
     if (release) {
@@ -26,4 +26,4 @@ async function keep(): Promise<void> {
   }
 }
 
-void keep();
+parentPort?.once('message', keep);

@@ -1,6 +1,6 @@
 import { on, once } from 'node:events';
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { resolve } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { UserError } from '../model/user-error.ts';
 import { packagePath } from './package-root.ts';
@@ -12,20 +12,26 @@ export interface Waiting {
   onWait?(message: string): void;
 }
 
-/** Runs `work` while no other run, on any host, uses `folder`. `meanwhile` runs while the lock's thread starts. */
-export async function withLock<T>(
-  folder: string,
-  { signal, onWait }: Waiting,
-  work: () => Promise<T>,
-  meanwhile?: () => void,
-): Promise<T> {
+let spareKeeper: Worker | undefined;
+
+/** Starts the thread that the next lock needs, so that it gets ready during other work. */
+export function expectLock(): Worker {
+  spareKeeper ??= new Worker(packagePath('dist/node/lock-keeper.cjs'), { execArgv: [] });
+  spareKeeper.unref();
+  return spareKeeper;
+}
+
+/** Runs `work` while no other run, on any host, uses `folder`. */
+export async function withLock<T>(folder: string, { signal, onWait }: Waiting, work: () => Promise<T>): Promise<T> {
   mkdirSync(folder, { recursive: true });
-  const lock = join(folder, LOCK_NAME);
-  const keeper = new Worker(packagePath('dist/node/lock-keeper.cjs'), { workerData: lock, execArgv: [] });
+  const lock = resolve(folder, LOCK_NAME);
+  const keeper = expectLock();
+  spareKeeper = undefined;
+  keeper.ref();
+  keeper.postMessage(lock);
   const ended = once(keeper, 'exit').catch((error: Error) => error);
   let result: T;
   try {
-    meanwhile?.();
     for await (const [state] of on(keeper, 'message', { signal })) {
       if (state === 'held') break;
       onWait?.(`Waiting for another run, which holds ${lock}`);

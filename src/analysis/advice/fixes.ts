@@ -9,9 +9,11 @@ export const FIXES: readonly Fix[] = [...C_LOOP_FIXES, ...C_FIXES, ...RUST_FIXES
 
 const BY_ID = new Map(FIXES.map((fix) => [fix.id, fix]));
 
-export const fixesOf = (cause: Pick<Cause, 'fixes'>): Fix[] => cause.fixes.map((id) => BY_ID.get(id) as Fix);
+export const fixWithId = (id: string): Fix => BY_ID.get(id) as Fix;
+
+export const fixesOf = (cause: Pick<Cause, 'fixes'>): Fix[] => cause.fixes.map(fixWithId);
 
 export function adviceOfFix(id: string): Advice {
-  const { text, risk } = BY_ID.get(id) as Fix;
+  const { text, risk } = fixWithId(id);
   return { id, fix: text, risk };
 }

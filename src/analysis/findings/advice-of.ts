@@ -1,22 +1,22 @@
-import type { Build, RemarkSet } from '../../model/build.ts';
 import type { ContentKind } from '../../model/contents.ts';
 import type { Advice, Topic, Verdict } from '../../model/finding.ts';
-import { EMPTY_STRING, type LocationId, type StringId, type TypeId } from '../../model/ids.ts';
+import { EMPTY_STRING, type LocationId, type Row, type StringId, type TypeId } from '../../model/ids.ts';
 import { memo, memoById, memoPerObject } from '../../model/memo.ts';
-import type { Pools } from '../../model/pools.ts';
 import type { Language } from '../../model/source-file.ts';
 import type { SourceFunction } from '../../model/source-index.ts';
-import { adviceFor, isMiss } from '../advice/advise.ts';
+import { fixIdsFor, isMiss } from '../advice/advise.ts';
+import type { Cause } from '../advice/catalogue.ts';
 import { causeLookup } from '../advice/cause-lookup.ts';
 import { type BuildSettings, settingsOf } from '../advice/facts/build-settings.ts';
 import { type FunctionHead, headAt, wordsIn } from '../advice/facts/function-head.ts';
 import { isMadeUp, type LibraryJob, libraryJobOf } from '../advice/facts/library-functions.ts';
 import type { LoopFacts } from '../advice/facts/loop-facts.ts';
 import { loopFactsAt, type Sources, userFiles, userIndexAt } from '../advice/facts/sources.ts';
+import { adviceOfFix } from '../advice/fixes.ts';
 import type { Callee, Compiler, Situation } from '../advice/situation.ts';
 import { sourceAt } from '../describe.ts';
 import { COLD_THRESHOLD } from '../program/library-calls.ts';
-import { argumentsOf, isFromGcc, wordsOf } from '../remarks/arguments.ts';
+import { type Arguments, argumentsOf, isFromGcc, wordsOf } from '../remarks/arguments.ts';
 import type { FileIndex } from '../source/source-index.ts';
 import { contentsOf, type FindingRecord } from '../topics/finding-record.ts';
 import { triedAdviceOf } from './tried-fixes.ts';
@@ -27,16 +27,30 @@ const STORE = /(?<![\w.>])(?:(\w+)\[[^;=]*\][\w.]*|\*(\w+)(?:\+\+)?)\s*[-+*/|&^]
 const C_ARRAY = /\b(?!return|else)\w+[\s*]+\w+\s*\[[^\]]+\]\s*[;=[]|\barray\s*</;
 const RUST_ARRAY = /(?<!vec!)\[[^\]]*;[^\]]*\]/;
 
-const libraryOf = memoPerObject(({ remarks, demangle }: RemarkSet) =>
-  memo((symbol: StringId) => {
-    const text = remarks.pools.text(symbol);
-    return { job: libraryJobOf(demangle(text)), isMadeUp: isMadeUp(text) };
-  }),
-);
+/** What all findings of a build share, each part worked out once. */
+class BuildFacts {
+  readonly args: Arguments;
+  readonly causeOf: (row: Row) => Cause | null;
 
-const isGccType = memoPerObject((pools: Pools) =>
-  memoById((type: TypeId) => isFromGcc({ pass: pools.text(pools.passOf(type)), name: pools.text(pools.nameOf(type)) })),
-);
+  constructor(readonly set: Sources) {
+    this.args = argumentsOf(set.remarks);
+    this.causeOf = causeLookup(set.remarks);
+  }
+
+  readonly jobOf = memo((symbol: StringId) => libraryJobOf(this.set.demangle(this.set.remarks.pools.text(symbol))));
+  readonly isMadeUp = memoById((symbol: StringId) => isMadeUp(this.set.remarks.pools.text(symbol)));
+
+  readonly isGccType = memoById((type: TypeId) => {
+    const { pools } = this.set.remarks;
+    return isFromGcc({ pass: pools.text(pools.passOf(type)), name: pools.text(pools.nameOf(type)) });
+  });
+
+  readonly headAt = memo((location: LocationId) =>
+    headAt(userIndexAt(this.set, location), this.set.remarks.pools.lineAt(location)),
+  );
+}
+
+const factsOf = memoPerObject((set: Sources) => new BuildFacts(set));
 
 const wordsOfFunctions = memoPerObject((file: FileIndex) =>
   memoPerObject(({ range }: SourceFunction) => {
@@ -50,13 +64,80 @@ const virtualMethods = memoPerObject((set: Sources): Set<string> => {
   return new Set([...code.join().matchAll(/\bvirtual\b[^;(]*?(\w+)\s*\(/g)].map(([, name]) => name));
 });
 
-/** The fixes that fit a finding. This reads the source and the build's flags, so the report's viewer never runs it. */
-export function adviceOf(set: RemarkSet & Pick<Build, 'sourceIndex'>, record: FindingRecord): Advice[] {
+const NO_FIXES: readonly string[] = [];
+
+/** The ids of the fixes that fit a finding. This reads the source and the build's flags, so the report's viewer never runs it. */
+export function fixIdsOf(set: Sources, record: FindingRecord): readonly string[] {
   const { topic, verdict, callee, shareKind } = record;
   const isLeft = topic === 'loop' && (verdict === 'vectorized' || verdict === 'outer');
-  if (!(isMiss(verdict) || isLeft) || shareKind === 'library') return [];
-  if (topic !== 'loop' && callee !== EMPTY_STRING && libraryOf(set)(callee).isMadeUp) return [];
-  return adviceFor(new RecordSituation(set, record), triedAdviceOf(set, record));
+  if (!(isMiss(verdict) || isLeft) || shareKind === 'library') return NO_FIXES;
+  const facts = factsOf(set);
+  if (topic !== 'loop' && callee !== EMPTY_STRING && facts.isMadeUp(callee)) return NO_FIXES;
+  return fixIdsFor(new RecordSituation(facts, record), triedAdviceOf(set, record));
+}
+
+export const adviceOf = (set: Sources, record: FindingRecord): Advice[] => fixIdsOf(set, record).map(adviceOfFix);
+
+function causesOf({ causeOf }: BuildFacts, { topic, verdict, obstacles, reasons, note }: FindingRecord): string[] {
+  if (note === 'IndirectCall') return ['indirect-call'];
+  // Without its obstacles, an outer loop would still have loops in it.
+  if (verdict === 'outer') return [];
+  const causes: string[] = [];
+  for (let i = 0; i < (topic === 'loop' ? obstacles : reasons).length; i++) {
+    const id = topic === 'loop' ? obstacles[i].cause : causeOf(reasons[i])?.id;
+    if (id && !causes.includes(id)) causes.push(id);
+  }
+  return causes;
+}
+
+/** The target of a finding's call. Each answer is worked out when a fix asks for it. */
+class RecordCallee implements Callee {
+  private readonly miss: Row | undefined;
+
+  constructor(
+    private readonly facts: BuildFacts,
+    private readonly record: FindingRecord,
+    private readonly situation: Situation,
+  ) {
+    this.miss = record.topic === 'call' ? record.reasons[0] : undefined;
+  }
+
+  get job(): LibraryJob | null {
+    return this.facts.jobOf(this.record.callee);
+  }
+
+  get isForeign(): boolean {
+    const { set, isMadeUp } = this.facts;
+    const { callee, calleeAt, calleeSize, unit, topic } = this.record;
+    const home = set.remarks.pools.lineAt(calleeAt) === 0 ? undefined : sourceAt(set, calleeAt);
+    // A capture has code for each of the user's functions that another crate can call.
+    const isElsewhere = home
+      ? home.owner !== 'user'
+      : unit !== null && this.situation.language === 'rust' && topic === 'call' && calleeSize === 0;
+    return isElsewhere || isMadeUp(callee) === 1 || this.job !== null;
+  }
+
+  get size(): number {
+    return this.record.calleeSize;
+  }
+
+  get cost(): number {
+    const { args } = this.facts;
+    return (this.miss !== undefined && args.number(this.miss, args.Cost)) || 0;
+  }
+
+  get isCalledRarely(): boolean {
+    const { miss } = this;
+    const { args, set } = this.facts;
+    if (miss === undefined) return false;
+    const isUnlikely =
+      this.situation.compiler === 'gcc' && /call is (cold|unlikely)/.test(wordsOf(set.remarks, miss).text);
+    return isUnlikely || args.number(miss, args.Threshold) < COLD_THRESHOLD;
+  }
+
+  get head(): FunctionHead {
+    return this.facts.headAt(this.record.calleeAt);
+  }
 }
 
 class RecordSituation implements Situation {
@@ -68,28 +149,28 @@ class RecordSituation implements Situation {
   readonly causes: string[];
   readonly isInLoop: boolean;
   readonly hasMachineCode: boolean;
-  private knownCallee?: Callee | null;
+  readonly callee: Callee | null;
+  private readonly set: Sources;
   private knownLoop?: LoopFacts;
 
   constructor(
-    private readonly set: Sources,
+    private readonly facts: BuildFacts,
     private readonly record: FindingRecord,
   ) {
-    const { topic, unit, reasons, obstacles, note } = record;
-    this.topic = topic;
+    const { set } = facts;
+    const { unit } = record;
+    this.set = set;
+    this.topic = record.topic;
     this.verdict = record.verdict;
     this.language = (sourceAt(set, record.definition) ?? sourceAt(set, record.location))?.language ?? 'other';
-    const first = reasons[0] ?? record.outcomes[0];
-    const isGcc = (): boolean => first !== undefined && isGccType(set.remarks.pools)(set.remarks.type(first)) === 1;
-    this.compiler = unit?.compiler.family ?? (this.language === 'rust' ? 'rustc' : isGcc() ? 'gcc' : 'clang');
+    const first = record.reasons.length > 0 ? record.reasons[0] : record.outcomes.at(0);
+    const isGcc = first !== undefined && facts.isGccType(set.remarks.type(first)) === 1;
+    this.compiler = unit?.compiler.family ?? (this.language === 'rust' ? 'rustc' : isGcc ? 'gcc' : 'clang');
     this.settings = settingsOf(unit);
-    const causeOf = causeLookup(set.remarks);
-    // Without its obstacles, an outer loop would still have loops in it.
-    const inTheWay = record.verdict === 'outer' ? [] : obstacles;
-    const ids = topic === 'loop' ? inTheWay.map(({ cause }) => cause) : reasons.map((row) => causeOf(row)?.id);
-    this.causes = note === 'IndirectCall' ? ['indirect-call'] : [...new Set(ids)].flatMap((id) => id ?? []);
+    this.causes = causesOf(facts, record);
     this.isInLoop = record.depth > 0;
     this.hasMachineCode = record.basis === 'machine-code';
+    this.callee = record.callee === EMPTY_STRING ? null : new RecordCallee(facts, record, this);
   }
 
   has(...causes: string[]): boolean {
@@ -100,7 +181,7 @@ class RecordSituation implements Situation {
     const callees = this.record.obstacles.flatMap(({ cause, callees }) =>
       causes.includes(cause ?? '') ? callees : [],
     );
-    return callees.length > 0 && callees.every((callee) => jobs.includes(libraryOf(this.set)(callee).job));
+    return callees.length > 0 && callees.every((callee) => jobs.includes(this.facts.jobOf(callee)));
   }
 
   contains(wanted: ContentKind): boolean {
@@ -109,12 +190,8 @@ class RecordSituation implements Situation {
     );
   }
 
-  private headAt(location: LocationId): FunctionHead {
-    return headAt(userIndexAt(this.set, location), this.set.remarks.pools.lineAt(location));
-  }
-
   get caller(): FunctionHead {
-    return this.headAt(this.record.location);
+    return this.facts.headAt(this.record.location);
   }
 
   get usesResult(): boolean {
@@ -149,38 +226,6 @@ class RecordSituation implements Situation {
     return this.knownLoop;
   }
 
-  get callee(): Callee | null {
-    if (this.knownCallee === undefined)
-      this.knownCallee = this.record.callee === EMPTY_STRING ? null : this.readCallee();
-    return this.knownCallee;
-  }
-
-  private readCallee(): Callee {
-    const { set, record, language } = this;
-    const { callee, calleeAt, calleeSize, reasons, unit, topic } = record;
-    const args = argumentsOf(set.remarks);
-    const miss = topic === 'call' ? reasons[0] : undefined;
-    const { job, isMadeUp } = libraryOf(set)(callee);
-    const home = set.remarks.pools.lineAt(calleeAt) === 0 ? undefined : sourceAt(set, calleeAt);
-    // A capture has code for each of the user's functions that another crate can call.
-    const isElsewhere = home
-      ? home.owner !== 'user'
-      : unit !== null && language === 'rust' && topic === 'call' && calleeSize === 0;
-    const isUnlikely =
-      miss !== undefined && this.compiler === 'gcc' && /call is (cold|unlikely)/.test(wordsOf(set.remarks, miss).text);
-    const readHead = (): FunctionHead => this.headAt(calleeAt);
-    return {
-      job,
-      isForeign: job !== null || isMadeUp || isElsewhere,
-      size: calleeSize,
-      cost: (miss !== undefined && args.number(miss, args.Cost)) || 0,
-      isCalledRarely: isUnlikely || (miss !== undefined && args.number(miss, args.Threshold) < COLD_THRESHOLD),
-      get head() {
-        return readHead();
-      },
-    };
-  }
-
   get dispatch(): Situation['dispatch'] {
     const { set, record, language } = this;
     const call = record.obstacles.find(({ callees }) => callees.includes(EMPTY_STRING));
@@ -188,7 +233,7 @@ class RecordSituation implements Situation {
     const at = call?.at || record.location;
     const { pools } = set.remarks;
     const name = userIndexAt(set, at)?.callAt(pools.lineAt(at), pools.columnAt(at))?.callee ?? '';
-    const { words } = this.headAt(at);
+    const { words } = this.facts.headAt(at);
     if (language === 'rust') return words.has('dyn') || words.has(name) ? 'parameter' : null;
     return virtualMethods(set).has(name) ? 'virtual' : words.has(name) ? 'parameter' : null;
   }

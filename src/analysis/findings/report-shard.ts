@@ -2,11 +2,20 @@ import { CONTENT_KINDS, FREQUENCIES } from '../../model/contents.ts';
 import { BASES, SHARE_KINDS, TOPICS, VECTORIZERS, VERDICTS } from '../../model/finding.ts';
 import type { HotnessId, LocationId, Row, StringId } from '../../model/ids.ts';
 import { IntList } from '../../model/int-list.ts';
+import { memo } from '../../model/memo.ts';
 import type { PoolCopier } from '../../model/pool-copier.ts';
 import type { Pools } from '../../model/pools.ts';
 import { CELLS_PER_ROW, RemarkTable } from '../../model/remark-table.ts';
 import { VarintReader, VarintWriter } from '../../model/report/varints.ts';
-import { contentsOf, type FindingRecord, NO_ROWS, NOTES, newRecord, type Obstacle } from '../topics/finding-record.ts';
+import {
+  type ContentRecord,
+  contentsOf,
+  type FindingRecord,
+  NO_ROWS,
+  NOTES,
+  newRecord,
+  type Obstacle,
+} from '../topics/finding-record.ts';
 
 export type IdTranslator = Pick<PoolCopier, 'string' | 'location' | 'argumentList' | 'type' | 'hotness'>;
 
@@ -46,6 +55,13 @@ export function writeFindingShard(
     return textLists.get(json) as number;
   }
 
+  const placeOfAdvice = memo((ids: string): number => placeOf([ids ? ids.split(',') : [], []]));
+
+  /** Most findings have no proven fix, and share their advice with thousands. */
+  function placeOfFixes(fixes: ReportedFixes): number {
+    return fixes[1].length > 0 ? placeOf(fixes) : placeOfAdvice(fixes[0].length === 1 ? fixes[0][0] : fixes[0].join());
+  }
+
   function writeRows(rows: readonly Row[]): void {
     out.unsigned(rows.length);
     for (let i = 0; i < rows.length; i++) {
@@ -54,6 +70,24 @@ export function writeFindingShard(
       out.unsigned(ids.location(remarks.location(rows[i])));
       out.unsigned(ids.argumentList(remarks.arguments(rows[i])));
     }
+  }
+
+  function writeCopy(copy: FindingRecord['copies'][number]): void {
+    out.unsigned(2 * ids.string(copy.function) + Number(copy.optimized));
+  }
+
+  function writeContent({ kind, location, callee, mnemonic, when }: ContentRecord): void {
+    out.unsigned(CONTENT_KINDS.indexOf(kind));
+    out.unsigned(ids.location(location));
+    out.unsigned(ids.string(callee));
+    out.unsigned(ids.string(mnemonic));
+    out.unsigned(FREQUENCIES.indexOf(when));
+  }
+
+  function writeObstacle({ cause, name, detail, at, callees }: Obstacle): void {
+    out.unsigned(placeOf([cause, name, detail]));
+    out.unsigned(ids.location(at));
+    out.unsigned(callees.length === 0 ? 0 : 1 + ids.string(callees[0]));
   }
 
   function writeRecord(record: FindingRecord): void {
@@ -81,27 +115,17 @@ export function writeFindingShard(
     out.unsigned(record.lanes);
     out.unsigned(VECTORIZERS.indexOf(record.vectorizedBy));
     out.unsigned(record.copies.length);
-    for (const copy of record.copies) out.unsigned(2 * ids.string(copy.function) + Number(copy.optimized));
+    record.copies.forEach(writeCopy);
     out.unsigned(NOTES.indexOf(record.note));
     out.unsigned(ids.location(record.noteAt));
-    out.unsigned(placeOf(fixesOf(record)));
+    out.unsigned(placeOfFixes(fixesOf(record)));
     out.unsigned(record.idHigh);
     out.unsigned(record.idLow);
     const contents = contentsOf(record);
     out.unsigned(contents.length);
-    for (const { kind, location, callee, mnemonic, when } of contents) {
-      out.unsigned(CONTENT_KINDS.indexOf(kind));
-      out.unsigned(ids.location(location));
-      out.unsigned(ids.string(callee));
-      out.unsigned(ids.string(mnemonic));
-      out.unsigned(FREQUENCIES.indexOf(when));
-    }
+    contents.forEach(writeContent);
     out.unsigned(record.obstacles.length);
-    for (const { cause, name, detail, at, callees } of record.obstacles) {
-      out.unsigned(placeOf([cause, name, detail]));
-      out.unsigned(ids.location(at));
-      out.unsigned(callees.length === 0 ? 0 : 1 + ids.string(callees[0]));
-    }
+    record.obstacles.forEach(writeObstacle);
     writeRows(record.topic === 'loop' ? NO_ROWS : record.reasons);
     writeRows(record.outcomes);
   }

@@ -101,7 +101,9 @@ export class Definitions {
     const known = inHead.find((one) => !this.isClosure(one));
     // Several functions can start on one line.
     const isOwn = (symbol: StringId): boolean => this.inlining.plainName(symbol) === written.name.split('::').at(-1);
-    const named = known?.symbols.some((symbol) => symbol !== known.symbols[0]) ? known.symbols.filter(isOwn) : null;
+    const hasOtherName = (symbol: StringId, _: number, [first]: StringId[]): boolean =>
+      symbol !== first && this.inlining.plainName(symbol) !== this.inlining.plainName(first);
+    const named = known?.symbols.some(hasOtherName) ? known.symbols.filter(isOwn) : null;
     if (known) definition = named?.length ? { ...known, symbols: named } : known;
     else {
       const location = pools.internLocation(pools.fileAt(near), range.line, 0);

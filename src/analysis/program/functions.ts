@@ -3,7 +3,7 @@ import type { Ids, LocationId, Row, StringId } from '../../model/ids.ts';
 import { type FrameId, type MachineCode, NO_FRAME } from '../../model/machine-code.ts';
 import type { Unit } from '../../model/manifest.ts';
 import { memo, memoById } from '../../model/memo.ts';
-import { isPanicHandler, neverReturns, runtimeJobOf } from '../../model/runtime-symbols.ts';
+import { isBookkeepingCall, isPanicHandler, neverReturns } from '../../model/runtime-symbols.ts';
 import type { Arguments } from '../remarks/arguments.ts';
 import { type EventIndex, EventKind } from '../remarks/events.ts';
 import type { RemarkReader } from '../remarks/remark-reader.ts';
@@ -149,7 +149,7 @@ export class Functions {
     const name = this.build.remarks.pools.text(symbol);
     return (
       isPanicHandler(name) ||
-      runtimeJobOf(name) === 'bookkeeping' ||
+      isBookkeepingCall(name) ||
       (name.startsWith('_') && neverReturns(name) && !/^_(Z|R|[Ee]xit)/.test(name))
     );
   });

@@ -18,6 +18,30 @@ interface Placed {
   isStatement: boolean;
 }
 
+/** Its function is parsed only once `source` is asked for. */
+class SiteFromRemarks implements LoopSite {
+  readonly kind = 'loop';
+  readonly function: StringId;
+  readonly frame = NO_FRAME;
+  readonly basis = 'remarks';
+  readonly within = EMPTY_STRING;
+  readonly parent = null;
+
+  constructor(
+    readonly location: LocationId,
+    symbol: StringId,
+    readonly isUser: boolean,
+    readonly copies: readonly LoopCopy[],
+    private readonly findSource: () => SourceLoop | null,
+  ) {
+    this.function = symbol;
+  }
+
+  get source(): SourceLoop | null {
+    return this.findSource();
+  }
+}
+
 /** Sites for loops that have no machine code to judge them by, so that the compiler's word decides. */
 export class LoopsFromRemarks {
   readonly sites: LoopSite[];
@@ -84,21 +108,7 @@ export class LoopsFromRemarks {
       }),
     );
     const isUser = evidence.isUsers(location, event.function);
-    const sourceOf = (): SourceLoop | null => this.sourceOf(first);
-    return {
-      kind: 'loop',
-      location,
-      function: event.function,
-      frame: NO_FRAME,
-      isUser,
-      basis: 'remarks',
-      get source() {
-        return sourceOf();
-      },
-      within: EMPTY_STRING,
-      parent: null,
-      copies,
-    };
+    return new SiteFromRemarks(location, event.function, isUser, copies, () => this.sourceOf(first));
   }
 
   private sourceOf({ isStatement, location }: Placed): SourceLoop | null {

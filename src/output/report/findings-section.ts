@@ -1,4 +1,4 @@
-import { adviceOf } from '../../analysis/findings/advice-of.ts';
+import { fixIdsOf } from '../../analysis/findings/advice-of.ts';
 import { findingRecords } from '../../analysis/findings/records.ts';
 import { type ReportedFixes, writeFindingShard } from '../../analysis/findings/report-shard.ts';
 import { rollUps } from '../../analysis/findings/roll-ups.ts';
@@ -16,8 +16,8 @@ import { type Shards, shardByFile } from './shards.ts';
 
 const FRONT_PAGE_FINDINGS = 20;
 
-/** Works out the findings, which are then remembered. A remark diff has none: it holds only part of the evidence. */
-export function prepareFindings(build: Build, external: boolean): readonly FindingRecord[] {
+/** A remark diff has none: it holds only part of the evidence. */
+function allFindings(build: Build, external: boolean): readonly FindingRecord[] {
   const { pools } = build.remarks;
   for (let type = 1 as TypeId; type < pools.types.length; type++) if (pools.changeOf(type)) return [];
   return findingRecords(build, external);
@@ -25,7 +25,7 @@ export function prepareFindings(build: Build, external: boolean): readonly Findi
 
 /** The report's findings, those that rank first. */
 export const reportedFindings = (build: Build, selection: FindingSelection): FindingRecord[] =>
-  selectFindings(build, prepareFindings(build, selection.external ?? false), selection).records;
+  selectFindings(build, allFindings(build, selection.external ?? false), selection).records;
 
 type FixesOf = (record: FindingRecord) => ReportedFixes;
 
@@ -33,11 +33,13 @@ type FixesOf = (record: FindingRecord) => ReportedFixes;
 export const fixesIn =
   (build: Build, { redact }: ReportFolder, keepsFile: (name: string) => boolean): FixesOf =>
   (record) => {
-    const proven = provenFixesOf(build, record).filter(({ patch }) =>
+    const advice = fixIdsOf(build, record);
+    const proven = provenFixesOf(build, record);
+    if (proven.length === 0) return [advice, proven];
+    const shown = proven.filter(({ patch }) =>
       build.triedFixes?.fixes.some((fix) => fix.patch === patch && keepsFile(fix.editedFile)),
     );
-    const advice = adviceOf(build, record).map(({ id }) => id);
-    return [advice, proven.length > 0 ? JSON.parse(redactedJson(proven, redact)) : proven];
+    return [advice, JSON.parse(redactedJson(shown, redact))];
   };
 
 const countRanking = (records: FindingRecord[]): number => records.findLastIndex(({ score }) => score > 0) + 1;
@@ -57,8 +59,12 @@ export function addFindings(
 ): PlacedFindings {
   const { pools } = build.remarks;
   function addTier(tier: FindingTier, start: number, end: number): Shards {
-    const places = new Int32Array(end - start).map((_, i) => start + i);
-    const paths = places.map((place) => pools.pathAt(records[place].location));
+    const places = new Int32Array(end - start);
+    const paths = new Int32Array(end - start);
+    for (let place = start; place < end; place++) {
+      places[place - start] = place;
+      paths[place - start] = pools.pathAt(records[place].location);
+    }
     const shards = shardByFile(build, paths, places);
     for (const [shard, items] of shards.items.entries()) {
       folder.add(`${tier}-${shard}`, writeFindingShard(build.remarks, records, items, subset, fixesOf));

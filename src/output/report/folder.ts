@@ -14,6 +14,7 @@ import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { DATA_CALLBACK } from '../../model/report/report-index.ts';
 import { UserError } from '../../model/user-error.ts';
+import { type Waiting, withLock } from '../../system/lock.ts';
 import { replaceFile, writeWhole } from '../../system/replace-file.ts';
 import { type Redact, redactedJson } from '../private-paths.ts';
 
@@ -59,15 +60,24 @@ function peerThatWrote(page: string): string | null {
     : null;
 }
 
+interface Script {
+  name: string;
+  file: string;
+  content: Buffer;
+}
+
+function scriptOf(name: string, content: Buffer): Script {
+  // A gzip stream ends with the checksum and the length of its content.
+  return { name, content, file: `${name}-${content.toString('hex', content.length - 8, content.length - 4)}.js` };
+}
+
 /**
  * A report being written. Data scripts are named after their content and lie beside the old ones until the page is
  * replaced, so at every moment the folder holds one whole report.
  */
 export class ReportFolder {
   private readonly dataFolder: string;
-  private readonly oldFiles: Set<string>;
-  private readonly files = new Map<string, string>();
-  private readonly pending: Promise<void>[] = [];
+  private readonly scripts: (Script | Promise<Script>)[] = [];
 
   constructor(
     private readonly folder: string,
@@ -75,13 +85,12 @@ export class ReportFolder {
     readonly redact: Redact,
   ) {
     this.dataFolder = join(folder, DATA_FOLDER);
-    this.oldFiles = new Set(existsSync(this.dataFolder) ? readdirSync(this.dataFolder) : []);
   }
 
   /** Starts compressing on the thread pool. With room for all its output, it never waits for the main thread. */
   add(name: string, bytes: Uint8Array): void {
     const compressed = promisify(gzip)(bytes, { level: 1, chunkSize: Math.max(bytes.length, 1 << 14) });
-    this.track(compressed.then((content) => this.write(name, content)));
+    this.scripts.push(compressed.then((content) => scriptOf(name, content)));
   }
 
   addJson(name: string, value: unknown): void {
@@ -89,57 +98,53 @@ export class ReportFolder {
   }
 
   addCompressed(name: string, content: Buffer): void {
-    this.track(this.write(name, content));
+    this.scripts.push(scriptOf(name, content));
   }
 
-  /** Waits for the data, then puts the page in place. Returns its path. */
-  async commit(page: (scripts: Record<string, string>) => Uint8Array): Promise<string> {
-    await Promise.all(this.pending);
-    const names = [...this.files.keys()].sort();
-    const path = join(this.folder, PAGE);
-    await writeWhole(
-      path,
-      page(Object.fromEntries(names.map((name) => [name, `${DATA_FOLDER}/${this.files.get(name)}`]))),
-    );
-    const current = new Set(this.files.values());
-    this.files.clear();
-    for (const file of this.oldFiles) {
-      const old = join(this.dataFolder, file);
-      if (!current.has(file) && /-[\da-f]{8}\.js(\.\d+\.tmp)?$/.test(file) && headOf(old).startsWith(SCRIPT_SIGNATURE))
-        rmSync(old);
+  /** Writes the data, then puts the page in place. Returns its path. */
+  commit(waiting: Waiting, page: (scripts: Record<string, string>) => Uint8Array): Promise<string> {
+    // Two runs at once would take each other's new files for an earlier report's, and delete them.
+    return withLock(this.folder, waiting, async () => {
+      const oldFiles = existsSync(this.dataFolder) ? readdirSync(this.dataFolder) : [];
+      const files = new Map<string, string>();
+      const path = join(this.folder, PAGE);
+      try {
+        for (const pending of this.scripts) {
+          const script = await pending;
+          await replaceFile(join(this.dataFolder, script.file), (temporary) => writeScript(temporary, script));
+          files.set(script.name, script.file);
+        }
+        const names = [...files.keys()].sort();
+        await writeWhole(
+          path,
+          page(Object.fromEntries(names.map((name) => [name, `${DATA_FOLDER}/${files.get(name)}`]))),
+        );
+      } catch (error) {
+        this.removeScripts([...files.values()], oldFiles);
+        throw error;
+      }
+      this.removeScripts(oldFiles, files.values());
+      return path;
+    });
+  }
+
+  private removeScripts(files: string[], keep: Iterable<string>): void {
+    const kept = new Set(keep);
+    for (const file of files) {
+      const path = join(this.dataFolder, file);
+      if (!kept.has(file) && /-[\da-f]{8}\.js(\.\d+\.tmp)?$/.test(file) && headOf(path).startsWith(SCRIPT_SIGNATURE))
+        rmSync(path);
     }
-    return path;
-  }
-
-  /** Takes back what was written, after a failure. */
-  async abandon(): Promise<void> {
-    await Promise.allSettled(this.pending);
-    for (const file of this.files.values()) {
-      if (!this.oldFiles.has(file)) rmSync(join(this.dataFolder, file), { force: true });
-    }
-  }
-
-  private track(work: Promise<void>): void {
-    // A failure surfaces in `commit`, and must not count as unhandled before then.
-    work.catch(() => {});
-    this.pending.push(work);
-  }
-
-  private async write(name: string, content: Buffer): Promise<void> {
-    if (content.length > MAX_SCRIPT_BYTES) {
-      throw new UserError('there are too many remarks for one report. Select some with --file, --pass or --kind.');
-    }
-    // A gzip stream ends with the checksum and the length of its content.
-    const file = `${name}-${content.toString('hex', content.length - 8, content.length - 4)}.js`;
-    await replaceFile(join(this.dataFolder, file), (temporary) => writeScript(temporary, name, content));
-    this.files.set(name, file);
   }
 }
 
 /** A multiple of 3, so that the pieces' base64 joins up; small, so that each reuses the memory of the last. */
 const PIECE_BYTES = 3 << 14;
 
-function writeScript(path: string, name: string, content: Buffer): void {
+function writeScript(path: string, { name, content }: Script): void {
+  if (content.length > MAX_SCRIPT_BYTES) {
+    throw new UserError('there are too many remarks for one report. Select some with --file, --pass or --kind.');
+  }
   const descriptor = openSync(path, 'w');
   try {
     writeFileSync(descriptor, `${SCRIPT_SIGNATURE}"${name}","`);

@@ -7,6 +7,7 @@ import { packRows } from '../../model/report/packed-rows.ts';
 import { PoolSubset } from '../../model/report/pool-subset.ts';
 import type { ReportFile, ReportIndex } from '../../model/report/report-index.ts';
 import { mayHoldSecrets } from '../../model/secret-values.ts';
+import type { Waiting } from '../../system/lock.ts';
 import { withoutLocalPaths } from '../private-paths.ts';
 import { addFindings, addFrontPage, fixesIn, reportedFindings } from './findings-section.ts';
 import { ReportFolder } from './folder.ts';
@@ -55,77 +56,73 @@ export interface WrittenReport {
 export async function writeReportFiles(
   build: Build,
   path: string,
-  { selection = {}, external, highlight = true, hottest = DEFAULT_HOTTEST, demangler }: ReportContent,
+  options: ReportContent & Waiting,
   makeSections: () => Promise<[string, Section][]>,
 ): Promise<WrittenReport> {
+  const { selection = {}, external, highlight = true, hottest = DEFAULT_HOTTEST, demangler } = options;
   const { sources } = build;
   const keepsFile = matchersOf(selection, build.demangle).file ?? (() => true);
   const folder = new ReportFolder(path, withoutLocalPaths(build.roots));
-  try {
-    const texts = addSources(folder, build, keepsFile);
-    const namedPaths = new Set<StringId>();
-    const nameOf = (id: StringId): string => {
-      namedPaths.add(id);
-      return sources.get(id)?.name ?? '';
-    };
+  const texts = addSources(folder, build, keepsFile);
+  const namedPaths = new Set<StringId>();
+  const nameOf = (id: StringId): string => {
+    namedPaths.add(id);
+    return sources.get(id)?.name ?? '';
+  };
 
-    const { rows, leftOut } = selectRows(build, selection, external ? 'all' : 'user');
-    const { paths, countsIn, ...counts } = tally(build, rows);
-    const records = reportedFindings(build, { ...selection, external });
-    const fixesOf = fixesIn(build, folder, keepsFile);
-    const subset = new PoolSubset(build.remarks.pools, mayHoldSecrets(build.captures));
-    const placed = shardByFile(build, paths, rows);
-    for (const [shard, items] of placed.items.entries())
-      folder.add(`rows-${shard}`, packRows(build.remarks, asIds(items), subset));
-    const findings = addFindings(folder, build, records, subset, fixesOf);
-    folder.add('pools', subset.pack(nameOf, folder.redact));
-    const summary = addFrontPage(folder, build, records, nameOf, fixesOf);
-    folder.addCompressed('demangler', compressedDemangler());
-    if (demangler) folder.addJson('names', namesFrom(demangler, build, rows));
+  const records = reportedFindings(build, { ...selection, external });
+  const { rows, leftOut } = selectRows(build, selection, external ? 'all' : 'user');
+  const { paths, countsIn, ...counts } = tally(build, rows);
+  const fixesOf = fixesIn(build, folder, keepsFile);
+  const subset = new PoolSubset(build.remarks.pools, mayHoldSecrets(build.captures));
+  const placed = shardByFile(build, paths, rows);
+  for (const [shard, items] of placed.items.entries())
+    folder.add(`rows-${shard}`, packRows(build.remarks, asIds(items), subset));
+  const findings = addFindings(folder, build, records, subset, fixesOf);
+  folder.add('pools', subset.pack(nameOf, folder.redact));
+  const summary = addFrontPage(folder, build, records, nameOf, fixesOf);
+  folder.addCompressed('demangler', compressedDemangler());
+  if (demangler) folder.addJson('names', namesFrom(demangler, build, rows));
 
-    const hot = counts.maxHotness < 0 ? rows.subarray(0, 0) : hottestRows(build, rows, hottest);
-    if (hot.length > 0) {
-      const hotSubset = new PoolSubset(build.remarks.pools, mayHoldSecrets(build.captures));
-      folder.add('hottest-rows', packRows(build.remarks, hot, hotSubset));
-      folder.add('hottest-pools', hotSubset.pack(nameOf, folder.redact));
-    }
-
-    const sections = await makeSections();
-    for (const [name, { data, parts = {} }] of sections) {
-      folder.addJson(name, data);
-      for (const [key, part] of Object.entries(parts)) folder.addJson(`${name}-${key}`, part);
-    }
-    const fileShares = sections.find(([, { fileShares }]) => fileShares)?.[1].fileShares;
-
-    const files = [...sources]
-      .filter(([id, source]) => namedPaths.has(id) || texts.has(source))
-      .map(
-        ([id, source]): ReportFile => ({
-          ...source,
-          text: source.text === 'available' && !texts.has(source) ? 'withheld' : source.text,
-          share: fileShares?.get(source.name) ?? null,
-          counts: countsIn(id),
-          rows: placed.slices.get(id) ?? null,
-          findings: findings.slicesOf(id),
-          bytes: texts.get(source) ?? null,
-        }),
-      );
-    const index: Omit<ReportIndex, 'scripts'> = {
-      ...provenanceOf(build),
-      ...counts,
-      leftOut,
-      files: files.sort((a, b) => compareText(a.name, b.name)),
-      rowShards: placed.items.map(({ length }) => length),
-      findings: summary,
-      findingShards: findings.shardCounts,
-      hottestRows: hot.length,
-      highlight,
-      sections: Object.fromEntries(sections.map(([name, { count }]) => [name, count ?? null])),
-    };
-    const page = await folder.commit((scripts) => pageWith({ ...index, scripts }, folder.redact));
-    return { index: page, total: counts.types.reduce((sum, { total }) => sum + total, 0), leftOut };
-  } catch (error) {
-    await folder.abandon();
-    throw error;
+  const hot = counts.maxHotness < 0 ? rows.subarray(0, 0) : hottestRows(build, rows, hottest);
+  if (hot.length > 0) {
+    const hotSubset = new PoolSubset(build.remarks.pools, mayHoldSecrets(build.captures));
+    folder.add('hottest-rows', packRows(build.remarks, hot, hotSubset));
+    folder.add('hottest-pools', hotSubset.pack(nameOf, folder.redact));
   }
+
+  const sections = await makeSections();
+  for (const [name, { data, parts = {} }] of sections) {
+    folder.addJson(name, data);
+    for (const [key, part] of Object.entries(parts)) folder.addJson(`${name}-${key}`, part);
+  }
+  const fileShares = sections.find(([, { fileShares }]) => fileShares)?.[1].fileShares;
+
+  const files = [...sources]
+    .filter(([id, source]) => namedPaths.has(id) || texts.has(source))
+    .map(
+      ([id, source]): ReportFile => ({
+        ...source,
+        text: source.text === 'available' && !texts.has(source) ? 'withheld' : source.text,
+        share: fileShares?.get(source.name) ?? null,
+        counts: countsIn(id),
+        rows: placed.slices.get(id) ?? null,
+        findings: findings.slicesOf(id),
+        bytes: texts.get(source) ?? null,
+      }),
+    );
+  const index: Omit<ReportIndex, 'scripts'> = {
+    ...provenanceOf(build),
+    ...counts,
+    leftOut,
+    files: files.sort((a, b) => compareText(a.name, b.name)),
+    rowShards: placed.items.map(({ length }) => length),
+    findings: summary,
+    findingShards: findings.shardCounts,
+    hottestRows: hot.length,
+    highlight,
+    sections: Object.fromEntries(sections.map(([name, { count }]) => [name, count ?? null])),
+  };
+  const page = await folder.commit(options, (scripts) => pageWith({ ...index, scripts }, folder.redact));
+  return { index: page, total: counts.types.reduce((sum, { total }) => sum + total, 0), leftOut };
 }
