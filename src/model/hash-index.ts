@@ -1,3 +1,5 @@
+import { zeros } from './int-list.ts';
+
 /** Folds one 32-bit word into a running hash. */
 export function mix(hash: number, word: number): number {
   const product = Math.imul(hash ^ word, 0x9e3779b1);
@@ -57,7 +59,7 @@ export class HashIndex {
 
   private grow(): void {
     const old = this.slots;
-    const slots = new Int32Array(old.length * (old.length < 1 << 20 ? 4 : 2));
+    const slots = zeros(old.length * (old.length < 1 << 17 ? 4 : 2));
     const mask = slots.length - 2;
     for (let from = 0; from < old.length; from += 2) {
       if (old[from + 1] === 0) continue;

@@ -11,6 +11,12 @@ export function grown<T extends NumberArray>(array: T, length: number): T {
   return larger;
 }
 
+/**
+ * For a table whose cells are read before they are written. A fresh page that is read first faults twice, and then
+ * costs three times as much.
+ */
+export const zeros = (length: number): Int32Array<ArrayBuffer> => new Int32Array(length).fill(0);
+
 /** A growing list of 32-bit integers. */
 export class IntList<T extends number = number> {
   values: Int32Array = new Int32Array(16);

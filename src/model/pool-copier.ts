@@ -1,5 +1,5 @@
 import type { ArgumentId, ArgumentListId, FileId, HotnessId, LocationId, StringId, TypeId } from './ids.ts';
-import { grown } from './int-list.ts';
+import { grown, zeros } from './int-list.ts';
 import type { Pools } from './pools.ts';
 
 /** Translates ids from one set of pools into another, copying each value once. */
@@ -17,12 +17,12 @@ export class PoolCopier {
     private readonly from: Pools,
     private readonly to: Pools,
   ) {
-    this.strings = new Int32Array(from.strings.length);
-    this.files = new Int32Array(from.files.length);
-    this.locations = new Int32Array(from.locations.length);
-    this.arguments = new Int32Array(from.arguments.length);
-    this.argumentLists = new Int32Array(from.argumentLists.length);
-    this.types = new Int32Array(from.types.length);
+    this.strings = zeros(from.strings.length);
+    this.files = zeros(from.files.length);
+    this.locations = zeros(from.locations.length);
+    this.arguments = zeros(from.arguments.length);
+    this.argumentLists = zeros(from.argumentLists.length);
+    this.types = zeros(from.types.length);
   }
 
   string(id: StringId): StringId {

@@ -1,4 +1,9 @@
+import { memoPerObject } from '../../model/memo.ts';
 import type { FileIndex } from '../source/source-index.ts';
+
+const includesOf = memoPerObject((file: FileIndex): string[] =>
+  file.source.directives.flatMap((directive) => /^#\s*include\s*["<](?:\.\.?\/)*([^">]+)/.exec(file.text(directive))?.[1] ?? []),
+);
 
 /** A file, and those of the project's files that it includes. A name that fits several takes them all. */
 export function withIncludes(
@@ -9,10 +14,8 @@ export function withIncludes(
   const names = new Set([name]);
   for (const each of names) {
     const file = indexOf(each);
-    for (const directive of file?.source.directives ?? []) {
-      const [, included] = /^#\s*include\s*["<](?:\.\.?\/)*([^">]+)/.exec(file?.text(directive) ?? '') ?? [];
-      for (const other of included ? all : []) if (`/${other}`.endsWith(`/${included}`)) names.add(other);
-    }
+    for (const included of file && all.length > 1 ? includesOf(file) : [])
+      for (const other of all) if (`/${other}`.endsWith(`/${included}`)) names.add(other);
   }
   return [...names].flatMap((each) => indexOf(each) ?? []);
 }

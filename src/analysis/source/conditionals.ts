@@ -26,11 +26,10 @@ export class Conditionals {
 
   /** Takes a directive and the depth of brackets before it, and gives the depth after it. */
   follow(text: string, directive: Span, depth: number): number {
-    const [, keyword, zero] = /^#\s*(if|el(?=se|if)|endif)\w*\s*(0\s*$)?/.exec(text) ?? [];
+    const { 1: keyword, 2: zero } = /^#\s*(if|el(?=se|if)|endif)\w*\s*(0\s*$)?/.exec(text) ?? [];
     const group = this.open.at(-1);
     if (keyword === 'if') {
-      const arm = { armStart: directive.end, isDead: zero !== undefined };
-      this.open.push({ depthBefore: depth, depthAfterFirstArm: depth, arms: [], isExclusive: false, ...arm });
+      this.open.push({ depthBefore: depth, depthAfterFirstArm: depth, arms: [], isExclusive: false, armStart: directive.end, isDead: zero !== undefined });
     }
     if (!group || keyword === undefined || keyword === 'if') return depth;
     this.closeArm(group, directive.start, depth);

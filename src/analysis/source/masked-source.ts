@@ -3,8 +3,8 @@ import { Conditionals } from './conditionals.ts';
 import { hasByteOrderMark } from './lines.ts';
 import { holds, type Span } from './span.ts';
 
-const [LF, CR, SPACE, QUOTE, HASH, APOSTROPHE, STAR, SLASH, BACKSLASH, UNDERSCORE] = Array.from(
-  '\n\r "#\'*/\\_',
+const [LF, CR, SPACE, QUOTE, HASH, APOSTROPHE, STAR, SLASH, BACKSLASH, UNDERSCORE, LETTER_E, LETTER_F] = Array.from(
+  '\n\r "#\'*/\\_ef',
   (character) => character.charCodeAt(0),
 );
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
@@ -12,7 +12,14 @@ const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 const byteSet = (pattern: RegExp): Uint8Array =>
   Uint8Array.from({ length: 256 }, (_, byte) => Number(pattern.test(String.fromCharCode(byte))));
 export const IS_WORD = byteSet(/[\w$\x80-\xff]/);
-const IS_PLAIN = byteSet(/[^"'#/\\(){}\n\r\0\x80-\xff]/);
+const IS_PLAIN = byteSet(/[^"'#/\\(){}\0\x80-\xff]/);
+const IS_PLAIN_IN_DIRECTIVE = byteSet(/[^"'/\\\n\r\0\x80-\xff]/);
+
+function pastPlain(code: Uint8Array, from: number, isPlain: Uint8Array): number {
+  let at = from;
+  while (at < code.length && isPlain[code[at]] === 1) at++;
+  return at;
+}
 
 /**
  * A file with its comments, directives and the insides of its literals blanked. Offsets stay, and all of it is ASCII,
@@ -25,6 +32,7 @@ export class MaskedSource {
   readonly directives: Span[] = [];
   private readonly masked: string;
   private readonly conditionals: Conditionals;
+  private readonly exclusiveArms: Span[];
 
   constructor(
     readonly bytes: Uint8Array,
@@ -34,6 +42,7 @@ export class MaskedSource {
     this.conditionals = new Conditionals(this.code);
     if (hasByteOrderMark(bytes)) this.code.fill(SPACE, 0, 3);
     this.mask();
+    this.exclusiveArms = this.conditionals.exclusive.flat();
     this.masked = decoder.decode(this.code);
   }
 
@@ -55,12 +64,13 @@ export class MaskedSource {
   }
 
   isInExclusiveArm(offset: number): boolean {
-    return this.conditionals.exclusive.some((arms) => arms.some((arm) => holds(arm, offset)));
+    return this.exclusiveArms.some((arm) => holds(arm, offset));
   }
 
   /** A slice as one configuration of the preprocessor sees it. */
   parsable(start: number, end: number): string {
-    const arms = this.armsLeftOut(start).filter((arm) => arm.end > start && arm.start < end);
+    const meets = (arm: Span): boolean => arm.end > start && arm.start < end;
+    const arms = this.exclusiveArms.some(meets) ? this.armsLeftOut(start).filter(meets) : [];
     if (arms.length === 0) return this.slice(start, end);
     const code = this.code.slice(start, end);
     for (const arm of arms) code.fill(SPACE, Math.max(arm.start - start, 0), arm.end - start);
@@ -79,17 +89,17 @@ export class MaskedSource {
     let depth = 0;
     let directiveStart = -1;
     for (let at = 0; at <= code.length; at++) {
-      while (at < code.length && IS_PLAIN[code[at]] === 1) at++;
+      at = pastPlain(code, at, directiveStart < 0 ? IS_PLAIN : IS_PLAIN_IN_DIRECTIVE);
       const byte = at < code.length ? code[at] : LF;
       if (byte === LF || byte === CR) {
         if (directiveStart >= 0) depth = this.endDirective({ start: directiveStart, end: at }, depth);
         directiveStart = -1;
-      } else if (byte === 40 || byte === 123) depth += Number(directiveStart < 0);
-      else if (byte === 41 || byte === 125) depth -= Number(directiveStart < 0);
+      } else if (byte === 40 || byte === 123) depth++;
+      else if (byte === 41 || byte === 125) depth--;
       else if (byte === SLASH) at = this.maskComment(at) - 1;
       else if (byte === QUOTE) at = this.maskString(at) - 1;
       else if (byte === APOSTROPHE) at = this.maskCharacter(at) - 1;
-      else if (byte === HASH) directiveStart = isRust || directiveStart >= 0 ? directiveStart : at;
+      else if (byte === HASH) directiveStart = isRust ? -1 : at;
       else if (byte === BACKSLASH) code.fill(SPACE, at, this.spliceEnd(at));
       else code[at] = byte === 0 ? SPACE : UNDERSCORE;
     }
@@ -97,10 +107,14 @@ export class MaskedSource {
 
   private endDirective(directive: Span, depth: number): number {
     const { start, end } = directive;
-    const text = decoder.decode(this.code.subarray(start, Math.min(end, start + 80)));
+    const { code } = this;
+    const first = this.skipSpace(start + 1);
+    // Most directives are no `#if`, `#else` or `#endif`, and need no text.
+    const mayBeConditional = code[first] === LETTER_E || code[first + 1] === LETTER_F;
+    const text = mayBeConditional ? decoder.decode(code.subarray(start, Math.min(end, start + 80))) : '';
     this.directives.push(directive);
-    this.code.fill(SPACE, start, end);
-    return this.conditionals.follow(text, directive, depth);
+    code.fill(SPACE, start, end);
+    return text ? this.conditionals.follow(text, directive, depth) : depth;
   }
 
   /** Past a backslash and the line end that it cancels; just past the backslash if there is none. */
@@ -132,13 +146,15 @@ export class MaskedSource {
   /** Rust's block comments nest. */
   private blockCommentEnd(start: number): number {
     const { bytes, isRust } = this;
-    for (let at = start + 2, depth = 1; at < bytes.length; at++) {
-      if (bytes[at] === STAR && bytes[at + 1] === SLASH) {
-        if (--depth === 0) return at + 2;
-        at++;
-      } else if (isRust && bytes[at] === SLASH && bytes[at + 1] === STAR) {
+    // Slashes are much rarer in comments than stars. `from` is past the last `/*` or `*/`, whose bytes are used up.
+    let from = start + 2;
+    for (let at = bytes.indexOf(SLASH, from), depth = 1; at >= 0; at = bytes.indexOf(SLASH, at + 1)) {
+      if (at > from && bytes[at - 1] === STAR) {
+        if (--depth === 0) return at + 1;
+        from = at + 1;
+      } else if (isRust && bytes[at + 1] === STAR) {
         depth++;
-        at++;
+        from = at + 2;
       }
     }
     return bytes.length;

@@ -1,6 +1,7 @@
 import { mix } from '../../model/hash-index.ts';
 import type { ArgumentListId, HotnessId, LocationId, StringId, TypeId } from '../../model/ids.ts';
 import { NO_ARGUMENTS } from '../../model/ids.ts';
+import { zeros } from '../../model/int-list.ts';
 import type { RemarkSink } from '../sink.ts';
 
 const CELLS = 8;
@@ -23,7 +24,7 @@ export class RecentBlocks {
     private readonly words: Int32Array,
     private readonly sink: RemarkSink,
   ) {
-    this.cells = new Int32Array(Math.min(MAX_SLOTS, 1 << (32 - Math.clz32(words.length >> 4))) * CELLS);
+    this.cells = zeros(Math.min(MAX_SLOTS, 1 << (32 - Math.clz32(words.length >> 4))) * CELLS);
   }
 
   /** If the block in these words is known, gives the sink its remark again. */

@@ -7,7 +7,7 @@ import {
   type StringId,
   type TypeId,
 } from '../../model/ids.ts';
-import { grown } from '../../model/int-list.ts';
+import { grown, zeros } from '../../model/int-list.ts';
 import type { Pools } from '../../model/pools.ts';
 import { KINDS } from '../../model/remark.ts';
 import type { RemarkSink } from '../sink.ts';
@@ -81,10 +81,10 @@ export class RemarkDecoder {
     this.pools = sink.pools;
     this.recent = new RecentBlocks(cursor.words, sink);
     this.plans = directPlans(abbreviations);
-    this.types = new Int32Array(strings.length * 3);
-    this.plainArguments = new Int32Array(strings.length * 2);
-    this.locatedArguments = new Int32Array(strings.length * 5);
-    this.files = new Int32Array(strings.length);
+    this.types = zeros(strings.length * 3);
+    this.plainArguments = zeros(strings.length * 2);
+    this.locatedArguments = zeros(strings.length * 5);
+    this.files = zeros(strings.length);
   }
 
   /** Gives the sink the remark in the block between these offsets. */

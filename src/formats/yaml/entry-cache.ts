@@ -17,8 +17,8 @@ export const VALUE = 3;
 export const SHAPE = 4;
 /** The cache's epoch when it was decoded. */
 const EPOCH = 5;
-/** The next entry that defied its guess, the last time that this one did. */
-const NEXT_SURPRISE = 6;
+/** The entry that was there instead, the last time that this one was a wrong guess. */
+const SUCCESSOR = 6;
 const TEXT = 7;
 
 const FIRST_ENTRY = 8;
@@ -38,7 +38,6 @@ export class EntryCache {
   private used = FIRST_ENTRY;
   private readonly index = new HashIndex();
   private readonly guesses = new Int32Array(GUESSES);
-  private lastSurprise = 0;
   private readonly decoder: EntryDecoder;
   private readonly plainTextKey: StringId;
   /** Advances when recorded names start to mean other files, which outdates the entries with locations. */
@@ -62,8 +61,7 @@ export class EntryCache {
     this.used = FIRST_ENTRY;
     this.index.clear();
     this.guesses.fill(0);
-    this.lastSurprise = 0;
-    this.cells[NEXT_SURPRISE] = 0;
+    this.cells[SUCCESSOR] = 0;
   }
 
   /** The entry that starts at `at`. `context` is any number that tends to come before the same entry. */
@@ -71,23 +69,22 @@ export class EntryCache {
     const slot = context & (GUESSES - 1);
     let entry = this.guesses[slot];
     if (!this.isAt(entry, view, at, end)) {
-      entry = this.surprise(bytes, view, at, end);
+      entry = this.surprise(entry, bytes, view, at, end);
       this.guesses[slot] = entry;
     }
     if (this.cells[entry + EPOCH] < this.epoch) this.decode(entry, bytes, at);
     return entry;
   }
 
-  /** Code that is optimized again, or inlined elsewhere, brings its places and callees in the order of the last time. */
-  private surprise(bytes: Buffer, view: DataView, at: number, end: number): number {
-    const last = this.lastSurprise;
-    let entry = this.cells[last + NEXT_SURPRISE];
-    if (!this.isAt(entry, view, at, end)) {
-      entry = this.lookUp(bytes, view, at);
-      if (this.cells[entry + ROLE] === Role.Function) return entry;
-      this.cells[last + NEXT_SURPRISE] = entry;
-    }
-    this.lastSurprise = entry;
+  /**
+   * Tries the entry that took the place of this guess last time. Code that is optimized again, or inlined elsewhere,
+   * brings its places and callees in the same order, and other entries take turns.
+   */
+  private surprise(guess: number, bytes: Buffer, view: DataView, at: number, end: number): number {
+    const successor = this.cells[guess + SUCCESSOR];
+    if (this.isAt(successor, view, at, end)) return successor;
+    const entry = this.lookUp(bytes, view, at);
+    this.cells[guess + SUCCESSOR] = entry;
     return entry;
   }
 
@@ -140,7 +137,7 @@ export class EntryCache {
     for (let i = 0; i < length; i += 4) text.setInt32(((entry + TEXT) << 2) + i, view.getInt32(start + i, true), true);
     cells[entry + LENGTH] = length;
     cells[entry + LINES] = lines;
-    cells[entry + NEXT_SURPRISE] = 0;
+    cells[entry + SUCCESSOR] = 0;
     this.decode(entry, bytes, start);
     return entry;
   }

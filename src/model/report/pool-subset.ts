@@ -1,4 +1,5 @@
 import type { ArgumentId, ArgumentListId, FileId, HotnessId, LocationId, StringId, TypeId } from '../ids.ts';
+import { zeros } from '../int-list.ts';
 import { Pools } from '../pools.ts';
 import { withoutArgumentValues } from '../secret-values.ts';
 import { type VarintReader, VarintWriter } from './varints.ts';
@@ -13,7 +14,7 @@ class Renumbering<Id extends number> {
   length = 1;
 
   constructor(capacity: number) {
-    this.newIds = new Int32Array(capacity);
+    this.newIds = zeros(capacity);
     this.oldIds = new Int32Array(capacity);
   }
 
