@@ -1,6 +1,7 @@
 import type { RemarkSet } from '../model/build.ts';
 import type { Ids, Row, StringId, TypeId } from '../model/ids.ts';
 import type { Kind } from '../model/remark.ts';
+import type { RemarkTable } from '../model/remark-table.ts';
 import { compareText } from './words.ts';
 
 export const GROUPINGS = ['name', 'pass', 'kind', 'file', 'function'] as const;
@@ -48,6 +49,21 @@ function grouper({ remarks, sources }: RemarkSet, by: Grouping): [(row: Row) => 
   return [(row) => remarks.type(row), label];
 }
 
+/** On its own, this loop is compiled sooner, and once for all the tables that a run prints. */
+function addUp(
+  remarks: RemarkTable,
+  rows: Ids<Row>,
+  keyOf: (row: Row) => number,
+  totals: Float64Array,
+  distincts: Int32Array,
+): void {
+  for (let i = 0; i < rows.length; i++) {
+    const key = keyOf(rows[i]);
+    totals[key] += remarks.count(rows[i]);
+    distincts[key]++;
+  }
+}
+
 /** Counts `rows` in groups, and returns the `top` largest. */
 export function countRemarks(
   set: RemarkSet,
@@ -59,11 +75,7 @@ export function countRemarks(
   const [keyOf, labelOf] = grouper(set, by);
   const totals = new Float64Array(Math.max(remarks.pools.strings.length, remarks.pools.types.length));
   const distincts = new Int32Array(totals.length);
-  for (let i = 0; i < rows.length; i++) {
-    const key = keyOf(rows[i]);
-    totals[key] += remarks.count(rows[i]);
-    distincts[key]++;
-  }
+  addUp(remarks, rows, keyOf, totals, distincts);
 
   const groups = new Map<string, GroupLabel & Counts>();
   let total = 0;

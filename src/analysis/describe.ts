@@ -33,7 +33,7 @@ export function formatPosition({ file, line, column }: RecordedPosition): string
   return `${file ?? '<unknown>'}${line ? `:${line}` : ''}${line && column ? `:${column}` : ''}`;
 }
 
-function describeArgument(pools: Pools, argument: ArgumentId): RemarkArgument {
+export function describeArgument(pools: Pools, argument: ArgumentId): RemarkArgument {
   return {
     key: pools.text(pools.argumentKey(argument)),
     value: pools.text(pools.argumentValue(argument)),
@@ -55,23 +55,36 @@ export function messageOf(pools: Pools, list: ArgumentListId, rename?: (value: s
   return message;
 }
 
-export function describeRemark({ remarks, demangle }: RemarkSet, row: Row): Remark {
+/** A remark without its lists of arguments, and without the mark of a diff. */
+export function describeScalars(
+  { remarks, demangle }: RemarkSet,
+  row: Row,
+): Omit<Remark, 'args' | 'inlining' | 'added'> {
   const { pools } = remarks;
   const type = remarks.type(row);
   const symbol = pools.text(remarks.function(row));
-  const remark: Remark = {
+  const { file, line, column } = recordedPosition(pools, remarks.location(row));
+  return {
     kind: pools.kindOf(type),
     pass: pools.text(pools.passOf(type)),
     name: pools.text(pools.nameOf(type)),
     function: symbol,
     demangled: demangle(symbol),
-    ...recordedPosition(pools, remarks.location(row)),
+    file,
+    line,
+    column,
     hotness: pools.exactHotness(remarks.hotness(row)),
     message: messageOf(pools, remarks.arguments(row)),
     count: remarks.count(row),
-    args: describeArguments(pools, remarks.arguments(row)),
   };
+}
+
+export function describeRemark(set: RemarkSet, row: Row): Remark {
+  const { remarks } = set;
+  const { pools } = remarks;
+  const remark: Remark = { ...describeScalars(set, row), args: describeArguments(pools, remarks.arguments(row)) };
+  const change = pools.changeOf(remarks.type(row));
   if (remarks.inlining(row) !== NO_ARGUMENTS) remark.inlining = describeArguments(pools, remarks.inlining(row));
-  if (pools.changeOf(type)) remark.added = pools.changeOf(type) === 'added';
+  if (change) remark.added = change === 'added';
   return remark;
 }

@@ -30,9 +30,13 @@ export function locate(recorded: string, plan: SearchPlan): string {
   // clang drops the folders that a path shares with the compile directory, so any folder above can be its start.
   const around = ancestors(plan.home);
   const starts = new Set([...(plan.rootsFirst ? plan.roots : []), ...around, ...plan.roots.flatMap(ancestors)]);
-  const found = [...starts].flatMap((start) => realFile(join(start, recorded)) ?? realFile(join(start, tidy)) ?? []);
-  const inRoots = found.find((path) => plan.roots.some((root) => pathWithin(root, path) !== null));
-  return inRoots ?? found[0] ?? rustLibrary ?? (tidy.startsWith('../') ? movedFile(tidy, plan.roots) : null) ?? tidy;
+  let first: string | null = null;
+  for (const start of starts) {
+    const path = realFile(join(start, recorded)) ?? (slashed === recorded ? null : realFile(join(start, tidy)));
+    if (path && plan.roots.some((root) => pathWithin(root, path) !== null)) return path;
+    first ??= path;
+  }
+  return first ?? rustLibrary ?? (tidy.startsWith('../') ? movedFile(tidy, plan.roots) : null) ?? tidy;
 }
 
 /** For a path from another machine or checkout, the longest tail of it that exists under a root. */

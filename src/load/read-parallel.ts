@@ -5,7 +5,7 @@ import { RemarkTable } from '../model/remark-table.ts';
 import { packagePath } from '../system/package-root.ts';
 import type { Progress } from '../system/progress.ts';
 import type { Delivery } from './read-worker.ts';
-import { type TaskQueue, type TaskResult, TaskRunner } from './task-runner.ts';
+import { claimTasks, type TaskQueue, type TaskResult, TaskRunner } from './task-runner.ts';
 import type { Task } from './tasks.ts';
 
 /** A task's result with its rows in the merged table. */
@@ -21,7 +21,7 @@ export async function readTasks(
   progress?: Progress,
   table = new RemarkTable(),
 ): Promise<{ remarks: RemarkTable; results: TaskResult[] }> {
-  const queue: TaskQueue = { tasks, next: new Int32Array(new SharedArrayBuffer(4)) };
+  const queue: TaskQueue = { tasks, threads: workerCount + 1, next: new Int32Array(new SharedArrayBuffer(4)) };
   const results: Merged[] = new Array(tasks.length);
 
   function merge(delivery: Delivery): void {
@@ -35,7 +35,8 @@ export async function readTasks(
   const deliveries: Delivery[] = [];
   const workers = await startWorkers(workerCount, queue, (delivery) => deliveries.push(delivery));
   const runner = new TaskRunner(table);
-  for (let result = await runner.runNext(queue); result; result = await runner.runNext(queue)) {
+  for (const index of claimTasks(queue)) {
+    const result = await runner.run(queue, index);
     results[result.task] = { ...result, mergedRows: null };
     progress?.('Reading remarks', result.task + 1, tasks.length);
     if (workerCount > 0) await setImmediate();

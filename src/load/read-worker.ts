@@ -1,6 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { type RemarkData, RemarkTable } from '../model/remark-table.ts';
-import { type TaskQueue, type TaskResult, TaskRunner } from './task-runner.ts';
+import { claimTasks, type TaskQueue, type TaskResult, TaskRunner } from './task-runner.ts';
 
 /** What a worker has read since its last delivery. */
 export interface Delivery {
@@ -16,18 +16,21 @@ function buffersIn(data: object): ArrayBuffer[] {
   return ArrayBuffer.isView(data) ? [data.buffer as ArrayBuffer] : Object.values(data).flatMap(buffersIn);
 }
 
+function deliver(table: RemarkTable, results: TaskResult[], isLast: boolean): void {
+  const remarks = table.data();
+  parentPort?.postMessage({ remarks, results, isLast } satisfies Delivery, buffersIn(remarks));
+}
+
 async function work(queue: TaskQueue): Promise<void> {
-  for (let isLast = false; !isLast; ) {
-    const runner = new TaskRunner(new RemarkTable());
-    const results: TaskResult[] = [];
-    while (!isLast && runner.table.length < ROWS_PER_DELIVERY) {
-      const result = await runner.runNext(queue);
-      if (result) results.push(result);
-      else isLast = true;
-    }
-    const remarks = runner.table.data();
-    parentPort?.postMessage({ remarks, results, isLast } satisfies Delivery, buffersIn(remarks));
+  let runner = new TaskRunner(new RemarkTable());
+  const results: TaskResult[] = [];
+  for (const index of claimTasks(queue)) {
+    results.push(await runner.run(queue, index));
+    if (runner.table.length < ROWS_PER_DELIVERY) continue;
+    deliver(runner.table, results.splice(0), false);
+    runner = new TaskRunner(new RemarkTable());
   }
+  deliver(runner.table, results, true);
 }
 
 void work(workerData);

@@ -18,10 +18,23 @@ export interface TaskResult {
   skipped: Damage[];
 }
 
-/** The tasks of one load. Each thread takes the next one by advancing the shared counter. */
+/** The tasks of one load. Each thread takes the next few by advancing the shared counter. */
 export interface TaskQueue {
   tasks: Task[];
+  threads: number;
   next: Int32Array;
+}
+
+/**
+ * The indexes of the tasks that fall to this thread. Neighbouring tasks repeat each other's text, so it takes long runs
+ * of them. The runs shrink, so that all threads finish together.
+ */
+export function* claimTasks({ tasks, threads, next }: TaskQueue): Generator<number> {
+  for (let left = tasks.length; left > 0; left = tasks.length - Atomics.load(next, 0)) {
+    const count = Math.ceil(left / (threads + 1));
+    const first = Atomics.add(next, 0, count);
+    for (let index = first; index < Math.min(first + count, tasks.length); index++) yield index;
+  }
 }
 
 /** Runs tasks on the current thread, into one table. */
@@ -46,11 +59,8 @@ export class TaskRunner extends LocatingSink {
     if (this.isLoopPass(type)) this.loopOrder.push(row);
   }
 
-  /** Runs the queue's next task; null once there is none. */
-  async runNext({ tasks, next }: TaskQueue): Promise<TaskResult | null> {
-    const index = Atomics.add(next, 0, 1);
+  async run({ tasks }: TaskQueue, index: number): Promise<TaskResult> {
     const task = tasks[index];
-    if (!task) return null;
     const firstRow = this.table.length;
     this.stage = task.linkTime ? LINK_TIME : COMPILE_TIME;
     this.loopOrder = [];

@@ -1,4 +1,3 @@
-import type { ParquetWriter } from 'hyparquet-writer';
 import { messageOf, positionOf } from '../analysis/describe.ts';
 import { ownershipOf } from '../analysis/ownership.ts';
 import type { RemarkSet } from '../model/build.ts';
@@ -10,18 +9,11 @@ import {
   NO_LOCATION,
   type Row,
 } from '../model/ids.ts';
+import { memoInArray } from '../model/memo.ts';
 import type { Pools } from '../model/pools.ts';
-
-type Element = ConstructorParameters<typeof ParquetWriter>[0]['schema'][number];
-
-/** A column, or a member of a list's items, with how to get its value from an id. */
-interface Field<Id> {
-  element: Element;
-  read(id: Id): unknown;
-}
+import type { Element, Field } from './parquet-lists.ts';
 
 const ROWS_PER_GROUP = 10_000;
-const PAGE_BYTES = 1 << 20;
 
 const TEXT = { type: 'BYTE_ARRAY', converted_type: 'UTF8', repetition_type: 'REQUIRED' } as const;
 const OPTIONAL_TEXT = { ...TEXT, repetition_type: 'OPTIONAL' } as const;
@@ -46,6 +38,7 @@ function remarkFields(set: RemarkSet): Field<Row>[] {
   const { remarks, demangle } = set;
   const { pools } = remarks;
   const { isUserLocation, userLocation } = ownershipOf(set);
+  const message = memoInArray(pools.argumentLists.length, (list: ArgumentListId) => messageOf(pools, list));
   const usersPosition = (row: Row) => (isUserLocation(userLocation(row)) ? positionOf(set, userLocation(row)) : null);
   return [
     field('kind', TEXT, (row) => pools.kindOf(remarks.type(row))),
@@ -55,7 +48,7 @@ function remarkFields(set: RemarkSet): Field<Row>[] {
     field('demangled', TEXT, (row) => demangle(pools.text(remarks.function(row)))),
     ...positionFields(pools, (row: Row) => remarks.location(row)),
     field('hotness', UINT_64, (row) => pools.exactHotness(remarks.hotness(row))),
-    field('message', TEXT, (row) => messageOf(pools, remarks.arguments(row))),
+    field('message', TEXT, (row) => message(remarks.arguments(row))),
     field('count', { type: 'INT32', repetition_type: 'REQUIRED' }, (row) => remarks.count(row)),
     field('user_file', OPTIONAL_TEXT, (row) => usersPosition(row)?.file ?? null),
     field('user_line', UINT_32, (row) => usersPosition(row)?.line ?? null),
@@ -74,32 +67,10 @@ const listElements = (name: string, members: number): Element[] => [
   { name: 'element', repetition_type: 'REQUIRED', num_children: members },
 ];
 
-/** One member of all the lists' arguments, as Parquet stores it. The library takes twice as long to get it from objects. */
-function shredded({ argumentLists: { items, offsets } }: Pools, lists: ArgumentListId[], member: Field<ArgumentId>) {
-  const maxDefinitionLevel = member.element.repetition_type === 'OPTIONAL' ? 2 : 1;
-  // An empty list has one entry, which is not defined.
-  const count = lists.reduce((sum, list) => sum + (offsets[list + 1] - offsets[list] || 1), 0);
-  const values = new Array<unknown>(count).fill(null);
-  const definitionLevels = new Array<number>(count).fill(0);
-  const repetitionLevels = new Array<number>(count).fill(0);
-  let entry = 0;
-  for (const list of lists) {
-    const start = offsets[list];
-    const end = offsets[list + 1];
-    if (start === end) entry++;
-    for (let at = start; at < end; at++, entry++) {
-      values[entry] = member.read(items[at] as ArgumentId);
-      definitionLevels[entry] = values[entry] === null ? 1 : maxDefinitionLevel;
-      repetitionLevels[entry] = at > start ? 1 : 0;
-    }
-  }
-  return { values, definitionLevels, repetitionLevels, maxDefinitionLevel };
-}
-
 /** Writes each distinct remark as a row, with its count and its arguments. */
 export async function writeParquet(path: string, set: RemarkSet, rows: Ids<Row>): Promise<void> {
   const { ParquetWriter, fileWriter } = await import('hyparquet-writer');
-  const { writeColumn } = await import('hyparquet-writer/src/column.js');
+  const { addListColumns } = await import('./parquet-lists.ts');
   const { remarks } = set;
   const [columns, members] = [remarkFields(set), argumentFields(remarks.pools)];
   const lists = [
@@ -113,34 +84,12 @@ export async function writeParquet(path: string, set: RemarkSet, rows: Ids<Row>)
     ...lists.flatMap(({ elements }) => [...elements, ...members.map(({ element }) => element)]),
   ];
   const parquet = new ParquetWriter({ writer: fileWriter(path), schema });
-  const { writer, codec, compressors } = parquet;
-
-  function addList(elements: Element[], ids: ArgumentListId[]): void {
-    const group = parquet.row_groups[parquet.row_groups.length - 1];
-    const start = writer.offset;
-    for (const member of members) {
-      const { element } = member;
-      const storage = {
-        codec,
-        compressors,
-        stats: false,
-        pageSize: PAGE_BYTES,
-        columnIndex: false,
-        offsetIndex: false,
-      };
-      const column = { columnName: element.name, element, schemaPath: [schema[0], ...elements, element], ...storage };
-      const { chunk } = writeColumn({ writer, column, pageData: shredded(remarks.pools, ids, member) });
-      group.columns.push(chunk);
-      group.total_byte_size += chunk.meta_data?.total_uncompressed_size ?? 0n;
-    }
-    group.total_compressed_size = (group.total_compressed_size ?? 0n) + BigInt(writer.offset - start);
-  }
-
   for (let start = 0; start < rows.length; start += ROWS_PER_GROUP) {
     const group = [...rows.subarray(start, start + ROWS_PER_GROUP)];
     const columnData = columns.map(({ element: { name }, read }) => ({ name, data: group.map(read) }));
     await parquet.write({ columnData, rowGroupSize: ROWS_PER_GROUP });
-    for (const { elements, listOf } of lists) addList(elements, group.map(listOf));
+    for (const { elements, listOf } of lists)
+      addListColumns(parquet, [schema[0], ...elements], members, remarks.pools, group.map(listOf));
   }
   await parquet.finish();
 }

@@ -1,11 +1,19 @@
-import { describeRemark, formatPosition, messageOf, positionOf, recordedPosition } from '../analysis/describe.ts';
+import {
+  describeRemark,
+  describeScalars,
+  formatPosition,
+  messageOf,
+  positionOf,
+  recordedPosition,
+} from '../analysis/describe.ts';
 import { ownershipOf } from '../analysis/ownership.ts';
 import { formatCount } from '../analysis/words.ts';
 import type { Build, RemarkSet } from '../model/build.ts';
 import type { Ids, LocationId, Row } from '../model/ids.ts';
 import type { Remark } from '../model/remark.ts';
 import { csvLines } from './csv.ts';
-import { jsonLine, jsonList } from './json.ts';
+import { jsonList } from './json.ts';
+import { remarksAsJson } from './remark-json.ts';
 import { type Column, markdownTableOf } from './table.ts';
 import { paintKind, printable, style } from './terminal/style.ts';
 
@@ -28,6 +36,10 @@ const SCALAR_FIELDS = [
 
 export function* describeRemarks(set: RemarkSet, rows: Ids<Row>): Generator<Remark> {
   for (const row of rows) yield describeRemark(set, row);
+}
+
+function* scalarsOf(set: RemarkSet, rows: Ids<Row>): Generator<ReturnType<typeof describeScalars>> {
+  for (const row of rows) yield describeScalars(set, row);
 }
 
 /** The parts of a remark as people read them: a path that opens, and demangled names. */
@@ -80,13 +92,13 @@ const MARKDOWN_COLUMNS: Column<Readable>[] = [
 
 /** Lists remarks piece by piece, so that a long list is never held whole. */
 export function* remarkList(build: Build, rows: Ids<Row>, format: RemarkListFormat): Generator<string> {
-  if (format === 'json') yield* jsonList('remarks', describeRemarks(build, rows), { skipped: build.skipped });
-  else if (format === 'csv') yield* csvLines(SCALAR_FIELDS, describeRemarks(build, rows));
+  if (format === 'json') yield* jsonList('remarks', remarksAsJson(build, rows), { skipped: build.skipped });
+  else if (format === 'csv') yield* csvLines(SCALAR_FIELDS, scalarsOf(build, rows));
   else if (format === 'markdown')
     yield markdownTableOf(
       MARKDOWN_COLUMNS,
       Array.from(rows, (row) => readable(build, row)),
     );
-  else if (format === 'jsonl') for (const remark of describeRemarks(build, rows)) yield jsonLine(remark);
+  else if (format === 'jsonl') for (const json of remarksAsJson(build, rows)) yield `${json}\n`;
   else for (const row of rows) yield (format === 'gnu' ? gnuLine : textLine)(readable(build, row));
 }

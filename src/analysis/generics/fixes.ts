@@ -48,9 +48,18 @@ const PASS_CONSTANT: Advice = {
 const CONSTANT_ARGUMENT = /(?<=[<,] ?)(\([\w: ]+\))?(-?\d\w*|true|false|'[^']+')(?= ?[,>])/g;
 
 /** Whether the names of a generic's instances differ, and only in constant arguments. */
-export function variesInConstants(names: readonly string[]): boolean {
-  const shapes = new Set(names.map((name) => withoutClone(name).replace(CONSTANT_ARGUMENT, '_')));
-  return shapes.size === 1 && new Set(names.map(withoutClone)).size > 1;
+export function variesInConstants<Instance>(
+  instances: readonly Instance[],
+  nameOf: (one: Instance) => string,
+): boolean {
+  if (instances.length < 2) return false;
+  const shapeOf = (name: string): string => name.replace(CONSTANT_ARGUMENT, '_');
+  const first = withoutClone(nameOf(instances[0]));
+  const shape = shapeOf(first);
+  // Most have no constant, which spares the demangling of the others.
+  if (shape === first) return false;
+  const names = instances.map((one) => withoutClone(nameOf(one)));
+  return names.every((name) => shapeOf(name) === shape) && names.some((name) => name !== first);
 }
 
 const INSTANTIATE_ONCE: Advice = {

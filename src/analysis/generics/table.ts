@@ -143,7 +143,7 @@ function describeEntry(set: RemarkSet, entry: Entry, { counted }: Attachments, o
       ? definition.generic || (isRust && distinct > 1) || instances.some(({ name }) => name?.includes('::<'))
       : /\w(::)?<[^i]/.test(name) || sightings.some(({ row }) => row.copies > 1),
     own,
-    variesInConstants: own && variesInConstants(instances.map(({ symbol, name }) => name ?? set.demangle(symbol))),
+    variesInConstants: own && variesInConstants(instances, ({ symbol, name }) => name ?? set.demangle(symbol)),
     instances: instances.sort(
       (a, b) =>
         (b.instructions ?? 0) - (a.instructions ?? 0) ||

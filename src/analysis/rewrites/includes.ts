@@ -2,7 +2,9 @@ import { memoPerObject } from '../../model/memo.ts';
 import type { FileIndex } from '../source/source-index.ts';
 
 const includesOf = memoPerObject((file: FileIndex): string[] =>
-  file.source.directives.flatMap((directive) => /^#\s*include\s*["<](?:\.\.?\/)*([^">]+)/.exec(file.text(directive))?.[1] ?? []),
+  file.source.directives.flatMap(
+    (directive) => /^#\s*include\s*["<](?:\.\.?\/)*([^">]+)/.exec(file.text(directive))?.[1] ?? [],
+  ),
 );
 
 /** A file, and those of the project's files that it includes. A name that fits several takes them all. */

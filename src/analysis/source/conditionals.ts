@@ -29,7 +29,14 @@ export class Conditionals {
     const { 1: keyword, 2: zero } = /^#\s*(if|el(?=se|if)|endif)\w*\s*(0\s*$)?/.exec(text) ?? [];
     const group = this.open.at(-1);
     if (keyword === 'if') {
-      this.open.push({ depthBefore: depth, depthAfterFirstArm: depth, arms: [], isExclusive: false, armStart: directive.end, isDead: zero !== undefined });
+      this.open.push({
+        depthBefore: depth,
+        depthAfterFirstArm: depth,
+        arms: [],
+        isExclusive: false,
+        armStart: directive.end,
+        isDead: zero !== undefined,
+      });
     }
     if (!group || keyword === undefined || keyword === 'if') return depth;
     this.closeArm(group, directive.start, depth);

@@ -30,7 +30,8 @@ export function symbolPath(symbol: string): string[] {
   const start = symbol.slice(0, MAX_SYMBOL_LENGTH);
   // Mach-O adds an underscore.
   const mangled = start.startsWith('__') ? start.slice(1) : start;
-  const path = /^_R[A-Z]/.test(mangled) ? rustPath(mangled) : rustLegacyPath(itaniumPath(mangled));
+  const parts = /^_R[A-Z]/.test(mangled) ? rustPath(mangled) : itaniumPath(mangled);
+  const path = mangled.includes('$LT$') ? rustLegacyPath(parts) : parts;
   return path.length > 0 ? path : /^\w*$/.test(start) ? [start] : readablePath(start);
 }
 
