@@ -34,6 +34,7 @@ const TEST_PACKAGES = {
   dwz: 'dwz',
   'linux-perf': 'perf',
   valgrind: 'valgrind',
+  procps: 'pgrep',
   'qemu-user': 'qemu-aarch64',
   'libc6-dev-arm64-cross': '/usr/aarch64-linux-gnu/include/stdio.h',
 };

@@ -15,7 +15,7 @@ import {
   until,
 } from '../../../test/support/capture.ts';
 import { scratch, writeFiles } from '../../../test/support/files.ts';
-import { optlens, output } from '../../../test/support/run.ts';
+import { optlens, output, run } from '../../../test/support/run.ts';
 import { findProgram } from '../../system/find-tool.ts';
 
 const LISTS = `cmake_minimum_required(VERSION 3.16)
@@ -245,5 +245,27 @@ test("a kill changes none of the user's files, and Make does not take half an ob
   expect(treeState(cwd, outsideCapture)).toEqual(before);
   rmSync(join(tools, 'hold'));
   build(cwd, args, env);
+  expect(compiledFunctions(cwd)).toEqual(['made']);
+});
+
+test('under Ninja no Node starts for a compile, assembly still builds, and a kill leaves no script waiting', async () => {
+  const cwd = scratch({
+    'CMakeLists.txt': `${HEAD}enable_language(ASM)\nadd_library(a "a b.c" raw.s)`,
+    'a b.c': cLoop('made'),
+    'raw.s': '.text\n',
+  });
+  const tools = scratch({ hold: '' });
+  const note = `echo $PPID > ${tools}/parent; while [ -e ${tools}/hold ]; do sleep 0.1; done`;
+  writeFiles(tools, { cc: `#!/bin/sh\ncase "$*" in *b.c) ${note};; esac\nexec clang-22 "$@"` });
+  chmodSync(join(tools, 'cc'), 0o755);
+  const env = { CC: join(tools, 'cc') };
+  const running = startBuild(cwd, [], env);
+  const parent = join(tools, 'parent');
+  await until(() => existsSync(parent) && readFileSync(parent, 'utf8') !== '');
+  expect(Number(readFileSync(parent, 'utf8'))).toBe(running.pid);
+  process.kill(running.pid, 'SIGKILL');
+  await until(() => run('pgrep', ['-f', `optlens-record.*${cwd}`]).status === 1);
+  rmSync(join(tools, 'hold'));
+  build(cwd, [], env);
   expect(compiledFunctions(cwd)).toEqual(['made']);
 });

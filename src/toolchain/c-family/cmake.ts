@@ -13,6 +13,7 @@ import { lookedAtIn } from './cmake-observations.ts';
 import { isDependency } from './compile-unit.ts';
 import { isIntact, RecordedBuild, readLinks, readUnits } from './recorded-build.ts';
 import type { RecordedLink, RecordedUnit } from './records.ts';
+import { withResidentRecorder } from './resident-recorder.ts';
 import { shippedCode } from './shipped-code.ts';
 
 /** The compiles that `mc_ruler()` adds, which make assembly. */
@@ -113,8 +114,9 @@ async function buildTargets(
   const { entries } = readBuildTree(tree.folder) ?? {};
   const isNinja = entries?.get('CMAKE_GENERATOR')?.value.startsWith('Ninja');
   const PATH = [build.installRecorder(), process.env.PATH].join(delimiter);
+  const { environment } = tree;
   // Not through `cmake --build`, which would not pass on a signal.
-  const run = (words: readonly string[]): Promise<Finished> =>
+  const runWith = (words: readonly string[], env?: NodeJS.ProcessEnv): Promise<Finished> =>
     runProgram(
       [
         entries?.get('CMAKE_MAKE_PROGRAM')?.value ?? 'make',
@@ -124,7 +126,15 @@ async function buildTargets(
       ],
       {
         cwd: tree.folder,
-        env: { ...tree.environment, PATH, PWD: tree.folder, NINJA_STATUS: '[%f/%t] ', MAKEFLAGS: undefined },
+        env: {
+          ...environment,
+          OPTLENS_RESIDENT: undefined,
+          ...env,
+          PATH,
+          PWD: tree.folder,
+          NINJA_STATUS: '[%f/%t] ',
+          MAKEFLAGS: undefined,
+        },
         onStdout(chunk) {
           const [, done, total = '100'] = [...String(chunk).matchAll(/^\[ *(\d+)(?:%|\/(\d+))\]/gm)].at(-1) ?? [];
           if (done) progress?.('Building', Number(done), Number(total));
@@ -132,6 +142,13 @@ async function buildTargets(
         signal,
       },
     );
+  // Make gives its commands variables and pipes of its own.
+  const hasOwnEnvironment =
+    isNinja && Object.entries(environment).every(([name, value]) => process.env[name] === value);
+  const run = (words: readonly string[]): Promise<Finished> =>
+    hasOwnEnvironment
+      ? withResidentRecorder(build.records.settings, signal, (env) => runWith(words, env))
+      : runWith(words);
   const names = targets.map(({ name }) => name);
   progress?.('Building');
   const { status, stdout, stderr } = await run(names);

@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { findObjdump } from '../../binary/objdump.ts';
 import { weakFunctionsOf } from '../../formats/binary/weak-functions.ts';
 import { noUnitFiles, type Unit } from '../../model/manifest.ts';
+import { memo, memoPerObject } from '../../model/memo.ts';
 import { pathWithin, realFile, realFolder } from '../../system/paths.ts';
 import { ToolError } from '../../system/process.ts';
 import { outputStamp, UNIT_STEM } from '../capture/unit-cache.ts';
@@ -20,7 +21,14 @@ import {
   withoutLto,
   withoutPrecompiledHeader,
 } from './recording-flags.ts';
-import { OBJECT_NAME, type RecordedUnit, type Records, stampsOf, type UnitDetails } from './records.ts';
+import {
+  OBJECT_NAME,
+  type RecordedUnit,
+  type RecorderSettings,
+  type Records,
+  stampsOf,
+  type UnitDetails,
+} from './records.ts';
 import { type Outcome, reuseCompile } from './reuse.ts';
 import { type DriverOptions, runDriver } from './run-driver.ts';
 
@@ -261,7 +269,7 @@ class UnitCompile {
       });
       return name;
     };
-    if (!(await isReadable(unit))) unit.assembly = await compileTo(`${UNIT_STEM}.s`, flags, []);
+    if (!(await isReadable(unit, this.records.settings))) unit.assembly = await compileTo(`${UNIT_STEM}.s`, flags, []);
     if (inputs.some((path) => basename(path) === 'mc_ruler.h')) {
       unit.markedAssembly = await compileTo(`${UNIT_STEM}.marked.s`, withoutPrecompiledHeader(flags), [
         '-DMC_RULER_ENABLED',
@@ -297,8 +305,11 @@ class UnitCompile {
   }
 }
 
+/** Looked for once in a build. */
+const objdumpsOf = memoPerObject((_: RecorderSettings) => memo(findObjdump));
+
 /** Whether optlens can read this unit's binaries here. For any other, it reads the compiler's assembly. */
-async function isReadable({ target, flags }: Unit): Promise<boolean> {
+async function isReadable({ target, flags }: Unit, settings: RecorderSettings): Promise<boolean> {
   const architecture = /^(x86_64|amd64)/.test(target)
     ? 'x86-64'
     : /^(aarch64|arm64e?)(-|$)/.test(target)
@@ -309,6 +320,6 @@ async function isReadable({ target, flags }: Unit): Promise<boolean> {
     architecture !== null &&
     is64Bit &&
     !/windows|mingw|cygwin|uefi/.test(target) &&
-    (await findObjdump(architecture)) !== null
+    (await objdumpsOf(settings)(architecture)) !== null
   );
 }

@@ -25,6 +25,7 @@ import {
   type UnitDetails,
   writeRecord,
 } from './records.ts';
+import { ASK_RESIDENT } from './resident-recorder.ts';
 
 /** Variables that change what a compiler or linker reads or does. */
 export const ENVIRONMENT = [
@@ -47,6 +48,7 @@ case "$PWD/ $*" in
 esac
 for word do
   case $word in -o*|-c|@*|*.c|*.cc|*.cpp|*.cxx|*.C)
+    ${ASK_RESIDENT}
     # Node would read them all before it starts.
     unset NODE_EXTRA_CA_CERTS
     exec ${command} "$@" ;;

@@ -22,22 +22,31 @@ export interface Failure {
 export async function recordCommand(
   line: readonly string[],
   settings: RecorderSettings,
-  { signal, print }: DriverOptions,
+  options: DriverOptions,
 ): Promise<number> {
+  const recorded = await recordIfPossible(line, process.cwd(), settings, options);
+  if (recorded !== null) return recorded;
+  const { words, env } = withoutLaunchers(line);
+  const { signal } = options;
+  return (await runProgram(words, { env: { ...env, ...COMPILER_ENVIRONMENT }, stdio: 'inherit', signal })).status ?? 1;
+}
+
+/** The same, but null in place of running a command that cannot be recorded. */
+export async function recordIfPossible(
+  line: readonly string[],
+  directory: string,
+  settings: RecorderSettings,
+  { signal, print }: DriverOptions,
+): Promise<number | null> {
   const records = new Records(settings);
   const report = (failure: Failure): void =>
-    writeRecord(join(records.folder('failures'), String(process.pid)), failure);
-  const invocation = await recordable(line, records).catch((error) => {
+    writeRecord(join(records.folder('failures'), digestOf(directory, line)), failure);
+  const invocation = await recordable(line, directory, records).catch((error) => {
     if (!(error instanceof UserError)) throw error;
     report({ message: error.message, output: null });
     return null;
   });
-  if (!invocation) {
-    const { words, env } = withoutLaunchers(line);
-    return (
-      (await runProgram(words, { env: { ...env, ...COMPILER_ENVIRONMENT }, stdio: 'inherit', signal })).status ?? 1
-    );
-  }
+  if (!invocation) return null;
   try {
     await record(invocation, records, { signal, print: settings.isPrivate ? undefined : print });
     return 0;
@@ -49,9 +58,9 @@ export async function recordCommand(
 }
 
 /** The command, if it is GCC or clang making machine code from C, C++ or objects. */
-async function recordable(line: readonly string[], records: Records): Promise<Invocation | null> {
+async function recordable(line: readonly string[], directory: string, records: Records): Promise<Invocation | null> {
   if (/scan-deps|^cmake$/.test(basename(withoutLaunchers(line).words[0] ?? ''))) return null;
-  const invocation = new Invocation(line, process.cwd());
+  const invocation = new Invocation(line, directory);
   const { args, sources, stage, output, command } = invocation;
   const hasOtherInput = args.some(({ role }) => role === 'link-input');
   const isOdd = args.some(({ words }) => words[0] === '-') || output?.startsWith('/dev/') || output === '-';
@@ -62,7 +71,7 @@ async function recordable(line: readonly string[], records: Records): Promise<In
       args.some(({ role, words }) => role === 'language' && !/^(-x)?(c|c\+\+|none)$/.test(words.at(-1) ?? '')));
   if (stage === 'other' || isOdd || isMixed || (sources.length === 0 && !hasOtherInput)) return null;
   if (stage === 'link' && sources.some(({ forcedLanguage }) => forcedLanguage?.endsWith('-header'))) return null;
-  if (sources.some(({ words }) => !realFile(words[0]))) return null;
+  if (sources.some(({ words }) => !realFile(resolve(directory, words[0])))) return null;
   try {
     await records.compilerOf(
       command,
@@ -89,18 +98,19 @@ async function record(invocation: Invocation, records: Records, options: DriverO
   for (const source of invocation.sources) {
     const own = invocation.compileOf(source);
     const command = invocation.stage === 'compile' ? own : beforeLink(own, invocation.output ?? 'a.out', records);
-    const output = resolve(command.output);
+    const output = resolve(command.directory, command.output);
     objects.set(source, output);
     await making(output, () => recordCompile(records, command, output, options));
   }
   if (invocation.stage === 'compile') return;
   const command = invocation.linkOf((source) => objects.get(source) ?? '');
-  await making(resolve(command.output), () => recordLink(records, command, resolve(command.output), options));
+  const output = resolve(command.directory, command.output);
+  await making(output, () => recordLink(records, command, output, options));
 }
 
 /** The compile of one source of a command that also links. Its object is kept in the work folder. */
 function beforeLink(command: CompileCommand, program: string, records: Records): CompileCommand {
-  const name = `${digestOf(resolve(program), command.file)}-${basename(command.file, extname(command.file))}.o`;
+  const name = `${digestOf(resolve(command.directory, program), command.file)}-${basename(command.file, extname(command.file))}.o`;
   const list = dependencyFileOf({ ...command, output: program });
   const namesTarget = command.sideFlags.some((flag) => /^-M[TQ]/.test(flag));
   const listFlags =
