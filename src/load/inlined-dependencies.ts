@@ -1,11 +1,10 @@
 // rustc calls a dependency's files `src/lib.rs` and so on, also where their code is instantiated or inlined in the user's
 // crate. In loose remark files only the functions around a position, and the files themselves, tell whose it is.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { externalPlace } from '../model/external-code.ts';
 import type { ArgumentId, ArgumentListId, FileId, LocationId, Row, StringId, TypeId } from '../model/ids.ts';
 import { memo, memoById } from '../model/memo.ts';
-import { append } from '../model/multimap.ts';
 import type { Pools } from '../model/pools.ts';
 import type { RemarkTable } from '../model/remark-table.ts';
 import { realFile } from '../system/paths.ts';
@@ -45,9 +44,13 @@ function endsBefore(lines: readonly string[], first: number, line: number): bool
 class Relocation {
   private readonly pools: Pools;
   private readonly definitions = new Map<StringId, LocationId>();
-  private readonly inlined = new Map<StringId, StringId[]>();
+  /** A list of each function's inlining remarks, as rows + 1: by symbol its last, and by row the one before. */
+  private readonly lastInlining: Int32Array;
+  private readonly earlierInlining: Int32Array;
   private readonly linesIn = memo(linesOf);
   private readonly namingKeys: StringId[];
+  /** By file. */
+  private readonly contested: Uint8Array;
   /** Whether the user's sources are at hand. A file that they lack is then another's. */
   private hasOwnFiles = false;
 
@@ -57,20 +60,41 @@ class Relocation {
     private readonly ownCrates: ReadonlySet<string>,
   ) {
     this.pools = remarks.pools;
+    this.lastInlining = new Int32Array(this.pools.strings.length);
+    this.earlierInlining = new Int32Array(remarks.length);
+    this.contested = new Uint8Array(this.pools.files.length);
     this.namingKeys = ['Callee', 'Caller'].map((key) => this.pools.strings.intern(key));
   }
 
-  /** A file with a relative name that was not found in a dependency, and that one of them has too. */
-  private readonly isContested = memoById((file: FileId) => {
-    const [name, path] = [this.pools.recordedName(file), this.pools.pathOf(file)].map((id) => this.pools.text(id));
-    if (!name.endsWith('.rs') || isAbsolute(name) || externalPlace(path)) return false;
+  /** Finds the files outside the dependencies' folders that the user lacks, or that a dependency has too. */
+  private findContested(): void {
+    const { pools, contested } = this;
     const folders = [...this.dependencies.values()];
-    if (folders.some((folder) => path.startsWith(`${folder}/`))) return false;
-    return name.startsWith('src/') || folders.some((folder) => realFile(join(folder, name)));
-  });
+    const onlyUsers = new Set<FileId>();
+    for (let file = 1 as FileId; file < pools.files.length; file++) {
+      const [name, path] = [pools.text(pools.recordedName(file)), pools.text(pools.pathOf(file))];
+      if (!name.endsWith('.rs') || isAbsolute(name) || externalPlace(path)) continue;
+      if (folders.some((folder) => path.startsWith(`${folder}/`))) continue;
+      const isFound = isAbsolute(path);
+      this.hasOwnFiles ||= isFound;
+      if (folders.some((folder) => existsSync(join(folder, name))) || (!isFound && name.startsWith('src/')))
+        contested[file] = 1;
+      else onlyUsers.add(file);
+    }
+    // Of a dependency whose source is not at hand, only its functions' definitions show the files.
+    const absent = [...this.dependencies].filter(([, folder]) => !existsSync(folder)).map(([crate]) => crate);
+    const mentionsAbsent = new RegExp(absent.join('|'));
+    for (let argument = 1 as ArgumentId; argument < pools.arguments.length; argument++) {
+      if (pools.argumentKey(argument) !== this.namingKeys[0]) continue;
+      const file = pools.fileAt(pools.argumentLocation(argument));
+      const symbol = pools.argumentValue(argument);
+      if (onlyUsers.has(file) && mentionsAbsent.test(pools.text(symbol)) && this.homeOf(symbol) !== OWN)
+        contested[file] = 1;
+    }
+  }
 
   private isDoubtful(location: LocationId): boolean {
-    return location !== 0 && this.isContested(this.pools.fileAt(location)) === 1;
+    return location !== 0 && this.contested[this.pools.fileAt(location)] === 1;
   }
 
   private readonly homeOf = memo((symbol: StringId): string => {
@@ -79,11 +103,23 @@ class Relocation {
     return crates.map((crate) => this.dependencies.get(crate)).find(Boolean) ?? OWN;
   });
 
-  run(): void {
-    const { remarks, pools } = this;
-    const files = Array.from({ length: pools.files.length - 1 }, (_, i) => (i + 1) as FileId);
-    if (!files.some((file) => this.isContested(file))) return;
-    this.hasOwnFiles = files.some((file) => this.isContested(file) && realFile(this.pathIn(OWN, file)));
+  /** By argument, whether its position is in doubt. Notes the definitions among them. */
+  private surveyArguments(): Uint8Array {
+    const { pools } = this;
+    const isDoubtful = new Uint8Array(pools.arguments.length);
+    for (let argument = 1 as ArgumentId; argument < isDoubtful.length; argument++) {
+      const location = pools.argumentLocation(argument);
+      if (!this.isDoubtful(location)) continue;
+      isDoubtful[argument] = 1;
+      if (this.namingKeys.includes(pools.argumentKey(argument)))
+        this.definitions.set(pools.argumentValue(argument), location);
+    }
+    return isDoubtful;
+  }
+
+  /** The rows with a position in doubt. Notes the inlinings, and the definitions that rows stand at. */
+  private surveyRows(isDoubtfulArgument: Uint8Array): Row[] {
+    const { remarks, pools, lastInlining, earlierInlining } = this;
     const { items, offsets } = pools.argumentLists;
     const isInlining = memoById(
       (type: TypeId) => pools.kindOf(type) === 'passed' && /inline$/.test(pools.text(pools.passOf(type))),
@@ -93,76 +129,108 @@ class Relocation {
     );
     const doubtful: Row[] = [];
     for (let row = 0 as Row; row < remarks.length; row++) {
-      const [type, list] = [remarks.type(row), remarks.arguments(row)];
+      const type = remarks.type(row);
+      const list = remarks.arguments(row);
+      if (isInlining(type)) {
+        earlierInlining[row] = lastInlining[remarks.function(row)];
+        lastInlining[remarks.function(row)] = row + 1;
+      }
       let isDoubtful = this.isDoubtful(remarks.location(row));
       if (isDoubtful && isAtDefinition(type)) this.definitions.set(remarks.function(row), remarks.location(row));
-      for (let at = offsets[list]; at < offsets[list + 1]; at++) {
-        const argument = items[at] as ArgumentId;
-        const [key, location] = [pools.argumentKey(argument), pools.argumentLocation(argument)];
-        if (key === this.namingKeys[0] && isInlining(type))
-          append(this.inlined, remarks.function(row), pools.argumentValue(argument));
-        if (!this.isDoubtful(location)) continue;
-        isDoubtful = true;
-        if (this.namingKeys.includes(key)) this.definitions.set(pools.argumentValue(argument), location);
-      }
+      for (let at = offsets[list], end = offsets[list + 1]; at < end && !isDoubtful; at++)
+        isDoubtful = isDoubtfulArgument[items[at]] === 1;
       if (isDoubtful) doubtful.push(row);
     }
+    return doubtful;
+  }
+
+  run(): void {
+    const { remarks } = this;
+    this.findContested();
+    if (!this.contested.includes(1)) return;
+    const doubtful = this.surveyRows(this.surveyArguments());
     for (const row of doubtful) {
-      const place = this.placerIn(remarks.function(row));
-      remarks.relocate(row, place(remarks.location(row)), this.relocated(remarks.arguments(row), place));
+      const holder = remarks.function(row);
+      remarks.relocate(row, this.placed(remarks.location(row), holder), this.relocated(remarks.arguments(row), holder));
     }
   }
 
-  private relocated(list: ArgumentListId, place: (location: LocationId) => LocationId): ArgumentListId {
+  private relocated(list: ArgumentListId, holder: StringId): ArgumentListId {
     const { pools } = this;
-    const moved = Int32Array.from(pools.argumentsIn(list), (argument) => {
-      const [key, value, location] = [
-        pools.argumentKey(argument),
-        pools.argumentValue(argument),
-        pools.argumentLocation(argument),
-      ];
-      if (!this.isDoubtful(location)) return argument;
-      return pools.internArgument(
-        key,
-        value,
-        this.namingKeys.includes(key) ? this.inFolder(this.homeOf(value), location) : place(location),
-      );
-    });
-    return pools.internArgumentList(moved, moved.length);
+    const { items, offsets } = pools.argumentLists;
+    let moved: Int32Array | null = null;
+    for (let at = offsets[list]; at < offsets[list + 1]; at++) {
+      const argument = items[at] as ArgumentId;
+      const location = pools.argumentLocation(argument);
+      if (!this.isDoubtful(location)) continue;
+      const [key, value] = [pools.argumentKey(argument), pools.argumentValue(argument)];
+      const placed = this.namingKeys.includes(key)
+        ? this.inFolder(this.homeOf(value), location)
+        : this.placed(location, holder);
+      if (placed === location) continue;
+      moved ??= items.slice(offsets[list], offsets[list + 1]);
+      moved[at - offsets[list]] = pools.internArgument(key, value, placed);
+    }
+    return moved ? pools.internArgumentList(moved, moved.length) : list;
   }
 
-  private pathIn(folder: string, file: FileId): string {
-    const { pools } = this;
-    return folder === OWN ? pools.text(pools.pathOf(file)) : join(folder, pools.text(pools.recordedName(file)));
-  }
+  /** A contested file as it would be in each folder. */
+  private readonly versionsOf = memo((file: FileId) =>
+    memo((folder: string): { file: FileId; lines: () => string[] | null } => {
+      const { pools } = this;
+      const name = pools.recordedName(file);
+      const path = folder === OWN ? pools.text(pools.pathOf(file)) : join(folder, pools.text(name));
+      return { file: pools.internFile(name, pools.strings.intern(path)), lines: () => this.linesIn(path) };
+    }),
+  );
 
   private inFolder(folder: string, location: LocationId): LocationId {
     if (folder === OWN) return location;
     const { pools } = this;
-    const file = pools.fileAt(location);
-    const moved = pools.internFile(pools.recordedName(file), pools.strings.intern(this.pathIn(folder, file)));
-    return pools.internLocation(moved, pools.lineAt(location), pools.columnAt(location));
+    const { file } = this.versionsOf(pools.fileAt(location))(folder);
+    return pools.internLocation(file, pools.lineAt(location), pools.columnAt(location));
   }
 
-  private readonly placerIn = memo((holder: StringId) => {
+  private placed(location: LocationId, holder: StringId): LocationId {
+    if (!this.isDoubtful(location)) return location;
+    return this.inFolder(this.onlyFolderOf(this.pools.fileAt(location)) ?? this.placesIn(holder)(location), location);
+  }
+
+  private readonly definedIn = memo((file: FileId): StringId[] =>
+    [...this.definitions].flatMap(([symbol, location]) => (this.pools.fileAt(location) === file ? symbol : [])),
+  );
+
+  /** For a file that the user lacks, and in which only one crate defines functions. */
+  private readonly onlyFolderOf = memo((file: FileId): string | null => {
+    const homes = new Set(this.definedIn(file).map(this.homeOf));
+    return homes.size === 1 && !isAbsolute(this.pools.text(this.pools.pathOf(file))) ? [...homes][0] : null;
+  });
+
+  private readonly placesIn = memo((holder: StringId) => {
     const functions = new Set([holder]);
-    for (const symbol of functions) for (const callee of this.inlined.get(symbol) ?? []) functions.add(callee);
+    const { pools, remarks } = this;
+    for (const symbol of functions) {
+      for (let next = this.lastInlining[symbol]; next > 0; next = this.earlierInlining[next - 1]) {
+        const callee = pools.findArgument(remarks.arguments((next - 1) as Row), this.namingKeys[0]);
+        if (callee !== null) functions.add(pools.argumentValue(callee));
+      }
+    }
     const defined = [...functions].filter((symbol) => this.definitions.has(symbol));
-    return memo((location: LocationId) =>
-      this.isDoubtful(location) ? this.inFolder(this.folderOf(location, holder, defined), location) : location,
-    );
+    return memo((location: LocationId) => this.folderOf(location, holder, defined));
   });
 
   /** `functions` are the holder and what was inlined into it. In doubt, a position stays the user's. */
   private folderOf(location: LocationId, holder: StringId, functions: readonly StringId[]): string {
     const { pools } = this;
     const [file, line, column] = [pools.fileAt(location), pools.lineAt(location), pools.columnAt(location)];
-    const linesIn = (folder: string): string[] | null => this.linesIn(this.pathIn(folder, file));
+    const versionIn = this.versionsOf(file);
+    const linesIn = (folder: string): string[] | null => versionIn(folder).lines();
     const fits = (folder: string): boolean => startsToken(linesIn(folder) ?? [], line, column);
     const around = functions.flatMap((symbol) => {
-      const [definition, folder] = [this.definitions.get(symbol) as LocationId, this.homeOf(symbol)];
+      const definition = this.definitions.get(symbol) as LocationId;
       const first = pools.lineAt(definition);
       if (pools.fileAt(definition) !== file || first > line) return [];
+      const folder = this.homeOf(symbol);
       const lines = linesIn(folder);
       return !lines || (fits(folder) && !endsBefore(lines, first, line)) ? { folder, first } : [];
     });
@@ -177,14 +245,17 @@ class Relocation {
     const home = this.homeOf(holder);
     if (home !== OWN && (fits(home) || !fits(OWN))) return home;
     if (fits(OWN)) return OWN;
-    const found = [...functions.map(this.homeOf), ...this.usedIn(this.pathIn(OWN, file))].find(fits);
+    const found = [...functions.map(this.homeOf), ...this.usedIn(file)].find(fits);
     return found ?? (this.hasOwnFiles && !linesIn(OWN) ? UNNAMED_CRATE : OWN);
   }
 
-  /** The folders of the dependencies that one of the user's files names; of all of them, if the user has no such file. */
-  private readonly usedIn = memo((path: string): string[] => {
-    const text = this.linesIn(path)?.join();
-    return [...this.dependencies].flatMap(([crate, folder]) => ((text?.includes(`${crate}::`) ?? true) ? folder : []));
+  /** The folders of the dependencies that have a file of this name, and that the user's own names, if there is one. */
+  private readonly usedIn = memo((file: FileId): string[] => {
+    const versionIn = this.versionsOf(file);
+    const text = versionIn(OWN).lines()?.join();
+    return [...this.dependencies].flatMap(([crate, folder]) =>
+      (text?.includes(`${crate}::`) ?? true) && versionIn(folder).lines() ? folder : [],
+    );
   });
 }
 

@@ -57,7 +57,7 @@ export class LoopPlacer {
       for (let outer = loop.parent; outer; outer = outer.parent) around.push((placed.get(outer) as PlacedLoop).place);
       placed.set(loop, this.place(loop, around));
     }
-    const all = [...placed.values()].filter((one) => !this.isBlockOperation(one, placed));
+    const all = [...placed.values()].filter((one) => !this.isBlockOperation(one, placed) && !this.isDeadEnd(one));
     return all.map((one) => this.besideRemainder(one, all));
   }
 
@@ -67,6 +67,16 @@ export class LoopPlacer {
     // One line of an iterator is the latch of many loops.
     const outermost = this.scopes.frames.chain(frame).at(-1) ?? NO_FRAME;
     return { location: this.scopes.locationOf(outermost), source: null, within: EMPTY_STRING, frame: outermost };
+  }
+
+  /** A jump to itself, which is what GCC leaves of a loop on a path where it would never end. */
+  private isDeadEnd({ loop, place }: PlacedLoop): boolean {
+    return (
+      loop.instructionCount === 1 &&
+      loop.exits.length === 0 &&
+      !place.source &&
+      /^\s*\}\s*$/.test(this.evidence.syntax.lineAt(place.location))
+    );
   }
 
   private isBlockOperation({ loop, place, votes }: PlacedLoop, all: ReadonlyMap<MachineLoop, PlacedLoop>): boolean {

@@ -189,7 +189,10 @@ function libraryCallAmong(
   const calls = machine.calls.filter(
     ({ instruction, target }) => inside.has(instruction) && LOOP_IDIOM.test(evidence.pools.text(target)),
   );
-  return calls.length !== 1 || callsBlockFunction(source) ? EMPTY_STRING : calls[0].target;
+  // Each place where the loop was inlined has a call of its own.
+  return new Set(calls.map(({ target }) => target)).size !== 1 || callsBlockFunction(source)
+    ? EMPTY_STRING
+    : calls[0].target;
 }
 
 /** The same where the compiler wrote the function's work in place. */

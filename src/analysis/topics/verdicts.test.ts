@@ -169,3 +169,34 @@ test('the second of two identical functions has its own loops, though GCC gives 
   ]);
   expect(found.filter(({ line }) => line > 6).map((finding) => finding.function)).toEqual(Array(4).fill('second'));
 });
+
+test('a loop that became `memset` in two places of one function names that call', async () => {
+  const source = `static inline char *run(char *p, long n) { for (; n >= 255; n -= 255) *p++ = 255; *p++ = n; return p; }
+char *both(char *p, long a, long b) { return run(run(p, a), b); }
+`;
+  const [{ headline }] = loopsIn(await judged('clang-22', 'a.c', [], { 'a.c': source }));
+  expect(headline).toBe('loop replaced by a call to `memset`');
+});
+
+test("the jump to itself that GCC leaves of an endless path is no loop of the user's", async () => {
+  const source = `static void fill(unsigned char *table, double share) {
+  for (unsigned at = 0, value = 0; at < 8192; value++) {
+    unsigned weight = (unsigned)((8192 - at) * share) + 1;
+    unsigned end = at + weight < 8192 ? at + weight : 8192;
+    while (at < end) table[at++] = value;
+  }
+}
+void use(unsigned char *);
+void make(double share) {
+  unsigned char table[8192];
+  fill(table, share);
+  use(table);
+}
+void halt(void) { for (;;) {} }
+`;
+  expect(verdicts(await judged('gcc', 'a.c', [], { 'a.c': source }))).toEqual([
+    '2 not-vectorized',
+    '5 replaced',
+    '14 not-vectorized',
+  ]);
+});
