@@ -47,7 +47,8 @@ export async function programToProfile({
   const asPath = (path: string): Chosen => {
     if (findProgram(path) === null)
       throw new UserError(`cannot run ${name}: ${existsSync(path) ? 'it is not executable' : 'no such file'}.`);
-    return { capture: last, program: path, leadingArgs: [] };
+    const isOwn = last?.manifest.binaries.some((binary) => realFile(binary.path) === realFile(path));
+    return { capture: last, program: path, leadingArgs: [], env: last && isOwn ? libraryPathOf(last.manifest) : {} };
   };
   const chosenIn = (capture: Capture, wanted: string | undefined): Chosen | null => {
     const binary = programIn(capture.manifest, wanted);

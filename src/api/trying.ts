@@ -240,9 +240,9 @@ class TrialSeries {
     // Build scripts leave counts too.
     remove(counts);
     progress?.('Training');
-    const { program, env } = contenderIn(manifest, capture.manifest, run);
+    const trainee = contenderIn(manifest, capture.manifest, run);
     await withReruns(run, contenderIn(capture.manifest, capture.manifest, run), this.options, (runWith) =>
-      runWith({ program, env: { ...env, LLVM_PROFILE_FILE: undefined, GCOV_PREFIX: undefined } }),
+      runWith({ ...trainee, env: { ...trainee.env, LLVM_PROFILE_FILE: undefined, GCOV_PREFIX: undefined } }),
     );
     await asRequested(this.request, () => mergeCounts(manifest.units[0].compiler, counts, signal));
     return buildWith('Building', guidedFlags(recipe.family, counts));

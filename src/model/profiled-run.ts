@@ -17,6 +17,8 @@ export interface Contender {
   program: string;
   /** Added to this process's environment. */
   env?: Record<string, string | undefined>;
+  /** The user's own shared libraries, for which it has others. */
+  replaces?: string[];
 }
 
 /** The old time divided by the new, with its 99% confidence interval. */

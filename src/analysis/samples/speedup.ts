@@ -16,6 +16,8 @@ const NARROW = 0.015;
 const [PLAIN_CHANGE, MIN_PAIRS_IF_PLAIN] = [2, 5];
 /** A smaller gain is not worth the wait. */
 const LEAST_GAIN = 1.02;
+/** An interval that includes 1 and reaches this far can hide a gain worth having. */
+export const TOO_UNSURE = 1.1;
 
 export const MIN_PAIRS = 3;
 
@@ -45,9 +47,10 @@ export function hasSettled({ estimate, high }: Speedup, pairs: number): boolean 
 /** Whether a gain is ruled out, or would hardly show by the end of the budget, of which the part `spent` is used. */
 export function isHopeless({ estimate, high }: Speedup, pairs: number, spent: number): boolean {
   if (high < LEAST_GAIN) return true;
+  if (high > TOO_UNSURE || pairs < MIN_PAIRS_IF_PLAIN) return false;
   // An interval narrows with the root of its pairs. The estimate may yet rise by half of its reach.
   const reach = Math.log(high / estimate);
-  return pairs >= MIN_PAIRS_IF_PLAIN && Math.log(estimate) + reach / 2 < reach * Math.sqrt(spent);
+  return Math.log(estimate) + reach / 2 < reach * Math.sqrt(spent);
 }
 
 export function timingOf({ estimate, low, high }: Speedup): string {

@@ -214,8 +214,10 @@ test("a program without a run path, as libtool links it, loads the build's libra
   output('gcc', ['-O1', '-shared', 'mix.c', '-o', join(installed, 'libmix.so')], { cwd });
   const script = 'gcc -O2 -fPIC -c mix.c main.c && gcc -shared mix.o -o libmix.so && gcc main.o -L. -lmix -o app';
   expect(optlens(['wrap', '--', 'sh', '-c', script], { cwd }).status).toBe(0);
-  const [hottest] = spotsOf(cwd, [], { env: { LD_LIBRARY_PATH: installed } });
-  expect(hottest).toMatchObject({ kind: 'loop', file: 'mix.c', line: 2 });
+  for (const args of [[], ['./app']]) {
+    const [hottest] = spotsOf(cwd, args, { env: { LD_LIBRARY_PATH: installed } });
+    expect(hottest).toMatchObject({ kind: 'loop', file: 'mix.c', line: 2 });
+  }
 });
 
 test("Cargo's binaries, examples, benches and tests run by name, and inlined library code goes to the user's line", () => {

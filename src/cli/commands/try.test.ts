@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { functionBodies } from '../../../bench/same-code.mjs';
@@ -166,4 +166,37 @@ test("a Cargo build script does not write a variant's settings into the sources"
   optlensOutput(['build', '--quick'], { cwd });
   optlensOutput(['try', '--flags=-Copt-level=1'], { cwd });
   expect(readFileSync(join(cwd, 'level.txt'), 'utf8')).toBe('3');
+});
+
+describe("a variant's shared library", () => {
+  const SOURCES = {
+    'k.c':
+      '#ifndef ANSWER\n#define ANSWER 0\n#endif\nint k(void) { for (volatile int i = 0; i < 9000000; i++); return ANSWER; }',
+    'main.c': 'int k(void);\nint main(void) { return k(); }',
+  };
+  const VERSIONED =
+    'gcc -shared k.o -Wl,-soname -Wl,libk.so.1 -o libk.so.1.2; ln -s libk.so.1.2 libk.so.1; ln -s libk.so.1 libk.so';
+  const wrapped = (links) => {
+    const cwd = scratch(SOURCES);
+    optlensOutput(['wrap', '--', 'sh', '-ec', `gcc -O2 -fPIC -c k.c main.c; ${links}`], { cwd });
+    return cwd;
+  };
+  const measured = (cwd, program) => {
+    optlensOutput(['profile', program], { cwd });
+    return JSON.parse(optlens(['try', '--measure', '--no-pgo', '--flags=-DANSWER=1', '--format=json'], { cwd }).stdout);
+  };
+
+  test.each([
+    ['a soname and a run path', `${VERSIONED}; gcc main.o -L. -lk -Wl,--disable-new-dtags,-rpath,$PWD -o app`],
+    ['a path and no soname', 'gcc -shared k.o -o libk.so; gcc main.o $PWD/libk.so -o app'],
+  ])('is the one that is timed, where it is linked with %s', (_, links) => {
+    expect(measured(wrapped(links), 'app').trials[0].measurement.difference).toBe('its exit status is 1, not 0');
+  });
+
+  test("is not said to be timed where a script puts the user's own first", () => {
+    const cwd = wrapped(`${VERSIONED}; gcc main.o -L. -lk -o app`);
+    writeFileSync(join(cwd, 'run'), '#!/bin/sh\nLD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH exec ./app\n', { mode: 0o755 });
+    const { trials, failed } = measured(cwd, './run');
+    expect([trials, failed[0].reason]).toEqual([[], expect.stringContaining("loads your own build's libk.so.1")]);
+  });
 });

@@ -59,8 +59,9 @@ async function runTry(path: string | undefined, flags: TryFlags): Promise<void> 
       }),
     ),
   );
+  const showsAll = flags.flags !== undefined || flags.top !== undefined;
   const write = flags.format === 'text' ? trialsText : trialsMarkdown;
-  await print(flags.format === 'json' ? jsonDocument(result) : write(result, flags.top ?? DEFAULT_TOP));
+  await print(flags.format === 'json' ? jsonDocument(result) : write(result, flags.top ?? DEFAULT_TOP, showsAll));
   result.notes.forEach(printNote);
   for (const { name, reason } of result.failed) {
     const isAskedFor = flags.flags?.some((text) => text.trim() === name);

@@ -1,6 +1,6 @@
 import { formatPosition } from '../../analysis/describe.ts';
 import { changeTitle, figureText, growthOf } from '../../analysis/diff/words.ts';
-import { describeMeasurement } from '../../analysis/samples/speedup.ts';
+import { describeMeasurement, TOO_UNSURE } from '../../analysis/samples/speedup.ts';
 import { fitName } from '../../analysis/symbols/readable-name.ts';
 import { isWinner } from '../../analysis/trials/order.ts';
 import { formatCount, formatShare, plural } from '../../analysis/words.ts';
@@ -11,8 +11,6 @@ import { type Column, markdownTableOf, markdownText, terminalTable } from '../ta
 import { printable, style } from '../terminal/style.ts';
 
 const NAME_WIDTH = 50;
-/** An interval that includes 1 and reaches this far can hide a gain worth having. */
-const TOO_UNSURE = 1.1;
 
 function tally(changes: readonly FindingChange[]): string {
   const count = (topic: string): number => changes.filter((change) => change.topic === topic).length;
@@ -96,14 +94,15 @@ function conclusionOf({ trials, recommended }: Trials): string {
 
 const NOTHING_TO_TRY = 'The findings suggest no setting that this build lacks. Give your own with --flags.\n';
 
-export function* trialsText(result: Trials, top: number): Generator<string> {
+/** A setting that was measured and did not win has only its row in the table, unless `showsAll`. */
+export function* trialsText(result: Trials, top: number, showsAll: boolean): Generator<string> {
   if (result.trials.length === 0) {
     if (result.failed.length === 0) yield NOTHING_TO_TRY;
     return;
   }
   const paints = { gained: style.green, lost: style.red } as Record<string, (text: string) => string>;
   // The best comes last, next to the table, where a terminal leaves it in view.
-  for (const trial of result.trials.toReversed()) {
+  for (const trial of result.trials.filter((trial) => showsAll || isOffered(trial)).toReversed()) {
     yield `${style.bold(printable(trial.name))}${trial.measurement ? `: ${printable(describeMeasurement(trial.measurement))}` : ''}\n`;
     const details = detailsOf(trial, top).filter(([, lines]) => lines.length > 0);
     if (details.length === 0) yield `  ${style.dim('No verdict or prediction changed.')}\n`;

@@ -1,4 +1,4 @@
-import { constants, copyFileSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { constants, copyFileSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { findProgram, versionedPrograms } from '../../system/find-tool.ts';
 import { realFile } from '../../system/paths.ts';
@@ -36,6 +36,16 @@ export function withoutLinkerOptions(args: readonly string[], pattern: RegExp): 
     );
     return kept.length === options.length ? words : kept.length > 0 ? `-Wl,${kept.join(',')}` : [];
   });
+}
+
+/** Gives a shared library the name that programs ask the loader for, as a later step of its own build does. */
+export function addSoname(library: string, args: readonly string[]): void {
+  const words = args.flatMap((word) =>
+    word === '-Xlinker' ? [] : word.startsWith('-Wl,') ? word.slice(4).split(/[,=]/) : word,
+  );
+  const name = words.findLast((_, i) => /^(--?soname|-h|-install_name)$/.test(words[i - 1]));
+  const link = join(dirname(library), basename(name ?? library));
+  if (!existsSync(link)) symlinkSync(basename(library), link);
 }
 
 /** Runs a link as the build asks, with remarks on for LTO, and keeps the binary and what went into it. */
@@ -87,6 +97,7 @@ export async function recordLink(
     writeFileSync(output, '');
   }
 
+  if (existsSync(saved)) addSoname(saved, asked);
   if (compiler.family === 'gcc') collectGccRecords(linksTwice ? saved : output, folder, copy);
   const isLinked = warnings.length === 0 && !asked.some((word) => /^(-Wl,)?(-r|--relocatable)$/.test(word));
   if (isLinked && target.includes('-apple-')) await writeDebugBundle(saved, command.directory);

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { join as joinCommand } from 'shlex';
 import { memo } from '../../model/memo.ts';
 import { UserError } from '../../model/user-error.ts';
-import { pathWithin } from '../../system/paths.ts';
+import { pathWithin, realFile } from '../../system/paths.ts';
 import { runProgram, ToolError } from '../../system/process.ts';
 import { WORK_FOLDER_NAME } from '../capture/capture-project.ts';
 import { alsoLooked } from '../capture/surroundings.ts';
@@ -14,7 +14,7 @@ import { sourceOf } from './compile-unit.ts';
 import { chosenCompiler } from './compiler.ts';
 import { sourceRoot } from './database.ts';
 import { FileSurvey } from './header-search.ts';
-import { LINK_RECORD, LINKER_OUTPUT, withoutLinkerOptions } from './link.ts';
+import { addSoname, LINK_RECORD, LINKER_OUTPUT, withoutLinkerOptions } from './link.ts';
 import { withChosenCompiler } from './other-compiler.ts';
 import { lookedAtBy, recipeFiles, recipeState } from './recipe.ts';
 import { isIntact, RECORDER_NAME, RecordedBuild, readLinks, readUnits } from './recorded-build.ts';
@@ -163,7 +163,12 @@ async function replayWrapped(directory: string, work: string, options: CompileOp
 
   async function link(build: RecordedBuild, objects: string[]): Promise<RecordedLink[]> {
     const links: RecordedLink[] = [];
-    for (const { command, ...made } of readLinks(base).filter(({ kind }) => kind !== null)) {
+    /** The variant's shared libraries, by the real paths of the user's. */
+    const libraries = new Map<string | null, string>();
+    const inOrder = ['shared-library', 'program'].flatMap((wanted) =>
+      readLinks(base).filter(({ kind }) => kind === wanted),
+    );
+    for (const { command, ...made } of inOrder) {
       const held = unitsIn({ command, ...made });
       if (held.length === 0) continue;
       const [program] = (variant?.compilers &&
@@ -174,9 +179,18 @@ async function replayWrapped(directory: string, work: string, options: CompileOp
       const members = [...replaced].filter(([old]) => !named.has(old)).map(([, object]) => object);
       const rest = command.args
         .filter((word) => !/^-Wl,--(no-)?whole-archive$/.test(word))
-        .map((word) => replaced.get(resolve(command.directory, word)) ?? word);
-      const args = withoutLinkerOptions([...members, ...rest], LINKER_OUTPUT);
-      links.push(await build.link({ ...command, program, args }));
+        .map((word) => {
+          const path = resolve(command.directory, word);
+          return replaced.get(path) ?? libraries.get(realFile(path)) ?? word;
+        });
+      // A run path of the user's would otherwise lead to their own libraries.
+      const runPaths = [...libraries.values()].flatMap((path) => ['-Xlinker', '-rpath', '-Xlinker', dirname(path)]);
+      const args = withoutLinkerOptions([...runPaths, ...members, ...rest], LINKER_OUTPUT);
+      const linked = await build.link({ ...command, program, args });
+      links.push(linked);
+      if (linked.kind !== 'shared-library') continue;
+      addSoname(linked.output, args);
+      libraries.set(realFile(made.output) ?? made.output, linked.output);
     }
     return links;
   }

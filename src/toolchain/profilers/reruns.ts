@@ -9,6 +9,7 @@ import { UserError } from '../../model/user-error.ts';
 import type { Waiting } from '../../system/lock.ts';
 import { requireRoom } from '../../system/require-room.ts';
 import { isSystemError, systemReason } from '../../system/system-error.ts';
+import { refusingLibraries } from './loaded-libraries.ts';
 import { watchNamedFiles } from './named-files.ts';
 import { descendantsOf, endProcesses, signalOf } from './process-tree.ts';
 import { type Watchdog, watchdogFor } from './watchdog.ts';
@@ -55,13 +56,19 @@ export async function withReruns<T>(
   }
   const setting = { printed: join(folder, 'stdout'), watchdog };
   let timeoutSeconds: number | undefined;
+  const checked = new Set<Contender>();
   let needsOwnRun = false;
   try {
     return await work(async (contender) => {
       signal?.throwIfAborted();
       // If the first run of the user's program is cut short, another may never end.
       needsOwnRun ||= contender !== own || timeoutSeconds !== undefined;
-      const result = await runOnce(run, contender, { ...setting, signal, timeoutSeconds });
+      const runIt = (env = {}): Promise<RunResult> =>
+        runOnce(run, { ...contender, env: { ...contender.env, ...env } }, { ...setting, signal, timeoutSeconds });
+      const result = await (checked.has(contender)
+        ? runIt()
+        : refusingLibraries(contender.replaces ?? [], folder, runIt));
+      checked.add(contender);
       if (contender !== own) return result;
       if (result.hasTimedOut) throw new UserError('the command no longer ends. Profile one that can run many times.');
       timeoutSeconds ??= PATIENCE * result.seconds + PATIENCE_SECONDS;

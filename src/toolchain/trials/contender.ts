@@ -16,5 +16,6 @@ export function contenderIn(variant: Manifest, base: Manifest, run: ProfiledRun)
   if (!program) {
     throw new UserError(`${run.program} is not one of this build's programs. Run \`optlens profile\` on one that is.`);
   }
-  return { program, env };
+  const replaced = variant === base ? [] : base.binaries.filter(({ kind }) => kind === 'shared-library');
+  return { program, env, replaces: replaced.map(({ path }) => path) };
 }
