@@ -1,19 +1,24 @@
 // rustc calls a dependency's files `src/lib.rs` and so on, also where their code is instantiated or inlined in the user's
 // crate. In loose remark files only the functions around a position, and the files themselves, tell whose it is.
-import { existsSync, readFileSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { externalPlace } from '../model/external-code.ts';
 import type { ArgumentId, ArgumentListId, FileId, LocationId, Row, StringId, TypeId } from '../model/ids.ts';
 import { memo, memoById } from '../model/memo.ts';
 import type { Pools } from '../model/pools.ts';
 import type { RemarkTable } from '../model/remark-table.ts';
-import { realFile } from '../system/paths.ts';
+import { realFile, realFolder } from '../system/paths.ts';
 
 /** The standard library's hash table is generic, and no lock file lists it. */
 const BUILT_IN: [string, string] = ['hashbrown', '/rust/deps/hashbrown'];
 const UNNAMED_CRATE = '/rust/deps/unknown';
+/** A symbol names its defining crate within so many bytes. */
+const NAME_START = 80;
 /** Stands for the folder of the user's own crates. */
 const OWN = '';
+
+// What a kind of remark tells.
+const [OTHER, INLINING, AT_DEFINITION, POINTS_ELSEWHERE] = [0, 1, 2, 3];
 
 /** The first crate in a symbol holds its definition, except in a legacy `<Type as Trait>`, where either's crate can. */
 function cratesIn(symbol: string): string[] {
@@ -49,6 +54,8 @@ class Relocation {
   private readonly earlierInlining: Int32Array;
   private readonly linesIn = memo(linesOf);
   private readonly namingKeys: StringId[];
+  private readonly absentCrates: RegExp;
+  private readonly symbolBytes: Buffer;
   /** By file. */
   private readonly contested: Uint8Array;
   /** Whether the user's sources are at hand. A file that they lack is then another's. */
@@ -62,35 +69,81 @@ class Relocation {
     this.pools = remarks.pools;
     this.lastInlining = new Int32Array(this.pools.strings.length);
     this.earlierInlining = new Int32Array(remarks.length);
+    const absent = [...dependencies].flatMap(([crate, folder]) => (existsSync(folder) ? [] : crate));
+    this.absentCrates = new RegExp(absent.join('|'));
+    const { buffer, byteOffset, length } = this.pools.strings.items;
+    this.symbolBytes = Buffer.from(buffer, byteOffset, length);
     this.contested = new Uint8Array(this.pools.files.length);
     this.namingKeys = ['Callee', 'Caller'].map((key) => this.pools.strings.intern(key));
   }
 
-  /** Finds the files outside the dependencies' folders that the user lacks, or that a dependency has too. */
-  private findContested(): void {
-    const { pools, contested } = this;
-    const folders = [...this.dependencies.values()];
-    const onlyUsers = new Set<FileId>();
+  /** By file, the arguments that name a function which is defined in it. Only for the files that seem to be the user's. */
+  private namingArguments(): Map<FileId, ArgumentId[]> {
+    const { pools } = this;
+    const folders = [...this.dependencies.values()].map((folder) => `${folder}/`);
+    const byFile: (ArgumentId[] | null)[] = [null];
     for (let file = 1 as FileId; file < pools.files.length; file++) {
       const [name, path] = [pools.text(pools.recordedName(file)), pools.text(pools.pathOf(file))];
-      if (!name.endsWith('.rs') || isAbsolute(name) || externalPlace(path)) continue;
-      if (folders.some((folder) => path.startsWith(`${folder}/`))) continue;
-      const isFound = isAbsolute(path);
-      this.hasOwnFiles ||= isFound;
-      if (folders.some((folder) => existsSync(join(folder, name))) || (!isFound && name.startsWith('src/')))
-        contested[file] = 1;
-      else onlyUsers.add(file);
+      const isPlaced =
+        !name.endsWith('.rs') ||
+        isAbsolute(name) ||
+        externalPlace(path) ||
+        folders.some((folder) => path.startsWith(folder));
+      byFile.push(isPlaced ? null : []);
+      this.hasOwnFiles ||= !isPlaced && isAbsolute(path);
     }
-    // Of a dependency whose source is not at hand, only its functions' definitions show the files.
-    const absent = [...this.dependencies].filter(([, folder]) => !existsSync(folder)).map(([crate]) => crate);
-    const mentionsAbsent = new RegExp(absent.join('|'));
+    const [callee, caller] = this.namingKeys;
     for (let argument = 1 as ArgumentId; argument < pools.arguments.length; argument++) {
-      if (pools.argumentKey(argument) !== this.namingKeys[0]) continue;
-      const file = pools.fileAt(pools.argumentLocation(argument));
-      const symbol = pools.argumentValue(argument);
-      if (onlyUsers.has(file) && mentionsAbsent.test(pools.text(symbol)) && this.homeOf(symbol) !== OWN)
-        contested[file] = 1;
+      const key = pools.argumentKey(argument);
+      if (key === callee || key === caller) byFile[pools.fileAt(pools.argumentLocation(argument))]?.push(argument);
     }
+    return new Map(byFile.flatMap((named, file) => (named ? [[file as FileId, named]] : [])));
+  }
+
+  private readonly namesIn = memo((folder: string): string[] => (realFolder(folder) ? readdirSync(folder) : []));
+
+  /** The dependencies' folders that have a file or folder of this name. */
+  private readonly foldersWith = memo((name: string): string[] => {
+    const [above, last] = [dirname(name), basename(name)];
+    const folders = above === '.' ? [...this.dependencies.values()] : this.foldersWith(above);
+    return folders.filter((folder) => this.namesIn(`${folder}/${above}`).includes(last));
+  });
+
+  /** Moves a file that is wholly one dependency's, which most are. One that several crates have becomes contested. */
+  private settle(file: FileId, named: readonly ArgumentId[]): void {
+    const { pools } = this;
+    const name = pools.text(pools.recordedName(file));
+    const isUsers = isAbsolute(pools.text(pools.pathOf(file)));
+    const namesakes = this.foldersWith(name);
+    // Of a dependency whose source is not at hand, only the functions that are called show the files.
+    const telling =
+      isUsers && namesakes.length === 0
+        ? named.filter((argument) => this.isAbsent(pools.argumentValue(argument)))
+        : named;
+    const homes = new Set(telling.map((argument) => this.homeOf(pools.argumentValue(argument))));
+    if (isUsers) homes.add(OWN);
+    if (isUsers || homes.size === 0) for (const folder of namesakes) homes.add(folder);
+    if (homes.size === 0 && this.hasOwnFiles && name.startsWith('src/')) homes.add(UNNAMED_CRATE);
+    if (homes.size <= 1) {
+      const [home = OWN] = homes;
+      if (home !== OWN) pools.files.correct(file, 1, pools.strings.intern(join(home, name)));
+      return;
+    }
+    this.contested[file] = 1;
+    for (const argument of named) {
+      const [symbol, location] = [pools.argumentValue(argument), pools.argumentLocation(argument)];
+      this.definitions.set(symbol, location);
+      pools.arguments.correct(argument, 2, this.inFolder(this.homeOf(symbol), location));
+    }
+  }
+
+  /** Whether a function's name starts with a crate whose source is not at hand. It decodes only that start. */
+  private isAbsent(symbol: StringId): boolean {
+    const { strings } = this.pools;
+    const start = strings.offsets[symbol];
+    return this.absentCrates.test(
+      this.symbolBytes.toString('latin1', start, Math.min(start + NAME_START, strings.offsets[symbol + 1])),
+    );
   }
 
   private isDoubtful(location: LocationId): boolean {
@@ -103,42 +156,29 @@ class Relocation {
     return crates.map((crate) => this.dependencies.get(crate)).find(Boolean) ?? OWN;
   });
 
-  /** By argument, whether its position is in doubt. Notes the definitions among them. */
-  private surveyArguments(): Uint8Array {
-    const { pools } = this;
-    const isDoubtful = new Uint8Array(pools.arguments.length);
-    for (let argument = 1 as ArgumentId; argument < isDoubtful.length; argument++) {
-      const location = pools.argumentLocation(argument);
-      if (!this.isDoubtful(location)) continue;
-      isDoubtful[argument] = 1;
-      if (this.namingKeys.includes(pools.argumentKey(argument)))
-        this.definitions.set(pools.argumentValue(argument), location);
-    }
-    return isDoubtful;
-  }
-
   /** The rows with a position in doubt. Notes the inlinings, and the definitions that rows stand at. */
-  private surveyRows(isDoubtfulArgument: Uint8Array): Row[] {
+  private surveyRows(): Row[] {
     const { remarks, pools, lastInlining, earlierInlining } = this;
     const { items, offsets } = pools.argumentLists;
-    const isInlining = memoById(
-      (type: TypeId) => pools.kindOf(type) === 'passed' && /inline$/.test(pools.text(pools.passOf(type))),
-    );
-    const isAtDefinition = memoById((type: TypeId) =>
-      /^(StackSize|InstructionCount)$/.test(pools.text(pools.nameOf(type))),
-    );
+    const roleOf = memoById((type: TypeId) => {
+      const [pass, name] = [pools.text(pools.passOf(type)), pools.text(pools.nameOf(type))];
+      if (pass.endsWith('inline')) return pools.kindOf(type) === 'passed' ? INLINING : OTHER;
+      return pass === 'gvn' ? POINTS_ELSEWHERE : /^(StackSize|InstructionCount)$/.test(name) ? AT_DEFINITION : OTHER;
+    });
     const doubtful: Row[] = [];
     for (let row = 0 as Row; row < remarks.length; row++) {
-      const type = remarks.type(row);
-      const list = remarks.arguments(row);
-      if (isInlining(type)) {
+      const role = roleOf(remarks.type(row));
+      let isDoubtful = this.isDoubtful(remarks.location(row));
+      if (role === INLINING) {
         earlierInlining[row] = lastInlining[remarks.function(row)];
         lastInlining[remarks.function(row)] = row + 1;
+      } else if (role === AT_DEFINITION && isDoubtful)
+        this.definitions.set(remarks.function(row), remarks.location(row));
+      else if (role === POINTS_ELSEWHERE) {
+        const list = remarks.arguments(row);
+        for (let at = offsets[list]; at < offsets[list + 1] && !isDoubtful; at++)
+          isDoubtful = this.isDoubtful(pools.argumentLocation(items[at] as ArgumentId));
       }
-      let isDoubtful = this.isDoubtful(remarks.location(row));
-      if (isDoubtful && isAtDefinition(type)) this.definitions.set(remarks.function(row), remarks.location(row));
-      for (let at = offsets[list], end = offsets[list + 1]; at < end && !isDoubtful; at++)
-        isDoubtful = isDoubtfulArgument[items[at]] === 1;
       if (isDoubtful) doubtful.push(row);
     }
     return doubtful;
@@ -146,10 +186,9 @@ class Relocation {
 
   run(): void {
     const { remarks } = this;
-    this.findContested();
+    for (const [file, named] of this.namingArguments()) this.settle(file, named);
     if (!this.contested.includes(1)) return;
-    const doubtful = this.surveyRows(this.surveyArguments());
-    for (const row of doubtful) {
+    for (const row of this.surveyRows()) {
       const holder = remarks.function(row);
       remarks.relocate(row, this.placed(remarks.location(row), holder), this.relocated(remarks.arguments(row), holder));
     }
@@ -162,14 +201,15 @@ class Relocation {
     for (let at = offsets[list]; at < offsets[list + 1]; at++) {
       const argument = items[at] as ArgumentId;
       const location = pools.argumentLocation(argument);
-      if (!this.isDoubtful(location)) continue;
-      const [key, value] = [pools.argumentKey(argument), pools.argumentValue(argument)];
-      const placed = this.namingKeys.includes(key)
-        ? this.inFolder(this.homeOf(value), location)
-        : this.placed(location, holder);
+      if (!this.isDoubtful(location) || this.namingKeys.includes(pools.argumentKey(argument))) continue;
+      const placed = this.placed(location, holder);
       if (placed === location) continue;
       moved ??= items.slice(offsets[list], offsets[list + 1]);
-      moved[at - offsets[list]] = pools.internArgument(key, value, placed);
+      moved[at - offsets[list]] = pools.internArgument(
+        pools.argumentKey(argument),
+        pools.argumentValue(argument),
+        placed,
+      );
     }
     return moved ? pools.internArgumentList(moved, moved.length) : list;
   }
@@ -193,18 +233,8 @@ class Relocation {
 
   private placed(location: LocationId, holder: StringId): LocationId {
     if (!this.isDoubtful(location)) return location;
-    return this.inFolder(this.onlyFolderOf(this.pools.fileAt(location)) ?? this.placesIn(holder)(location), location);
+    return this.inFolder(this.placesIn(holder)(location), location);
   }
-
-  private readonly definedIn = memo((file: FileId): StringId[] =>
-    [...this.definitions].flatMap(([symbol, location]) => (this.pools.fileAt(location) === file ? symbol : [])),
-  );
-
-  /** For a file that the user lacks, and in which only one crate defines functions. */
-  private readonly onlyFolderOf = memo((file: FileId): string | null => {
-    const homes = new Set(this.definedIn(file).map(this.homeOf));
-    return homes.size === 1 && !isAbsolute(this.pools.text(this.pools.pathOf(file))) ? [...homes][0] : null;
-  });
 
   private readonly placesIn = memo((holder: StringId) => {
     const functions = new Set([holder]);

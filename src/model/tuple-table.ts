@@ -33,6 +33,11 @@ export class TupleTable<Id extends number> {
     return this.cells[id * 3 + field];
   }
 
+  /** Changes an entry for all that refer to it. It is then no longer found, and may equal another. */
+  correct(id: Id, field: 0 | 1 | 2, value: number): void {
+    this.cells[id * 3 + field] = value;
+  }
+
   data(): Int32Array {
     return this.cells.subarray(0, this.length * 3);
   }
