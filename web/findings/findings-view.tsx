@@ -31,7 +31,7 @@ const { ranking, rollUps } = index.findings;
 
 const columnsOf = memoPerObject(({ set, records }: FindingSet): Column<FindingRecord>[] => {
   const { pools } = set.remarks;
-  const places = new Map(records.slice(0, ranking).map((record, i) => [record, i + 1]));
+  const rankOf = memoPerObject((record: FindingRecord) => records.indexOf(record) + 1);
   const described = memoPerObject((record: FindingRecord) => describeFinding(set, record));
   const columns: Column<FindingRecord>[] = [
     {
@@ -39,8 +39,9 @@ const columnsOf = memoPerObject(({ set, records }: FindingSet): Column<FindingRe
       title: 'Rank',
       width: '64px',
       shownFrom: 480,
-      cell: (record) => <span class="muted">{places.has(record) ? formatCount(places.get(record) ?? 0) : '–'}</span>,
-      sortBy: (record) => places.get(record) ?? ranking + 1,
+      cell: (record) => <span class="muted">{ranks(record) ? formatCount(rankOf(record)) : '–'}</span>,
+      // Filters keep the order of rank.
+      sortBy: (record, place) => (ranks(record) ? place : records.length),
     },
     shareColumn(({ share }) => share),
     {

@@ -8,12 +8,13 @@ import {
   type FileId,
   type HotnessId,
   type Ids,
+  type LocationId,
   type Row,
   type StringId,
   type TypeId,
 } from '../../src/model/ids.ts';
 import { memo, memoPerObject } from '../../src/model/memo.ts';
-import { keptOf, sortByKey } from '../ui/id-lists.ts';
+import { inOrderOfPlaces, keptOf, sortByKey } from '../ui/id-lists.ts';
 
 /** Replaces each id by its place in an order, comparing only the distinct ones. Equal ids share a place. */
 function placesOf<Id extends number>(ids: Int32Array, compare: (a: Id, b: Id) => number): Int32Array {
@@ -37,14 +38,23 @@ function inSourceOrder(set: RemarkSet): Ids<Row> {
     new Int32Array(pools.files.length).map((_, file) => file),
     (a, b) => isOthers(a) - isOthers(b) || byName(a, b),
   );
-  const [columns, lines, files] = Array.from({ length: 3 }, () => new Int32Array(remarks.length));
-  for (let row = 0 as Row; row < remarks.length; row++) {
-    const location = userLocation(row);
-    columns[row] = pools.columnAt(location);
-    lines[row] = pools.lineAt(location);
-    files[row] = filePlaces[pools.fileAt(location)] + (lines[row] === 0 ? filePlaces.length : 0);
+  // There are fewer locations than rows, so those are sorted, and the rows only dealt out to them.
+  const { length } = pools.locations;
+  const [locations, columns, lines, files, places] = Array.from({ length: 5 }, () => new Int32Array(length));
+  for (let location = 0 as LocationId; location < length; location++) {
+    locations[location] = location;
+    columns[location] = pools.columnAt(location);
+    lines[location] = pools.lineAt(location);
+    files[location] = filePlaces[pools.fileAt(location)] + (lines[location] === 0 ? filePlaces.length : 0);
   }
-  return [columns, lines, files].reduce(sortByKey<Row>, remarks.rows());
+  const sorted = [columns, lines, files].reduce(sortByKey<LocationId>, asIds(locations));
+  for (let i = 1; i < length; i++) {
+    const [a, b] = [sorted[i - 1], sorted[i]];
+    places[b] = files[a] === files[b] && lines[a] === lines[b] && columns[a] === columns[b] ? places[a] : i;
+  }
+  const rowPlaces = new Int32Array(remarks.length);
+  for (let row = 0 as Row; row < remarks.length; row++) rowPlaces[row] = places[userLocation(row)];
+  return inOrderOfPlaces(rowPlaces, length);
 }
 
 function byText<Id extends number>(textOf: (id: Id) => string): (a: Id, b: Id) => number {

@@ -25,7 +25,7 @@ export interface Column<Item> {
   /** Its name in the URL's `sort`, if the table sorts by it. */
   id?: string;
   /** What `useSorted` sorts by. */
-  sortBy?(item: Item): number | string;
+  sortBy?(item: Item, place: number): number | string;
 }
 
 interface TableProps<Item> {
@@ -207,7 +207,7 @@ export function useSorted<Item>(
     const compare = (a: number | string, b: number | string): number =>
       typeof a === 'string' ? compareText(a, String(b)) : a - Number(b);
     if (!sortBy) return items;
-    const keys = items.map((item) => sortBy(item));
+    const keys = items.map(sortBy);
     return keys
       .map((_, i) => i)
       .sort((a, b) => sign * compare(keys[a], keys[b]))

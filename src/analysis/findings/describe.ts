@@ -39,7 +39,8 @@ export function reasonNames({ remarks }: RemarkSet, { topic, note, obstacles, re
     topic === 'loop'
       ? obstacles.map(({ name }) => name)
       : reasons.map((row) => remarks.pools.text(remarks.pools.nameOf(remarks.type(row))));
-  return [...new Set(note ? [note, ...names] : names)];
+  const all = note ? [note, ...names] : names;
+  return all.length < 2 ? all : [...new Set(all)];
 }
 
 /** Makes a finding's texts. `adviceOf` works out the advice; a record from a report brings its own. */

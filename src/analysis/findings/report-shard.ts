@@ -1,7 +1,7 @@
 import { CONTENT_KINDS, FREQUENCIES } from '../../model/contents.ts';
 import { BASES, SHARE_KINDS, TOPICS, VECTORIZERS, VERDICTS } from '../../model/finding.ts';
 import type { HotnessId, LocationId, Row, StringId } from '../../model/ids.ts';
-import { IntList } from '../../model/int-list.ts';
+import { grown } from '../../model/int-list.ts';
 import { memo } from '../../model/memo.ts';
 import type { PoolCopier } from '../../model/pool-copier.ts';
 import type { Pools } from '../../model/pools.ts';
@@ -27,6 +27,7 @@ export interface FindingShard {
   places: Int32Array;
 }
 
+const NOTHING: readonly never[] = [];
 const SHARE_SCALE = 1e7;
 /** The ids of a finding's advice, and its proven fixes. */
 export type ReportedFixes = [FindingRecord['fixes'], FindingRecord['provenFixes']];
@@ -141,19 +142,36 @@ export function writeFindingShard(
 export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard {
   const input = new VarintReader(bytes);
   const next = <T extends number>(): T => input.unsigned() as T;
-  const cells = new IntList();
+  let cells = new Int32Array(0);
+  let rowCount = 0;
   const fixPlaces: number[] = [];
   const obstaclePlaces: [Obstacle, number][] = [];
 
   function readRow(): Row {
-    for (let cell = 0; cell < CELLS_PER_ROW; cell++) cells.push(cell < CELLS_KEPT ? next() : 0);
-    return (cells.length / CELLS_PER_ROW - 1) as Row;
+    const at = rowCount * CELLS_PER_ROW;
+    if (at === cells.length) cells = grown(cells, 1024 * CELLS_PER_ROW);
+    for (let cell = 0; cell < CELLS_KEPT; cell++) cells[at + cell] = next();
+    return rowCount++ as Row;
   }
 
-  function readRows(): readonly Row[] {
+  /** Most lists are empty or have one item, for which `Array.from` is slow. */
+  function readList<Item>(readItem: () => Item): readonly Item[] {
     const length = next();
-    return length === 0 ? NO_ROWS : Array.from({ length }, readRow);
+    return length === 0 ? NOTHING : length === 1 ? [readItem()] : Array.from({ length }, readItem);
   }
+
+  function readCopy(): FindingRecord['copies'][number] {
+    const copy = next();
+    return { function: (copy >> 1) as StringId, optimized: copy % 2 === 1 };
+  }
+
+  const readContent = (): ContentRecord => ({
+    kind: CONTENT_KINDS[next()],
+    location: next<LocationId>(),
+    callee: next<StringId>(),
+    mnemonic: next<StringId>(),
+    when: FREQUENCIES[next()],
+  });
 
   function readObstacle(): Obstacle {
     const [place, at, callee] = [next(), next<LocationId>(), next() - 1];
@@ -190,26 +208,17 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
     record.basis = BASES[next()];
     record.lanes = next();
     record.vectorizedBy = VECTORIZERS[next()];
-    const copies = Array.from({ length: next() }, next);
-    if (copies.length > 0)
-      record.copies = copies.map((copy) => ({ function: (copy >> 1) as StringId, optimized: copy % 2 === 1 }));
+    record.copies = readList(readCopy);
     record.note = NOTES[next()];
     record.noteAt = next<LocationId>();
     fixPlaces.push(next());
     record.idHigh = next();
     record.idLow = next();
-    const contents = Array.from({ length: next() }, () => ({
-      kind: CONTENT_KINDS[next()],
-      location: next<LocationId>(),
-      callee: next<StringId>(),
-      mnemonic: next<StringId>(),
-      when: FREQUENCIES[next()],
-    }));
+    const contents = readList(readContent);
     if (contents.length > 0) record.readContents = () => contents;
-    const obstacles = Array.from({ length: next() }, readObstacle);
-    if (obstacles.length > 0) record.obstacles = obstacles;
-    record.reasons = readRows();
-    record.outcomes = readRows();
+    record.obstacles = readList(readObstacle);
+    record.reasons = readList(readRow);
+    record.outcomes = readList(readRow);
     return record;
   }
 
@@ -221,5 +230,5 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
   });
   for (const [obstacle, place] of obstaclePlaces)
     [obstacle.cause, obstacle.name, obstacle.detail] = textLists[place] as string[];
-  return { places, records, remarks: new RemarkTable(pools, cells.values.subarray(0, cells.length)) };
+  return { places, records, remarks: new RemarkTable(pools, cells.subarray(0, rowCount * CELLS_PER_ROW)) };
 }

@@ -116,6 +116,7 @@ export interface FindingRecord {
 export const NO_ROWS: readonly Row[] = [];
 const NO_COPIES: FindingRecord['copies'] = [];
 const NO_OBSTACLES: readonly Obstacle[] = [];
+const NO_CONTENTS: readonly ContentRecord[] = [];
 const NO_FIXES: readonly never[] = [];
 
 export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, symbol: StringId): FindingRecord {
@@ -157,7 +158,8 @@ export function newRecord(topic: Topic, verdict: Verdict, location: LocationId, 
 }
 
 /** What a loop contains, and what was hoisted from it. */
-export const contentsOf = ({ readContents }: FindingRecord): readonly ContentRecord[] => readContents?.() ?? [];
+export const contentsOf = ({ readContents }: FindingRecord): readonly ContentRecord[] =>
+  readContents?.() ?? NO_CONTENTS;
 
 const hex = (half: number): string => (half >>> 0).toString(16).padStart(8, '0');
 

@@ -3,23 +3,36 @@ import { CELLS_PER_ROW, type RemarkTable } from '../remark-table.ts';
 import type { PoolSubset } from './pool-subset.ts';
 import { VarintReader, VarintWriter } from './varints.ts';
 
-/** These rows as bytes, with their ids translated into `subset`. The cells are in `RemarkTable`'s own order. */
+// A row starts with its type, above two bits for its stages and these flags.
+const STAGES = 3;
+/** It has a count other than 1. */
+const REPEATS = 4;
+/** It has a hotness or an inlining chain. */
+const HAS_MORE = 8;
+const TYPE_SHIFT = 4;
+
+/** These rows as bytes, with their ids translated into `subset`. */
 export function packRows(remarks: RemarkTable, rows: Ids<Row>, subset: PoolSubset): Uint8Array {
   const out = new VarintWriter(rows.length * 3 * CELLS_PER_ROW);
-  let [lastSymbol, lastLocation, lastArguments] = [0, 0, 0];
+  let lastSymbol = 0;
+  let lastLocation = 0;
+  let lastArguments = 0;
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];
     const symbol = subset.string(remarks.function(row));
     const location = subset.location(remarks.location(row));
     const args = subset.argumentList(remarks.arguments(row));
-    out.unsigned(subset.type(remarks.type(row)));
+    const count = remarks.count(row);
+    const flags = (count === 1 ? 0 : REPEATS) | ((remarks.hotness(row) | remarks.inlining(row)) === 0 ? 0 : HAS_MORE);
+    out.unsigned((subset.type(remarks.type(row)) << TYPE_SHIFT) | flags | remarks.stages(row));
     out.signed(symbol - lastSymbol);
     out.signed(location - lastLocation);
     out.signed(args - lastArguments);
-    out.unsigned(subset.hotness(remarks.hotness(row)));
-    out.unsigned(subset.argumentList(remarks.inlining(row)));
-    out.unsigned(remarks.count(row));
-    out.unsigned(remarks.stages(row));
+    if (flags & HAS_MORE) {
+      out.unsigned(subset.hotness(remarks.hotness(row)));
+      out.unsigned(subset.argumentList(remarks.inlining(row)));
+    }
+    if (flags & REPEATS) out.unsigned(count);
     lastSymbol = symbol;
     lastLocation = location;
     lastArguments = args;
@@ -27,15 +40,19 @@ export function packRows(remarks: RemarkTable, rows: Ids<Row>, subset: PoolSubse
   return out.view();
 }
 
-/** Fills `cells` with the rows of one call of `packRows`. */
+/** Fills `cells`, in `RemarkTable`'s own order, with the rows of one call of `packRows`. */
 export function unpackRows(bytes: Uint8Array, cells: Int32Array): void {
   const input = new VarintReader(bytes);
   let [symbol, location, args] = [0, 0, 0];
   for (let at = 0; at < cells.length; ) {
-    cells[at++] = input.unsigned();
+    const head = input.unsigned();
+    cells[at++] = head >>> TYPE_SHIFT;
     cells[at++] = symbol += input.signed();
     cells[at++] = location += input.signed();
     cells[at++] = args += input.signed();
-    while (at % CELLS_PER_ROW !== 0) cells[at++] = input.unsigned();
+    cells[at++] = head & HAS_MORE ? input.unsigned() : 0;
+    cells[at++] = head & HAS_MORE ? input.unsigned() : 0;
+    cells[at++] = head & REPEATS ? input.unsigned() : 1;
+    cells[at++] = head & STAGES;
   }
 }

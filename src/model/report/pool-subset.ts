@@ -2,6 +2,7 @@ import type { ArgumentId, ArgumentListId, FileId, HotnessId, LocationId, StringI
 import { zeros } from '../int-list.ts';
 import { Pools } from '../pools.ts';
 import { withoutArgumentValues } from '../secret-values.ts';
+import { ItemCoder } from './item-coder.ts';
 import { type VarintReader, VarintWriter } from './varints.ts';
 
 const SLASH = 0x2f;
@@ -112,10 +113,11 @@ export class PoolSubset {
     const { items, offsets } = this.pools.argumentLists;
     const { oldIds, length } = this.lists;
     const used = this.arguments;
+    const coder = new ItemCoder();
     writeLengths(out, this.lists, offsets);
     for (let id = 1; id < length; id++) {
       for (let at = offsets[oldIds[id]], end = offsets[oldIds[id] + 1]; at < end; at++) {
-        out.unsigned(used.of(items[at]));
+        out.unsigned(coder.encode(used.of(items[at])));
       }
     }
   }
@@ -176,8 +178,9 @@ function readTuples(input: VarintReader): Int32Array {
 
 export function readPools(input: VarintReader): Pools {
   const listOffsets = readOffsets(input);
+  const coder = new ItemCoder();
   const items = new Int32Array(listOffsets[listOffsets.length - 1]);
-  for (let at = 0; at < items.length; at++) items[at] = input.unsigned();
+  for (let at = 0; at < items.length; at++) items[at] = coder.decode(input.unsigned());
   const [args, locations, files, types, hotness] = Array.from({ length: 5 }, () => readTuples(input));
   const offsets = readOffsets(input);
   return new Pools({
