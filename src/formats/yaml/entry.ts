@@ -50,15 +50,28 @@ export class EntryDecoder {
   key: StringId = EMPTY_STRING;
   /** Whether `value` depends on which file a recorded name stands for. */
   hasLocation = false;
+  /** Advances when recorded names start to mean other files, which outdates the entries with locations. */
+  epoch = 0;
+  readonly plainTextKey: StringId;
+  private resolveFile: RemarkSink['resolveFile'];
   private bytes: Buffer = Buffer.alloc(0);
   /** Where `numberBefore` stopped. */
   private cursor = 0;
 
   /** With `stringTable`, values are indexes into it, as in yaml-strtab. */
   constructor(
-    private readonly sink: RemarkSink,
+    readonly sink: RemarkSink,
     private readonly stringTable?: readonly StringId[],
-  ) {}
+  ) {
+    this.plainTextKey = sink.pools.strings.intern('String');
+    this.resolveFile = sink.resolveFile;
+  }
+
+  currentEpoch(): number {
+    if (this.resolveFile !== this.sink.resolveFile) this.epoch++;
+    this.resolveFile = this.sink.resolveFile;
+    return this.epoch;
+  }
 
   /** Returns the entry's role. `end` is just past its last newline. */
   decode(bytes: Buffer, start: number, end: number): number {

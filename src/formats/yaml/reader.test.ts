@@ -122,6 +122,30 @@ describe('the same remarks come from a file', () => {
     expect(read(variant)).toEqual(read(all));
   });
 
+  const record = (value) =>
+    `--- !Missed\nPass:            p\nName:            n\nFunction:        f\nArgs:\n  - String:          ${value}\n...\n`;
+  const valuesIn = ({ remarks }) => remarks.map(({ message }) => message);
+
+  test('with more distinct text than the scanner keeps, and with a record longer than its buffer', () => {
+    const values = Array.from({ length: 12_000 }, (_, i) => `v${i % 9000}`.padEnd(1000 + (i % 9), 'x'));
+    values.splice(11_000, 0, 'y'.repeat(5 << 20));
+    const result = read(values.map(record).join(''), 1 << 18);
+    expect(result.damage).toEqual([]);
+    expect(valuesIn(result).join() === values.join()).toBe(true);
+  });
+
+  test('while another input, with the same lines under other ids, is half read', () => {
+    const rows = [];
+    const { pools } = new RemarkTable();
+    pools.strings.intern('shifts the ids');
+    const first = new YamlReader({ pools, add: (_type, _symbol, _at, list) => rows.push(list) });
+    first.push(Buffer.from(record('a') + record('b')));
+    expect(valuesIn(read(record('b') + record('a')))).toEqual(['b', 'a']);
+    first.end();
+    expect(rows.map((list) => pools.text(pools.argumentValue(pools.argumentsIn(list)[0])))).toEqual(['a', 'b']);
+    expect(valuesIn(read(record('b')))).toEqual(['b']);
+  });
+
   test('in chunks of any size', () => {
     fc.assert(
       fc.property(fc.integer({ min: 1, max: 700 }), (size) => void expect(read(all, size)).toEqual(read(all))),

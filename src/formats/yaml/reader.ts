@@ -1,26 +1,17 @@
-import {
-  type HotnessId,
-  type LocationId,
-  NO_ARGUMENTS,
-  NO_HOTNESS,
-  NO_LOCATION,
-  type StringId,
-} from '../../model/ids.ts';
-import { grown } from '../../model/int-list.ts';
+import type { StringId } from '../../model/ids.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import type { ChunkReader, RemarkSink } from '../sink.ts';
-import { Role } from './entry.ts';
-import { EntryCache, LENGTH, LINES, ROLE, SHAPE, SLACK, VALUE } from './entry-cache.ts';
+import { EntryDecoder } from './entry.ts';
 import { readGeneralDocument } from './general.ts';
+import { type RecordScanner, recordScanner, SLACK } from './record-scanner.ts';
 
 export const MAX_RECORD_BYTES = 128 << 20;
 
 /** Every line that starts like this starts a document, so a file can be split there. */
 export const DOCUMENT_START = '\n--- ';
 
-const BUFFER_BYTES = 1 << 19;
+const BUFFER_BYTES = 1 << 21;
 const NEWLINE = 0x0a;
-const REQUIRED = (1 << Role.Tag) | (1 << Role.Pass) | (1 << Role.Name) | (1 << Role.Function);
 /** LLVM pads its keys and always closes a record. Its hand-written test files pad them too, but may close none. */
 const LLVM_LAYOUT = /^\uFEFF?--- !\w+\r?\nPass: {12}/;
 const CLOSED = /\n\.\.\.[ \t\r]*\n$/;
@@ -28,30 +19,28 @@ const CUT_SHORT = 'the record is cut short: no `...` line ends it';
 const DOCUMENT_END =
   /\n\.\.\.[ \t\r]*\n|\n(?=(?:\xEF\xBB\xBF)?---\s)|(?=--- !\w+\r?\nPass: )(?<=[^\n])(?<!^\xEF\xBB\xBF)/;
 
-const sharedCache = memoPerObject((sink: RemarkSink) => new EntryCache(sink));
-/** The buffers of readers that have ended: fresh memory is slow to touch. */
-const spareBuffers: Buffer[] = [];
+const sharedDecoder = memoPerObject((sink: RemarkSink) => new EntryDecoder(sink));
+/** Those of readers that have ended. The next file of a build finds most of its entries there. */
+const spareScanners: RecordScanner[] = [];
 
 /** Reads remark YAML. Records in LLVM's layout take the cached path; any other document goes to a YAML parser. */
 export class YamlReader implements ChunkReader {
   /** How many lines have been read. */
   lines = 0;
-  private readonly cache: EntryCache;
+  private readonly decoder: EntryDecoder;
+  private scanner: RecordScanner = spareScanners.pop() ?? recordScanner(BUFFER_BYTES);
   /** Text that is not read yet, because its last record may go on. */
-  private bytes: Buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(BUFFER_BYTES);
-  private view: DataView = new DataView(this.bytes.buffer);
+  private bytes: Buffer = this.scanner.bytes;
   private filled = 0;
   private hasClosedRecords = false;
   private endsInMidLine = false;
-  private readonly fields = new Int32Array(Role.Argument);
-  private args: Int32Array = new Int32Array(64);
 
   /** With `stringTable`, values are indexes into it, as in yaml-strtab. */
   constructor(
     private readonly sink: RemarkSink,
     stringTable?: readonly StringId[],
   ) {
-    this.cache = stringTable ? new EntryCache(sink, stringTable) : sharedCache(sink);
+    this.decoder = stringTable ? new EntryDecoder(sink, stringTable) : sharedDecoder(sink);
   }
 
   push(chunk: Uint8Array): void {
@@ -66,16 +55,21 @@ export class YamlReader implements ChunkReader {
     this.endsInMidLine = this.filled > 0 && this.bytes[this.filled - 1] !== NEWLINE;
     if (this.endsInMidLine) this.append(Uint8Array.of(NEWLINE));
     this.consume(this.filled);
-    if (this.bytes.length === BUFFER_BYTES) spareBuffers.push(this.bytes);
+    this.release();
+  }
+
+  private release(): void {
+    if (this.bytes.length === BUFFER_BYTES) spareScanners.push(this.scanner);
   }
 
   private append(chunk: Uint8Array): void {
     const needed = this.filled + chunk.length + SLACK;
     if (needed > this.bytes.length) {
-      const larger = Buffer.allocUnsafeSlow(needed * 2);
-      this.bytes.copy(larger, 0, 0, this.filled);
-      this.bytes = larger;
-      this.view = new DataView(larger.buffer);
+      const larger = recordScanner(needed * 2);
+      this.bytes.copy(larger.bytes, 0, 0, this.filled);
+      this.release();
+      this.scanner = larger;
+      this.bytes = larger.bytes;
     }
     this.bytes.set(chunk, this.filled);
     this.filled += chunk.length;
@@ -84,63 +78,14 @@ export class YamlReader implements ChunkReader {
 
   /** Reads the documents before `end`, and keeps the rest for later. */
   private consume(end: number): void {
-    this.cache.refresh();
+    const { scan, counts } = this.scanner;
     for (let at = 0; at < end; ) {
-      const next = this.readRecord(at, end);
-      at = next > at ? next : this.readOtherDocument(at, end);
+      at = scan(this.decoder, at, end);
+      this.lines += counts.lines;
+      this.hasClosedRecords ||= counts.records > 0;
+      if (at < end) at = this.readOtherDocument(at, end);
     }
     this.discard(end);
-  }
-
-  /** Reads a record in LLVM's layout, or a blank line, and returns where it ends; `start` if neither is there. */
-  private readRecord(start: number, end: number): number {
-    const { bytes, view, cache, fields } = this;
-    let seen = 0;
-    let count = 0;
-    let lines = 0;
-    let shape = 0;
-    let name = 0;
-    let context = 0;
-    for (let at = start; at < end; ) {
-      const entry = cache.find(bytes, view, at, end, context);
-      const cells = cache.cells;
-      const role = cells[entry + ROLE];
-      at += cells[entry + LENGTH];
-      lines += cells[entry + LINES];
-      // What follows a location is the function, which stays the same through remarks of many names.
-      context = role === Role.Location ? 1 : (shape >> 4) ^ cells[entry + SHAPE] ^ name;
-      shape = cells[entry + SHAPE];
-      if (role === Role.Argument && seen & (1 << Role.Arguments)) {
-        if (count === this.args.length) this.args = grown(this.args, count);
-        this.args[count++] = cells[entry + VALUE];
-      } else if (role < Role.Argument) {
-        if (seen & (1 << role) || (seen === 0 && role !== Role.Tag)) break;
-        seen |= 1 << role;
-        fields[role] = cells[entry + VALUE];
-        if (role === Role.Name) name = shape >> 8;
-      } else if (seen === 0 ? role === Role.Blank || role === Role.End : role === Role.End) {
-        if (seen !== 0 && (seen & REQUIRED) !== REQUIRED) break;
-        if (seen !== 0) this.addRecord(seen, count);
-        this.lines += lines;
-        return at;
-      } else if (role !== Role.Blank) break;
-    }
-    return start;
-  }
-
-  private addRecord(seen: number, argumentCount: number): void {
-    const { fields, sink } = this;
-    this.hasClosedRecords = true;
-    const kind = fields[Role.Tag] + 1;
-    const change = seen & (1 << Role.Added) ? fields[Role.Added] : 0;
-    sink.add(
-      sink.pools.internNumberedType(kind, fields[Role.Pass] as StringId, fields[Role.Name] as StringId, change),
-      fields[Role.Function] as StringId,
-      seen & (1 << Role.Location) ? (fields[Role.Location] as LocationId) : NO_LOCATION,
-      sink.pools.internArgumentList(this.args, argumentCount),
-      seen & (1 << Role.Hotness) ? (fields[Role.Hotness] as HotnessId) : NO_HOTNESS,
-      NO_ARGUMENTS,
-    );
   }
 
   private readOtherDocument(start: number, limit: number): number {
