@@ -14,7 +14,10 @@ const bundle = (input, format, extension, prefix = '') =>
     // The parser's runtime has an `eval` for kinds of WebAssembly module that no grammar is.
     // The library has all commands in one bundle, so there some late imports gain nothing.
     checks: { eval: false, ineffectiveDynamicImport: false },
-    external: Object.keys(dependencies).map((name) => new RegExp(`^${name}(/|$)`)),
+    // The demangler's glue is an ES module, which a CommonJS program takes milliseconds to load.
+    external: Object.keys(dependencies)
+      .filter((name) => name !== 'gecko-profiler-demangle')
+      .map((name) => new RegExp(`^${name}(/|$)`)),
     output: {
       dir: 'dist/node',
       format,

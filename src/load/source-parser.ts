@@ -40,7 +40,13 @@ let runtime: Promise<void> | undefined;
 
 function startRuntime(): Promise<void> {
   setFlagsFromString(`--wasm-tiering-budget=${WASM_BYTES_BEFORE_OPTIMIZING}`);
-  return Parser.init({ wasmBinary: webAssembly('web-tree-sitter') });
+  // V8 compiles functions when they are first called, so this is quicker than a round through its thread pool.
+  const instantiateWasm = (imports: WebAssembly.Imports, take: (...results: object[]) => void): object => {
+    const module = new WebAssembly.Module(webAssembly('web-tree-sitter'));
+    take(new WebAssembly.Instance(module, imports), module);
+    return {};
+  };
+  return Parser.init({ instantiateWasm });
 }
 
 /** Starts the parser's runtime. Each grammar is loaded when its first text is parsed. */

@@ -12,14 +12,14 @@ const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 const byteSet = (pattern: RegExp): Uint8Array =>
   Uint8Array.from({ length: 256 }, (_, byte) => Number(pattern.test(String.fromCharCode(byte))));
 export const IS_WORD = byteSet(/[\w$\x80-\xff]/);
-const IS_PLAIN = byteSet(/[^"'#/\\(){}\0\x80-\xff]/);
+const IS_PLAIN = byteSet(/[^"'#/\\\0\x80-\xff]/);
 const IS_PLAIN_IN_DIRECTIVE = byteSet(/[^"'/\\\n\r\0\x80-\xff]/);
 
-function pastPlain(code: Uint8Array, from: number, isPlain: Uint8Array): number {
-  let at = from;
-  while (at < code.length && isPlain[code[at]] === 1) at++;
-  return at;
-}
+/** What a plain byte adds to the depth of brackets; NOT_PLAIN for the others. */
+const NOT_PLAIN = 2;
+const [OPENS, CLOSES] = [byteSet(/[({]/), byteSet(/[)}]/)];
+const STEPS = Int8Array.from(IS_PLAIN, (isPlain, byte) => (isPlain ? OPENS[byte] - CLOSES[byte] : NOT_PLAIN));
+const STEPS_IN_DIRECTIVE = Int8Array.from(IS_PLAIN_IN_DIRECTIVE, (isPlain) => (isPlain ? 0 : NOT_PLAIN));
 
 /**
  * A file with its comments, directives and the insides of its literals blanked. Offsets stay, and all of it is ASCII,
@@ -33,6 +33,8 @@ export class MaskedSource {
   private readonly masked: string;
   private readonly conditionals: Conditionals;
   private readonly exclusiveArms: Span[];
+  /** Of brackets, while masking. */
+  private depth = 0;
 
   constructor(
     readonly bytes: Uint8Array,
@@ -72,9 +74,12 @@ export class MaskedSource {
     const meets = (arm: Span): boolean => arm.end > start && arm.start < end;
     const arms = this.exclusiveArms.some(meets) ? this.armsLeftOut(start).filter(meets) : [];
     if (arms.length === 0) return this.slice(start, end);
-    const code = this.code.slice(start, end);
-    for (const arm of arms) code.fill(SPACE, Math.max(arm.start - start, 0), arm.end - start);
-    return decoder.decode(code);
+    let text = '';
+    for (const arm of arms.sort((a, b) => a.start - b.start)) {
+      text += this.slice(start + text.length, arm.start);
+      text = text.padEnd(Math.min(arm.end, end) - start);
+    }
+    return text + this.slice(start + text.length, end);
   }
 
   /** The first byte of code at or after an offset. */
@@ -84,19 +89,29 @@ export class MaskedSource {
     return at;
   }
 
+  private pastPlain(from: number, steps: Int8Array): number {
+    const { code } = this;
+    let { depth } = this;
+    let at = from;
+    for (; at < code.length; at++) {
+      const step = steps[code[at]];
+      if (step === NOT_PLAIN) break;
+      depth = (depth + step) | 0;
+    }
+    this.depth = depth;
+    return at;
+  }
+
   private mask(): void {
     const { code, isRust } = this;
-    let depth = 0;
     let directiveStart = -1;
     for (let at = 0; at <= code.length; at++) {
-      at = pastPlain(code, at, directiveStart < 0 ? IS_PLAIN : IS_PLAIN_IN_DIRECTIVE);
+      at = this.pastPlain(at, directiveStart < 0 ? STEPS : STEPS_IN_DIRECTIVE);
       const byte = at < code.length ? code[at] : LF;
       if (byte === LF || byte === CR) {
-        if (directiveStart >= 0) depth = this.endDirective({ start: directiveStart, end: at }, depth);
+        if (directiveStart >= 0) this.endDirective({ start: directiveStart, end: at });
         directiveStart = -1;
-      } else if (byte === 40 || byte === 123) depth++;
-      else if (byte === 41 || byte === 125) depth--;
-      else if (byte === SLASH) at = this.maskComment(at) - 1;
+      } else if (byte === SLASH) at = this.maskComment(at) - 1;
       else if (byte === QUOTE) at = this.maskString(at) - 1;
       else if (byte === APOSTROPHE) at = this.maskCharacter(at) - 1;
       else if (byte === HASH) directiveStart = isRust ? -1 : at;
@@ -105,7 +120,7 @@ export class MaskedSource {
     }
   }
 
-  private endDirective(directive: Span, depth: number): number {
+  private endDirective(directive: Span): void {
     const { start, end } = directive;
     const { code } = this;
     const first = this.skipSpace(start + 1);
@@ -114,7 +129,7 @@ export class MaskedSource {
     const text = mayBeConditional ? decoder.decode(code.subarray(start, Math.min(end, start + 80))) : '';
     this.directives.push(directive);
     code.fill(SPACE, start, end);
-    return text ? this.conditionals.follow(text, directive, depth) : depth;
+    if (text) this.depth = this.conditionals.follow(text, directive, this.depth);
   }
 
   /** Past a backslash and the line end that it cancels; just past the backslash if there is none. */

@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
-import { DEFAULT_HOTTEST } from '../../output/report/write.ts';
+import { DEFAULT_HOTTEST } from '../../model/report/report-index.ts';
+import { expectLock } from '../../system/lock.ts';
 import { newCommand, wholeNumber, withInputs, withSharedFlags } from '../options.ts';
-import { type ReportFlags, reportOn } from '../reporting.ts';
+import type { ReportFlags } from '../reporting.ts';
 
 interface Flags extends ReportFlags {
   filter?: string;
@@ -25,13 +26,16 @@ export function command(): Command {
     )
     .option('--no-highlight', 'leave source code uncoloured')
     .option('--demangler <command>', 'demangle with this command, a name a line (default: built in)');
-  return withSharedFlags(withInputs(report)).action((paths: string[], flags: Flags) =>
-    reportOn(paths, {
+  return withSharedFlags(withInputs(report)).action(async (paths: string[], flags: Flags) => {
+    // On a small input, nothing takes longer than the start of the lock's thread.
+    expectLock();
+    const { reportOn } = await import('../reporting.ts');
+    await reportOn(paths, {
       ...flags,
       // opt-viewer's default is the empty text, for the working directory.
       sourceDir: flags.sourceDir?.map((folder) => folder || '.'),
       pass: flags.filter ?? flags.pass,
       hottest: flags.maxHottestRemarksOnIndex,
-    }),
-  );
+    });
+  });
 }

@@ -84,3 +84,6 @@ export interface ReportIndex {
   /** The URL of each data script, by name. */
   scripts: Record<string, string>;
 }
+
+/** How many of the hottest remarks the overview lists. */
+export const DEFAULT_HOTTEST = 1000;

@@ -5,7 +5,7 @@ import type { Build } from '../../model/build.ts';
 import { asIds, type StringId } from '../../model/ids.ts';
 import { packRows } from '../../model/report/packed-rows.ts';
 import { PoolSubset } from '../../model/report/pool-subset.ts';
-import type { ReportFile, ReportIndex } from '../../model/report/report-index.ts';
+import { DEFAULT_HOTTEST, type ReportFile, type ReportIndex } from '../../model/report/report-index.ts';
 import { mayHoldSecrets } from '../../model/secret-values.ts';
 import type { Waiting } from '../../system/lock.ts';
 import { withoutLocalPaths } from '../private-paths.ts';
@@ -17,8 +17,6 @@ import { compressedDemangler, pageWith, provenanceOf } from './page.ts';
 import { shardByFile } from './shards.ts';
 import { addSources } from './sources.ts';
 import { tally } from './tally.ts';
-
-export const DEFAULT_HOTTEST = 1000;
 
 /** The data of one further view, which the viewer loads when it is needed. */
 export interface Section {
