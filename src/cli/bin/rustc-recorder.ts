@@ -2,6 +2,8 @@
 import { ToolError } from '../../system/process.ts';
 import { recordCrate } from '../../toolchain/rust/recorder.ts';
 
+if (process.env.OPTLENS_CERTIFICATES) process.env.NODE_EXTRA_CA_CERTS = process.env.OPTLENS_CERTIFICATES;
+
 recordCrate(process.argv.slice(2), JSON.parse(process.env.OPTLENS_RECORDING ?? ''), (text) =>
   process.stderr.write(text),
 ).catch((error: Error) => {

@@ -5,6 +5,7 @@ import { findProgram } from '../../system/find-tool.ts';
 import { packagePath } from '../../system/package-root.ts';
 import { realFile } from '../../system/paths.ts';
 import { runTool } from '../../system/process.ts';
+import { readRecord, writeRecord } from '../capture/json-record.ts';
 import { digestOf, inputStamp, remove } from '../capture/unit-cache.ts';
 import type { PrivateCopy } from '../private-copy/private-copy.ts';
 import type { CompileOptions } from '../project.ts';
@@ -12,7 +13,6 @@ import { type BuildTree, inheritedSettings, readBuildTree } from './cmake-cache.
 import { askForModel, type CmakeModel, readModel, shippedConfiguration } from './cmake-model.ts';
 import { type Observations, observe, stateOf } from './cmake-observations.ts';
 import { chosenCompiler, defaultCompiler } from './compiler.ts';
-import { readRecord, writeRecord } from './records.ts';
 
 /** Variables that differ from one terminal or editor to the next, and say nothing about a build. */
 const INCIDENTAL =

@@ -3,13 +3,14 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { findProgram, versionedPrograms } from '../../system/find-tool.ts';
 import { realFile } from '../../system/paths.ts';
 import { runProgram, ToolError } from '../../system/process.ts';
+import { writeRecord } from '../capture/json-record.ts';
 import { outputStamp, remove } from '../capture/unit-cache.ts';
 import { filesNamedBy, lastValue, shippedBuild, targetOf } from './command-line.ts';
 import type { Compiler } from './compiler.ts';
 import { GCC_RECORD, moveGccRecord } from './gcc-files.ts';
 import { type LinkCommand, parseArguments } from './invocation.ts';
 import { passFilter, recordableFlags } from './recording-flags.ts';
-import { type RecordedLink, type Records, stampsOf, writeRecord } from './records.ts';
+import { type RecordedLink, type Records, stampsOf } from './records.ts';
 import { type DriverOptions, runDriver } from './run-driver.ts';
 
 export const LINK_RECORD = 'link.json';

@@ -3,8 +3,9 @@ import { externalPlace } from '../../model/external-code.ts';
 import { memo } from '../../model/memo.ts';
 import { append } from '../../model/multimap.ts';
 import { pathWithin, realFile } from '../../system/paths.ts';
+import { readRecord, writeRecord } from '../capture/json-record.ts';
 import { outsideCopy } from '../private-copy/private-copy.ts';
-import { type RecordedUnit, type RecorderSettings, type Records, readRecord, writeRecord } from './records.ts';
+import type { RecordedUnit, RecorderSettings, Records } from './records.ts';
 
 const READERS_NAME = 'readers.json';
 

@@ -8,6 +8,7 @@ import { UserError } from '../../model/user-error.ts';
 import { packagePath } from '../../system/package-root.ts';
 import { pathWithin } from '../../system/paths.ts';
 import { WORK_FOLDER_NAME } from '../capture/capture-project.ts';
+import { readRecord, writeRecord } from '../capture/json-record.ts';
 import { digestOf, inputStamp, outputStamp, remove, UnitCache } from '../capture/unit-cache.ts';
 import type { PrivateCopy } from '../private-copy/private-copy.ts';
 import type { CompileOptions } from '../project.ts';
@@ -16,15 +17,7 @@ import { SEARCH_VARIABLES } from './header-search.ts';
 import type { CompileCommand, LinkCommand } from './invocation.ts';
 import { LINK_RECORD, recordLink } from './link.ts';
 import type { Failure } from './recorder.ts';
-import {
-  type RecordedLink,
-  type RecordedUnit,
-  type RecorderSettings,
-  Records,
-  readRecord,
-  type UnitDetails,
-  writeRecord,
-} from './records.ts';
+import { type RecordedLink, type RecordedUnit, type RecorderSettings, Records, type UnitDetails } from './records.ts';
 import { ASK_RESIDENT } from './resident-recorder.ts';
 
 /** Variables that change what a compiler or linker reads or does. */

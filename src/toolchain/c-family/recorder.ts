@@ -3,12 +3,13 @@ import { basename, extname, join, resolve } from 'node:path';
 import { UserError } from '../../model/user-error.ts';
 import { realFile } from '../../system/paths.ts';
 import { runProgram, ToolError } from '../../system/process.ts';
+import { writeRecord } from '../capture/json-record.ts';
 import { digestOf, remove } from '../capture/unit-cache.ts';
 import { recordCompile } from './compile-unit.ts';
 import { COMPILER_ENVIRONMENT } from './compiler.ts';
 import { type Argument, type CompileCommand, dependencyFileOf, Invocation, withoutLaunchers } from './invocation.ts';
 import { recordLink } from './link.ts';
-import { type RecorderSettings, Records, writeRecord } from './records.ts';
+import { type RecorderSettings, Records } from './records.ts';
 import type { DriverOptions } from './run-driver.ts';
 
 /** Why a command failed or went unrecorded, for the run that started the build. */

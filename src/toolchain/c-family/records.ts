@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Recording } from '../../model/manifest.ts';
+import { askedOnce } from '../capture/json-record.ts';
 import { type CompiledUnit, digestOf, inputStamp, UnitCache } from '../capture/unit-cache.ts';
 import { outsideCopy } from '../private-copy/private-copy.ts';
 import { type Compiler, configurationFlags, identifyCompiler } from './compiler.ts';
@@ -78,14 +79,6 @@ export interface RecordedLink {
   warnings: string[];
 }
 
-export function writeRecord(path: string, record: unknown): void {
-  writeFileSync(`${path}.${process.pid}`, JSON.stringify(record));
-  renameSync(`${path}.${process.pid}`, path);
-}
-
-export const readRecord = <T>(path: string): T | null =>
-  existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : null;
-
 /** A text with the folders of one build taken out, so that it can be compared with another's. */
 export const placeless = (text: string, { work, copy }: Places): string =>
   outsideCopy(text, copy).replaceAll(work, '<work>');
@@ -114,14 +107,8 @@ export class Records {
   compilerOf({ program, directory }: Command, flags: readonly string[]): Promise<Compiler> {
     const command = [program, ...configurationFlags(flags)];
     const key = digestOf(command, command.length > 1 && directory);
-    const identify = async (): Promise<Compiler> => {
-      const path = join(this.folder('compilers'), key);
-      const compiler =
-        readRecord<Compiler>(path) ?? (await identifyCompiler(command, existsSync(directory) ? directory : '/'));
-      if (!existsSync(path)) writeRecord(path, compiler);
-      return compiler;
-    };
-    const compiler = this.compilers.get(key) ?? identify();
+    const identify = (): Promise<Compiler> => identifyCompiler(command, existsSync(directory) ? directory : '/');
+    const compiler = this.compilers.get(key) ?? askedOnce(join(this.folder('compilers'), key), identify);
     this.compilers.set(key, compiler);
     return compiler;
   }

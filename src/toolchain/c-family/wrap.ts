@@ -6,6 +6,7 @@ import { UserError } from '../../model/user-error.ts';
 import { pathWithin, realFile } from '../../system/paths.ts';
 import { runProgram, ToolError } from '../../system/process.ts';
 import { WORK_FOLDER_NAME } from '../capture/capture-project.ts';
+import { readRecord, writeRecord } from '../capture/json-record.ts';
 import { alsoLooked } from '../capture/surroundings.ts';
 import { inputStamp, outputStamp } from '../capture/unit-cache.ts';
 import { someOf } from '../notes.ts';
@@ -18,7 +19,7 @@ import { addSoname, LINK_RECORD, LINKER_OUTPUT, withoutLinkerOptions } from './l
 import { withChosenCompiler } from './other-compiler.ts';
 import { lookedAtBy, recipeFiles, recipeState } from './recipe.ts';
 import { isIntact, RECORDER_NAME, RecordedBuild, readLinks, readUnits } from './recorded-build.ts';
-import { type RecordedLink, type RecordedUnit, type Records, readRecord, writeRecord } from './records.ts';
+import type { RecordedLink, RecordedUnit, Records } from './records.ts';
 import { replay } from './replay.ts';
 import { throughShims } from './shims.ts';
 import { linkedUnits, shippedCode } from './shipped-code.ts';

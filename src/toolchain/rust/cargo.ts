@@ -73,6 +73,7 @@ class CargoBuild {
     this.settings = {
       target: this.target,
       cacheFolder: join(this.target, 'recorded'),
+      compilersFolder: join(this.target, 'compilers'),
       recording,
       external,
       unlinked: [],
@@ -94,6 +95,7 @@ class CargoBuild {
     this.forgetStaleCrates(cache);
     scripts.forgetStaleRuns();
 
+    remove(this.settings.compilersFolder);
     const messages = await this.runCargo();
     // A subcommand can clean the target folder.
     this.prepareTarget();

@@ -5,7 +5,8 @@ import { join, resolve } from 'node:path';
 import type { Binary, Recording } from '../../model/manifest.ts';
 import { pathWithin } from '../../system/paths.ts';
 import { runTool } from '../../system/process.ts';
-import { UnitCache } from '../capture/unit-cache.ts';
+import { askedOnce } from '../capture/json-record.ts';
+import { digestOf, UnitCache } from '../capture/unit-cache.ts';
 import { flagInputs } from './flag-inputs.ts';
 import { compileCrate, type RecordedCrate } from './rustc.ts';
 import { RustcArguments } from './rustc-arguments.ts';
@@ -18,6 +19,8 @@ export interface RecorderSettings {
   /** cargo's target folder. */
   target: string;
   cacheFolder: string;
+  /** For what rustc says of itself in this build. */
+  compilersFolder: string;
   recording: Recording;
   external: boolean;
   /** Libraries that LTO leaves as bitcode and nothing links: only a second compile gives them machine code. */
@@ -105,7 +108,8 @@ export async function recordCrate(
     await runTool([...wrappers, ...command.slice(firstFlag - 1)], `could not compile ${crate}.`, { stdio });
     return;
   }
-  const rustc = await identifyRustc(command[firstFlag - 1]);
+  const program = command[firstFlag - 1];
+  const rustc = await askedOnce(join(settings.compilersFolder, digestOf(program)), () => identifyRustc(program));
   const home = process.env.CARGO_MANIFEST_DIR ?? process.cwd();
   const kind = {
     isDependency: isFetched(args, home),

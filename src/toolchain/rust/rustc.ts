@@ -51,9 +51,13 @@ async function compileOnce(run: RustcRun, options: CrateOptions): Promise<Record
   return { ...shipped, unit: { ...describeCrate(run), ...collectRecords(run, folder), directory } };
 }
 
-/** The second compile uses one core, so it runs beside the first. */
+/** At this level two threads get as much time as one other. */
+const YIELDING = ['nice', '-n', '3'];
+
+/** The second compile uses one core, so it runs beside the first. The first can spread over more, and so gives way to it. */
 async function compileTwice(run: RustcRun, options: CrateOptions): Promise<RecordedCrate> {
-  const first = compileShipped(run, options);
+  const wrappers = options.isSerial ? run.wrappers : [...YIELDING, ...run.wrappers];
+  const first = compileShipped({ ...run, wrappers }, options);
   if (options.isSerial) await first;
   const stopper = new AbortController();
   const stop = (): void => stopper.abort();

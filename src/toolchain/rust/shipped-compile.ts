@@ -61,11 +61,14 @@ function withLineTables({ args, rustc }: RustcRun): string[] {
 export async function compileShipped(run: RustcRun, options: ShippedOptions): Promise<ShippedCompile> {
   const { unstableFlags = [], mayStayUnlinked } = options;
   const wantsUnlocking = unstableFlags.length > 0 || !hasStablePathScope(run.rustc);
-  const isUnlocked = wantsUnlocking && !(await seesUnlocking(run));
+  const [isSeen, relocking] = wantsUnlocking
+    ? await Promise.all([seesUnlocking(run), relockingFlags(run)])
+    : [true, []];
+  const isUnlocked = !isSeen;
   const words = [
     ...withLineTables(run),
     ...(isUnlocked || hasStablePathScope(run.rustc) ? absolutePathFlags(run) : []),
-    ...(isUnlocked ? [...(await relockingFlags(run)), ...unstableFlags] : []),
+    ...(isUnlocked ? [...relocking, ...unstableFlags] : []),
   ];
   const env = isUnlocked && !isNightly(run) ? UNLOCKED : {};
   const mayFallBack = mayStayUnlinked && run.args.links;

@@ -7,7 +7,12 @@ import { existsSync } from 'node:fs';
 const BODY = `
 if [ -z "$NUM_JOBS" ] && [ -n "$CARGO_MANIFEST_DIR" ]; then
   for word do
-    case $word in --emit=dep-info*link* | @*) exec "$OPTLENS_NODE" "$OPTLENS_RECORDER" "$@" ;; esac
+    case $word in --emit=dep-info*link* | @*)
+      # Node would read them all before it starts. The recorder puts the variable back.
+      export OPTLENS_CERTIFICATES="$NODE_EXTRA_CA_CERTS"
+      unset NODE_EXTRA_CA_CERTS
+      exec "$OPTLENS_NODE" "$OPTLENS_RECORDER" "$@" ;;
+    esac
   done
 fi
 exec \${OPTLENS_USER_WRAPPER:+"$OPTLENS_USER_WRAPPER"} "$@"

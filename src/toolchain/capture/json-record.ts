@@ -1,0 +1,18 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+
+export function writeRecord(path: string, record: unknown): void {
+  writeFileSync(`${path}.${process.pid}`, JSON.stringify(record));
+  renameSync(`${path}.${process.pid}`, path);
+}
+
+export const readRecord = <T>(path: string): T | null =>
+  existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : null;
+
+/** What `ask` answers, kept in a file so that the processes of one build need not each ask again. */
+export async function askedOnce<T>(path: string, ask: () => Promise<T>): Promise<T> {
+  const answer = readRecord<T>(path) ?? (await ask());
+  mkdirSync(dirname(path), { recursive: true });
+  if (!existsSync(path)) writeRecord(path, answer);
+  return answer;
+}
