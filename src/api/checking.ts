@@ -67,7 +67,7 @@ export function check(build: Build, { baseline: path, notBuilt = [] }: CheckOpti
   const judged = judgeSources(build, sources);
   if (judged.length === 0 && !baseline) {
     throw new UserError(
-      `there is nothing to check. Write \`// optlens: expect vectorized\` above a loop, or give --baseline FILE.`,
+      `there is nothing to check. Write \`// optlens: expect vectorized\` above a loop, or record today's verdicts with --update --baseline FILE.`,
     );
   }
   const names = new Set(sources.map(({ name }) => name));

@@ -3,7 +3,7 @@ import { describeFinding } from '../analysis/findings/describe.ts';
 import { findingRecords } from '../analysis/findings/records.ts';
 import { rollUps } from '../analysis/findings/roll-ups.ts';
 import { type FindingSelection, selectFindings, type Tally, tallyFindings } from '../analysis/findings/select.ts';
-import { bottleneckNote } from '../analysis/hot/summary.ts';
+import { bottleneckNote, bottleneckOf } from '../analysis/hot/summary.ts';
 import type { LeftOut } from '../analysis/select.ts';
 import { sourceLines } from '../analysis/source-text.ts';
 import type { Build } from '../model/build.ts';
@@ -47,7 +47,7 @@ export function findings(build: Build, options: FindingOptions = {}): Findings {
     options,
   );
   const ranking = records.filter(({ score }) => score > 0);
-  const bottleneckOf = bottlenecksOf(build);
+  const bottlenecks = bottlenecksOf(build);
   const listed = options.all || options.at || options.contains ? records : ranking;
   return {
     findings: listed
@@ -55,7 +55,7 @@ export function findings(build: Build, options: FindingOptions = {}): Findings {
       .map((record) => describeFinding(build, record, adviceOf(build, record)))
       .map((finding) =>
         finding.share && finding.topic === 'loop'
-          ? { ...finding, timeNote: finding.timeNote ?? bottleneckNote(bottleneckOf(finding.id)) }
+          ? { ...finding, timeNote: finding.timeNote ?? bottleneckNote(bottleneckOf(bottlenecks, finding)) }
           : finding,
       ),
     total: listed.length,

@@ -9,7 +9,8 @@ declare global {
 
 export const index: ReportIndex = JSON.parse(document.getElementById('index')?.textContent ?? '');
 
-export const hasProfile = index.maxHotness >= 0;
+/** Even without a profile, GCC gives code that cannot be reached a hotness of 0. */
+export const hasProfile = index.maxHotness > 0;
 
 const filesByName = new Map(index.files.map((file) => [file.name, file]));
 export const fileNamed = (name: string): ReportFile | undefined => filesByName.get(name);

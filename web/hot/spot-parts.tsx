@@ -50,11 +50,13 @@ export const SpotVerdict = ({ spot: { finding, library } }: SpotRow): VNode | nu
     <Badge title={library}>outside</Badge>
   ) : null;
 
+const SAID_BY_BADGE = /^(loop not vectorized|outer loop)([:;] |$)/;
+
 /** A function's row stands for all its time, of which the summary describes only a part. */
 export const SpotSummary = ({ spot: { kind, summary, share, totalShare } }: SpotRow): VNode => (
   <span class="muted" title={summary.replaceAll('`', '')}>
     {kind !== 'function' ? (
-      <Prose text={summary} />
+      <Prose text={summary.replace(SAID_BY_BADGE, '')} />
     ) : (
       share > 0 && share < totalShare && `${formatShare(share, 1)} ${summary}`
     )}

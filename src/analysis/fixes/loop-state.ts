@@ -8,6 +8,7 @@ import { plural } from '../words.ts';
 /** What the loops in some lines are like. */
 export interface LoopState {
   loops: number;
+  outer: number;
   /** A loop that is vectorized in some copies counts as both. */
   vectorized: number;
   scalar: number;
@@ -50,6 +51,7 @@ export function loopState(
   const cycles = records.filter(({ verdict }) => verdict.endsWith('vectorized')).map(cyclesOf);
   return {
     loops: records.filter(({ verdict }) => verdict !== 'outer').length,
+    outer: count('outer'),
     vectorized: count('vectorized', 'partly-vectorized'),
     scalar: count('not-vectorized', 'partly-vectorized', 'unknown'),
     replaced: count('replaced', 'unrolled'),
@@ -85,9 +87,24 @@ export function isGain(before: LoopState, after: LoopState): boolean {
 }
 
 /** Such as "not vectorized, 2 bounds checks, 3.0 cycles per element (predicted)". */
-export function describeState({ loops, vectorized, scalar, lanes, obstacles, cyclesPerElement }: LoopState): string {
+export function describeState({
+  loops,
+  outer,
+  vectorized,
+  scalar,
+  lanes,
+  obstacles,
+  cyclesPerElement,
+}: LoopState): string {
   const inLanes = lanes > 1 ? ` in ${lanes} lanes` : '';
-  const whole = vectorized > 0 ? `vectorized${inLanes}` : scalar > 0 ? 'not vectorized' : 'no loop left';
+  const whole =
+    vectorized > 0
+      ? `vectorized${inLanes}`
+      : scalar > 0
+        ? 'not vectorized'
+        : outer > 0
+          ? 'an outer loop'
+          : 'no loop left';
   return [
     vectorized > 0 && scalar > 0
       ? `${vectorized < loops ? `${vectorized} of ${loops} loops` : 'partly'} vectorized${inLanes}`

@@ -140,7 +140,14 @@ export class SampledSpots {
     const key = `${library} ${location} ${shortName(build, name)}`;
     const placed = this.byKey.get(key) ?? this.newSpot('outside', name, location);
     const home = library
-      .replace(/^\[(kernel|vdso)\]$/, caller && !symbol ? 'the kernel, for page faults and interrupts' : 'the kernel')
+      .replace(
+        /^\[(kernel|vdso)\]$/,
+        symbol
+          ? 'the kernel, for its system calls and page faults'
+          : caller
+            ? 'the kernel, for page faults and interrupts'
+            : 'the kernel',
+      )
       .replace('[unknown]', 'code that no file holds');
     Object.assign(placed.spot, {
       library,

@@ -269,3 +269,17 @@ int main(int n, char **_) {
   expect(call('tiny').share).toBeGreaterThan(0.03);
   expect(call('tiny').ranks).toBe(true);
 });
+
+test('no limit is predicted for a loop whose values pass through memory', () => {
+  const cwd = scratch({
+    'blur.c': `double row[4096];
+__attribute__((noinline)) void blur(double *a, long n, long step) {
+  for (long i = step; i < n; i++) { a[i] += 0.5 * a[i - 3]; }
+}
+int main(int n, char **_) { for (int i = 0; i < 10000; i++) blur(row, 4095 + n, n + 2); }`,
+  });
+  build(cwd, ['blur.c', '--', '-O1', '-ftree-vectorize'], { ...env, CC: 'gcc' });
+  const [{ line, summary }] = spotsOf(cwd, ['blur.c']);
+  expect([line, summary]).toEqual([3, expect.stringContaining('an earlier one wrote')]);
+  expect(summary).not.toMatch(/ports|dispatch/);
+});

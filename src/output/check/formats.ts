@@ -31,11 +31,13 @@ function summary({ passed, expectations: { total, met }, baseline }: Checked): s
   const parts = total > 0 ? [`${formatCount(met)} of ${plural(total, 'expectation')} met`] : [];
   if (baseline) {
     const regressions = baseline.regressed > 0 ? plural(baseline.regressed, 'regression') : 'no regression';
-    const news = (['improved', 'added', 'removed'] as const).filter((kind) => baseline[kind] > 0);
+    const news = (['improved', 'removed'] as const).filter((kind) => baseline[kind] > 0);
     const aside = news.map((kind) => `${formatCount(baseline[kind])} ${kind}`).join(', ');
     parts.push(
       `${regressions} in the baseline's ${plural(baseline.total, 'verdict')}${aside && ` (${aside}: --update records that)`}`,
     );
+    // They are new, or were not selected for it.
+    if (baseline.added > 0) parts.push(`${formatCount(baseline.added)} more not in it`);
   }
   return `Check ${passed ? 'passed' : 'failed'}: ${parts.join('; ')}.`;
 }
