@@ -1,29 +1,35 @@
 import { TOPICS } from '../../model/finding.ts';
 import { Chains, END } from '../../model/groups.ts';
 import { mix } from '../../model/hash-index.ts';
-import type { FileId } from '../../model/ids.ts';
+import type { FileId, LocationId } from '../../model/ids.ts';
+import { memoPerObject } from '../../model/memo.ts';
 import type { Evidence } from '../program/evidence.ts';
 import { hashText } from '../symbols/symbol-path.ts';
 import type { FindingRecord } from '../topics/finding-record.ts';
 import { compareText } from '../words.ts';
+
+/** Gives the hash of a position's file. Only findings with the same one bear on each other's ids. */
+export const idScopes = memoPerObject(({ pools, build }: Evidence): ((location: LocationId) => number) => {
+  const hashes = Int32Array.from({ length: pools.files.length }, (_, file) => {
+    const source = build.sources.get(pools.pathOf(file as FileId));
+    // Where a library is installed differs from machine to machine.
+    return hashText(source?.owner === 'user' ? source.name : (source?.name.split(/[\\/]/).pop() ?? ''));
+  });
+  return (location) => hashes[pools.fileAt(location)];
+});
 
 /**
  * Gives each finding an id made of its topic, its file's name within the project, the stable names of its function and
  * callee, and its place among the findings that share all those.
  */
 export function identify(evidence: Evidence, records: FindingRecord[]): void {
-  const { pools, build } = evidence;
+  const { pools } = evidence;
   const { paths } = evidence.functions;
-  const fileHashes = Int32Array.from({ length: pools.files.length }, (_, file) => {
-    const source = build.sources.get(pools.pathOf(file as FileId));
-    // Where a library is installed differs from machine to machine.
-    return hashText(source?.owner === 'user' ? source.name : (source?.name.split(/[\\/]/).pop() ?? ''));
-  });
-
+  const scopeOf = idScopes(evidence);
   const families = new Chains(records.length);
   for (let i = 0; i < records.length; i++) {
     const record = records[i];
-    const file = mix(fileHashes[pools.fileAt(record.location)], TOPICS.indexOf(record.topic));
+    const file = mix(scopeOf(record.location), TOPICS.indexOf(record.topic));
     const name = paths.hash(record.symbol);
     // Debug information, which is all that tells of rustc's own inlining, has only a callee's last name.
     const callee = record.topic === 'call' ? paths.lastNameHash(record.callee) : 0;

@@ -2,7 +2,7 @@ import type { Build } from '../../model/build.ts';
 import type { ListedLoop } from '../../model/listing.ts';
 import type { MachineLoop } from '../../model/machine-code.ts';
 import { positionOf } from '../describe.ts';
-import { findingOfLoop } from '../findings/records.ts';
+import { loopVerdicts } from '../findings/records.ts';
 import type { LoopRole } from '../machine/loop-roles.ts';
 import { loopWork } from '../machine/loop-work.ts';
 import { programOf } from '../program/program.ts';
@@ -26,9 +26,10 @@ export function describeLoop(
   loop: MachineLoop,
   external: boolean,
 ): Pick<ListedLoop, 'file' | 'line' | 'finding' | 'summary'> {
-  const site = programOf(build, external).siteOfLoop(loop);
+  const program = programOf(build, external);
+  const site = program.siteOfLoop(loop);
   const copy = site?.copies.find(({ loops }) => loops.some((part) => part.loop === loop));
-  const record = copy ? findingOfLoop(build, external, loop) : null;
+  const record = site && copy ? loopVerdicts(program)(site) : null;
   const position = site && positionOf(build, site.location);
   return {
     file: position?.file ?? null,

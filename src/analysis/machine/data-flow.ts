@@ -117,30 +117,31 @@ function slotsOf({ usesStack, operands: { address } }: Step): string[] {
 function define(step: Step, definitions: Map<string, Step[]>): void {
   const { writes, stores } = step.operands;
   for (const place of stores && step.usesStack ? [...writes, ...slotsOf(step)] : writes) {
-    const others = step.isConditional ? (definitions.get(place) ?? []).filter(({ block }) => block !== step.block) : [];
-    definitions.set(place, [step, ...others.slice(0, MAX_DEFINITIONS - 1)]);
+    const others = step.isConditional && definitions.get(place)?.filter(({ block }) => block !== step.block);
+    definitions.set(place, others ? [step, ...others.slice(0, MAX_DEFINITIONS - 1)] : [step]);
   }
 }
 
 /** `definitions` holds those that are in force at the start. */
 function link(steps: Step[], definitions: Map<string, Step[]>): Step[] {
+  function gather(step: Step, place: string | null, into: Step[]): void {
+    const known = place ? definitions.get(place) : undefined;
+    if (!known) return;
+    const isLocal = known[0].block === step.block && known[0].position < step.position;
+    for (let i = 0; i < (isLocal ? 1 : known.length); i++) {
+      if (into.includes(known[i])) continue;
+      into.push(known[i]);
+      known[i].users.push(step);
+    }
+  }
   for (const step of steps) {
-    const gather = (place: string | null, into: Step[]): void => {
-      const known = (place && definitions.get(place)) || [];
-      const isLocal = known[0]?.block === step.block && known[0].position < step.position;
-      for (const input of isLocal ? [known[0]] : known) {
-        if (into.includes(input)) continue;
-        into.push(input);
-        input.users.push(step);
-      }
-    };
     const { reads, address, loads } = step.operands;
-    for (const place of reads) gather(place, step.inputs);
-    if (loads) for (const slot of slotsOf(step)) gather(slot, step.inputs);
+    for (const place of reads) gather(step, place, step.inputs);
+    if (loads) for (const slot of slotsOf(step)) gather(step, slot, step.inputs);
     if (address) {
       const into = step.opcode.operation === 'address' ? step.inputs : step.addressInputs;
-      gather(address.base, into);
-      gather(address.index, into);
+      gather(step, address.base, into);
+      gather(step, address.index, into);
     }
     define(step, definitions);
   }

@@ -2,16 +2,40 @@
 import { FLAGS, isVectorRegister } from '../../model/instructions/opcode.ts';
 import type { Block, Step } from './data-flow.ts';
 
-/** `constant` plus multiples of the values that registers had when the iteration began. Null for anything else. */
-export type Linear = { terms: Record<string, number>; constant: number } | null;
+/**
+ * `constant` plus multiples, none of them 0, of the values that registers had when the iteration began. Null for anything
+ * else. Most sums only change the constant, and share the lists.
+ */
+export type Linear = { names: readonly string[]; factors: readonly number[]; constant: number } | null;
+type Known = NonNullable<Linear>;
 
-export const constantly = (constant: number): Linear => (Number.isNaN(constant) ? null : { terms: {}, constant });
+const NONE: readonly never[] = [];
+const ONCE: readonly number[] = [1];
+
+export const constantly = (constant: number): Linear =>
+  Number.isNaN(constant) ? null : { names: NONE, factors: NONE, constant };
+export const only = (name: string): Known => ({ names: [name], factors: ONCE, constant: 0 });
+export const factorOf = ({ names, factors }: Known, name: string): number => factors[names.indexOf(name)] ?? 0;
+export const isZero = ({ names, constant }: Known): boolean => constant === 0 && names.length === 0;
+/** Whether a value is one term once, plus any constant. */
+export const isShifted = ({ names, factors }: Known, name: string): boolean =>
+  names.length === 1 && names[0] === name && factors[0] === 1;
 
 export function sum(left: Linear, right: Linear, factor = 1): Linear {
   if (!left || !right) return null;
-  const terms = { ...left.terms };
-  for (const register in right.terms) terms[register] = (terms[register] ?? 0) + right.terms[register] * factor;
-  return { terms, constant: left.constant + right.constant * factor };
+  const constant = left.constant + right.constant * factor;
+  if (right.names.length === 0 || factor === 0) return { names: left.names, factors: left.factors, constant };
+  if (left.names.length === 0 && factor === 1) return { names: right.names, factors: right.factors, constant };
+  const names = left.names.slice();
+  const factors = left.factors.slice();
+  for (let i = 0; i < right.names.length; i++) {
+    const at = names.indexOf(right.names[i]);
+    const total = (at < 0 ? 0 : factors[at]) + right.factors[i] * factor;
+    if (at < 0) factors[names.push(right.names[i]) - 1] = total;
+    else if (total !== 0) factors[at] = total;
+    else for (const list of [names, factors]) list.splice(at, 1);
+  }
+  return { names, factors, constant };
 }
 
 const times = (value: Linear, factor: number): Linear =>
@@ -21,7 +45,7 @@ const times = (value: Linear, factor: number): Linear =>
 type Values = Map<string, Linear>;
 
 const registerValue = (values: Values, register: string): Linear =>
-  values.has(register) ? (values.get(register) as Linear) : { terms: { [register]: 1 }, constant: 0 };
+  values.has(register) ? (values.get(register) as Linear) : only(register);
 
 /** Where paths meet, a register has a value only if it has the same on each. */
 function agreed(paths: readonly Values[]): Values {
@@ -31,7 +55,7 @@ function agreed(paths: readonly Values[]): Values {
     const [first, ...others] = paths.map((values) => registerValue(values, register));
     const isSame = (other: Linear): boolean => {
       const difference = sum(first, other, -1);
-      return difference?.constant === 0 && Object.values(difference.terms).every((factor) => factor === 0);
+      return difference !== null && isZero(difference);
     };
     met.set(register, others.every((other) => other === first || isSame(other)) ? first : null);
   }
@@ -88,21 +112,22 @@ export function inductionOf(steps: readonly Step[]): Induction {
 
   const gains = new Map<string, number>();
   for (const [register, value] of values) {
-    if (value?.constant && value.terms[register] === 1 && Object.keys(value.terms).length === 1)
-      gains.set(register, value.constant);
+    if (value?.constant && isShifted(value, register)) gains.set(register, value.constant);
   }
   // A register that only trails a counter, as after `mov %rcx, %rax`, moves with it.
   const gainOf = (register: string): number => {
     const value = values.get(register);
     if (value === undefined || gains.has(register)) return gains.get(register) ?? 0;
     if (value === null) return Number.NaN;
-    return Object.entries(value.terms).reduce(
-      (total, [other, factor]) => total + factor * (values.has(other) ? (gains.get(other) ?? Number.NaN) : 0),
+    return value.names.reduce(
+      (total, other, i) => total + value.factors[i] * (values.has(other) ? (gains.get(other) ?? Number.NaN) : 0),
       0,
     );
   };
   const accesses = places.map(([step, place]): Access => {
-    const terms = Object.entries(place?.terms ?? {}).sort();
+    const terms = (place?.names.map((name, i): [string, number] => [name, place.factors[i]]) ?? []).sort(([a], [b]) =>
+      a < b ? -1 : 1,
+    );
     return {
       step,
       stream: place ? `${terms.join()} ${step.operands.address?.symbol}` : `#${step.position}`,

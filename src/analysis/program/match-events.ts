@@ -1,5 +1,6 @@
 import { EMPTY_STRING, type LocationId, type Row, type StringId } from '../../model/ids.ts';
 import { NO_FRAME } from '../../model/machine-code.ts';
+import { memo } from '../../model/memo.ts';
 import { append } from '../../model/multimap.ts';
 import type { SourceLoop } from '../../model/source-index.ts';
 import { type LoopEvent, reachedVectorizer } from '../remarks/loop-event.ts';
@@ -56,11 +57,11 @@ export class EventMatcher {
   }
 
   /** The reasons that point elsewhere than at the loop's start. GCC's trace is all at the start. */
-  private reasonLocations({ reasons, start, isFromGcc }: LoopEvent): LocationId[] {
+  private readonly reasonLocations = memo(({ reasons, start, isFromGcc }: LoopEvent): LocationId[] => {
     const { evidence } = this;
     const all = isFromGcc ? [] : reasons.map((row) => evidence.locationOf(row));
     return all.filter((location) => location !== start && evidence.hasLine(location));
-  }
+  });
 
   /** For the copies in one machine function, in their order. */
   match(copies: Wanted[]): (LoopEvent | null)[] {

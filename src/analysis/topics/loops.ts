@@ -1,8 +1,8 @@
 import type { LoopVerdict } from '../../model/finding.ts';
 import { EMPTY_STRING, type LocationId, type Row } from '../../model/ids.ts';
+import { memo } from '../../model/memo.ts';
 import { causeLookup } from '../advice/cause-lookup.ts';
 import type { Evidence } from '../program/evidence.ts';
-import type { Program } from '../program/program.ts';
 import type { LoopCopy, LoopFate, LoopSite } from '../program/site.ts';
 import { EventKind } from '../remarks/events.ts';
 import { attribute } from './attribute.ts';
@@ -12,16 +12,16 @@ import { SiteContents } from './loop-contents.ts';
 import { LoopExplainer } from './obstacles/explain-loop.ts';
 import { vectorizerOf } from './vectorizer.ts';
 
-/** One finding for each loop site. An outer loop is explained only if `isBusy`: its own code takes time. */
+/** Gives the one finding of a loop site. An outer loop is explained only if `isBusy`: its own code takes time. */
 export function loopFindings(
-  { evidence, loops }: Program,
+  evidence: Evidence,
   calls: CallFindings,
   isBusy: (site: LoopSite) => boolean,
-): FindingRecord[] {
+): (site: LoopSite) => FindingRecord {
   const topic = new LoopTopic(evidence, calls);
   const { code } = evidence.build;
   const contents = code && new SiteContents(evidence, code);
-  return loops.map((site) => {
+  return memo((site) => {
     const record = topic.recordOf(site, isBusy(site));
     if (contents) record.readContents = () => contents.of(site);
     return record;

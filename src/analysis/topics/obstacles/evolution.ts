@@ -3,18 +3,8 @@ import { computes } from '../../../model/instructions/opcode.ts';
 import type { MachineLoop } from '../../../model/machine-code.ts';
 import { memo } from '../../../model/memo.ts';
 import { closure, type Step } from '../../machine/data-flow.ts';
-import { constantly, sum } from '../../machine/induction.ts';
-import {
-  difference,
-  Iteration,
-  isOnly,
-  isZero,
-  type MemoryAccess,
-  namesIn,
-  only,
-  type Term,
-  type Value,
-} from './iteration.ts';
+import { constantly, factorOf, isZero, only, sum } from '../../machine/induction.ts';
+import { difference, Iteration, isOnly, type MemoryAccess, type Term, type Value } from './iteration.ts';
 
 /** What a value depends on. One that depends on none of these is the same on each iteration. */
 export const Varies = {
@@ -71,7 +61,7 @@ export class Evolution extends Iteration {
       const choices: Term[] = [];
       const leaves = new Set<Term | null>();
       for (const value of values) {
-        const [name] = namesIn(value);
+        const [name] = value.names;
         const term = name !== undefined && isOnly(value, name) ? this.term(name) : null;
         if (term?.kind !== 'choice') leaves.add(term);
         else if (!choices.includes(term)) {
@@ -91,7 +81,7 @@ export class Evolution extends Iteration {
   }
 
   private isFixed(value: Value): boolean {
-    const terms = new Set(namesIn(value).map((name) => this.term(name)));
+    const terms = new Set(value.names.map((name) => this.term(name)));
     for (const term of terms) {
       if (this.refreshed.has(term.name)) continue;
       if (term.kind === 'entry' ? this.isMoved(term.name) : term.step?.opcode.flow === 'call') return false;
@@ -109,12 +99,12 @@ export class Evolution extends Iteration {
   private readonly direct = memo(({ kind, name, inputs, conditions, address }: Term): Term[] => {
     const earlier = kind === 'entry' ? this.next.get(name) : undefined;
     const values = earlier ? [earlier] : [...inputs, ...conditions, ...(address ? [address] : [])];
-    return this.refreshed.has(name) ? [] : values.flatMap(namesIn).map((input) => this.term(input));
+    return this.refreshed.has(name) ? [] : values.flatMap(({ names }) => names).map((input) => this.term(input));
   });
 
   private sourcesOf(value: Value): Set<Term> {
     return closure(
-      namesIn(value).map((name) => this.term(name)),
+      value.names.map((name) => this.term(name)),
       this.direct,
     );
   }
@@ -153,19 +143,19 @@ export class Evolution extends Iteration {
   }
 
   variationOf(value: Value): number {
-    return namesIn(value).reduce((all, name) => all | (this.variations.get(name) ?? 0), 0);
+    return value.names.reduce((all, name) => all | (this.variations.get(name) ?? 0), 0);
   }
 
   /** How far a value moves in an iteration; null unless that is the same each time. */
   strideOf(value: Value, depth = 0): Value | null {
     let stride = constantly(0);
-    for (const name of namesIn(value)) {
+    for (const name of value.names) {
       const [variation, earlier] = [this.variations.get(name) ?? 0, this.next.get(name)];
       if ((variation & ~Varies.WithReload) === 0) continue;
       // A register can trail a counter by one iteration.
       const isTrailing = earlier && !this.cycles.has(name) && depth < 2;
       const gain = this.gains.get(name) ?? (isTrailing ? this.strideOf(earlier, depth + 1) : null);
-      stride = sum(stride, gain, value.terms[name]);
+      stride = sum(stride, gain, factorOf(value, name));
     }
     return stride;
   }
@@ -176,11 +166,11 @@ export class Evolution extends Iteration {
 
   /** Whether a minimum or maximum also decides what another register keeps, such as the place where it was found. */
   private choosesOther(place: string, dependents: ReadonlySet<Term>): boolean {
-    const keeps = (other: string, { inputs }: Term): boolean => inputs.some((input) => namesIn(input).includes(other));
+    const keeps = (other: string, { inputs }: Term): boolean => inputs.some((input) => input.names.includes(other));
     return [...this.next].some(
       ([other, value]) =>
         other !== place &&
-        namesIn(value).some(
+        value.names.some(
           (name) =>
             dependents.has(this.term(name)) &&
             !this.cycles.get(place)?.has(this.term(name)) &&
@@ -202,14 +192,14 @@ export class Evolution extends Iteration {
   private classify(place: string, cycle: Set<Term>): Recurrence | null {
     const dependents = this.reachedFrom(this.term(place), null);
     const depends = (value: Value | null): boolean =>
-      value !== null && namesIn(value).some((name) => dependents.has(this.term(name)));
+      value?.names.some((name) => dependents.has(this.term(name))) ?? false;
     const steps = [...cycle].flatMap(({ step }) => (step?.opcode.flow === 'next' ? step : []));
     const work = steps.filter(({ opcode }) => computes(opcode.operation));
     const next = this.next.get(place) as Value;
     const values = [next, ...[...cycle].flatMap(({ inputs }) => inputs)].filter(depends);
-    const isAdded = values.some((value) => value.constant !== 0 || namesIn(value).length > 1);
+    const isAdded = values.some((value) => value.constant !== 0 || value.names.length > 1);
     const isScaled = values.some((value) =>
-      namesIn(value).some((name) => cycle.has(this.term(name)) && value.terms[name] !== 1),
+      value.names.some((name) => cycle.has(this.term(name)) && factorOf(value, name) !== 1),
     );
     // A total that is kept in memory as well is stored at a fixed address.
     const isStored = this.accesses.some(({ address, stored }) => depends(stored) && this.variationOf(address) !== 0);
@@ -218,8 +208,7 @@ export class Evolution extends Iteration {
       isStored ||
       isIndex ||
       this.branches.some(
-        ({ condition, leavesLoop }) =>
-          depends(condition) && (leavesLoop || !cycle.has(this.term(namesIn(condition)[0]))),
+        ({ condition, leavesLoop }) => depends(condition) && (leavesLoop || !cycle.has(this.term(condition.names[0]))),
       );
     const step = work.at(-1) ?? steps.at(-1) ?? null;
     const found = (kind: Recurrence['kind']): Recurrence => ({ kind, step });

@@ -9,10 +9,11 @@ import { onlyMovesMemory } from '../../machine/block-operations.ts';
 import { jobOf } from '../../machine/callees.ts';
 import { type Content, loopContents } from '../../machine/contents.ts';
 import type { Step } from '../../machine/data-flow.ts';
+import { isZero, only } from '../../machine/induction.ts';
 import type { SerialWork } from '../../machine/serial-work.ts';
 import { formatCount } from '../../words.ts';
 import { Evolution, type Recurrence, Varies } from './evolution.ts';
-import { type Branch, difference, isZero, type MemoryAccess, namesIn, only, type Value } from './iteration.ts';
+import { type Branch, difference, type MemoryAccess, type Value } from './iteration.ts';
 
 export interface Sign {
   cause: LoopCauseId;
@@ -205,7 +206,7 @@ function memorySigns(evolution: Evolution): Sign[] {
   const [stores, loads] = [accesses.filter(({ stored }) => stored), accesses.filter(({ stored }) => !stored)];
   const isFixed = ({ address }: MemoryAccess): boolean => (evolution.variationOf(address) & ~Varies.WithReload) === 0;
   const isChosen = ({ address }: MemoryAccess): boolean =>
-    namesIn(address).some((name) => isChoiceOfFixed(evolution, name));
+    address.names.some((name) => isChoiceOfFixed(evolution, name));
   const isLookup = (access: MemoryAccess): boolean =>
     !isChosen(access) && (evolution.variationOf(access.address) & Varies.WithData) !== 0;
   const isSame = (a: MemoryAccess, b: MemoryAccess): boolean => isZero(difference(a.address, b.address));
@@ -229,7 +230,7 @@ function memorySigns(evolution: Evolution): Sign[] {
   if (loads.length > 0 && staysInOwnElement(evolution)) add('mixed-sizes', 'possible', stores[0]);
   add('same-address', 'possible', stores.find(isFixed));
   const isReloaded = ({ address }: MemoryAccess): boolean =>
-    namesIn(address).some(
+    address.names.some(
       (name) => evolution.term(name).address !== null && evolution.variationOf(only(name)) === Varies.WithReload,
     );
   if (stores.length > 0) add('may-overlap', 'possible', accesses.find(isReloaded) ?? accesses.find(isLookup));
@@ -249,7 +250,7 @@ function staysInOwnElement(evolution: Evolution): boolean {
   const [first] = evolution.accesses;
   const stride = evolution.strideOf(first.address);
   const offsets = evolution.accesses.map(({ address }) => difference(address, first.address));
-  if (!stride || [stride, ...offsets].some((value) => namesIn(value).length > 0)) return false;
+  if (!stride || [stride, ...offsets].some((value) => value.names.length > 0)) return false;
   const constants = offsets.map(({ constant }) => constant);
   return Math.max(...constants) - Math.min(...constants) < Math.abs(stride.constant);
 }
@@ -268,10 +269,10 @@ function strideSigns(evolution: Evolution): Sign[] {
     const stride = evolution.strideOf(access.address);
     if (!stride || isZero(stride)) return [];
     const at = [access.step.instruction];
-    if (namesIn(stride).length > 0)
+    if (stride.names.length > 0)
       return { ...sign('strided-access', 'costly', at, 'their distance is known only at run time'), gap: Infinity };
     const stream = evolution.accesses.filter(
-      ({ address, stored }) => !stored === !access.stored && namesIn(difference(address, access.address)).length === 0,
+      ({ address, stored }) => !stored === !access.stored && difference(address, access.address).names.length === 0,
     );
     const bytes = Math.abs(stride.constant);
     const placesWithin = (period: number): number =>
@@ -301,7 +302,7 @@ const VECTOR_BYTES = 16;
 
 function isReadSoonAfter(evolution: Evolution, store: MemoryAccess, load: MemoryAccess): boolean {
   const [gap, stride] = [difference(store.address, load.address), evolution.strideOf(store.address)];
-  if (!stride || namesIn(stride).length > 0 || namesIn(gap).length > 0 || Math.abs(gap.constant) >= VECTOR_BYTES)
+  if (!stride || stride.names.length > 0 || gap.names.length > 0 || Math.abs(gap.constant) >= VECTOR_BYTES)
     return false;
   const distance = gap.constant / stride.constant;
   return Number.isInteger(distance) && distance > 0 && load.step.position < store.step.position;

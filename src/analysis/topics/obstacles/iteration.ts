@@ -3,7 +3,7 @@ import { FLAGS, isVectorRegister } from '../../../model/instructions/opcode.ts';
 import type { MachineLoop } from '../../../model/machine-code.ts';
 import { groupBy } from '../../../model/multimap.ts';
 import { loopSteps, type Step } from '../../machine/data-flow.ts';
-import { constantly, type Linear, resultOf, sum } from '../../machine/induction.ts';
+import { constantly, isShifted, isZero, type Linear, only, resultOf, sum } from '../../machine/induction.ts';
 
 /** A constant plus multiples of terms, by their names. */
 export type Value = NonNullable<Linear>;
@@ -41,13 +41,9 @@ interface State {
   turns: Map<string, Value>;
 }
 
-export const namesIn = ({ terms }: Value): string[] => Object.keys(terms).filter((name) => terms[name] !== 0);
 export const difference = (a: Value, b: Value): Value => sum(a, b, -1) as Value;
-export const isZero = (value: Value): boolean => value.constant === 0 && namesIn(value).length === 0;
 /** Whether a value is one term, and nothing else. */
-export const isOnly = (value: Value, name: string): boolean =>
-  value.constant === 0 && value.terms[name] === 1 && namesIn(value).length === 1;
-export const only = (name: string): Value => ({ terms: { [name]: 1 }, constant: 0 });
+export const isOnly = (value: Value, name: string): boolean => value.constant === 0 && isShifted(value, name);
 
 export class Iteration {
   readonly terms = new Map<string, Term>();
@@ -85,8 +81,8 @@ export class Iteration {
   }
 
   private add(name: string, kind: Term['kind'], fields: Partial<Term> = {}): Value {
-    if (!this.terms.has(name))
-      this.terms.set(name, { name, kind, step: null, inputs: [], conditions: [], address: null, ...fields });
+    const { step = null, inputs = [], conditions = [], address = null } = fields;
+    if (!this.terms.has(name)) this.terms.set(name, { name, kind, step, inputs, conditions, address });
     return only(name);
   }
 
