@@ -1,7 +1,6 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { codeOnlyElf } from '../formats/binary/code-only-elf.ts';
 import { DecodedCode } from '../formats/binary/decoded-code.ts';
 import type { Disassembly } from '../formats/binary/disassembly.ts';
 import type { PlacedFunction } from '../formats/binary/functions.ts';
@@ -64,16 +63,14 @@ async function disassembleIn(path: string, scratch: string, focus?: Focus): Prom
   const space = spaceOf(code);
   const textBytes = code.reduce((sum, { bytes, isStubs }) => sum + (isStubs ? 0 : bytes.length), 0);
   const listing = new ObjdumpListing(architecture, space.base, space.instructions);
-  const start = (sections: CodeSection[]): Promise<ListingReader> => {
-    const inside = entries.filter(spaceOf(sections).holds);
-    return startObjdump(objdump, codeOnlyElf(architecture, sections, inside), inside, scratch);
-  };
+  const start = (sections: CodeSection[]): ListingReader =>
+    startObjdump(objdump, architecture, sections, entries.filter(spaceOf(sections).holds), scratch);
 
   const dwarf = new BinaryDwarf(path, debugFiles, space);
   const own = focus && textBytes >= MIN_BYTES_TO_FOCUS ? dwarf.survey(focus.ownAmong) : null;
 
   async function readWhole(): Promise<[ListedCode, PlacedFunction[]]> {
-    const readListing = await start(code);
+    const readListing = start(code);
     let functions: PlacedFunction[];
     try {
       dwarf.read(null);
@@ -93,7 +90,7 @@ async function disassembleIn(path: string, scratch: string, focus?: Focus): Prom
     dwarf.rangesIn(ownFiles, (from, to) => needed.want(space.base + from, space.base + to, 'findings'));
     for (const address of sampled) needed.want(address, address + 1, 'contents');
     for (let round = needed.nextRound(); round.length > 0; round = needed.nextRound()) {
-      await (await start(round))(listing);
+      await start(round)(listing);
       needed.add(listing.take(), listing.texts);
     }
     return [needed.joined(listing.texts), functions];

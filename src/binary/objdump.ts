@@ -2,8 +2,9 @@ import { closeSync, openSync, readSync, rmSync, writevSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { codeOnlyElf } from '../formats/binary/code-only-elf.ts';
 import type { ObjdumpListing } from '../formats/binary/objdump-listing.ts';
-import { type Architecture, BinaryError } from '../formats/binary/object-file.ts';
+import { type Architecture, BinaryError, type CodeSection } from '../formats/binary/object-file.ts';
 import { memo } from '../model/memo.ts';
 import { firstAtOrAfter } from '../model/sorted.ts';
 import { findProgram, versionedPrograms } from '../system/find-tool.ts';
@@ -48,24 +49,21 @@ export async function findObjdump(architecture: Architecture): Promise<string[] 
 export type ListingReader = (listing: ObjdumpListing | null) => Promise<void>;
 
 /**
- * Starts objdump on the file that `pieces` make up, and returns what reads its output. `entries` are the ascending
- * addresses of its functions, at which large code is split over several processes.
+ * Starts objdump on some code, and returns what reads its output. `entries` are the ascending addresses of the functions
+ * in it, at which large code is split over several processes.
  */
-export async function startObjdump(
+export function startObjdump(
   command: readonly string[],
-  pieces: Buffer[],
+  architecture: Architecture,
+  code: readonly CodeSection[],
   entries: Float64Array,
   folder: string,
-): Promise<ListingReader> {
+): ListingReader {
+  const pieces = codeOnlyElf(architecture, code, entries);
   const input = openSync(join(folder, 'code'), 'w');
-  const bytes = writevSync(input, pieces);
-  try {
-    requireRoom(input, folder);
-  } finally {
-    closeSync(input);
-  }
-  const count = Math.min(availableParallelism(), MAX_PROCESSES, Math.ceil(bytes / BYTES_PER_PROCESS));
-  const runs = rangeOptions(entries, count).map((options, i) => {
+  writevSync(input, pieces);
+  closeSync(input);
+  const runs = rangeOptions(code, entries).map((options, i) => {
     // A pipe would make objdump wait for as long as this thread is busy.
     const output = openSync(join(folder, `listing-${i}`), 'w+');
     // Without a name, this large file cannot outlast a Ctrl-C.
@@ -96,12 +94,19 @@ export async function startObjdump(
   };
 }
 
-/** objdump's options for at most `count` ranges, which together cover all addresses. */
-function rangeOptions(entries: Float64Array, count: number): string[][] {
-  const [first, last] = [entries[0], entries[entries.length - 1]];
-  const even = Array.from({ length: count - 1 }, (_, i) => first + ((last - first) * (i + 1)) / count);
+/** objdump's options for ranges of about as much code each, which together cover all addresses. */
+function rangeOptions(code: readonly CodeSection[], entries: Float64Array): string[][] {
+  const total = code.reduce((sum, { bytes }) => sum + bytes.length, 0);
+  const share = total / Math.min(availableParallelism(), MAX_PROCESSES, Math.ceil(total / BYTES_PER_PROCESS));
+  const even: number[] = [];
+  let before = 0;
+  for (const { address, bytes } of code) {
+    while ((even.length + 1) * share < before + bytes.length - 1)
+      even.push(address + (even.length + 1) * share - before);
+    before += bytes.length;
+  }
   const cuts = [...new Set(even.map((address) => entries[firstAtOrAfter(entries, address)]))].filter(
-    (cut) => cut > first,
+    (cut) => cut > entries[0],
   );
   const option = (name: string, address?: number): string[] => (address ? [`--${name}-address=${address}`] : []);
   return [0, ...cuts].map((start, i) => [...option('start', start), ...option('stop', cuts[i])]);

@@ -6,6 +6,7 @@ import { HOT_WRITERS } from '../../output/hot/formats.ts';
 import { print } from '../console.ts';
 import { formatOption, newCommand, type SharedFlags, selectionOf, topOption, withSharedFlags } from '../options.ts';
 import { noteLeftOut, readInputs } from '../reading.ts';
+import { tuneForShortRun } from '../short-run.ts';
 
 const DEFAULT_TOP = 20;
 
@@ -29,6 +30,7 @@ export function command(): Command {
 async function printHotSpots(paths: string[], flags: Flags): Promise<void> {
   const { external, format, jobs } = flags;
   const build = await readInputs(paths, flags, { profile: 'required', onlyFor: 'hot-spots' });
+  await tuneForShortRun(build);
   await predictBottlenecks(build, { external, jobs });
   const top = flags.top ?? (format.startsWith('json') ? Infinity : DEFAULT_TOP);
   const hot = hotSpots(build, { ...selectionOf(flags), external, top });

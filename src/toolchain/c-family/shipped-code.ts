@@ -131,9 +131,10 @@ function lookedAt(
     (name) => realFile(name) ?? findProgram(name) ?? [],
   );
   const mainFiles = units.map(({ details }) => sourceOf(details.command));
+  const resolved = memo((path: string) => resolve(path));
   const headers = [
     ...new Set(
-      units.flatMap(({ inputs }, i) => Object.keys(inputs).filter((path) => resolve(path) !== resolve(mainFiles[i]))),
+      units.flatMap(({ inputs }, i) => Object.keys(inputs).filter((path) => resolved(path) !== resolved(mainFiles[i]))),
     ),
   ];
   return {
