@@ -16,7 +16,8 @@ export function requireBundle(name: string): unknown {
   if (loaded) return loaded.exports;
   const source = readFileSync(path, 'utf8');
   const script = new Script(`(function (module, exports, require, __filename) {${source}\n})`, {
-    filename: path,
+    // The cache keeps this name, and is made on another machine.
+    filename: join('optlens/dist/node', name),
     cachedData: existsSync(cacheOf(path)) ? readFileSync(cacheOf(path)) : undefined,
   });
   const bundle = { script, exports: {} };
