@@ -1,5 +1,6 @@
 // Bundles the commands, the worker, the library and the report's viewer into dist/.
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'rolldown';
@@ -50,6 +51,13 @@ function warmCodeCaches(...args) {
   execFileSync(process.execPath, ['-e', script, 'optlens', ...args], { stdio: 'pipe' });
 }
 
+function writeBuildId() {
+  const sources = readdirSync('src', { recursive: true }).filter((name) => /(?<!\.test)\.ts$/.test(name));
+  const hash = createHash('sha256');
+  for (const path of ['package.json', ...sources.sort().map((name) => `src/${name}`)]) hash.update(readFileSync(path));
+  writeFileSync('dist/build-id', hash.digest('hex').slice(0, 16));
+}
+
 /** The grammars' packages also hold native code, so users get only their WebAssembly. */
 function copyParsers() {
   for (const name of ['web-tree-sitter', 'tree-sitter-c', 'tree-sitter-cpp', 'tree-sitter-rust']) {
@@ -59,6 +67,7 @@ function copyParsers() {
 }
 
 copyParsers();
+writeBuildId();
 rmSync('dist/node', { recursive: true, force: true });
 await Promise.all([
   // Programs are CommonJS because Node starts it sooner than an ES module.

@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, statSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { version } from '../../package.json';
 import { BinaryError } from '../formats/binary/object-file.ts';
 import { storedForm } from '../formats/binary/stored.ts';
+import { BUILD_ID } from '../system/build-id.ts';
 import { disassemble } from './disassemble.ts';
 import { readerOf } from './open-files.ts';
 
 /** Equal for binaries that this release of optlens would store alike. */
 export async function binaryDigest(path: string): Promise<string> {
-  const hash = createHash('sha256').update(version);
+  const hash = createHash('sha256').update(BUILD_ID);
   // A thin archive and a Mach-O program only point at their code or their lines, and can stay the same as those change.
   const start = readerOf(path)(0, 8).toString('latin1');
   if (!start.startsWith('\x7fELF') && start !== '!<arch>\n') hash.update(String(statSync(path).mtimeMs));

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { version } from '../../package.json';
 import type { Analyzer } from '../api/analyzer.ts';
 import { TRIED_FIXES_NAME } from '../model/fix.ts';
 import { PROFILE_NAME } from '../model/samples.ts';
 import { style } from '../output/terminal/style.ts';
 import { proseWidth } from '../output/terminal/wrap.ts';
+import { BUILD_ID } from '../system/build-id.ts';
 import { findProgram, versionedPrograms } from '../system/find-tool.ts';
 import type { Progress } from '../system/progress.ts';
 import { writeWhole } from '../system/replace-file.ts';
@@ -27,7 +27,7 @@ export async function summaryOf(
   const report = join(capture.folder, REPORT_FOLDER);
   const currentKey = (): string =>
     digestOf(
-      version,
+      BUILD_ID,
       { ...capture.manifest, request: null, buildFiles: null, surroundings: null },
       [flags.external, flags.omit, flags.allLoops, style.isColorSupported, proseWidth()],
       [PROFILE_NAME, TRIED_FIXES_NAME].map((name) => outputStamp(join(capture.folder, name))),

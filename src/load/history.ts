@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import { version } from '../../package.json';
 import type { Side } from '../analysis/diff/side.ts';
 import { demangle } from '../binary/demangler.ts';
 import type { Build, RemarkSet } from '../model/build.ts';
@@ -9,6 +8,7 @@ import type { Capture } from '../model/manifest.ts';
 import { memoPerObject } from '../model/memo.ts';
 import { type RemarkData, RemarkTable } from '../model/remark-table.ts';
 import type { SourceFile } from '../model/source-file.ts';
+import { BUILD_ID } from '../system/build-id.ts';
 import { writeWhole } from '../system/replace-file.ts';
 
 /** What a comparison needs of a build, kept in its capture for the time when the next build has replaced it. */
@@ -22,7 +22,7 @@ const pathOf = ({ folder }: Capture, name: 'latest' | 'previous'): string =>
   join(folder, 'optlens-history', `${name}.snapshot`);
 
 /** Snapshots hold inner structures, and verdicts that another version might not give, so only their writer reads them. */
-const SIGNATURE = `optlens ${version} snapshot 4 of `;
+const SIGNATURE = `optlens ${BUILD_ID} snapshot of `;
 const headerOf = ({ manifest }: Capture): string => `${SIGNATURE}${manifest.fingerprint}\n`;
 
 function read(path: string): { header: string; body: Buffer } | null {

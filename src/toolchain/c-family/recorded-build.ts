@@ -3,8 +3,8 @@ import { availableParallelism } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { join as joinCommand } from 'shlex';
-import { version } from '../../../package.json';
 import { UserError } from '../../model/user-error.ts';
+import { BUILD_ID } from '../../system/build-id.ts';
 import { packagePath } from '../../system/package-root.ts';
 import { pathWithin } from '../../system/paths.ts';
 import { WORK_FOLDER_NAME } from '../capture/capture-project.ts';
@@ -84,7 +84,7 @@ export class RecordedBuild {
     const { recording, variant } = options;
     const addedFlags = variant?.flags ?? [];
     const digest = digestOf(
-      version,
+      BUILD_ID,
       recording.allPasses,
       recording.irLines,
       external,

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { version } from '../../../package.json';
 import { compareText } from '../../analysis/words.ts';
 import type { ShippedBuild } from '../../model/manifest.ts';
 import { UserError } from '../../model/user-error.ts';
+import { BUILD_ID } from '../../system/build-id.ts';
 import { packagePath } from '../../system/package-root.ts';
 import { ancestors, pathWithin, realFile } from '../../system/paths.ts';
 import { runProgram, ToolError } from '../../system/process.ts';
@@ -141,7 +141,7 @@ class CargoBuild {
   private prepareTarget(): void {
     const { cacheFolder, copyFolder } = this.settings;
     const { root, rustcWrapper, targetFolder } = this.workspace;
-    const script = `${wrapperScript()}# ${JSON.stringify([version, this.target, root, copyFolder, rustcWrapper])}\n`;
+    const script = `${wrapperScript()}# ${JSON.stringify([BUILD_ID, this.target, root, copyFolder, rustcWrapper])}\n`;
     if ([cacheFolder, this.wrapper].every(existsSync) && readFileSync(this.wrapper, 'utf8') === script) return;
     remove(this.target);
     mkdirSync(cacheFolder, { recursive: true });

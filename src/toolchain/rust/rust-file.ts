@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { version } from '../../../package.json';
+import { BUILD_ID } from '../../system/build-id.ts';
 import { pathWithin } from '../../system/paths.ts';
 import { digestOf, type Job, remove, UnitCache } from '../capture/unit-cache.ts';
 import { PrivateCopy } from '../private-copy/private-copy.ts';
@@ -61,7 +61,7 @@ export async function compileRustFile(
   const crate = given.last('--crate-name') ?? '';
   const directory = process.cwd();
   const rustc = await identifyRustc(process.env.RUSTC ?? 'rustc');
-  const key = digestOf(version, given.without([]), directory, rustc, recording, process.env.RUSTC_BOOTSTRAP);
+  const key = digestOf(BUILD_ID, given.without([]), directory, rustc, recording, process.env.RUSTC_BOOTSTRAP);
   const outputFolder = join(workFolder, 'rust-output', key);
 
   const job: Job<FileDetails> = async (scratch) => {
