@@ -169,6 +169,14 @@ test('the statement after a comment lies past attributes and labels', () => {
   expect(after[0].loop.kind).toBe('loop');
 });
 
+test.each([
+  ['c', '/**/ a /*/ b */ c /* /* */ d /***/', ['/**/', '/*/ b */', '/* /* */', '/***/']],
+  ['rust', '/* /*/ */ */ a /* /**/* */ b /* */* c', ['/* /*/ */ */', '/* /**/* */', '/* */']],
+])('in %s, a star or a slash closes or opens only one comment', (language, text, comments) => {
+  const file = index(text, language);
+  expect(file.comments.map((comment) => file.text(comment))).toEqual(comments);
+});
+
 test('any text gives ranges that lie within it', () => {
   const words =
     'for |while |do |loop |fn f|f|(|)|{|}|;|"|\'|/*|*/|//|\n|\r|\\|#if A\n|#else\n|#endif\n|R"(|r#"|é|m!'.split('|');
