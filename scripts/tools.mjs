@@ -21,6 +21,7 @@ const TEST_PACKAGES = {
   make: 'make',
   cmake: 'cmake',
   'ninja-build': 'ninja',
+  libtool: 'libtool-bin',
   meson: 'meson',
   ccache: 'ccache',
   sqlite3: 'sqlite3',

@@ -15,6 +15,7 @@ import type { CompileOptions } from '../project.ts';
 import { recordCompile, sourceOf } from './compile-unit.ts';
 import { SEARCH_VARIABLES } from './header-search.ts';
 import type { CompileCommand, LinkCommand } from './invocation.ts';
+import { libtoolStandIns } from './libtool.ts';
 import { LINK_RECORD, recordLink } from './link.ts';
 import type { Failure } from './recorder.ts';
 import { type RecordedLink, type RecordedUnit, type RecorderSettings, Records, type UnitDetails } from './records.ts';
@@ -126,7 +127,8 @@ export class RecordedBuild {
     const { records } = this;
     const { isPrivate, work } = records.settings;
     const drop = (made: { output: string; outputStamp: string }): void => {
-      if (isPrivate || isIntact(made)) remove(made.output);
+      if (!isPrivate && !isIntact(made)) return;
+      for (const path of [...(isPrivate ? [] : libtoolStandIns(made.output)), made.output]) remove(path);
     };
     const started = records.folder('started');
     for (const name of isPrivate ? readdirSync(started) : []) remove(readFileSync(join(started, name), 'utf8'));

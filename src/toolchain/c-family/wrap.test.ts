@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cLoop, cleanEnvironment, compiledFunctions, manifestOf, unitNames } from '../../../test/support/capture.ts';
@@ -108,6 +108,31 @@ rm conftest* try.* piped; echo "CC = $(command -v cc)" > GNUmakefile; echo 'incl
   // The compiler that the script noted works without optlens too.
   output('make', ['-B'], { cwd, env: cleanEnvironment });
   expect(existsSync(join(cwd, 'app'))).toBe(true);
+});
+
+test("has make remake what is out of date under libtool, whose files are not make's targets", () => {
+  const cwd = project({
+    Makefile: `RUN = libtool --tag=CC --mode
+app: main.lo libk.la extra.a
+\t$(RUN)=link gcc $^ -o $@
+libk.la: k.lo
+\t$(RUN)=link gcc $^ -rpath /nowhere -version-info 2 -o $@
+k.lo: lib/k.c
+\t$(RUN)=compile gcc -O3 $(MORE) -c $< -o $@
+main.lo: main.c
+\t$(RUN)=compile gcc -O3 -c $< -o $@`,
+    'extra.a': '!<arch>\n',
+  });
+  const rebuilt = (env) => {
+    wrap(cwd, ['make'], env);
+    output('./app', [], { cwd });
+    return manifestOf(cwd).binaries.flatMap(({ name, kind }) => (kind === 'object' ? [] : name));
+  };
+  expect(rebuilt()).toEqual(['app', 'libk.so.2.0.0']);
+  expect(rebuilt({ MORE: '-DMORE' })).toEqual(['app', 'libk.so.2.0.0']);
+  // Only the program's link is out of date now, and make cannot tell.
+  utimesSync(join(cwd, 'extra.a'), 1, 1);
+  expect(rebuilt({ MORE: '-DMORE' })).toEqual(['app', 'libk.so.2.0.0']);
 });
 
 test('records Meson, from its build folder', () => {
