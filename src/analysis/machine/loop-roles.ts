@@ -92,16 +92,20 @@ function memberOf(loop: MachineLoop, others: readonly MachineLoop[]): Member {
   return { loop, isVector, pace: stride || gain, later: loopsAfter(loop, others) };
 }
 
-/** The least by which an array's address moves in an iteration, and the least gain of a register; 0 where there is none. */
-const paceOf = memoPerObject((loop: MachineLoop): { stride: number; gain: number } => {
-  if (!loop.isInner || loopWork(loop).isScalable) return { stride: 0, gain: 0 };
+/** The least step of an array's address and of a register in an iteration, and the narrowest access; 0 where there is none. */
+const paceOf = memoPerObject((loop: MachineLoop): { stride: number; gain: number; width: number } => {
+  if (!loop.isInner || loopWork(loop).isScalable) return { stride: 0, gain: 0, width: 0 };
   const { accesses, gains } = inductionOf(loopSteps(loop));
   const least = (steps: number[]): number =>
     steps
       .map(Math.abs)
       .filter((step) => step > 0)
       .sort((a, b) => a - b)[0] ?? 0;
-  return { stride: least(accesses.map(({ stride }) => stride)), gain: least([...gains.values()]) };
+  return {
+    stride: least(accesses.map(({ stride }) => stride)),
+    gain: least([...gains.values()]),
+    width: least(accesses.map(({ step }) => step.operands.address?.bytes ?? 0)),
+  };
 });
 
 /**
@@ -146,8 +150,15 @@ function comparePaces(a: Member, b: Member): number {
 }
 
 /** Unrolling puts its remainder before or after the loop, so only vector code must come before scalar code. */
-const continues = (group: readonly Member[], next: Member): boolean =>
-  group.every((member) => (member.isVector === next.isVector ? comparePaces(member, next) !== 0 : member.isVector));
+function continues(group: readonly Member[], next: Member): boolean {
+  // A vector epilogue that moves 4 or 8 bytes does so in a plain register, at the pace of an unrolled remainder.
+  const isEpilogue = ({ loop }: Member): boolean => group[0].isVector && paceOf(loop).width > paceOf(next.loop).width;
+  return group.every((member) =>
+    member.isVector === next.isVector
+      ? comparePaces(member, next) !== 0 || (!next.isVector && isEpilogue(member))
+      : member.isVector,
+  );
+}
 
 /** Where arrays may overlap, GCC runs a scalar version instead of the vector loop and its remainder. */
 function isFallbackOf(group: readonly Member[], fallback: readonly Member[]): boolean {

@@ -200,3 +200,9 @@ void halt(void) { for (;;) {} }
     '14 not-vectorized',
   ]);
 });
+
+test('a vector epilogue in a plain register and an unrolled remainder belong to one copy', async () => {
+  const source =
+    'void repeat(char *p, unsigned long at, unsigned long from, unsigned long end) { while (at < end) p[at++] = p[from++]; }\n';
+  expect(verdicts(await judged('clang-22', 'a.c', [], { 'a.c': source }))).toEqual(['1 vectorized']);
+});

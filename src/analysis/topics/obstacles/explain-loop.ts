@@ -119,7 +119,7 @@ export class LoopExplainer {
     const signs = signsInCode(code, loop, all.filter(isVersion));
     // A `continue` can put a loop's calls in a machine loop around the rest of it.
     for (const { loop: around } of loops.filter((part) => !part.loop.isInner && part.loop !== loop))
-      signs.signs.push(...signsInCode(code, around, []).signs.filter(({ cause }) => CALLS.includes(cause)));
+      signs.signs.push(...signsInCode(code, around, [], true).signs.filter(({ cause }) => CALLS.includes(cause)));
     if (work.serial && event?.fate !== 'scalar')
       return fromRemarksAlone([
         { ...place(serialSign(loop, work.serial, signs)), name: SERIAL_NAMES[work.serial.cause] },

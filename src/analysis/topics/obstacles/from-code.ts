@@ -50,8 +50,13 @@ const sign = (cause: LoopCauseId, weight: Sign['weight'], instructions: number[]
   callees: [],
 });
 
-/** `versions` are the other machine loops of the same source loop. */
-export function signsInCode(code: MachineCode, loop: MachineLoop, versions: readonly MachineLoop[]): CodeSigns {
+/** `versions` are the other machine loops of the same source loop. With `onlyCalls`, no value is followed. */
+export function signsInCode(
+  code: MachineCode,
+  loop: MachineLoop,
+  versions: readonly MachineLoop[],
+  onlyCalls = false,
+): CodeSigns {
   const contents = loopContents(code, loop);
   const { file } = loop.function;
   // A container's growth can be inlined, with its calls and its checks.
@@ -75,7 +80,7 @@ export function signsInCode(code: MachineCode, loop: MachineLoop, versions: read
     hasStores: true,
     hasLoads: true,
   });
-  if (loop.instructionCount > MAX_FOLLOWED) return unfollowed([]);
+  if (onlyCalls || loop.instructionCount > MAX_FOLLOWED) return unfollowed([]);
 
   const evolution = new Evolution(loop);
   const varies = (branch: Branch): number => evolution.variationOf(branch.condition);
