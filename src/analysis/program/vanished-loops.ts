@@ -128,10 +128,16 @@ function vanishedCopy(
   const unrolled = eventWith('unrolled') ?? all.find(({ unrolledBy }) => unrolledBy !== null) ?? null;
   const replaced = eventWith('replaced');
   const inside = new Set(instructions);
-  const replacement = libraryCallAmong(evidence, machine, inside, source);
-  if (replacement !== EMPTY_STRING && (replaced || !unrolled)) return copy('replaced', replaced, null, replacement);
-  const inPlace = unrolled ? EMPTY_STRING : blockOperationAmong(evidence, machine, instructions, source);
-  if (inPlace !== EMPTY_STRING) return copy('replaced', replaced, null, inPlace);
+  const replacement =
+    (replaced || !unrolled ? libraryCallAmong(evidence, machine, inside, source) : EMPTY_STRING) ||
+    (unrolled ? EMPTY_STRING : blockOperationAmong(evidence, machine, instructions, source));
+  // A macro in the body can hide a `memset`. The loop's other calls, or its cycle, are then still there.
+  const isStillThere = (): boolean =>
+    machine.calls.some(
+      ({ instruction, target, returns }) => returns && inside.has(instruction) && target !== replacement,
+    ) || stillCycles(scopes, machine, inside);
+  if (replacement !== EMPTY_STRING && (replaced || !isStillThere()))
+    return copy('replaced', replaced, null, replacement);
   if (unrolled || replaced) return copy(unrolled ? 'unrolled' : 'replaced', unrolled ?? replaced);
 
   // Only a counted loop is likely to have been unrolled unseen. Others lose their shape to the jumps of a state machine.

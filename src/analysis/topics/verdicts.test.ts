@@ -206,3 +206,19 @@ test('a vector epilogue in a plain register and an unrolled remainder belong to 
     'void repeat(char *p, unsigned long at, unsigned long from, unsigned long end) { while (at < end) p[at++] = p[from++]; }\n';
   expect(verdicts(await judged('clang-22', 'a.c', [], { 'a.c': source }))).toEqual(['1 vectorized']);
 });
+
+test.each(['clang-22', 'gcc'])("a macro's `memset` does not replace the loop around it, with %s", async (compiler) => {
+  const source = `#define CLEAR(p) __builtin_memset(p, 0, size)
+int next(void), busy(void);
+int drain(char *a, char *b, unsigned long size) {
+  for (;;) {
+    while (busy()) {
+      CLEAR(a);
+      if (next()) CLEAR(b);
+    }
+    if (next()) return 1;
+  }
+}
+`;
+  expect(verdicts(await judged(compiler, 'a.c', [], { 'a.c': source }))).toContain('5 not-vectorized');
+});

@@ -31,7 +31,7 @@ import { userFileTest } from './user-files.ts';
 
 /** Lists what optlens has put in the capture, from before it is written until after it is removed. */
 const LEDGER_NAME = 'optlens-files.txt';
-const OWN_FILE = /^(yaml|asm|code|mono|sources)\/[^/]*[\da-f]{12}[^/]*$/;
+const OWN_FILE = /^(yaml|asm|code|mono|sources|surroundings)\/[^/]*[\da-f]{12}[^/]*$/;
 
 export interface SourceText extends CapturedSource {
   bytes: Buffer;
@@ -159,7 +159,7 @@ export async function publish(
     compiled.looked ?? {},
     new Set([...sources, ...buildFiles].map(({ path }) => path)),
   );
-  const surroundings = `sources/${digestOf(around)}-surroundings.json`;
+  const surroundings = `surroundings/${digestOf(around)}.json`;
   const manifest: Manifest = {
     version: MANIFEST_VERSION,
     project,
