@@ -61,8 +61,12 @@ export function startObjdump(
 ): ListingReader {
   const pieces = codeOnlyElf(architecture, code, entries);
   const input = openSync(join(folder, 'code'), 'w');
-  writevSync(input, pieces);
-  closeSync(input);
+  try {
+    writevSync(input, pieces);
+    requireRoom(input, folder);
+  } finally {
+    closeSync(input);
+  }
   const runs = rangeOptions(code, entries).map((options, i) => {
     // A pipe would make objdump wait for as long as this thread is busy.
     const output = openSync(join(folder, `listing-${i}`), 'w+');
