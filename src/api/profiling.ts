@@ -16,7 +16,7 @@ import { UserError } from '../model/user-error.ts';
 import { replaceFile, writeWhole } from '../system/replace-file.ts';
 import { createCaptureFolder } from '../toolchain/capture/publish.ts';
 import { watchNamedFiles } from '../toolchain/profilers/named-files.ts';
-import { chooseProfiler } from '../toolchain/profilers/profilers.ts';
+import { chooseProfiler, SAMPLES_PER_SECOND } from '../toolchain/profilers/profilers.ts';
 import { type Recording, type RecordOptions, record } from '../toolchain/profilers/record.ts';
 import { MAX_COPIED_MB } from '../toolchain/profilers/standard-input.ts';
 import { watchdogFor } from '../toolchain/profilers/watchdog.ts';
@@ -72,12 +72,14 @@ export async function profile(options: ProfileOptions = {}): Promise<Profiled> {
       env,
       signal,
     });
-    const { ending, input } = recording;
+    const { ending, input, samples } = recording;
+    const cpuSeconds = samples.unit === 'samples' ? samples.total / SAMPLES_PER_SECOND : undefined;
     const run = {
       ...command,
       ending,
       stdin: input && (input.isCopy ? INPUT_COPY : input.file),
       writes: writtenFiles(),
+      cpuSeconds,
     };
     const unrepeatable = signal?.aborted
       ? 'it was interrupted'
@@ -85,10 +87,9 @@ export async function profile(options: ProfileOptions = {}): Promise<Profiled> {
         ? `what it read from a pipe was over ${MAX_COPIED_MB} MB, or found no room. Give it a file instead`
         : null;
     options.onEnd?.(run);
-    if (recording.samples.total === 0)
-      throw new UserError('the program ended before the first sample. Give it more work.');
+    if (samples.total === 0) throw new UserError('the program ended before the first sample. Give it more work.');
 
-    const build = await codeThatRan(withBuildIds(recording.samples, files), capture, files, options);
+    const build = await codeThatRan(withBuildIds(samples, files), capture, files, options);
     const folder = capture?.folder ?? resolve('.optlens');
     await keep(folder, build, { run, unrepeatable }, input);
     return { build, run, folder };

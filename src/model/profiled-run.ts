@@ -10,6 +10,8 @@ export interface ProfiledRun {
   ending: string;
   /** The files that its arguments name and that it wrote. */
   writes?: string[];
+  /** As far as its samples tell. */
+  cpuSeconds?: number;
 }
 
 /** A program to run in place of the profiled one. */

@@ -5,6 +5,7 @@ import { functionBodies } from '../../../bench/same-code.mjs';
 import { build, cargoToml, cleanEnvironment, manifestOf, treeState } from '../../../test/support/capture.ts';
 import { scratch, writeFiles } from '../../../test/support/files.ts';
 import { optlens, optlensJson, optlensOutput, output } from '../../../test/support/run.ts';
+import { adoptionOf } from '../../toolchain/trials/adoption.ts';
 
 const env = cleanEnvironment;
 const tried = (cwd, ...args) => optlensJson(['try', ...args], { cwd, env });
@@ -199,4 +200,16 @@ describe("a variant's shared library", () => {
     const { trials, failed } = measured(cwd, './run');
     expect([trials, failed[0].reason]).toEqual([[], expect.stringContaining("loads your own build's libk.so.1")]);
   });
+});
+
+test("a CMake project's lines for PGO make an optimized, guided build", () => {
+  const cwd = scratch({
+    'CMakeLists.txt': 'cmake_minimum_required(VERSION 3.19)\nproject(p C)\nadd_executable(app main.c)',
+    'main.c': '#if !__OPTIMIZE__ || !__clang__\n#error\n#endif\nint main(void) {}',
+  });
+  const [{ lines }] = adoptionOf({ project: 'cmake' }, {}, { family: 'clang', flags: [], isGuided: true });
+  const tools = '/usr/lib/llvm-22/bin';
+  const script = lines.join('\n').replace(/^# run.*/m, 'build-pgo/app');
+  output('sh', ['-ec', script], { cwd, env: { ...env, PATH: `${tools}:${env.PATH}` } });
+  expect(readFileSync(join(cwd, 'build-pgo/CMakeFiles/app.dir/flags.make'), 'utf8')).toMatch(/-fprofile-use.* -O3/);
 });

@@ -70,6 +70,11 @@ test('a command that no longer ends as it did is not timed', async () => {
   await expect(compare('exit', 'exit')).rejects.toThrow('ended with 0 when it was profiled, and now with 1');
 });
 
+test('a command that no longer does its work is not timed', async () => {
+  const own = { program: run.program, env: { MODE: 'quick' } };
+  await expect(measure({ ...run, cpuSeconds: 9000 }, own, { ...own })).rejects.toThrow('now ends at once');
+});
+
 test('what a run leaves behind is ended', async () => {
   await compare('quick', 'daemon');
   for (const pid of readFileSync(join(folder, 'daemons'), 'utf8').match(/\d+/g)) {

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { hasSettled, isHopeless, MIN_PAIRS, speedupOf } from '../../analysis/samples/speedup.ts';
 import type { Contender, Measurement, ProfiledRun } from '../../model/profiled-run.ts';
 import { UserError } from '../../model/user-error.ts';
@@ -7,6 +8,8 @@ import { ENDING, type RunResult, withReruns } from './reruns.ts';
 
 const DEFAULT_BUDGET_SECONDS = 30;
 const MAX_PAIRS = 500;
+/** A run that takes less than this part of the profiled time, even on all cores, does other work. */
+const LEAST_OF_PROFILED = 0.1;
 
 export interface MeasureOptions extends Waiting {
   /** No pair of runs starts after this long, once there are enough for an interval. By default 30. */
@@ -49,7 +52,7 @@ export function measure(
   return withReruns(run, before, options, async (runWith) => {
     const [old, changed]: RunResult[][] = [[], []];
     const steps = [
-      async () => requireSameEnding(run, old[old.push(await runWith(before)) - 1]),
+      async () => requireSameWork(run, old[old.push(await runWith(before)) - 1]),
       async () => changed.push(await runWith(after)),
     ];
     // The first run of each fills the caches, and only its output counts.
@@ -71,12 +74,18 @@ export function measure(
   });
 }
 
-/** A command that refuses to overwrite its own result would otherwise be timed on its error message. */
-function requireSameEnding({ ending }: ProfiledRun, { outputs }: RunResult): void {
-  if (outputs.get(ENDING) === ending) return;
-  throw new UserError(
-    `the command ended with ${ending} when it was profiled, and now with ${outputs.get(ENDING)}. Profile one that can run many times.`,
-  );
+/** A command that refuses to overwrite its own result, or finds it up to date, would otherwise be timed on saying so. */
+function requireSameWork({ ending, cpuSeconds = 0 }: ProfiledRun, { outputs, seconds }: RunResult): void {
+  if (outputs.get(ENDING) !== ending) {
+    throw new UserError(
+      `the command ended with ${ending} when it was profiled, and now with ${outputs.get(ENDING)}. Profile one that can run many times.`,
+    );
+  }
+  if (seconds * availableParallelism() < LEAST_OF_PROFILED * cpuSeconds) {
+    throw new UserError(
+      `the command worked for ${cpuSeconds.toFixed(1)} s when it was profiled, and now ends at once. Profile one that keeps no result, and reads nothing from the terminal.`,
+    );
+  }
 }
 
 function unfinished(old: RunResult[], changed: RunResult[]): Measurement {

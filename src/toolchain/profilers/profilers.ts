@@ -22,7 +22,7 @@ export interface Session {
 }
 
 /** Not a round number, so that it keeps step with no timer of the program's. */
-const SAMPLES_PER_SECOND = '1999';
+export const SAMPLES_PER_SECOND = 1999;
 /** Enough of the stack to get from the allocator back to its caller. */
 const CALL_GRAPH = process.arch === 'x64' ? 'dwarf,2048' : 'fp';
 const PERF = ['perf', 'record', '--quiet', '--no-buildid-cache', '--no-bpf-event', '--output=-'];

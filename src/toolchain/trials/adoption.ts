@@ -18,6 +18,15 @@ const COMPILES_ONLY = /^-[DUIW](?!l,)/;
 const tomlList = (words: readonly string[]): string => `[${words.map((word) => JSON.stringify(word)).join(', ')}]`;
 const cmakeWord = (word: string): string => (/[\s"#$();\\]/.test(word) ? `[=[${word}]=]` : word);
 
+type Compilers = Record<'c' | 'c++', string>;
+const USUAL_COMPILERS: Record<string, Compilers> = {
+  clang: { c: 'clang', 'c++': 'clang++' },
+  gcc: { c: 'gcc', 'c++': 'g++' },
+};
+
+const configureLine = (tree: string, compilers: Compilers): string =>
+  `cmake -B ${tree} -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER=${basename(compilers.c)} -DCMAKE_CXX_COMPILER=${basename(compilers['c++'])}`;
+
 function forCargo(request: BuildRequest, flags: readonly string[]): Adoption[] {
   const { profile, entries, rustflags } = cargoSettingsOf(request, flags);
   // With the variable set, cargo reads no rustflags from its configuration.
@@ -44,13 +53,9 @@ function forCmake({ flags, compilers }: Recipe): Adoption[] {
       flags.filter((flag) => !COMPILES_ONLY.test(flag)),
     ),
   ];
-  const chosen =
-    compilers && `-DCMAKE_C_COMPILER=${basename(compilers.c)} -DCMAKE_CXX_COMPILER=${basename(compilers['c++'])}`;
   return [
     ...(lines.length > 0 ? [{ file: 'CMakeLists.txt', lines: ['# before the first target', ...lines] }] : []),
-    ...(chosen
-      ? [{ file: null, lines: [`cmake -B build-${compilers.family} -DCMAKE_BUILD_TYPE=Release ${chosen}`] }]
-      : []),
+    ...(compilers ? [{ file: null, lines: [configureLine(`build-${compilers.family}`, compilers)] }] : []),
   ];
 }
 
@@ -68,7 +73,7 @@ function forMake({ flags, compilers }: Recipe): Adoption[] {
 
 function fileCommand({ units: [unit] }: Manifest, request: BuildRequest, { family, flags, compilers }: Recipe): string {
   const isCpp = unit.language === 'c++';
-  const own = family === 'rustc' ? family : isCpp ? { clang: 'clang++', gcc: 'g++' }[family] : family;
+  const own = family === 'rustc' ? family : USUAL_COMPILERS[family][isCpp ? 'c++' : 'c'];
   const program = compilers?.[isCpp ? 'c++' : 'c'] ?? request.variables[isCpp ? 'CXX' : 'CC'];
   const hasLevel = [...request.args, ...flags].some((flag) => /^-O|opt-level/.test(flag));
   const defaults = [
@@ -85,7 +90,7 @@ function guidedSteps(manifest: Manifest, request: BuildRequest, recipe: Recipe):
     const [spaced, quoted] = [flags.join(' '), flags.map((flag) => `"${flag}"`).join(' ')];
     if (manifest.project === 'file') return `${fileCommand(manifest, request, recipe)} ${quoted}`;
     if (manifest.project === 'cmake')
-      return `cmake -B build -DCMAKE_C_FLAGS="${spaced}" -DCMAKE_CXX_FLAGS="${spaced}" && cmake --build build`;
+      return `cmake -B build-pgo -DCMAKE_C_FLAGS="${spaced}" -DCMAKE_CXX_FLAGS="${spaced}" && cmake --build build-pgo`;
     if (manifest.project !== 'cargo') return `# build everything again with ${spaced}, for compiling and linking`;
     const cargo = joinCommand(cargoCommandOf(request).line([]));
     return request.variables.RUSTFLAGS === undefined
@@ -95,6 +100,9 @@ function guidedSteps(manifest: Manifest, request: BuildRequest, recipe: Recipe):
   return {
     file: null,
     lines: [
+      ...(manifest.project === 'cmake'
+        ? [configureLine('build-pgo', recipe.compilers ?? USUAL_COMPILERS[family])]
+        : []),
       buildWith(trainingFlags(family, COUNTS)),
       '# run the program on typical input',
       ...(family === 'gcc' ? [] : [`llvm-profdata merge -o ${mergedProfile('pgo')} pgo`]),
