@@ -90,3 +90,47 @@ test.each([[[]], [['-Csymbol-mangling-version=v0']]])(
     expect(new Set(names)).toEqual(new Set(['src/lib.rs']));
   },
 );
+
+const MIXED = `pub struct Table<T>(pub Vec<T>);
+impl<T: Copy + Into<u64>> my_dep::Sum for Table<T> {
+    #[inline(never)]
+    fn sum(&self, at: &[usize]) -> u64 { let mut s = 0; for i in at { s += self.0[*i].into(); } s }
+}
+pub trait Cells {
+    fn cells(&self) -> &[u64];
+    #[inline(never)]
+    fn total(&self, at: &[usize]) -> u64 { let mut s = 0; for i in at { s += self.cells()[*i]; } s }
+}
+impl Cells for my_dep::Grid { fn cells(&self) -> &[u64] { &self.0 } }
+`;
+
+test.each(['legacy', 'v0'])(
+  "the user's impl of a dependency's trait, and their trait on its type, stay theirs: %s",
+  async (mangling) => {
+    // The dependency's source is not at hand, as with one from Git, and the user's library has no remark files.
+    const dependency = scratch({
+      'lib.rs': 'pub struct Grid(pub Vec<u64>);\npub trait Sum { fn sum(&self, at: &[usize]) -> u64; }\n',
+    });
+    const root = scratch({
+      'Cargo.lock': '[[package]]\nname = "my-dep"\nversion = "0.0.0"\nsource = "git"\n',
+      'src/lib.rs': MIXED,
+      'src/tool.rs': `use {app::*, my_dep::*};
+pub fn run(t: &Table<u8>, g: &Grid, at: &[usize]) -> u64 { t.sum(at) + g.total(at) }\n`,
+    });
+    const flags = `--crate-type=lib --edition=2021 -O -g -L. -Zunstable-options -Csymbol-mangling-version=${mangling}`;
+    const compile = (...args) =>
+      output('rustc', [...flags.split(' '), ...args], { cwd: root, env: { RUSTC_BOOTSTRAP: '1' } });
+    compile('--crate-name=my_dep', join(dependency, 'lib.rs'));
+    compile('--crate-name=app', 'src/lib.rs', '--extern=my_dep');
+    compile('src/tool.rs', '--extern=my_dep', '--extern=app', '-Cremark=all', '-Zremark-dir=remarks');
+    const build = await load([join(root, 'remarks')], { sourceDirs: [root] });
+
+    const { remarks } = build;
+    const { pools } = remarks;
+    const inLibrary = Array.from(remarks.rows(), (row) => remarks.location(row)).filter(
+      (location) => pools.text(pools.recordedName(pools.fileAt(location))) === 'src/lib.rs',
+    );
+    expect(inLibrary.map((location) => pools.lineAt(location))).toEqual(expect.arrayContaining([4, 9]));
+    expect(new Set(inLibrary.map((location) => sourceAt(build, location).owner))).toEqual(new Set(['user']));
+  },
+);

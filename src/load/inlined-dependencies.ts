@@ -2,6 +2,8 @@
 // crate. In loose remark files only the functions around a position, and the files themselves, tell whose it is.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
+import { STANDARD_CRATES } from '../analysis/symbols/rust-name.ts';
+import { rustPath } from '../analysis/symbols/rust-path.ts';
 import { externalPlace } from '../model/external-code.ts';
 import type { ArgumentId, ArgumentListId, FileId, LocationId, Row, StringId, TypeId } from '../model/ids.ts';
 import { memo, memoById } from '../model/memo.ts';
@@ -20,10 +22,11 @@ const OWN = '';
 // What a kind of remark tells.
 const [OTHER, INLINING, AT_DEFINITION, POINTS_ELSEWHERE] = [0, 1, 2, 3];
 
-/** The first crate in a symbol holds its definition, except in a legacy `<Type as Trait>`, where either's crate can. */
+/** The crate that defines a function. For a legacy `<Type as Trait>`, that can be either's. */
 function cratesIn(symbol: string): string[] {
-  const root = /^_R.*?C(?:s\w*?_)?(\d+)_?|^_ZN(\d+)(?!\d|_\$)/.exec(symbol);
-  if (root) return [symbol.slice(root[0].length, root[0].length + Number(root[1] ?? root[2]))];
+  if (symbol.startsWith('_R')) return rustPath(symbol).slice(0, 1);
+  const root = /^_ZN(\d+)(?!\d|_\$)/.exec(symbol);
+  if (root) return [symbol.slice(root[0].length, root[0].length + Number(root[1]))];
   return Array.from(symbol.matchAll(/\$(\w+)\.\./g), ([, crate]) => crate);
 }
 
@@ -152,7 +155,10 @@ class Relocation {
 
   private readonly homeOf = memo((symbol: StringId): string => {
     const crates = cratesIn(this.pools.text(symbol));
-    if (crates.some((crate) => this.ownCrates.has(crate))) return OWN;
+    // Not every crate of the user's need have remark files.
+    const isOwn = (crate: string): boolean =>
+      this.ownCrates.has(crate) || !(this.dependencies.has(crate) || STANDARD_CRATES.has(crate));
+    if (crates.some(isOwn)) return OWN;
     return crates.map((crate) => this.dependencies.get(crate)).find(Boolean) ?? OWN;
   });
 
