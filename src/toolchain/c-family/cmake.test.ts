@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { condaProgram } from '../../../scripts/tool-cache.mjs';
@@ -268,4 +268,23 @@ test('under Ninja no Node starts for a compile, assembly still builds, and a kil
   rmSync(join(tools, 'hold'));
   build(cwd, [], env);
   expect(compiledFunctions(cwd)).toEqual(['made']);
+});
+
+test('nor does a kill before the recorder has heard a script, and no folder stays behind', async () => {
+  const tools = scratch({ hold: '' });
+  const cwd = scratch({
+    'CMakeLists.txt': `${HEAD}add_custom_command(OUTPUT a.c COMMAND sh ${tools}/generate)\nadd_library(a a.c)`,
+  });
+  writeFiles(tools, {
+    generate: `: > ${tools}/started; while [ -e ${tools}/hold ]; do sleep 0.1; done; echo 'int a;' > a.c`,
+  });
+  const temporary = scratch();
+  const running = startBuild(cwd, [], { CC: 'clang-22', TMPDIR: temporary });
+  await until(() => existsSync(join(tools, 'started')));
+  process.kill(running.pid, 'SIGSTOP');
+  rmSync(join(tools, 'hold'));
+  await until(() => readdirSync(temporary, { recursive: true }).some((name) => name.endsWith('.reply')));
+  process.kill(running.pid, 'SIGKILL');
+  await until(() => run('pgrep', ['-f', `optlens-record.*${cwd}`]).status === 1);
+  await expect.poll(() => readdirSync(temporary), { timeout: 20_000 }).toEqual([]);
 });

@@ -1,5 +1,6 @@
 // Node takes longer to start than a small file takes to compile. So where it can, the process that runs a build records
 // its commands too, and the script that stands before each command only passes it on through named pipes.
+import { spawn } from 'node:child_process';
 import { closeSync, constants, mkdtempSync, openSync, readFileSync, realpathSync, writeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -22,13 +23,19 @@ export const ASK_RESIDENT = `own=$OPTLENS_RESIDENT/$$
     if [ -p "$OPTLENS_RESIDENT/requests" ] && mkfifo "$own.reply"; then
       printf '%s\\0' "$PWD" "$@" > "$own"
       exec 8<> "$own.reply" 9< "$own.reply"
-      echo $$ 1<> "$OPTLENS_RESIDENT/requests"
+      echo $$ 1<> "$OPTLENS_RESIDENT/requests" || exit 1
       read -r _ <&9
       exec 8>&-
       read -r status <&9 || exit 1
       [ -z "$status" ] || exit "$status"
       exec 9<&-
     fi`;
+
+/** Once this process is killed, fails the scripts that it has not heard yet. The move keeps new ones from asking. */
+const AFTER_KILL = `read -r _
+mv "$0" "$0.ended" || exit
+for reply in "$0.ended"/*.reply; do printf '\\n1\\n' 1<> "$reply"; done
+rm -rf "$0.ended"`;
 
 /**
  * Records the commands of a private build while `build` runs it with these variables added. The compilers get this
@@ -40,6 +47,10 @@ export async function withResidentRecorder<T>(
   build: (env: NodeJS.ProcessEnv) => Promise<T>,
 ): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), 'optlens-'));
+  const watchdog = spawn('/bin/sh', ['-c', AFTER_KILL, folder], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
   const stopper = new AbortController();
   const stop = (): void => stopper.abort();
   const running = new Set<Promise<void>>();
@@ -85,5 +96,6 @@ export async function withResidentRecorder<T>(
     stop();
     await Promise.all(running);
     remove(folder);
+    watchdog.kill();
   }
 }
