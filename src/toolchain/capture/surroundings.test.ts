@@ -1,9 +1,9 @@
 import { chmodSync, cpSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { build, cargoToml, cLoop, cleanEnvironment, RUST_LOOP } from '../../../test/support/capture.ts';
 import { scratch, writeFiles } from '../../../test/support/files.ts';
-import { optlens, optlensOutput } from '../../../test/support/run.ts';
+import { optlens, optlensOutput, output } from '../../../test/support/run.ts';
 
 const expecting = (source) => source.replace(/^ *for /m, '// optlens: expect vectorized\n$&');
 const KERNEL = `#include "size.h"\n#if __has_include("tuning.h")\n#endif\n${expecting(cLoop('f'))}`;
@@ -51,14 +51,16 @@ test("so is a wrapped one, also for a dependency's header or another compiler", 
   const outside = scratch({ 'size.h': '', cc: '#!/bin/sh\nexec clang-22 "$@"\n' });
   chmodSync(join(outside, 'cc'), 0o755);
   const cwd = scratch({
-    Makefile: `LEVEL ?= -O3\nall: $(patsubst %.c,%.o,$(wildcard *.c))\n%.o: %.c\n\t$(CC) $(LEVEL) -isystem ${outside} -c $<\n`,
+    Makefile: `LEVEL ?= -O3\nall: $(patsubst %.c,%.o,$(wildcard *.c))\n%.o: %.c\n\t$(CC) $(LEVEL) -isystem ${outside} -c $<\nci:\n\techo done >> $(GITHUB_OUTPUT)\n`,
     'a.c': KERNEL,
   });
   const wrap = () =>
     optlensOutput(['wrap', '--', 'make'], { cwd, env: { ...cleanEnvironment, CC: join(outside, 'cc') } });
   const check = checker(cwd);
   wrap();
-  expect(check()).toBe('passes');
+  // As in a later job, with a checkout of its own.
+  writeFiles(outside, { 'size.h': '' });
+  expect(check({}, { GITHUB_OUTPUT: 'of this step' })).toBe('passes');
   expect(check({}, { LEVEL: '-O1' })).toBe('the variable LEVEL has changed');
   for (const name of ['b.c', 'size.h']) expect(check({ [name]: '' })).toBe(`${name} is new`);
   writeFiles(outside, { 'size.h': '#define SIZE 2\n' });
@@ -79,7 +81,11 @@ test('and a Cargo one, for what `env!` and a build script read', () => {
   build(cwd, [], { RUSTFLAGS: '-Ctarget-cpu=x86-64-v2' });
   const check = checker(cwd);
   expect(check({ 'result.sarif': '' })).toBe('passes');
+  const toolchain = basename(output('rustc', ['--print', 'sysroot'], { cwd }).trim());
+  const underCargoRun = { RUSTUP_TOOLCHAIN: toolchain, CARGO_PKG_NAME: 'xtask' };
+  expect(check({}, underCargoRun)).toBe('passes');
   for (const name of ['MODE', 'TUNING', 'RUSTFLAGS', 'CARGO_PROFILE_RELEASE_OPT_LEVEL'])
     expect(check({}, { [name]: '1' })).toBe(`the variable ${name} has changed`);
+  expect(check({}, { RUSTUP_TOOLCHAIN: 'beta' })).toBe('the variable RUSTUP_TOOLCHAIN has changed');
   expect(check({ 'table.txt': '2' })).toContain('table.txt has changed');
 });

@@ -4,6 +4,7 @@ import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from 'no
 import { join } from 'node:path';
 import { MANIFEST_NAME, type Manifest } from '../../model/manifest.ts';
 import { languageOf } from '../../model/source-file.ts';
+import { contentState } from '../../system/file-state.ts';
 import { nameFrom, pathWithin, realFile } from '../../system/paths.ts';
 import { isSystemError } from '../../system/system-error.ts';
 import { FileSurvey, type HeaderSearch } from '../c-family/header-search.ts';
@@ -49,14 +50,19 @@ interface Surroundings extends Pick<Looked, 'tested' | 'globs' | 'headers'> {
 /** The shell, make, cargo and rustup set these by themselves. */
 const OF_THE_CALLER =
   /^(_|PATH|PWD|OLDPWD|SHLVL|SHELL|TERM|MAKE(FLAGS|LEVEL)|MFLAGS|LD_LIBRARY_PATH|CARGO(_HOME)?|RUSTUP_HOME|RUST_RECURSION_COUNT)$/;
+/** GitHub Actions gives these other values in each step. */
+const OF_THE_STEP = /^GITHUB_(ACTION(_\w+)?|ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)$/;
+const MAX_HASHED_BYTES = 4 << 20;
 const BUILD_FOLDER_MARKS = ['CMakeCache.txt', 'CACHEDIR.TAG', MANIFEST_NAME];
 
 const digestOfValue = (name: string): string => (name in process.env ? digestOf(name, process.env[name]) : '');
 
-/** Without the change time, which is another on each machine that has the same packages. */
+/** A system's package gives a file the same time on each machine. A checkout or rustup does not, so there its content counts. */
 function stampOf(path: string): string {
-  const stats = statSync(realFile(path) ?? '', { throwIfNoEntry: false });
-  return stats ? `${stats.size} ${stats.mtimeMs}` : '';
+  const file = realFile(path);
+  if (!file) return '';
+  const { size, mtimeMs } = statSync(file);
+  return file.startsWith('/usr/') || size > MAX_HASHED_BYTES ? `${size} ${mtimeMs}` : contentState(file);
 }
 
 function matchesOf({ folder, ending, isDeep }: Glob): string[] {
@@ -95,7 +101,7 @@ export function describeSurroundings(
   { variables = [], files = [], ...searches }: Looked,
   known: ReadonlySet<string>,
 ): string {
-  const names = [...new Set(variables)].filter((name) => !OF_THE_CALLER.test(name)).sort();
+  const names = [...new Set(variables)].filter((name) => !OF_THE_CALLER.test(name) && !OF_THE_STEP.test(name)).sort();
   const others = [...new Set(files)].filter((path) => !known.has(path) && !known.has(realFile(path) ?? path)).sort();
   const surroundings: Surroundings = {
     ...searches,
@@ -123,8 +129,14 @@ export function changeAround({ request, sourceRoots: [builtIn] }: Manifest, file
 
   // A capture remembers the variables that choose its compiler and flags, so they need not be given again.
   const settings = { ...request?.variables, ...settingVariables() };
+  // rustup names its toolchain to all that cargo runs, such as an `xtask` that checks.
+  const namesSameToolchain = (name: string): boolean =>
+    name === 'RUSTUP_TOOLCHAIN' &&
+    Object.keys(surroundings.files).every(
+      (path) => !path.endsWith('/bin/rustc') || path.includes(`/toolchains/${settings[name]}`),
+    );
   const variable =
-    Object.keys(settings).find((name) => settings[name] !== request?.variables[name]) ??
+    Object.keys(settings).find((name) => settings[name] !== request?.variables[name] && !namesSameToolchain(name)) ??
     Object.keys(surroundings.variables).find(
       (name) => !(name in settings) && surroundings.variables[name] !== digestOfValue(name),
     );

@@ -22,6 +22,9 @@ import { ltoOf, type PlannedUnit, unlinkedLibraries } from './unit-graph.ts';
 import { UNLOCKED } from './unstable-flags.ts';
 import { wrapperScript } from './wrapper-script.ts';
 
+/** No compile sees the caller's values of these, which `cargo run` and `cargo test` set too. */
+const SET_BY_CARGO = /^(CARGO_(PKG|MANIFEST|CRATE|BIN)_\w+|OUT_DIR)$/;
+
 const ADVICE = {
   howToOptimize: 'For remarks, use the release profile, or another with an opt-level.',
   howToCall: 'To see them, call them from an example, bench or test, and build with --examples, --benches or --tests.',
@@ -125,7 +128,9 @@ class CargoBuild {
       buildFiles: this.buildFiles(used, scriptInputs.files),
       secretVariables: [...new Set(used.flatMap(({ details }) => details.secretVariables))].sort(),
       looked: {
-        variables: [...used.flatMap(({ details }) => details.variables), ...scriptInputs.variables],
+        variables: [...used.flatMap(({ details }) => details.variables), ...scriptInputs.variables].filter(
+          (name) => !SET_BY_CARGO.test(name),
+        ),
         files: [
           ...used.flatMap(({ details }) => realFile(details.rustc) ?? []),
           ...[...used.flatMap(({ inputs }) => Object.keys(inputs)), ...scriptInputs.files]
