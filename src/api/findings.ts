@@ -61,7 +61,7 @@ export function findings(build: Build, options: FindingOptions = {}): Findings {
     total: listed.length,
     ranking: ranking.length,
     tally: tallyFindings(records),
-    order: build.profile ? 'samples' : build.remarks.pools.hotness.length > 1 ? 'hotness' : 'estimate',
+    order: build.profile ? 'samples' : build.remarks.pools.hasHotness() ? 'hotness' : 'estimate',
     rollUps: rollUps(build, records),
     leftOut: [...leftOut, ...unreadCode(build)],
   };

@@ -147,6 +147,10 @@ export class Pools {
     if (id === NO_HOTNESS) return null;
     return (BigInt(this.hotness.get(id, 1) >>> 0) << 32n) | BigInt(this.hotness.get(id, 0) >>> 0);
   }
+  /** Whether the compiler had a profile. Even without one, GCC gives code that cannot be reached a hotness of 0. */
+  hasHotness(): boolean {
+    return this.hotness.length > 2 || (this.hotness.length === 2 && this.roughHotness(1 as HotnessId) > 0);
+  }
   /** Rounded above 2^53, for ranking and drawing; -1 when absent. */
   roughHotness(id: HotnessId): number {
     return id === NO_HOTNESS ? -1 : (this.hotness.get(id, 1) >>> 0) * 2 ** 32 + (this.hotness.get(id, 0) >>> 0);

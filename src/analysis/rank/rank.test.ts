@@ -101,3 +101,15 @@ test('calls that one change would inline are rolled up', async () => {
     },
   ]);
 });
+
+test('the hotness of 0 that GCC gives to code before an abort is no profile', async () => {
+  const cwd = scratch({
+    'a.c': `void abort(void); int g(int);
+void f(int n) { for (int i = 0; i < n; i++) if (g(i)) abort(); }\n`,
+  });
+  output('gcc', ['-O2', '-g', '-fsave-optimization-record', '-c', 'a.c'], { cwd });
+  const build = await load([cwd]);
+  const { remarks } = build;
+  expect(Array.from(remarks.rows(), (row) => remarks.pools.exactHotness(remarks.hotness(row)))).toContain(0n);
+  expect(findings(build).order).toBe('estimate');
+});

@@ -20,7 +20,7 @@ export function rank(program: Program, records: FindingRecord[], loops: FindingR
     ({ location }) => pools.lineAt(location),
   );
   const byScore = sortedBy(byLine, ({ score }) => -score);
-  if (build.profile || pools.hotness.length <= 1) return byScore;
+  if (build.profile || !pools.hasHotness()) return byScore;
   return byScore.sort((a, b) => pools.roughHotness(b.hotness) - pools.roughHotness(a.hotness));
 }
 

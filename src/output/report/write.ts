@@ -82,7 +82,7 @@ export async function writeReportFiles(
   folder.addCompressed('demangler', compressedDemangler());
   if (demangler) folder.addJson('names', namesFrom(demangler, build, rows));
 
-  const hot = counts.maxHotness < 0 ? rows.subarray(0, 0) : hottestRows(build, rows, hottest);
+  const hot = counts.maxHotness > 0 ? hottestRows(build, rows, hottest) : rows.subarray(0, 0);
   if (hot.length > 0) {
     const hotSubset = new PoolSubset(build.remarks.pools, mayHoldSecrets(build.captures));
     folder.add('hottest-rows', packRows(build.remarks, hot, hotSubset));
