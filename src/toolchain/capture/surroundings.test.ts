@@ -74,13 +74,14 @@ test("so is a wrapped one, also for a dependency's header or another compiler", 
 test('and a Cargo one, for what `env!` and a build script read', () => {
   const cwd = scratch({
     'Cargo.toml': cargoToml('kern'),
-    'build.rs': 'fn main() { let _ = (std::env::var("TUNING"), std::fs::read("table.txt")); }\n',
+    'build.rs':
+      'fn main() { let _ = (std::env::var("TUNING"), std::env::var("TARGET"), std::fs::read("table.txt")); }\n',
     'table.txt': '1',
     'src/lib.rs': `pub const MODE: Option<&str> = option_env!("MODE");\npub const NAME: &str = env!("CARGO_PKG_NAME");\n${expecting(RUST_LOOP)}`,
   });
   build(cwd, [], { RUSTFLAGS: '-Ctarget-cpu=x86-64-v2' });
   const check = checker(cwd);
-  expect(check({ 'result.sarif': '' })).toBe('passes');
+  expect(check({ 'result.sarif': '' }, { TARGET: 'staging' })).toBe('passes');
   const toolchain = basename(output('rustc', ['--print', 'sysroot'], { cwd }).trim());
   const underCargoRun = { RUSTUP_TOOLCHAIN: toolchain, CARGO_PKG_NAME: 'xtask' };
   expect(check({}, underCargoRun)).toBe('passes');

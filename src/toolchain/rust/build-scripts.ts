@@ -39,6 +39,9 @@ const stampOf = ({ paths, variables }: Pick<WatchedRun, 'paths' | 'variables'>):
     variables.map((name) => process.env[name]),
   );
 
+/** cargo sets these for a script, whatever values its caller has. */
+const GIVEN_TO_SCRIPTS = /^(TARGET|HOST|PROFILE|DEBUG|OPT_LEVEL|NUM_JOBS)$/;
+
 /** Each string literal that could be the name of a variable or a file. */
 const literalsIn = (sources: string[]): string[] =>
   sources.flatMap((path) =>
@@ -89,7 +92,7 @@ export class BuildScriptInputs {
         .map((text) => resolve(dirname(manifest), text))
         .filter((path) => paths !== declared && realFile(path));
       all.files.push(...folders, ...filesOf(declared), ...named);
-      all.variables.push(...variables);
+      all.variables.push(...variables.filter((name) => !GIVEN_TO_SCRIPTS.test(name)));
     }
     await writeWhole(this.file, JSON.stringify([...runs.values()]));
     return all;
