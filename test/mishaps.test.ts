@@ -65,8 +65,8 @@ test('reports written into one folder at once leave one of them whole', async ()
 });
 
 describe('after a killed run', () => {
-  test('its lock is taken over', () => {
-    const folder = scratch();
+  test('its lock is taken over, and the script that it had only begun is removed', () => {
+    const folder = scratch({ [`optlens-data/.pools-0123abcd.js.${deadProcess()}.tmp`]: '' });
     mkdirSync(join(folder, 'optlens.locked'));
     utimesSync(join(folder, 'optlens.locked'), 1, 1);
     expect(optlens(['report', '.', '-s', '.', '-o', folder], { cwd })).toMatchObject({ status: 0, stderr: '' });

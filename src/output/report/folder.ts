@@ -132,8 +132,10 @@ export class ReportFolder {
     const kept = new Set(keep);
     for (const file of files) {
       const path = join(this.dataFolder, file);
-      if (!kept.has(file) && /-[\da-f]{8}\.js(\.\d+\.tmp)?$/.test(file) && headOf(path).startsWith(SCRIPT_SIGNATURE))
-        rmSync(path);
+      if (kept.has(file)) continue;
+      // A run that was killed can leave a temporary file that is still empty.
+      const isTemporary = /^\..+-[\da-f]{8}\.js\.\d+\.tmp$/.test(file);
+      if (isTemporary || (/-[\da-f]{8}\.js$/.test(file) && headOf(path).startsWith(SCRIPT_SIGNATURE))) rmSync(path);
     }
   }
 }
