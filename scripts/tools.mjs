@@ -21,7 +21,7 @@ const TEST_PACKAGES = {
   make: 'make',
   cmake: 'cmake',
   'ninja-build': 'ninja',
-  libtool: 'libtool-bin',
+  'libtool-bin': 'libtool',
   meson: 'meson',
   ccache: 'ccache',
   sqlite3: 'sqlite3',
