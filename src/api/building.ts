@@ -27,7 +27,7 @@ export interface CaptureOptions {
   cargoCommand?: readonly string[];
   /** Any C or C++ build to run and record instead, such as `['make', '-j8']`. */
   command?: readonly string[];
-  /** Record every LLVM pass, not only those that the analyses read. */
+  /** Record all that every pass reports, not only what the analyses read. */
   allPasses?: boolean;
   /** Also count each function's lines of unoptimized LLVM IR, in a second compile. */
   irLines?: boolean;

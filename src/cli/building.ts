@@ -25,7 +25,7 @@ export const withBuildFlags = (command: Command): Command =>
     .option('--open', 'open the report in a browser')
     .option('--quick', 'make only the compile that ships, at the cost of some reasons')
     .option('--external', 'also record dependencies, and show their code and the standard library')
-    .option('--all-passes', 'record every LLVM pass, not only those that findings use')
+    .option('--all-passes', 'record every pass, not only those that findings use')
     .option('--all-loops', 'simulate every inner loop with llvm-mca, not only the top ones')
     .option('--ir-lines', 'also count unoptimized LLVM IR for `optlens mono`, in a second compile');
 

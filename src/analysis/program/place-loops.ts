@@ -6,6 +6,7 @@ import {
   type MachineLoop,
   NO_FRAME,
 } from '../../model/machine-code.ts';
+import { append } from '../../model/multimap.ts';
 import type { SourceLoop } from '../../model/source-index.ts';
 import { mayBeBlockOperation } from '../machine/block-operations.ts';
 import { loopWork } from '../machine/loop-work.ts';
@@ -58,7 +59,10 @@ export class LoopPlacer {
       placed.set(loop, this.place(loop, around));
     }
     const all = [...placed.values()].filter((one) => !this.isBlockOperation(one, placed) && !this.isDeadEnd(one));
-    return all.map((one) => this.besideRemainder(one, all));
+    const innerByFrame = new Map<FrameId, PlacedLoop[]>();
+    for (const one of all.length > 1 ? all : [])
+      for (const { frame } of one.loop.isInner ? one.votes : []) append(innerByFrame, frame, one);
+    return all.map((one) => this.besideRemainder(one, innerByFrame));
   }
 
   /** For a library's loop that is only counted: at its latch. */
@@ -248,20 +252,20 @@ export class LoopPlacer {
    * In code from GCC, and from clang before 22, a vector body's latch has the position of the last statement, which may be
    * deep in a callee. Its scalar remainder has that statement too, and the loop's true position.
    */
-  private besideRemainder(vector: PlacedLoop, all: PlacedLoop[]): PlacedLoop {
+  private besideRemainder(vector: PlacedLoop, innerByFrame: ReadonlyMap<FrameId, PlacedLoop[]>): PlacedLoop {
     const { loop, scope, place } = vector;
-    if (!loop.isInner || all.length === 1 || loop.latches.length === 0) return vector;
+    if (!loop.isInner || loop.latches.length === 0) return vector;
     const latch = loop.function.file.frames[loop.latches[0]];
-    const remainder = all.find(
-      (other) =>
-        other.loop.isInner &&
-        other.loop.parent === loop.parent &&
-        !isSamePlace(place, other.place) &&
-        scope.isWithin(other.scope) &&
-        other.votes.some(({ frame }) => frame === latch) &&
-        loopWork(loop).inLanes &&
-        !loopWork(other.loop).inLanes,
-    );
+    const remainder = innerByFrame
+      .get(latch)
+      ?.find(
+        (other) =>
+          other.loop.parent === loop.parent &&
+          !isSamePlace(place, other.place) &&
+          scope.isWithin(other.scope) &&
+          loopWork(loop).inLanes &&
+          !loopWork(other.loop).inLanes,
+      );
     const isPlaced = this.evidence.hasLine(this.scopes.locationOf(latch));
     return remainder && isPlaced ? { ...vector, place: remainder.place, scope: remainder.scope } : vector;
   }

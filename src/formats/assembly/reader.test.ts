@@ -169,6 +169,12 @@ test('a jump out of a loop after its last branch is no part of it', () => {
   expect(read(text).named('f').loops).toMatchObject([{ instructionCount: 2, exits: [1], latches: [1] }]);
 });
 
+test.each(['\r\n', '\r'])('lines may end in %j', (end) => {
+  const text = '\t.text\n\t.type f,@function\nf:\n.L1:\n\tcallq g\n\tdecl %ebx\n\tjne .L1\n\tretq\n';
+  const { named, callees } = read(text.replaceAll('\n', end));
+  expect([named('f').loops.length, callees(named('f'))]).toEqual([1, ['g']]);
+});
+
 test('knows merged functions, quoted names and calls through the GOT', () => {
   const { named, callees } = read(
     '"gr\\303\\266 x":\n callq *a@GOTPCREL(%rip)\n callq *%rax\n jmpq *b@GOTPCREL(%rip)\n.set twin, "gr\\303\\266 x"\n',

@@ -14,7 +14,8 @@ import { unquoted } from './tokens.ts';
 import { linkTransfers } from './transfers.ts';
 
 export function readAssembly(file: Buffer, path: string, unit: Unit | null, target: ImageTarget): CodeImage {
-  const bytes = file.subarray(file[0] === 0xef ? 3 : 0);
+  const text = file.subarray(file[0] === 0xef ? 3 : 0);
+  const bytes = text.includes('\n') ? text : Buffer.from(text.map((byte) => (byte === 0x0d ? 0x0a : byte)));
   const [dialect, isMachO] = [dialectOf(bytes, unit?.target), isForMachO(bytes)];
   const builder = new ImageBuilder({ path, unit, dialect, isMachO }, target.pools.strings);
   const listing = new Listing(bytes, builder, dialect, isMachO);

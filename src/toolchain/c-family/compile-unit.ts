@@ -146,7 +146,7 @@ class UnitCompile {
       files: filesRead(),
     };
     const gccRecord = isGcc && role === 'unit' && findGccRecord(command.file, output);
-    if (gccRecord) moveGccRecord(gccRecord, join(scratch, remarks), copy);
+    if (gccRecord) await moveGccRecord(gccRecord, join(scratch, remarks), copy, recording);
     if (output !== destination) copyFileSync(output, destination);
     if (role !== 'header') copyFileSync(output, join(scratch, OBJECT_NAME));
 

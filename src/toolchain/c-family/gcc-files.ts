@@ -1,6 +1,9 @@
-import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, createReadStream, createWriteStream, existsSync, rmSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip, createGzip } from 'node:zlib';
+import { rewriteGccJson } from '../../formats/gcc/rewrite.ts';
+import type { Recording } from '../../model/manifest.ts';
 import { realFile } from '../../system/paths.ts';
 import { lastValue } from './command-line.ts';
 import type { CompileCommand } from './invocation.ts';
@@ -16,17 +19,19 @@ export function findGccRecord(file: string, output: string): string | undefined 
 }
 
 /** Moves a record, and gives its files the user's paths: GCC applies no prefix map to it. */
-export function moveGccRecord(from: string, to: string, copy: string | null): void {
-  if (copy) {
-    const [text, prefix] = [gunzipSync(readFileSync(from)), Buffer.from(copy)];
-    let [read, written] = [0, 0];
-    for (let at = text.indexOf(prefix); at >= 0; at = text.indexOf(prefix, read)) {
-      written += text.copy(text, written, read, at);
-      read = at + prefix.length;
-    }
-    written += text.copy(text, written, read);
-    writeFileSync(to, gzipSync(text.subarray(0, written), { level: 1 }));
-  } else copyFileSync(from, to);
+export async function moveGccRecord(
+  from: string,
+  to: string,
+  copy: string | null,
+  { allPasses }: Recording,
+): Promise<void> {
+  await pipeline(
+    createReadStream(from),
+    createGunzip({ chunkSize: 1 << 18 }),
+    (json) => rewriteGccJson(json, allPasses, (record) => (copy ? record.replaceAll(copy, '') : record)),
+    createGzip({ level: 1 }),
+    createWriteStream(to),
+  );
   rmSync(from);
 }
 

@@ -1,5 +1,6 @@
 import { constants, copyFileSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import type { Recording } from '../../model/manifest.ts';
 import { findProgram, versionedPrograms } from '../../system/find-tool.ts';
 import { realFile } from '../../system/paths.ts';
 import { runProgram, ToolError } from '../../system/process.ts';
@@ -99,7 +100,8 @@ export async function recordLink(
   }
 
   if (existsSync(saved)) addSoname(saved, asked);
-  if (compiler.family === 'gcc') collectGccRecords(linksTwice ? saved : output, folder, copy);
+  if (compiler.family === 'gcc')
+    await collectGccRecords(linksTwice ? saved : output, folder, copy, records.settings.recording);
   const isLinked = warnings.length === 0 && !asked.some((word) => /^(-Wl,)?(-r|--relocatable)$/.test(word));
   if (isLinked && target.includes('-apple-')) await writeDebugBundle(saved, command.directory);
   const { files, members, rest } = readTrace(trace, command.directory);
@@ -168,14 +170,25 @@ function ltoFlags(
   );
 }
 
-function collectGccRecords(output: string, folder: string, copy: string | null): void {
+async function collectGccRecords(
+  output: string,
+  folder: string,
+  copy: string | null,
+  recording: Recording,
+): Promise<void> {
   const stem = basename(output).replace(/^a\.out$/, 'a');
   for (const name of readdirSync(dirname(output))) {
     const stage =
       name.startsWith(`${stem}.`) &&
       name.endsWith(GCC_RECORD) &&
       /^\.(wpa|ltrans\d*|lto)\b/.test(name.slice(stem.length));
-    if (stage) moveGccRecord(join(dirname(output), name), join(folder, `link.ltrans${name.slice(stem.length)}`), copy);
+    if (stage)
+      await moveGccRecord(
+        join(dirname(output), name),
+        join(folder, `link.ltrans${name.slice(stem.length)}`),
+        copy,
+        recording,
+      );
   }
 }
 
