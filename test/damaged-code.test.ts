@@ -65,7 +65,7 @@ test("objdump's text gives at most an instruction for each line", () => {
   const property = fc.property(damaged(textOf('listing')), (text) => {
     const listing = new ObjdumpListing('x86-64', 0, 10);
     listing.read(Buffer.from(text, 'latin1'));
-    expect(listing.finish().address.length).toBeLessThanOrEqual(text.split('\n').length);
+    expect(listing.take().address.length).toBeLessThanOrEqual(text.split('\n').length);
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
