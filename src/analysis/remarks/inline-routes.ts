@@ -11,6 +11,12 @@ const ANY_COLUMN = -1;
 /** A way from a place to the remark's function: the calls, innermost first. */
 export type Route = { frame: FrameId; calls: FrameId[] };
 
+/** A function on an inline chain, with the places of its remarks. */
+interface Holder {
+  frame: FrameId;
+  byPlace: Map<number, Route[]>;
+}
+
 /** The ways from a remark's place to its function. Failing its very column, any on its line will do. */
 export function routeFinder(build: Build, { frames }: MachineCode, rows: Ids<Row>): (row: Row) => Route[] | undefined {
   const { remarks } = build;
@@ -40,17 +46,24 @@ export function routeFinder(build: Build, { frames }: MachineCode, rows: Ids<Row
   }
 
   // A function that was itself inlined afterwards shows up in the middle of a chain.
-  const holdersOf = memo((call: FrameId) =>
-    frames.chain(call).flatMap((outer, i, chain) =>
-      (isVisited[outer] ? functionsOf(outer) : [frames.function(outer)]).flatMap((symbol) => {
-        const byPlace = byFunction.get(symbol);
-        return byPlace?.size ? { byPlace, calls: chain.slice(0, i + 1) } : [];
-      }),
-    ),
-  );
+  // Each chain shares the holders of the one that it extends, and its calls are listed only for a route that is found.
+  const holdersOf = memo((call: FrameId): readonly Holder[] => {
+    const outer = frames.caller(call) === NO_FRAME ? [] : holdersOf(frames.caller(call));
+    const own = (isVisited[call] ? functionsOf(call) : [frames.function(call)]).flatMap((symbol) => {
+      const byPlace = byFunction.get(symbol);
+      return byPlace?.size ? { byPlace, frame: call } : [];
+    });
+    return own.length > 0 ? [...own, ...outer] : outer;
+  });
   for (let frame = 1 as FrameId; frame < frames.length; frame++) {
-    for (const { byPlace, calls } of holdersOf(frames.caller(frame))) {
-      for (const placeOf of places) byPlace.get(placeOf(frames.location(frame)))?.push({ frame, calls });
+    const call = frames.caller(frame);
+    for (const holder of call === NO_FRAME ? [] : holdersOf(call)) {
+      for (const placeOf of places) {
+        const routes = holder.byPlace.get(placeOf(frames.location(frame)));
+        if (!routes) continue;
+        const chain = frames.chain(call);
+        routes.push({ frame, calls: chain.slice(0, chain.indexOf(holder.frame) + 1) });
+      }
     }
   }
   return (row) => {
