@@ -26,6 +26,7 @@ export interface SourceRules {
   hasBinaries?: boolean;
 }
 
+const BUILD_SCRIPT_OUTPUT = /\/build\/[\w-]+-[\da-f]{16}\/out\/.*\.rs$/;
 const TRANSLATION_UNIT = /\.(c|cc|cpp|cxx|c\+\+)$/i;
 
 const rustSysroot = memo((program: string): string => {
@@ -98,7 +99,7 @@ export class SourceCatalog {
 
   private describe(path: string): SourceFile {
     const { rules } = this;
-    const place = externalPlace(path);
+    const place = externalPlace(path) ?? this.generatedByDependency(path);
     const holds = (root: string): boolean =>
       isAbsolute(path) && pathWithin(root, path) !== null && root.length >= (place?.prefixLength ?? 0);
     const root = rules.roots.find(holds);
@@ -125,6 +126,15 @@ export class SourceCatalog {
     };
     if (real && text === 'available') this.textPaths.set(source, real);
     return source;
+  }
+
+  /** Cargo puts what every build script writes under `target`. A capture lists such files of the user's own crates. */
+  private generatedByDependency(path: string): ReturnType<typeof externalPlace> {
+    const isOthers =
+      BUILD_SCRIPT_OUTPUT.test(path) &&
+      !this.copies.has(path) &&
+      this.rules.captures.some(({ manifest }) => manifest.project === 'cargo');
+    return isOthers ? { owner: 'dependency', prefixLength: path.length } : null;
   }
 
   /**

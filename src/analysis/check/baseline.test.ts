@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { matchSites } from '../diff/match.ts';
+import { isLoop, NO_PLACE } from '../diff/site.ts';
 import { formatBaseline, parseBaseline } from './baseline.ts';
 
 const site = (fields, index = 0) => ({
@@ -36,6 +38,26 @@ test('a baseline is sorted by name, keeps the order of loops, and leaves out wha
         'z.c': { f: { loops: ['vectorized'] } },
       },
     }),
+  );
+});
+
+test('a build without its source finds each of its loops in its own baseline', () => {
+  const fields = fc.oneof(
+    fc.record({ verdict: fc.constantFrom('not-vectorized', 'outer'), contains: fc.subarray(['panic', 'call']) }),
+    fc.record({
+      topic: fc.constant('call'),
+      subject: fc.constantFrom('g', 'h'),
+      verdict: fc.constantFrom('inlined', 'not-inlined'),
+    }),
+  );
+  fc.assert(
+    fc.property(fc.array(fields, { maxLength: 12 }), (others) => {
+      const sites = [{ contains: [] }, ...others].map((each, index) => site({ ...each, ...NO_PLACE }, index));
+      const listed = parseBaseline(formatBaseline(sites, 'llvm'), 'b.json').sites;
+      const { pairs } = matchSites(listed, sites);
+      expect(listed.filter(isLoop).map((loop) => pairs.get(loop))).toEqual(sites.filter(isLoop));
+    }),
+    { seed: 1, numRuns: 500 },
   );
 });
 

@@ -90,7 +90,9 @@ export function judgeBaseline(
     .filter(({ index, file }) => side.records[index].isUser || listed.has(file))
     // Version 1 knows a function's innermost loops by their order, which outer loops would upset.
     .filter(({ verdict }) => version > 1 || verdict !== 'outer');
-  const byKind = groupBy(matchAll(baseline, side, sites, optimizer), kindOfChange);
+  // Loops with the same code are paired by their order, so it must be the one in which they were written.
+  const ordered = version > 1 ? inStableOrder(sites, side) : sites;
+  const byKind = groupBy(matchAll(baseline, side, ordered, optimizer), kindOfChange);
   const of = (kind: ReturnType<typeof kindOfChange>): Match[] => byKind.get(kind) ?? [];
 
   const regressions = worstFirst(of('regressed'), side.set, ({ after }) => after as FindingRecord).map(

@@ -94,9 +94,17 @@ export class PlaceMatcher {
 
   /** Pairs the sites of one function by their order, and by the distances between them. */
   pairByOrder(old: Scope, now: Scope): void {
+    const isPlaced = old.sites.some(({ line }) => line !== null);
+    // A baseline keeps the order of a function's loops, and of its calls to each callee, but none between those lists.
+    const later = groupBy(now.sites, (site) => (isPlaced ? '' : this.kindOf(site)));
+    for (const [kind, sites] of groupBy(old.sites, (site) => (isPlaced ? '' : this.kindOf(site))))
+      this.pairInOrder(old, now, sites, later.get(kind) ?? []);
+  }
+
+  private pairInOrder(old: Scope, now: Scope, oldSites: Site[], newSites: Site[]): void {
     const { pairing, kindOf } = this;
     const isSingle = (site: Site): boolean => !pairing.has(site);
-    const own = new Pairing(old.sites.filter(isSingle), now.sites.filter(isSingle));
+    const own = new Pairing(oldSites.filter(isSingle), newSites.filter(isSingle));
     if (own.isFinished) return;
     const { before, after } = own;
     // Where the same kinds come in the same order and one verdict at most differs, only the lines have moved.
@@ -107,11 +115,11 @@ export class PlaceMatcher {
     if (!isInOrder) {
       // Sites that are paired already take part as landmarks: each is of a kind that only its partner shares.
       const landmarks = new Map<Site, Site>();
-      for (const site of old.sites) {
+      for (const site of oldSites) {
         const partner = pairing.pairs.get(site);
         if (partner) landmarks.set(site, site).set(partner, site);
       }
-      const aligned = align(old.sites, now.sites, {
+      const aligned = align(oldSites, newSites, {
         kindOf: (site) => landmarks.get(site) ?? (isSingle(site) ? kindOf(site) : site),
         lineOf: (site) => site.line,
         likeness,

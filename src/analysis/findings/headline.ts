@@ -1,6 +1,7 @@
 import type { RemarkSet } from '../../model/build.ts';
 import { EMPTY_STRING, type Row, type StringId } from '../../model/ids.ts';
 import { argumentsOf, wordsOf } from '../remarks/arguments.ts';
+import { LOCAL } from '../symbols/local.ts';
 import { plainName } from '../symbols/plain-name.ts';
 import { briefName } from '../symbols/readable-name.ts';
 import { symbolPath } from '../symbols/symbol-path.ts';
@@ -35,7 +36,8 @@ function loopHeadline(set: RemarkSet, record: FindingRecord): string {
   const isUnplaced = record.location === record.definition && record.location !== 0;
   const holder = set.remarks.pools.text(record.within);
   const within = plainName(holder, symbolPath(holder));
-  const subject = within ? `loop in \`${within}\`` : isUnplaced ? 'a loop in this function:' : 'loop';
+  const holderName = within === LOCAL ? 'a closure' : `\`${within}\``;
+  const subject = within ? `loop in ${holderName}` : isUnplaced ? 'a loop in this function:' : 'loop';
   return loopVerdict(set, record).replace(/^loop/, () => subject);
 }
 

@@ -15,7 +15,7 @@ import {
   unitNames,
 } from '../../../test/support/capture.ts';
 import { scratch, writeFiles } from '../../../test/support/files.ts';
-import { output, run } from '../../../test/support/run.ts';
+import { optlensJson, optlensOutput, output, run } from '../../../test/support/run.ts';
 
 const library = (source = RUST_LOOP, rest = '') =>
   scratch({ 'Cargo.toml': cargoToml('kern', rest), 'src/lib.rs': source });
@@ -383,4 +383,39 @@ test('a lone file has code even for its small functions', () => {
   build(project, ['my-loop.rs']);
   expect(compiledFunctions(project).sort()).toEqual(['my_loop::add', 'my_loop::scale']);
   expect(vectorized(project)).toHaveLength(1);
+});
+
+test("code that a dependency's build script generates is not the user's, though it lies in their target folder", () => {
+  const generating = (name) => ({
+    [`${name}/build.rs`]: `fn main() {
+      let code = "#[inline(never)] pub fn ${name}_total<T: Copy + Into<u64>>(v: &[T]) -> u64 { std::thread::yield_now(); v.iter().fold(1, |s, &x| s * 31 + x.into()) }";
+      std::fs::write(std::env::var("OUT_DIR").unwrap() + "/${name}.rs", code).unwrap();
+    }`,
+    [`${name}/src/lib.rs`]: `include!(concat!(env!("OUT_DIR"), "/${name}.rs"));`,
+  });
+  const top = scratch({
+    ...generating('app'),
+    ...generating('dep'),
+    'dep/Cargo.toml': cargoToml('dep'),
+    'app/src/main.rs':
+      'fn main() { let v = std::env::args().collect::<String>().into_bytes(); println!("{}", app::app_total(&v) + dep::dep_total(&v)); }',
+  });
+  const git = (...args) =>
+    output('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: join(top, 'dep') });
+  for (const args of [
+    ['init', '-q'],
+    ['add', '.'],
+    ['commit', '-qm', 'Start'],
+  ])
+    git(...args);
+  writeFiles(top, { 'app/Cargo.toml': cargoToml('app', `[dependencies]\ndep = { git = "file://${top}/dep" }\n`) });
+  const cwd = join(top, 'app');
+  const env = { ...cleanEnvironment, CARGO_HOME: join(top, 'home'), CARGO_NET_OFFLINE: 'false' };
+  optlensOutput(['build', '--quick'], { cwd, env });
+  const generated = (...flags) => {
+    const { findings } = optlensJson(['findings', '--all', '--top', '0', ...flags], { cwd });
+    return [...new Set(findings.flatMap(({ file }) => /\/out\/(\w+\.rs)$/.exec(file)?.[1] ?? []))].sort();
+  };
+  expect(generated()).toEqual(['app.rs']);
+  expect(generated('--external')).toEqual(['app.rs', 'dep.rs']);
 });
