@@ -388,7 +388,7 @@ test('a lone file has code even for its small functions', () => {
 test("code that a dependency's build script generates is not the user's, though it lies in their target folder", () => {
   const generating = (name) => ({
     [`${name}/build.rs`]: `fn main() {
-      let code = "#[inline(never)] pub fn ${name}_total<T: Copy + Into<u64>>(v: &[T]) -> u64 { std::thread::yield_now(); v.iter().fold(1, |s, &x| s * 31 + x.into()) }";
+      let code = "#[inline(never)] pub fn ${name}_total<T: Copy + Into<u64>>(v: &[T]) -> u64 { std::thread::yield_now(); v.iter().fold(1, |s, &x| s * ${name.charCodeAt(0)} + x.into()) }";
       std::fs::write(std::env::var("OUT_DIR").unwrap() + "/${name}.rs", code).unwrap();
     }`,
     [`${name}/src/lib.rs`]: `include!(concat!(env!("OUT_DIR"), "/${name}.rs"));`,
