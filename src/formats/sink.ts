@@ -1,4 +1,4 @@
-import type { ArgumentListId, FileId, HotnessId, LocationId, StringId, TypeId } from '../model/ids.ts';
+import type { ArgumentListId, FileId, HotnessId, LocationId, Row, StringId, TypeId } from '../model/ids.ts';
 import type { Pools } from '../model/pools.ts';
 import type { Damage } from '../model/remark.ts';
 
@@ -18,6 +18,9 @@ export interface RemarkSink {
     hotness: HotnessId,
     inlining: ArgumentListId,
   ): void;
+  /** Only of a sink that merges repeats: the row of the last remark, and a quick way to count a row once more. */
+  readonly lastRow?: Row;
+  repeat?(row: Row): void;
   damage(damage: DamageReport): void;
 }
 

@@ -39,6 +39,7 @@ export function* claimTasks({ tasks, threads, next }: TaskQueue): Generator<numb
 
 /** Runs tasks on the current thread, into one table. */
 export class TaskRunner extends LocatingSink {
+  lastRow = 0 as Row;
   private stage = COMPILE_TIME;
   private loopOrder: Row[] = [];
   private readonly isLoopPass = memoById((type: TypeId) => LOOP_PASSES.test(this.pools.text(this.pools.passOf(type))));
@@ -55,8 +56,13 @@ export class TaskRunner extends LocatingSink {
     hotness: HotnessId,
     inlining: ArgumentListId,
   ): void {
-    const row = this.table.add(type, symbol, location, args, hotness, inlining, 1, this.stage);
-    if (this.isLoopPass(type)) this.loopOrder.push(row);
+    this.lastRow = this.table.add(type, symbol, location, args, hotness, inlining, 1, this.stage);
+    if (this.isLoopPass(type)) this.loopOrder.push(this.lastRow);
+  }
+
+  repeat(row: Row): void {
+    this.table.repeat(row);
+    if (this.isLoopPass(this.table.type(row))) this.loopOrder.push(row);
   }
 
   async run({ tasks }: TaskQueue, index: number): Promise<TaskResult> {

@@ -104,6 +104,11 @@ export class RemarkTable {
     return row as Row;
   }
 
+  /** Counts one more occurrence, at a stage that the row has already. */
+  repeat(row: Row): void {
+    this.cells[row * CELLS_PER_ROW + COUNT]++;
+  }
+
   /** Adds a row of another table; `copier` leads from that table's pools to ours. */
   addFrom(other: RemarkTable, row: Row, copier: PoolCopier): Row {
     return this.add(

@@ -1,5 +1,5 @@
 import { mix } from '../../model/hash-index.ts';
-import type { ArgumentListId, HotnessId, LocationId, StringId, TypeId } from '../../model/ids.ts';
+import type { ArgumentListId, HotnessId, LocationId, Row, StringId, TypeId } from '../../model/ids.ts';
 import { NO_ARGUMENTS } from '../../model/ids.ts';
 import { zeros } from '../../model/int-list.ts';
 import type { RemarkSink } from '../sink.ts';
@@ -8,6 +8,7 @@ const CELLS = 8;
 const START = 0;
 const HASH = 1;
 const FIELDS = 2;
+const ROW = 7;
 /** Repeats lie close together, and a table of this size stays in the processor's cache. */
 const MAX_SLOTS = 1 << 13;
 /** Enough to tell blocks apart; a damaged length can be anything. */
@@ -39,7 +40,8 @@ export class RecentBlocks {
       let at = start;
       for (let known = cells[slot + START]; at < end && words[known] === words[at]; known++) at++;
       if (at === end) {
-        this.deliver(slot);
+        if (this.sink.repeat) this.sink.repeat(cells[slot + ROW] as Row);
+        else this.deliver(slot);
         return true;
       }
     }
@@ -60,6 +62,7 @@ export class RecentBlocks {
     cells[slot + FIELDS + 3] = args;
     cells[slot + FIELDS + 4] = hotness;
     this.deliver(slot);
+    cells[slot + ROW] = this.sink.lastRow ?? 0;
   }
 
   private deliver(slot: number): void {
