@@ -60,7 +60,7 @@ const wordsOfFunctions = memoPerObject((file: FileIndex) =>
 );
 
 const virtualMethods = memoPerObject((set: Sources): Set<string> => {
-  const code = userFiles(set, 'c++').map((file) => file.code({ start: 0, end: file.source.code.length }));
+  const code = userFiles(set, 'c++').map((file) => file.source.code);
   return new Set([...code.join().matchAll(/\bvirtual\b[^;(]*?(\w+)\s*\(/g)].map(([, name]) => name));
 });
 

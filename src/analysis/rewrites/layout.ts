@@ -154,7 +154,7 @@ export function expand(
 function asBodyOf(loop: SyntaxNode, statements: string): TextEdit {
   const body = loop.get('body');
   const { end } = trimmed(loop.file, { start: loop.start, end: body.start });
-  const endsInComment = loop.file.source.code[end - 1] <= 32;
+  const endsInComment = loop.file.source.code[end - 1] <= ' ';
   const text = braced(loop, ' ', statements)
     .slice(1)
     .replace(/^ /, endsInComment ? '\n' : ' ');

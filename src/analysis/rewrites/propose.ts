@@ -37,7 +37,7 @@ function rustFunctionAt(file: FileIndex, offset: number, { files }: ProjectView)
     .all('function_item')
     .findLast((node) => holds(node, offset));
   const declaring = (name: string): FileIndex[] =>
-    files.filter((other) => other.code({ start: 0, end: other.source.code.length }).includes(`struct ${name}`));
+    files.filter((other) => other.source.code.includes(`struct ${name}`));
   return item && !item.hasError ? new RustFunction(item, declaring) : null;
 }
 

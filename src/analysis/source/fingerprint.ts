@@ -1,4 +1,5 @@
-import { IS_WORD, type MaskedSource } from './masked-source.ts';
+import type { MaskedSource } from './masked-source.ts';
+import { IS_WORD } from './masker.ts';
 import type { Span } from './span.ts';
 
 const [CR, SPACE, QUOTE, COMMA] = [13, 32, 34, 44];
@@ -12,11 +13,11 @@ export function fingerprintOf(source: MaskedSource, { start, end }: Span): strin
   let isInString = false;
   let previous = 0;
   for (let at = start; at < end; at++) {
-    const masked = code[at];
+    const masked = code.charCodeAt(at);
     if (masked === QUOTE) isInString = !isInString;
     if (isInString ? bytes[at] === CR : masked <= SPACE) continue;
-    if (masked === COMMA && CLOSERS.includes(code[source.skipSpace(at + 1)])) continue;
-    const startsAnotherWord = IS_WORD[masked] & IS_WORD[previous] & (IS_WORD[code[at - 1]] ^ 1);
+    if (masked === COMMA && CLOSERS.includes(code.charCodeAt(source.skipSpace(at + 1)))) continue;
+    const startsAnotherWord = IS_WORD[masked] & IS_WORD[previous] & (IS_WORD[code.charCodeAt(at - 1)] ^ 1);
     const value = bytes[at] | (startsAnotherWord << 8);
     low = Math.imul(low ^ value, 0x01000193);
     high = Math.imul(high ^ value, 0x85ebca6b);

@@ -82,7 +82,7 @@ function loopOf(node: Node, kind: LoopKind, base: number, source: MaskedSource):
 
 function withHeader(source: MaskedSource, kind: LoopKind, { start, end }: Span, body: Span): LoopSyntax {
   const header = kind === 'do' ? { start: source.skipSpace(body.end), end } : { start, end: body.start };
-  while (source.code[header.end - 1] <= 32 || source.code[header.end - 1] === 59) header.end--;
+  while (source.code[header.end - 1] <= ' ' || source.code[header.end - 1] === ';') header.end--;
   return { kind, start, end, header, body };
 }
 

@@ -44,8 +44,8 @@ export class FileIndex implements SourceIndex, ParsedFile {
     if (line < 1 || line > this.lines.count) return -1;
     const [start, end] = [this.lines.startOf(line), this.lines.endOf(line)];
     let at = Math.min(start + Math.max(column - 1, 0), end);
-    while (at < end && this.source.code[at] <= 32) at++;
-    if (at === end) while (at > start && !(this.source.code[at] > 32)) at--;
+    while (at < end && this.source.code[at] <= ' ') at++;
+    if (at === end) while (at > start && !(this.source.code[at] > ' ')) at--;
     return at;
   }
 

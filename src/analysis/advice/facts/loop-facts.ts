@@ -10,8 +10,9 @@ const TESTS = ['if_statement', 'if_expression', 'switch_statement', 'match_expre
 
 const floatAliasesIn = memoPerObject((file: FileIndex): string[] => {
   const aliases = ['float', 'double'];
-  const code = file.code({ start: 0, end: file.source.code.length });
-  for (const [, type, name, usingName, usingType] of code.matchAll(/typedef (\w+)\s+(\w+);|using (\w+) = (\w+);/g))
+  for (const [, type, name, usingName, usingType] of file.source.code.matchAll(
+    /typedef (\w+)\s+(\w+);|using (\w+) = (\w+);/g,
+  ))
     if (aliases.includes(type ?? usingType)) aliases.push(name ?? usingName);
   return aliases;
 });

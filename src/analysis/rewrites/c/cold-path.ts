@@ -49,10 +49,7 @@ export const coldPath: Rewrite<CFunction> = {
       );
     }
     const name = `${source.name}_slow`;
-    precondition(
-      !file.code({ start: 0, end: file.source.code.length }).includes(name),
-      `the name ${quote(name)} is taken`,
-    );
+    precondition(!file.source.code.includes(name), `the name ${quote(name)} is taken`);
     const parameters = variables.map(
       ({ type, name }) => `${type.spelling}${type.spelling.endsWith('*') ? '' : ' '}${name.text}`,
     );

@@ -24,7 +24,7 @@ export const reciprocal: Rewrite<CLoop> = {
       .filter((node) => node.get('right').key === divisor.key)
       .map((node) =>
         swap(
-          { start: fn.file.source.code.lastIndexOf(47, node.get('right').start), end: node.end },
+          { start: fn.file.source.code.lastIndexOf('/', node.get('right').start), end: node.end },
           `${node.operator.replace('/', '*')} ${inverse}`,
         ),
       );

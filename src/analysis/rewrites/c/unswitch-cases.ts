@@ -62,7 +62,7 @@ function caseBody(node: SyntaxNode, statements: SyntaxNode[], end: number, isLas
     `the variables of ${quote(node)} reach into other cases`,
   );
   const keepsBraces = block?.children.some((statement) => statement.is('declaration')) ?? false;
-  const colon = file.source.code.indexOf(58, node.field('value')?.end ?? node.start);
+  const colon = file.source.code.indexOf(':', node.field('value')?.end ?? node.start);
   const span = trimmed(
     file,
     block && !keepsBraces ? { start: block.start + 1, end: block.end - 1 } : { start: colon + 1, end },

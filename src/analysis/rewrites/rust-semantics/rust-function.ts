@@ -30,9 +30,7 @@ export interface MethodCall {
   args: SyntaxNode[];
 }
 
-export const treeOf = memoPerObject((file: FileIndex) =>
-  parseTree(file, 0, file.source.slice(0, file.source.code.length)),
-);
+export const treeOf = memoPerObject((file: FileIndex) => parseTree(file, 0, file.source.code));
 
 export function methodCall(expression: SyntaxNode): MethodCall | null {
   const node = expression.bare;

@@ -48,10 +48,7 @@ export const coldFunction: Rewrite<RustFunction> = {
     precondition(!shadowed, `the rare case needs ${quote(shadowed ?? '')}`);
 
     const name = `${fn.name}_slow`;
-    precondition(
-      !item.file.code({ start: 0, end: item.file.source.code.length }).includes(name),
-      `the name ${quote(name)} is taken`,
-    );
+    precondition(!item.file.source.code.includes(name), `the name ${quote(name)} is taken`);
     const hasSelf = parameters[0]?.is('self_parameter');
     const args = parameters.slice(hasSelf ? 1 : 0).map((node) => node.get('pattern').text);
     const call = `${hasSelf ? 'self.' : owner?.is('impl_item') ? 'Self::' : ''}${name}(${args.join(', ')});`;
