@@ -39,25 +39,19 @@ export interface Ownership {
   isUserRemark(row: Row): boolean;
 }
 
-export const ownershipOf = memoPerObject((set: RemarkSet): Ownership => {
-  const { remarks, sources } = set;
-  const { pools } = remarks;
+export interface UserPlaces {
+  isUserLocation(location: LocationId): boolean;
+  innermost(own: LocationId, chain: ArgumentListId): LocationId;
+  possible(chain: ArgumentListId): LocationId[];
+}
+
+/** Finds the user's places among a remark's own and its inlining chain. It needs no rows, so it serves a stream too. */
+export function userPlaces(pools: Pools, sources: RemarkSet['sources']): UserPlaces {
   const isUserFile = memoById((file: FileId) => file !== 0 && sources.get(pools.pathOf(file))?.owner === 'user');
   const isUserLocation = (location: LocationId): boolean => isUserFile(pools.fileAt(location)) === 1;
-  let surveyed: FunctionSurvey | undefined;
-  const functions = (): FunctionSurvey => (surveyed ??= surveyFunctions(set, isUserLocation));
   const isPossibility = memoById((argument: ArgumentId) => pools.text(pools.argumentKey(argument)) === POSSIBLE_CALLER);
-  const possibleUserLocations = (row: Row): LocationId[] =>
-    remarks.inlining(row) === NO_ARGUMENTS
-      ? []
-      : Array.from(
-          pools.argumentsIn(remarks.inlining(row)).filter((argument) => isPossibility(argument) === 1),
-          (argument) => pools.argumentLocation(argument),
-        );
 
-  function userLocation(row: Row): LocationId {
-    const own = remarks.location(row);
-    const chain = remarks.inlining(row);
+  function innermost(own: LocationId, chain: ArgumentListId): LocationId {
     if (chain === NO_ARGUMENTS || isUserLocation(own)) return own;
     const { items, offsets } = pools.argumentLists;
     for (let at = offsets[chain]; at < offsets[chain + 1]; at++) {
@@ -67,6 +61,23 @@ export const ownershipOf = memoPerObject((set: RemarkSet): Ownership => {
     return own;
   }
 
+  const possible = (chain: ArgumentListId): LocationId[] =>
+    chain === NO_ARGUMENTS
+      ? []
+      : Array.from(
+          pools.argumentsIn(chain).filter((argument) => isPossibility(argument) === 1),
+          (argument) => pools.argumentLocation(argument),
+        );
+  return { isUserLocation, innermost, possible };
+}
+
+export const ownershipOf = memoPerObject((set: RemarkSet): Ownership => {
+  const { remarks, sources } = set;
+  const { isUserLocation, innermost, possible } = userPlaces(remarks.pools, sources);
+  let surveyed: FunctionSurvey | undefined;
+  const functions = (): FunctionSurvey => (surveyed ??= surveyFunctions(set, isUserLocation));
+  const userLocation = (row: Row): LocationId => innermost(remarks.location(row), remarks.inlining(row));
+
   // A function with no location anywhere was built without debug information, and may well be the user's.
   const isUserFunction = (symbol: StringId): boolean => functions().evidence[symbol] % 2 === 0;
   return {
@@ -74,7 +85,7 @@ export const ownershipOf = memoPerObject((set: RemarkSet): Ownership => {
     isUserFunction,
     definitionOf: (symbol) => (functions().definitions[symbol] ?? NO_LOCATION) as LocationId,
     userLocation,
-    possibleUserLocations,
+    possibleUserLocations: (row) => possible(remarks.inlining(row)),
     isUserRemark: (row) => isUserLocation(userLocation(row)) || isUserFunction(remarks.function(row)),
   };
 });

@@ -1,3 +1,4 @@
+import { type UserPlaces, userPlaces } from '../analysis/ownership.ts';
 import { type LeftOut, NOT_SELECTED, type RemarkTest, remarkTest, selectRows } from '../analysis/select.ts';
 import type { Selection } from '../analysis/selection.ts';
 import { demangle } from '../binary/demangler.ts';
@@ -32,6 +33,7 @@ class SelectingSink extends LocatingSink {
   leftOut = 0;
   private readonly catalog: SourceCatalog | null;
   private readonly keeps: RemarkTest;
+  private readonly places: UserPlaces;
 
   constructor(
     pools: Pools,
@@ -44,6 +46,7 @@ class SelectingSink extends LocatingSink {
     this.catalog = selection.file ? new SourceCatalog(pools, rules) : null;
     const sources = this.catalog?.sources ?? new Map();
     this.keeps = remarkTest({ remarks: new RemarkTable(pools), sources, demangle }, selection);
+    this.places = userPlaces(pools, sources);
   }
 
   add(
@@ -57,20 +60,12 @@ class SelectingSink extends LocatingSink {
     this.catalog?.update();
     const isKept =
       this.keeps(type, symbol, location, hotness) ||
-      (inlining !== NO_ARGUMENTS && this.keeps(type, symbol, this.userLocation(location, inlining), hotness)) ||
+      (inlining !== NO_ARGUMENTS && this.keeps(type, symbol, this.places.innermost(location, inlining), hotness)) ||
       this.isLedThere?.(type, symbol, location, hotness);
     if (isKept) {
       this.kept++;
       this.writer.add(type, symbol, location, args, hotness, inlining);
     } else this.leftOut++;
-  }
-
-  /** The innermost place on GCC's inlining chain that is in the user's code. */
-  private userLocation(own: LocationId, inlining: ArgumentListId): LocationId {
-    const { pools, catalog } = this;
-    if (!catalog) return own;
-    const chain = [own, ...Array.from(pools.argumentsIn(inlining), (argument) => pools.argumentLocation(argument))];
-    return chain.find((location) => catalog.sources.get(pools.pathAt(location))?.owner === 'user') ?? own;
   }
 }
 
