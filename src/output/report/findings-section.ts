@@ -7,11 +7,11 @@ import { provenFixesOf } from '../../analysis/findings/tried-fixes.ts';
 import type { FindingRecord } from '../../analysis/topics/finding-record.ts';
 import type { Build } from '../../model/build.ts';
 import type { StringId, TypeId } from '../../model/ids.ts';
-import { PoolSubset } from '../../model/report/pool-subset.ts';
+import type { PoolSubset } from '../../model/report/pool-subset.ts';
 import type { FindingSummary, FindingTier, ReportFile, ReportIndex } from '../../model/report/report-index.ts';
-import { mayHoldSecrets } from '../../model/secret-values.ts';
 import { redactedJson } from '../private-paths.ts';
 import type { ReportFolder } from './folder.ts';
+import { publishedPools } from './published-pools.ts';
 import { type Shards, shardByFile } from './shards.ts';
 
 const FRONT_PAGE_FINDINGS = 20;
@@ -93,7 +93,7 @@ export function addFrontPage(
   const ranking = countRanking(records);
   const places = Int32Array.from({ length: Math.min(ranking, FRONT_PAGE_FINDINGS) }, (_, place) => place);
   if (ranking > 0) {
-    const subset = new PoolSubset(build.remarks.pools, mayHoldSecrets(build.captures));
+    const subset = publishedPools(build);
     folder.add('top-findings', writeFindingShard(build.remarks, records, places, subset, fixesOf));
     folder.add('top-pools', subset.pack(nameOf, folder.redact));
   }

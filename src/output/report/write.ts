@@ -4,9 +4,7 @@ import { compareText } from '../../analysis/words.ts';
 import type { Build } from '../../model/build.ts';
 import { asIds, type StringId } from '../../model/ids.ts';
 import { packRows } from '../../model/report/packed-rows.ts';
-import { PoolSubset } from '../../model/report/pool-subset.ts';
 import { DEFAULT_HOTTEST, type ReportFile, type ReportIndex } from '../../model/report/report-index.ts';
-import { mayHoldSecrets } from '../../model/secret-values.ts';
 import type { Waiting } from '../../system/lock.ts';
 import { withoutLocalPaths } from '../private-paths.ts';
 import { addFindings, addFrontPage, fixesIn, reportedFindings } from './findings-section.ts';
@@ -14,6 +12,7 @@ import { ReportFolder } from './folder.ts';
 import { hottestRows } from './hottest.ts';
 import { namesFrom } from './own-demangler.ts';
 import { compressedDemangler, pageWith, provenanceOf } from './page.ts';
+import { publishedPools } from './published-pools.ts';
 import { shardByFile } from './shards.ts';
 import { addSources } from './sources.ts';
 import { tally } from './tally.ts';
@@ -72,7 +71,7 @@ export async function writeReportFiles(
   const { rows, leftOut } = selectRows(build, selection, external ? 'all' : 'user');
   const { paths, countsIn, ...counts } = tally(build, rows);
   const fixesOf = fixesIn(build, folder, keepsFile);
-  const subset = new PoolSubset(build.remarks.pools, mayHoldSecrets(build.captures));
+  const subset = publishedPools(build);
   const placed = shardByFile(build, paths, rows);
   for (const [shard, items] of placed.items.entries())
     folder.add(`rows-${shard}`, packRows(build.remarks, asIds(items), subset));
@@ -84,7 +83,7 @@ export async function writeReportFiles(
 
   const hot = counts.maxHotness > 0 ? hottestRows(build, rows, hottest) : rows.subarray(0, 0);
   if (hot.length > 0) {
-    const hotSubset = new PoolSubset(build.remarks.pools, mayHoldSecrets(build.captures));
+    const hotSubset = publishedPools(build);
     folder.add('hottest-rows', packRows(build.remarks, hot, hotSubset));
     folder.add('hottest-pools', hotSubset.pack(nameOf, folder.redact));
   }
