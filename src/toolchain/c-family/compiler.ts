@@ -22,9 +22,10 @@ export interface Compiler {
 
 const INSTALL = 'Install clang 14 or later, or GCC 9 or later, or name one in CC and CXX.';
 const OLDEST = { clang: 11, gcc: 9 };
-const NAMES = {
-  c: { variable: 'CC', clang: 'clang', gcc: 'gcc' },
-  'c++': { variable: 'CXX', clang: 'clang++', gcc: 'g++' },
+const VARIABLES = { c: 'CC', 'c++': 'CXX' };
+export const USUAL_COMPILERS: Record<string, Record<CLanguage, string>> = {
+  clang: { c: 'clang', 'c++': 'clang++' },
+  gcc: { c: 'gcc', 'c++': 'g++' },
 };
 
 /** Stops a ccache that poses as the compiler, and has the compiler write no file that the environment names. */
@@ -36,14 +37,14 @@ export const COMPILER_ENVIRONMENT = {
 
 /** The command that a variant names, or else CC or CXX. */
 export function chosenCompiler(language: CLanguage, variant?: Variant): string[] | null {
-  const value = variant?.compilers?.[language] ?? process.env[NAMES[language].variable]?.trim();
+  const value = variant?.compilers?.[language] ?? process.env[VARIABLES[language]]?.trim();
   if (!value) return null;
   return realFile(value) ? [value] : withoutLaunchers(splitCommand(value)).words;
 }
 
 /** For a project that names none. clang comes first, since it gives more reasons. */
 export function defaultCompiler(language: CLanguage): string | null {
-  const { clang, gcc } = NAMES[language];
+  const [clang, gcc] = [USUAL_COMPILERS.clang[language], USUAL_COMPILERS.gcc[language]];
   return findProgram(clang) ?? versionedPrograms(clang)[0] ?? findProgram(gcc);
 }
 

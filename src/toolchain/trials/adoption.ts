@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { join as joinCommand, quote } from 'shlex';
 import type { BuildRequest, Manifest } from '../../model/manifest.ts';
 import type { Adoption, CompilerFamily, Setting } from '../../model/trial.ts';
+import { USUAL_COMPILERS } from '../c-family/compiler.ts';
 import { cargoCommandOf, cargoSettingsOf } from './cargo-profile.ts';
 import { guidedFlags, mergedProfile, trainingFlags } from './pgo.ts';
 
@@ -18,13 +19,7 @@ const COMPILES_ONLY = /^-[DUIW](?!l,)/;
 const tomlList = (words: readonly string[]): string => `[${words.map((word) => JSON.stringify(word)).join(', ')}]`;
 const cmakeWord = (word: string): string => (/[\s"#$();\\]/.test(word) ? `[=[${word}]=]` : word);
 
-type Compilers = Record<'c' | 'c++', string>;
-const USUAL_COMPILERS: Record<string, Compilers> = {
-  clang: { c: 'clang', 'c++': 'clang++' },
-  gcc: { c: 'gcc', 'c++': 'g++' },
-};
-
-const configureLine = (tree: string, compilers: Compilers): string =>
+const configureLine = (tree: string, compilers: Record<'c' | 'c++', string>): string =>
   `cmake -B ${tree} -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER=${basename(compilers.c)} -DCMAKE_CXX_COMPILER=${basename(compilers['c++'])}`;
 
 function forCargo(request: BuildRequest, flags: readonly string[]): Adoption[] {

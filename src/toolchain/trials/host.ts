@@ -3,6 +3,7 @@ import type { Host } from '../../analysis/trials/suggestions.ts';
 import type { Unit } from '../../model/manifest.ts';
 import { findProgram, versionedPrograms } from '../../system/find-tool.ts';
 import { runProgram } from '../../system/process.ts';
+import { USUAL_COMPILERS } from '../c-family/compiler.ts';
 
 /** What each level adds to the one before, as far as compilers name it alike. */
 const X86_LEVELS = {
@@ -36,7 +37,7 @@ async function runnableCpus(unit: Unit): Promise<string[]> {
 async function otherCompilersFor({ compiler, target }: Unit): Promise<Host['otherCompilers']> {
   if (compiler.family === 'rustc') return undefined;
   const family = compiler.family === 'gcc' ? 'clang' : 'gcc';
-  const [c, cpp] = [family, family === 'gcc' ? 'g++' : 'clang++'].map(anyVersionOf);
+  const [c, cpp] = [USUAL_COMPILERS[family].c, USUAL_COMPILERS[family]['c++']].map(anyVersionOf);
   if (!c || !cpp) return undefined;
   // On a Mac, gcc is clang.
   const { stderr } = await runProgram([c, '-v'], { env: { LC_ALL: 'C' } });
