@@ -137,11 +137,12 @@ function lookedAt(
       units.flatMap(({ inputs }, i) => Object.keys(inputs).filter((path) => resolved(path) !== resolved(mainFiles[i]))),
     ),
   ];
+  const lastingHeaders = lasting(headers);
   return {
     variables: ENVIRONMENT,
-    files: [...programs, ...lasting(headers)],
+    files: [...programs, ...lastingHeaders],
     headers: {
-      inputs: lasting(headers),
+      inputs: lastingHeaders,
       folders: lasting(
         [...units.flatMap(({ details }) => details.search.folders), ...mainFiles.map(dirname)].map(
           (folder) => `${folder}/`,

@@ -55,9 +55,9 @@ async function runWrapped(
   const stateFile = join(work, 'recipe.json');
   const recipe = (): string[] =>
     recipeFiles(command, directory, [...new Set(readUnits(work).map(({ details }) => details.command.directory))]);
-  const noteRecipe = (): void => writeRecord(stateFile, recipeState(command, recipe()));
   await build.removeOutdated(readRecord(stateFile) !== recipeState(command, recipe()));
-  noteRecipe();
+  // That can remove the records of compiles, and with them the folders in which makefiles are looked for.
+  writeRecord(stateFile, recipeState(command, recipe()));
   const recorder = join(build.installRecorder(), RECORDER_NAME);
   const started = statSync(recorder).mtimeMs;
   const { line, env } = throughShims(command, recorder);
@@ -69,7 +69,8 @@ async function runWrapped(
     signal: options.signal,
   });
   // The command may have written makefiles, or compiled in new folders.
-  noteRecipe();
+  const files = recipe();
+  writeRecord(stateFile, recipeState(command, files));
   if (status !== 0) throw new ToolError(`${shown} failed.`, stdout + stderr);
 
   const { units, links } = currentRecords(build.records, started);
@@ -88,7 +89,6 @@ async function runWrapped(
   if (unseen.length > 0) {
     warnings.push(`${someOf(unseen)}: compiled without optlens, and so not in this capture. ${HOW_TO_RECORD}`);
   }
-  const files = recipe();
   const looked = alsoLooked(
     compiled.looked,
     lookedAtBy(

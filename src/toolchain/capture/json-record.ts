@@ -11,8 +11,10 @@ export const readRecord = <T>(path: string): T | null =>
 
 /** What `ask` answers, kept in a file so that the processes of one build need not each ask again. */
 export async function askedOnce<T>(path: string, ask: () => Promise<T>): Promise<T> {
-  const answer = readRecord<T>(path) ?? (await ask());
+  const known = readRecord<T>(path);
+  if (known !== null) return known;
+  const answer = await ask();
   mkdirSync(dirname(path), { recursive: true });
-  if (!existsSync(path)) writeRecord(path, answer);
+  writeRecord(path, answer);
   return answer;
 }

@@ -88,7 +88,8 @@ export function signsInCode(
   // Once a flag is set, the compiler can go on in a version of the loop that knows it.
   const { blocks } = file;
   const entersVersion = ({ step }: Branch): boolean =>
-    [...blocks.successors(blocks.at(step.instruction))]
+    blocks
+      .successors(blocks.at(step.instruction))
       .filter((next) => !holds(loop.blocks, blocks.start(next)))
       .flatMap((next) => (blocks.successors(next).length === 1 ? [next, ...blocks.successors(next)] : [next]))
       .some((next) => versions.some((version) => holds(version.blocks, blocks.start(next))));
