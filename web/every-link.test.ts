@@ -132,7 +132,7 @@ test.each(Object.keys(PROJECTS))(
     const walks = [await walk('#overview', 'nav a')];
     for (const place of placesIn(reports[language])) walks.push(await walk(place));
     expect(walks.flatMap(({ faults }) => faults)).toEqual([]);
-    expect(walks.at(-1).followed).toBeGreaterThan(40);
+    expect(walks.at(-1).followed).toBeGreaterThan(60);
   },
 );
 
