@@ -1,5 +1,5 @@
 // What goes wrong around optlens in ordinary use. Each gives the right result or a clear error, and nothing is lost.
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, truncateSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -62,6 +62,65 @@ test('reports written into one folder at once leave one of them whole', async ()
     promisify(execFile)(process.execPath, [bin('optlens'), 'report', '.', '-s', '.', '-o', folder, ...args], { cwd });
   await Promise.all(choices.map(start));
   expect(choices.map((args) => filesIn(reportOf(cwd, args)))).toContainEqual(filesIn(folder));
+});
+
+/** Writes a report, and sends the run a signal as it is about to put a file with such a name in place. */
+function stoppedReport(folder, signal, name) {
+  const hook = `const fs = require('node:fs'), { renameSync } = fs;
+    fs.renameSync = (from, to) => {
+      if (to.includes('${name}')) process.kill(process.pid, '${signal}');
+      renameSync(from, to);
+    };`;
+  const words = ['-r', join(scratch({ 'hook.cjs': hook }), 'hook.cjs'), bin('optlens'), 'report', '.'];
+  return spawnSync(process.execPath, [...words, '-s', '.', '-o', folder, '--pass', 'inline'], {
+    cwd,
+    encoding: 'utf8',
+  });
+}
+
+describe('a report that is stopped', () => {
+  const allIn = (folder) => [readdirSync(folder, { recursive: true }).sort(), filesIn(folder)];
+
+  test.each([
+    ['SIGINT', '/rows-'],
+    ['SIGTERM', '/pools-'],
+    ['SIGHUP', '/demangler-'],
+  ])('by %s leaves the last one whole, and nothing else', (signal, name) => {
+    const folder = reportOf(cwd);
+    const before = allIn(folder);
+    expect(stoppedReport(folder, signal, name)).toMatchObject({ signal, stdout: '', stderr: '' });
+    expect(allIn(folder)).toEqual(before);
+  });
+
+  test('leaves no folder where there was none', () => {
+    const folder = scratch();
+    expect(stoppedReport(join(folder, 'new/html'), 'SIGINT', '/pools-').signal).toBe('SIGINT');
+    expect(readdirSync(folder)).toEqual([]);
+  });
+
+  test('at its last step is finished', () => {
+    const folder = reportOf(cwd);
+    expect(stoppedReport(folder, 'SIGINT', 'index.html').signal).toBe('SIGINT');
+    expect(allIn(folder)).toEqual(allIn(reportOf(cwd, ['--pass', 'inline'])));
+  });
+
+  test('while a binary is read leaves no temporary file', () => {
+    const folder = built('gcc -O2 -g p.c rt.c -o app; chmod +x llvm-objdump', {
+      'llvm-objdump': '#!/bin/sh\nkill -INT $PPID\n',
+    });
+    const env = { ...process.env, TMPDIR: scratch(), OPTLENS_OBJDUMP: join(folder, 'llvm-objdump') };
+    const { signal } = spawnSync(process.execPath, [bin('optlens'), 'report', 'app'], { cwd: folder, env });
+    expect([signal, readdirSync(env.TMPDIR)]).toEqual(['SIGINT', []]);
+  });
+
+  test.each(['/pools-', 'index.html'])('by a kill at %s does not make the next wait, which cleans up', (name) => {
+    const folder = reportOf(cwd);
+    const before = allIn(folder);
+    expect(stoppedReport(folder, 'SIGKILL', name).signal).toBe('SIGKILL');
+    expect(filesIn(folder)).toMatchObject(before[1]);
+    expect(optlens(['report', '.', '-s', '.', '-o', folder], { cwd })).toMatchObject({ status: 0, stderr: '' });
+    expect(allIn(folder)).toEqual(before);
+  });
 });
 
 describe('after a killed run', () => {

@@ -1,7 +1,7 @@
 import type { Build } from '../model/build.ts';
 import { checkReportFolder } from '../output/report/folder.ts';
 import { type Section, type WrittenReport, writeReportFiles } from '../output/report/write.ts';
-import { expectLock, type Waiting } from '../system/lock.ts';
+import type { Waiting } from '../system/lock.ts';
 import { assemblySection } from './sections/assembly.ts';
 import { diffSection } from './sections/diff.ts';
 import { genericsSection } from './sections/generics.ts';
@@ -30,7 +30,6 @@ export interface ReportOptions extends SectionOptions, Waiting {
 export async function writeReport(build: Build, folder: string, options: ReportOptions = {}): Promise<WrittenReport> {
   options.progress?.('Writing the report');
   checkReportFolder(folder);
-  expectLock();
   return writeReportFiles(build, folder, options, () => sectionsOf(build, options));
 }
 

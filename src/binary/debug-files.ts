@@ -28,8 +28,8 @@ export function openElf(path: string): ElfFile | null {
 export const byBuildId = (id: string): string =>
   join(SYSTEM_DEBUG_FOLDER, '.build-id', id.slice(0, 2), `${id.slice(2)}.debug`);
 
-/** The file that has the object's DWARF, which may be the object itself. dsymutil can write in `scratch`. */
-export async function debugFileOf(path: string, file: ObjectFile, scratch: string): Promise<DebugFile> {
+/** The file that has the object's DWARF, which may be the object itself. dsymutil can write in the folder that `scratch` makes. */
+export async function debugFileOf(path: string, file: ObjectFile, scratch: () => string): Promise<DebugFile> {
   if (!file.isLinked || file.hasDwarf) return { path, file };
   return (
     (file instanceof MachOFile ? await bundleOf(path, file, scratch) : separateFileOf(path, file)) ?? { path, file }
@@ -57,7 +57,7 @@ function separateFileOf(path: string, file: ObjectFile): DebugFile | null {
 const checksumOf = (path: string): Buffer => gzipSync(readFileSync(path), { level: 0 }).subarray(-8, -4);
 
 /** A bundle's dSYM is named after the bundle, such as App.app.dSYM. Without one, the objects still have the DWARF. */
-async function bundleOf(path: string, file: MachOFile, scratch: string): Promise<DebugFile | null> {
+async function bundleOf(path: string, file: MachOFile, scratch: () => string): Promise<DebugFile | null> {
   const matching = (candidate: string): DebugFile[] => {
     if (!realFile(candidate) || kindOf(readerOf(candidate)) !== 'mach-o') return [];
     const debug = new MachOFile(readerOf(candidate), 0, file.architecture);
@@ -67,8 +67,8 @@ async function bundleOf(path: string, file: MachOFile, scratch: string): Promise
   const [bundled] = candidates.flatMap(matching);
   if (bundled) return bundled;
   const dsymutil = file.hasDebugMap && (versionedPrograms('dsymutil')[0] ?? findProgram('dsymutil'));
-  if (dsymutil) await runProgram([dsymutil, '--flat', '-o', join(scratch, 'dwarf'), path]);
-  const [made] = matching(join(scratch, 'dwarf'));
+  if (dsymutil) await runProgram([dsymutil, '--flat', '-o', join(scratch(), 'dwarf'), path]);
+  const [made] = dsymutil ? matching(join(scratch(), 'dwarf')) : [];
   if (made?.file.hasDwarf) return made;
   if (candidates.length > 0)
     throw new BinaryError('does not match its dSYM, which is from another build. Run dsymutil on it again.');

@@ -30,18 +30,19 @@ export interface Focus {
 
 /** Reads a program, shared library, object or archive. Null if it holds no code; a `BinaryError` if it cannot be read. */
 export async function disassemble(path: string, focus?: Focus): Promise<Disassembly | null> {
-  const scratch = mkdtempSync(join(tmpdir(), 'optlens-'));
+  let folder: string | undefined;
+  const scratch = (): string => (folder ??= mkdtempSync(join(tmpdir(), 'optlens-')));
   try {
     return await disassembleIn(realpathSync.native(path), scratch, focus);
   } catch (error) {
     // A Buffer refuses an offset outside it.
     throw error instanceof RangeError ? damaged('an offset is out of range') : error;
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    if (folder) rmSync(folder, { recursive: true, force: true });
   }
 }
 
-async function disassembleIn(path: string, scratch: string, focus?: Focus): Promise<Disassembly | null> {
+async function disassembleIn(path: string, scratch: () => string, focus?: Focus): Promise<Disassembly | null> {
   const files = objectsIn(path);
   if (files.length === 0) return null;
   const debugFiles = await Promise.all(files.map((file) => debugFileOf(path, file, scratch)));
@@ -64,7 +65,7 @@ async function disassembleIn(path: string, scratch: string, focus?: Focus): Prom
   const textBytes = code.reduce((sum, { bytes, isStubs }) => sum + (isStubs ? 0 : bytes.length), 0);
   const listing = new ObjdumpListing(architecture, space.base, space.instructions);
   const start = (sections: CodeSection[]): ListingReader =>
-    startObjdump(objdump, architecture, sections, entries.filter(spaceOf(sections).holds), scratch);
+    startObjdump(objdump, architecture, sections, entries.filter(spaceOf(sections).holds));
 
   const dwarf = new BinaryDwarf(path, debugFiles, space);
   const own = focus && textBytes >= MIN_BYTES_TO_FOCUS ? dwarf.survey(focus.ownAmong) : null;

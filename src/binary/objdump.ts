@@ -1,6 +1,5 @@
-import { closeSync, openSync, readSync, rmSync, writevSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { closeSync, readSync, writevSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import { codeOnlyElf } from '../formats/binary/code-only-elf.ts';
 import type { ObjdumpListing } from '../formats/binary/objdump-listing.ts';
@@ -8,7 +7,8 @@ import { type Architecture, BinaryError, type CodeSection } from '../formats/bin
 import { memo } from '../model/memo.ts';
 import { firstAtOrAfter } from '../model/sorted.ts';
 import { findProgram, versionedPrograms } from '../system/find-tool.ts';
-import { runProgram } from '../system/process.ts';
+import { openNameless } from '../system/nameless-file.ts';
+import { type Finished, runProgram } from '../system/process.ts';
 import { requireRoom } from '../system/require-room.ts';
 
 const CHUNK_BYTES = 1 << 20;
@@ -57,28 +57,26 @@ export function startObjdump(
   architecture: Architecture,
   code: readonly CodeSection[],
   entries: Float64Array,
-  folder: string,
 ): ListingReader {
-  const pieces = codeOnlyElf(architecture, code, entries);
-  const input = openSync(join(folder, 'code'), 'w');
+  const folder = tmpdir();
+  const ranges = rangeOptions(code, entries);
+  const [written, ...inputs] = openNameless(1 + ranges.length);
+  let runs: { output: number; running: Promise<Finished> }[];
   try {
-    writevSync(input, pieces);
-    requireRoom(input, folder);
-  } finally {
-    closeSync(input);
-  }
-  const runs = rangeOptions(code, entries).map((options, i) => {
-    // A pipe would make objdump wait for as long as this thread is busy.
-    const output = openSync(join(folder, `listing-${i}`), 'w+');
-    // Without a name, this large file cannot outlast a Ctrl-C.
-    rmSync(join(folder, `listing-${i}`));
-    const running = runProgram([...command, ...options, 'code'], {
-      cwd: folder,
-      stdio: ['ignore', output, 'pipe'],
-      env: { LC_ALL: 'C' },
+    writevSync(written, codeOnlyElf(architecture, code, entries));
+    requireRoom(written, folder);
+    runs = ranges.map((options, i) => {
+      // A pipe would make objdump wait for as long as this thread is busy.
+      const [output] = openNameless();
+      const running = runProgram([...command, ...options, '/dev/stdin'], {
+        stdio: [inputs[i], output, 'pipe'],
+        env: { LC_ALL: 'C' },
+      });
+      return { output, running };
     });
-    return { output, running };
-  });
+  } finally {
+    for (const descriptor of [written, ...inputs]) closeSync(descriptor);
+  }
   const ended = Promise.allSettled(runs.map(({ running }) => running));
   return async (listing) => {
     try {

@@ -12,11 +12,11 @@ import type { Profile } from '../model/hot-spots.ts';
 import { HOT_WRITERS } from '../output/hot/formats.ts';
 import { printable, style } from '../output/terminal/style.ts';
 import { withLock } from '../system/lock.ts';
+import { STOP_SIGNALS } from '../system/stop-signals.ts';
 import { REPORT_FOLDER } from './build-summary.ts';
 import { print, printNote, printWarning } from './console.ts';
 import { withProgress } from './progress.ts';
 import { noteLeftOut, warnOfCaptures, warnOfDamage } from './reading.ts';
-import { STOP_SIGNALS } from './stopping.ts';
 import { findingsText } from './top-findings.ts';
 
 const TOP_SPOTS = 10;

@@ -2,7 +2,6 @@ import { pathToFileURL } from 'node:url';
 import { plural } from '../analysis/words.ts';
 import { checkReportFolder, type ReportOptions, writeReport } from '../api/reporting.ts';
 import { printable } from '../output/terminal/style.ts';
-import { expectLock } from '../system/lock.ts';
 import { print, printNote, printWarning } from './console.ts';
 import { type SharedFlags, selectionOf } from './options.ts';
 import { withProgress } from './progress.ts';
@@ -18,7 +17,6 @@ export interface ReportFlags extends SharedFlags, Pick<ReportOptions, 'highlight
 export async function reportOn(paths: string[], flags: ReportFlags): Promise<void> {
   const { outputDir, external, jobs, highlight, hottest, demangler } = flags;
   checkReportFolder(outputDir);
-  expectLock();
   const build = await readInputs(paths, flags);
   await tuneForShortRun(build);
   const { index, total, leftOut } = await withProgress(flags, (progress) =>

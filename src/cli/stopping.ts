@@ -1,8 +1,7 @@
 import { constants } from 'node:os';
 import { ToolError } from '../system/process.ts';
+import { STOP_SIGNALS } from '../system/stop-signals.ts';
 import { printNote } from './console.ts';
-
-export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /**
  * Runs work that starts other programs, which a signal must reach too. Once there is none left to wait for, the work

@@ -1,29 +1,11 @@
-// Holds a folder's lock. A lock must be renewed every second, which the main thread cannot do during a long analysis.
-import { setTimeout } from 'node:timers/promises';
+// Renews locks, which the main thread cannot do during a long analysis.
 import { parentPort } from 'node:worker_threads';
-import { lock } from 'proper-lockfile';
+import { renewOnTimer } from './lock-renewal.ts';
 
-const POLL_MS = 100;
-/** The lock of a run that was killed is taken over after `stale` milliseconds. */
-const OPTIONS = { realpath: false, stale: 5000, update: 1000 };
+const renewals = new Map<string, Promise<() => void>>();
 
-async function keep(path: string): Promise<void> {
-  let isWanted = true;
-  const unwanted = new Promise((resolve) => parentPort?.once('message', resolve)).then(() => {
-    isWanted = false;
-  });
-  for (let attempt = 0; isWanted; attempt++) {
-    const release = await lock(path, { ...OPTIONS, lockfilePath: path }).catch((error) => {
-      if (error.code !== 'ELOCKED') throw error;
-    });
-    if (release) {
-      parentPort?.postMessage('held');
-      await unwanted;
-      return release();
-    }
-    if (attempt === 0) parentPort?.postMessage('waiting');
-    await setTimeout(POLL_MS);
-  }
-}
-
-parentPort?.once('message', keep);
+parentPort?.on('message', ({ file, isHeld }: { file: string; isHeld: boolean }) => {
+  renewals.get(file)?.then((stop) => stop());
+  if (isHeld) renewals.set(file, renewOnTimer(file));
+  else renewals.delete(file);
+});

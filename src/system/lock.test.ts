@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, rmdirSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch } from '../../test/support/files.ts';
@@ -19,7 +19,8 @@ test("waits for another host's lock, and leaves none behind", async () => {
 
 test('renews the lock during work that never yields', async () => {
   const folder = scratch();
-  const renewedAt = () => statSync(join(folder, 'optlens.locked')).mtimeMs;
+  const lock = join(folder, 'optlens.locked');
+  const renewedAt = () => statSync(join(lock, readdirSync(lock)[0])).mtimeMs;
   await withLock(folder, {}, async () => {
     const [first, deadline] = [renewedAt(), Date.now() + 30_000];
     while (renewedAt() === first && Date.now() < deadline)
@@ -34,5 +35,28 @@ test("an abort ends the wait, and leaves the other run's lock", async () => {
   const stopper = new AbortController();
   const waiting = { signal: stopper.signal, onWait: () => stopper.abort() };
   await expect(withLock(folder, waiting, async () => {})).rejects.toThrow(/abort/);
+  expect(readdirSync(folder)).toEqual(['optlens.locked']);
+});
+
+test("another machine's lock holds for as long as it is renewed, whatever process has that id here", async () => {
+  const owner = 'optlens.locked/0123456789ab-4194303-x';
+  const folder = scratch({ [owner]: '' });
+  const events = [];
+  const onWait = () => {
+    events.push('waited');
+    utimesSync(join(folder, owner), 1, 1);
+  };
+  await withLock(folder, { onWait }, async () => events.push('worked'));
+  expect([events, readdirSync(folder)]).toEqual([['waited', 'worked'], []]);
+});
+
+test("a run that has lost its lock says so, and leaves the new owner's", async () => {
+  const folder = scratch();
+  const lock = join(folder, 'optlens.locked');
+  const losing = withLock(folder, {}, async () => {
+    rmSync(lock, { recursive: true });
+    mkdirSync(lock);
+  });
+  await expect(losing).rejects.toThrow('another run took over');
   expect(readdirSync(folder)).toEqual(['optlens.locked']);
 });

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isRunning } from './is-running.ts';
 import { isSystemError } from './system-error.ts';
 
 /** Has `write` fill a temporary file, then renames it to `path`, so that nobody sees half a file. */
@@ -16,14 +17,6 @@ export async function replaceFile<T>(path: string, write: (temporary: string) =>
     throw error;
   } finally {
     rmSync(temporary, { force: true });
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return !isSystemError(error) || error.code !== 'ESRCH';
   }
 }
 

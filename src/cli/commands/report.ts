@@ -1,6 +1,5 @@
 import { type Command, Option } from 'commander';
 import { DEFAULT_HOTTEST } from '../../model/report/report-index.ts';
-import { expectLock } from '../../system/lock.ts';
 import { newCommand, wholeNumber, withInputs, withSharedFlags } from '../options.ts';
 import type { ReportFlags } from '../reporting.ts';
 
@@ -27,8 +26,6 @@ export function command(): Command {
     .option('--no-highlight', 'leave source code uncoloured')
     .option('--demangler <command>', 'demangle with this command, a name a line (default: built in)');
   return withSharedFlags(withInputs(report)).action(async (paths: string[], flags: Flags) => {
-    // On a small input, nothing takes longer than the start of the lock's thread.
-    expectLock();
     const { reportOn } = await import('../reporting.ts');
     await reportOn(paths, {
       ...flags,

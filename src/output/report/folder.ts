@@ -5,17 +5,22 @@ import {
   readdirSync,
   readFileSync,
   readSync,
+  rmdirSync,
   rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { DATA_CALLBACK } from '../../model/report/report-index.ts';
 import { UserError } from '../../model/user-error.ts';
 import { type Waiting, withLock } from '../../system/lock.ts';
-import { replaceFile, writeWhole } from '../../system/replace-file.ts';
+import { renewOnTimer } from '../../system/lock-renewal.ts';
+import { ancestors } from '../../system/paths.ts';
+import { removeAbandoned, replaceFile, writeWhole } from '../../system/replace-file.ts';
+import { withOrderlyStop } from '../../system/stop-signals.ts';
 import { type Redact, redactedJson } from '../private-paths.ts';
 
 const PAGE = 'index.html';
@@ -66,6 +71,9 @@ interface Script {
   content: Buffer;
 }
 
+/** Gets the path of each script by its name. */
+type PageMaker = (scripts: Record<string, string>) => Uint8Array;
+
 function scriptOf(name: string, content: Buffer): Script {
   // A gzip stream ends with the checksum and the length of its content.
   return { name, content, file: `${name}-${content.toString('hex', content.length - 8, content.length - 4)}.js` };
@@ -101,31 +109,50 @@ export class ReportFolder {
     this.scripts.push(scriptOf(name, content));
   }
 
-  /** Writes the data, then puts the page in place. Returns its path. */
-  commit(waiting: Waiting, page: (scripts: Record<string, string>) => Uint8Array): Promise<string> {
-    // Two runs at once would take each other's new files for an earlier report's, and delete them.
-    return withLock(this.folder, waiting, async () => {
-      const oldFiles = existsSync(this.dataFolder) ? readdirSync(this.dataFolder) : [];
-      const files = new Map<string, string>();
-      const path = join(this.folder, PAGE);
+  /** Writes the data, then puts the page in place. Returns its path. If that fails or is stopped, nothing changes. */
+  async commit(waiting: Waiting, page: PageMaker): Promise<string> {
+    const scripts = await Promise.all(this.scripts);
+    return withOrderlyStop(async (stop) => {
+      const signal = waiting.signal ? AbortSignal.any([stop, waiting.signal]) : stop;
+      const missing = ancestors(resolve(this.dataFolder)).filter((path) => !existsSync(path));
       try {
-        for (const pending of this.scripts) {
-          const script = await pending;
-          await replaceFile(join(this.dataFolder, script.file), (temporary) => writeScript(temporary, script));
-          files.set(script.name, script.file);
-        }
-        const names = [...files.keys()].sort();
-        await writeWhole(
-          path,
-          page(Object.fromEntries(names.map((name) => [name, `${DATA_FOLDER}/${files.get(name)}`]))),
+        // Two runs at once would take each other's new files for an earlier report's, and delete them.
+        return await withLock(
+          this.folder,
+          { ...waiting, signal },
+          () => this.write(scripts, page, signal),
+          renewOnTimer,
         );
       } catch (error) {
-        this.removeScripts([...files.values()], oldFiles);
+        for (const path of missing) if (existsSync(path) && readdirSync(path).length === 0) rmdirSync(path);
         throw error;
       }
-      this.removeScripts(oldFiles, files.values());
-      return path;
     });
+  }
+
+  private async write(scripts: Script[], page: PageMaker, signal: AbortSignal): Promise<string> {
+    const oldFiles = existsSync(this.dataFolder) ? readdirSync(this.dataFolder) : [];
+    const files = scripts.map(({ file }) => file);
+    const sorted = scripts.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+    const path = join(this.folder, PAGE);
+    try {
+      for (const script of scripts) {
+        await replaceFile(join(this.dataFolder, script.file), (temporary) => writeScript(temporary, script));
+        // Lets the lock be renewed, and Ctrl-C be heard.
+        await setImmediate();
+        signal.throwIfAborted();
+      }
+      removeAbandoned(path);
+      await writeWhole(
+        path,
+        page(Object.fromEntries(sorted.map(({ name, file }) => [name, `${DATA_FOLDER}/${file}`]))),
+      );
+    } catch (error) {
+      this.removeScripts(files, oldFiles);
+      throw error;
+    }
+    this.removeScripts(oldFiles, files);
+    return path;
   }
 
   private removeScripts(files: string[], keep: Iterable<string>): void {
