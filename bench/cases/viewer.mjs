@@ -147,6 +147,11 @@ async function targetsOnFiveGigabytes(browser) {
     if (view !== 'source') atMost(`5 GB, ${view} view`, time, 1);
     note(`5 GB, ${view} view`, `${seconds(time)}, ${megabytes(bytes)}`);
   }
+  // A table shows its first rows early. Its menus of filters wait for all of them.
+  for (const view of Object.keys(FILTERS)) {
+    const { time, bytes } = await timeToShow(browser, report, [`#${view}`, '.toolbar select:enabled']);
+    note(`5 GB, ${view} view, with all rows`, `${seconds(time)}, ${megabytes(bytes)}`);
+  }
 }
 
 export default () =>

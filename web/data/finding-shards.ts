@@ -44,8 +44,12 @@ async function join(loading: Promise<FindingShard>[], pools = 'pools'): Promise<
 const loadTier = (tier: FindingTier): Promise<FindingShard>[] =>
   Array.from({ length: index.findingShards[tier] }, (_, shard) => loadShard(`${tier}-${shard}`));
 
-export const loadTopFindings = (): Promise<FindingSet> =>
-  join([loadShard('top-findings', {}, 'top-pools')], 'top-pools');
+/** A few findings that have pools of their own. */
+const loadExcerpt = (name: string): Promise<FindingSet> =>
+  join([loadShard(`${name}-findings`, {}, `${name}-pools`)], `${name}-pools`);
+
+export const loadTopFindings = (): Promise<FindingSet> => loadExcerpt('top');
+export const loadFirstFindings = (): Promise<FindingSet> => loadExcerpt('first');
 
 export const loadFindingsIn = ({ findings }: ReportFile): Promise<FindingSet> =>
   join(

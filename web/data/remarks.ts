@@ -53,8 +53,10 @@ export async function loadRemarksIn({ rows }: ReportFile): Promise<RemarkSet> {
   return rows && cells ? withRows(set, cells.subarray(rows.start * CELLS_PER_ROW, rows.end * CELLS_PER_ROW)) : set;
 }
 
-export async function loadHottestRemarks(): Promise<RemarkSet> {
-  return withRows(
-    ...(await Promise.all([loadPools('hottest-pools'), loadCells(['hottest-rows'], [index.hottestRows])])),
-  );
+/** A few rows that have pools of their own. */
+async function loadExcerpt(name: string, size: number): Promise<RemarkSet> {
+  return withRows(...(await Promise.all([loadPools(`${name}-pools`), loadCells([`${name}-rows`], [size])])));
 }
+
+export const loadHottestRemarks = (): Promise<RemarkSet> => loadExcerpt('hottest', index.hottestRows);
+export const loadFirstRemarks = (): Promise<RemarkSet> => loadExcerpt('first', index.firstScreens?.rows ?? 0);

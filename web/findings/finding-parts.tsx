@@ -51,7 +51,7 @@ export const TopicToggles = ({
   counts,
 }: {
   topics?: Topic[];
-  counts: Counts;
+  counts?: Counts;
 }): VNode => <ToggleGroup param="topic" options={topics.map((value) => ({ value }))} counts={counts} />;
 
 /** Where the source view unfolds this finding, whichever others share its line. */

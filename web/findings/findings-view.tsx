@@ -7,7 +7,7 @@ import { formatCount } from '../../src/analysis/words.ts';
 import { TOPICS, VERDICTS } from '../../src/model/finding.ts';
 import { memoPerObject } from '../../src/model/memo.ts';
 import { hasAssembly } from '../assembly/data.ts';
-import { type FindingSet, loadFindings, loadRollUp } from '../data/finding-shards.ts';
+import { type FindingSet, loadFindings, loadFirstFindings, loadRollUp } from '../data/finding-shards.ts';
 import { hasProfile, index } from '../data/scripts.ts';
 import { hasSamples } from '../hot/data.ts';
 import { href, isOn, type Route, useRoute } from '../route.ts';
@@ -15,8 +15,9 @@ import { functionColumn, locationColumn, shareColumn } from '../ui/columns.tsx';
 import { Chip, Choice, SearchBox, Switch } from '../ui/controls.tsx';
 import { type Column, DataTable, useSorted } from '../ui/data-table.tsx';
 import { applyFacets } from '../ui/facets.ts';
+import { hasFirstScreen, LOADING } from '../ui/first-screen.ts';
 import { inBackground } from '../ui/hooks.ts';
-import { Load, useAsync } from '../ui/loading.tsx';
+import { Load, type Loader, useAsync } from '../ui/loading.tsx';
 import { countOf, Hotness, Status, Toolbar } from '../ui/parts.tsx';
 import { attempt, PLACE_FILTERS, PlaceFilters } from '../ui/place-filters.tsx';
 import { openSource, SourceLink } from '../ui/places.tsx';
@@ -87,6 +88,7 @@ const FILTERS = ['q', 'topic', 'verdict', 'reason', 'contains', 'rollup', 'all',
 interface Scope {
   all: FindingSet;
   members: Set<string> | null;
+  isFirstScreen?: boolean;
 }
 
 async function loadScope(isAll: boolean, rollup: string | undefined): Promise<Scope> {
@@ -125,14 +127,15 @@ function NoMatch(): VNode {
 }
 
 function FindingTable({ scope }: { scope: Scope }): VNode {
-  const { all } = scope;
+  const { all, isFirstScreen } = scope;
   const { params } = useRoute();
   const { set, records } = all;
   const selection = useSelectedRow();
-  const { items, counts, problem } = useMemo(
-    () => filterFindings(scope, params),
-    [scope, ...FILTERS.map((name) => params[name])],
-  );
+  const filtered = useMemo(() => filterFindings(scope, params), [scope, ...FILTERS.map((name) => params[name])]);
+  const isWaiting = isFirstScreen && !hasFirstScreen(params);
+  const items = isWaiting ? [] : filtered.items;
+  const length = isFirstScreen && !isWaiting ? ranking : items.length;
+  const counts = isFirstScreen ? undefined : filtered.counts;
   useEffect(() => inBackground(records.length, (i) => wordsOfFindings(set)(records[i])), [all]);
   const sorted = useSorted(items, columnsOf(all), 'rank');
   const selected: FindingRecord | undefined = sorted.items[selection.selected];
@@ -143,10 +146,10 @@ function FindingTable({ scope }: { scope: Scope }): VNode {
         <Chip param="rollup">
           <Prose text={rollUps.find(({ id }) => id === params.rollup)?.text.split(': ')[0] ?? params.rollup ?? ''} />
         </Chip>
-        <TopicToggles counts={counts.topic} />
-        <Choice param="verdict" label="Verdict" counts={counts.verdict} />
-        <Choice param="reason" label="Reason" counts={counts.reason} />
-        {hasAssembly && <Choice param="contains" label="Contains" counts={counts.contains} />}
+        <TopicToggles counts={counts?.topic} />
+        <Choice param="verdict" label="Verdict" counts={counts?.verdict} />
+        <Choice param="reason" label="Reason" counts={counts?.reason} />
+        {hasAssembly && <Choice param="contains" label="Contains" counts={counts?.contains} />}
         <Switch param="all" title="Also show successes, and misses that nobody can act on">
           all
         </Switch>
@@ -156,16 +159,19 @@ function FindingTable({ scope }: { scope: Scope }): VNode {
         <DataTable
           label="Findings"
           columns={columnsOf(all)}
-          empty={problem ?? <NoMatch />}
+          length={length}
+          empty={isWaiting ? LOADING : (filtered.problem ?? <NoMatch />)}
           onOpen={(record) => openSource(placeOfFinding(describeFinding(set, record)))}
           {...sorted}
           {...selection}
         />
       </Split>
       <Status filters={FILTERS}>
-        {records.length > ranking
-          ? `${countOf(items.length, records.length, 'finding')}; ${formatCount(items.filter(ranks).length)} to act on`
-          : `${countOf(items.length, ranking, 'finding')} to act on`}
+        {isWaiting
+          ? LOADING
+          : records.length > ranking
+            ? `${countOf(items.length, records.length, 'finding')}; ${formatCount(items.filter(ranks).length)} to act on`
+            : `${countOf(length, ranking, 'finding')} to act on`}
       </Status>
     </>
   );
@@ -174,8 +180,12 @@ function FindingTable({ scope }: { scope: Scope }): VNode {
 export function FindingsView(): VNode {
   const { params } = useRoute();
   const isAll = isOn(params.all);
+  const load: Loader<Scope> = async (show) => {
+    if (hasFirstScreen(params)) await show({ all: await loadFirstFindings(), members: null, isFirstScreen: true });
+    return loadScope(isAll, params.rollup);
+  };
   return (
-    <Load load={() => loadScope(isAll, params.rollup)} keys={[isAll, params.rollup]} keepsLast>
+    <Load load={load} keys={[isAll, params.rollup]} keepsLast>
       {(scope) => <FindingTable scope={scope} />}
     </Load>
   );

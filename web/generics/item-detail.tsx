@@ -67,7 +67,7 @@ export function ItemDetail({ item }: { item: ReportedItem }): VNode {
       {item.instances.length > 0 && (
         <>
           <h3>{plural(item.instanceCount, 'instance')}</h3>
-          <Load load={loadDemangler} keys={[]}>
+          <Load load={() => loadDemangler()} keys={[]}>
             {(demangle) => <Instances item={item} demangle={demangle} />}
           </Load>
         </>

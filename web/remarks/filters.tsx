@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { RemarkSet } from '../../src/model/build.ts';
+import { keptOf } from '../../src/model/id-lists.ts';
 import type { Ids, Row, TypeId } from '../../src/model/ids.ts';
 import { KINDS } from '../../src/model/remark.ts';
 import { BOOKKEEPING_PASSES } from '../../src/model/report/report-index.ts';
@@ -7,7 +8,6 @@ import { index } from '../data/scripts.ts';
 import { href, isOn, type Params, type Route, setParams, useRoute } from '../route.ts';
 import { Choice, type Counts, Toggle, ToggleGroup } from '../ui/controls.tsx';
 import { applyFacets } from '../ui/facets.ts';
-import { keptOf } from '../ui/id-lists.ts';
 import { escapeRegex } from '../ui/search.ts';
 import { KIND_LABELS, toneOfKind } from './kinds.ts';
 
@@ -66,7 +66,8 @@ export function filterByType({ remarks }: RemarkSet, rows: Ids<Row>, params: Rou
 
 const reportedKinds = KINDS.filter((kind) => index.types.some((type) => type.kind === kind));
 
-export function TypeFilters({ counts }: { counts: TypeCounts }): VNode {
+/** Without `counts`, the remarks are still loading. */
+export function TypeFilters({ counts }: { counts?: TypeCounts }): VNode {
   const { params } = useRoute();
   const isShown = showsBookkeeping(params);
   const toggleBookkeeping = (): void =>
@@ -80,10 +81,10 @@ export function TypeFilters({ counts }: { counts: TypeCounts }): VNode {
       <ToggleGroup
         param="kind"
         options={reportedKinds.map((kind) => ({ value: kind, label: KIND_LABELS[kind], tone: toneOfKind(kind) }))}
-        counts={counts.kind}
+        counts={counts?.kind}
       />
-      <Choice param="pass" label="Pass" counts={counts.pass} />
-      <Choice param="name" label="Name" counts={counts.name} />
+      <Choice param="pass" label="Pass" counts={counts?.pass} />
+      <Choice param="name" label="Name" counts={counts?.name} />
       {bookkeepingTypes.length > 0 && (
         <Toggle
           isOn={isShown}

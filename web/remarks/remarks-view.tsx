@@ -1,24 +1,26 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo } from 'preact/hooks';
+import { defaultSort, sortRemarks } from '../../src/analysis/remark-order.ts';
 import { selectRows } from '../../src/analysis/select.ts';
 import { formatCount, plural } from '../../src/analysis/words.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
 import { asIds, type Ids, type Row, type StringId } from '../../src/model/ids.ts';
-import { loadAllRemarks } from '../data/remarks.ts';
-import { hasProfile } from '../data/scripts.ts';
+import { loadAllRemarks, loadFirstRemarks } from '../data/remarks.ts';
+import { hasProfile, index } from '../data/scripts.ts';
+import { chartedTotal } from '../overview/charts.tsx';
 import { type Route, useRoute } from '../route.ts';
 import { functionColumn, locationColumn } from '../ui/columns.tsx';
 import { Chip, SearchBox } from '../ui/controls.tsx';
 import { type Column, DataTable } from '../ui/data-table.tsx';
+import { hasFirstScreen, LOADING } from '../ui/first-screen.ts';
 import { inBackground } from '../ui/hooks.ts';
-import { Load } from '../ui/loading.tsx';
+import { Load, type Loader } from '../ui/loading.tsx';
 import { Hotness, Status, Toolbar } from '../ui/parts.tsx';
 import { attempt, PLACE_FILTERS, PlaceFilters, placeSelection } from '../ui/place-filters.tsx';
 import { openSource } from '../ui/places.tsx';
 import { Split, useSelectedRow } from '../ui/split.tsx';
 import { loadEvidence } from './evidence.ts';
 import { filterByType, TYPE_FILTERS, TypeFilters } from './filters.tsx';
-import { sortRemarks } from './order.ts';
 import { RemarkDetail } from './remark-detail.tsx';
 import { functionName, KindBadge, Message, placeOfRemark } from './remark-parts.tsx';
 import { searchableTexts, searchRemarks } from './search.ts';
@@ -78,48 +80,66 @@ function findRemarks(set: RemarkSet, evidence: Ids<Row> | null, params: Route['p
 
 const SEARCHES = ['q', ...PLACE_FILTERS];
 
-function RemarkTable({ set, evidence }: { set: RemarkSet; evidence: Ids<Row> | null }): VNode {
+interface Scope {
+  set: RemarkSet;
+  /** The rows behind the finding that the URL names. */
+  evidence: Ids<Row> | null;
+  isFirstScreen?: boolean;
+}
+
+const NO_ROWS = asIds<Row>(new Int32Array());
+
+const describeCount = (total: number, rows: number): string =>
+  plural(total, 'remark') +
+  (rows < total ? ` in ${plural(rows, 'row')}: repeats share a row, and add to its count` : '');
+
+function RemarkTable({ set, evidence, isFirstScreen }: Scope): VNode {
   const { params } = useRoute();
-  const { sort = hasProfile ? '-hotness' : 'location' } = params;
+  const { sort = defaultSort(hasProfile) } = params;
   const selection = useSelectedRow();
   useEffect(() => inBackground(set.remarks.pools.strings.length, (id) => searchableTexts(set)(id as StringId)), [set]);
   const { found, problem } = useMemo(
-    () => attempt(() => findRemarks(set, evidence, params), asIds<Row>(new Int32Array())),
+    () => attempt(() => findRemarks(set, evidence, params), NO_ROWS),
     [set, evidence, ...SEARCHES.map((name) => params[name])],
   );
   const typed = useMemo(() => filterByType(set, found, params), [found, ...TYPE_FILTERS.map((name) => params[name])]);
-  const rows = useMemo(() => sortRemarks(set, typed.rows, sort), [typed, sort]);
+  const isWaiting = isFirstScreen && !hasFirstScreen(params);
+  const rows = useMemo(() => (isWaiting ? NO_ROWS : sortRemarks(set, typed.rows, sort)), [typed, sort, isWaiting]);
+  const length = isFirstScreen && !isWaiting ? (index.firstScreens?.listedRows ?? 0) : rows.length;
+  const noMatch = problem ?? (set.remarks.length > 0 ? 'No remark matches.' : 'This report has no remarks.');
   const selected: Row | undefined = rows[selection.selected];
   return (
     <>
       <Toolbar>
         <SearchBox placeholder="Search remarks" size="wide" />
         <Chip param="finding">behind one finding</Chip>
-        <TypeFilters counts={typed.counts} />
+        <TypeFilters counts={isFirstScreen ? undefined : typed.counts} />
         <PlaceFilters />
       </Toolbar>
       <Split detail={selected !== undefined && <RemarkDetail set={set} row={selected} />} subject={selected}>
         <DataTable
           label="Remarks"
           items={rows}
+          length={length}
           columns={remarkColumns(set)}
           sort={sort}
-          empty={problem ?? (set.remarks.length > 0 ? 'No remark matches.' : 'This report has no remarks.')}
+          empty={isFirstScreen ? LOADING : noMatch}
           onOpen={(row) => openSource(placeOfRemark({ set, row }))}
           {...selection}
         />
       </Split>
       <Status filters={[...SEARCHES, ...TYPE_FILTERS, 'finding']}>
-        {plural(typed.total, 'remark')}
-        {rows.length < typed.total && ` in ${plural(rows.length, 'row')}: repeats share a row, and add to its count`}
+        {isWaiting ? LOADING : describeCount(isFirstScreen ? chartedTotal : typed.total, length)}
       </Status>
     </>
   );
 }
 
 export function RemarksView(): VNode {
-  const { finding } = useRoute().params;
-  const load = async () => {
+  const { params } = useRoute();
+  const { finding } = params;
+  const load: Loader<Scope> = async (show) => {
+    if (hasFirstScreen(params)) await show({ set: await loadFirstRemarks(), evidence: null, isFirstScreen: true });
     const set = await loadAllRemarks();
     return { set, evidence: finding === undefined ? null : await loadEvidence(set, finding) };
   };

@@ -71,7 +71,8 @@ export function SearchBox({ param = 'q', placeholder, hotkey = '/', size, sugges
 export type Counts = Map<string, number>;
 
 /** Picks one value for a URL parameter, or none. It offers only those that give rows. */
-export function Choice({ param, label, counts }: { param: string; label: string; counts: Counts }): VNode {
+export function Choice(props: { param: string; label: string; counts?: Counts }): VNode {
+  const { param, label, counts = new Map<string, number>() } = props;
   const chosen = useRoute().params[param];
   const all = [...new Set([...counts.keys(), ...(chosen === undefined ? [] : [chosen])])].sort(compareText);
   return (

@@ -31,6 +31,8 @@ export interface Column<Item> {
 interface TableProps<Item> {
   label: string;
   items: ArrayLike<Item>;
+  /** How many rows there are, if `items` has only the first of them so far. */
+  length?: number;
   columns: Column<Item>[];
   /** The column id that `items` are sorted by, after a minus if descending. */
   sort?: string;
@@ -59,21 +61,29 @@ function columnsWithin<Item>(all: Column<Item>[], room: number): Column<Item>[] 
 
 /** A table of any length, which draws only the rows in view. A click on a title sets `sort` in the URL. */
 export function DataTable<Item>(props: TableProps<Item>): VNode {
-  const { items, selected = -1, revealed = -1, rowHeight = ROW_HEIGHT, onSelect, onOpen } = props;
+  const {
+    items,
+    length = items.length,
+    selected = -1,
+    revealed = -1,
+    rowHeight = ROW_HEIGHT,
+    onSelect,
+    onOpen,
+  } = props;
   const { scroller, top, shift, height, width, pageRows, measure } = useScrolling(props);
   const columns = columnsWithin(props.columns, width);
   const hasKeys = !props.passive && onSelect !== undefined;
   const move = (to: number) => (): void => {
     // Enter is for the row from now on, and no longer for the last button that was pressed.
     scroller.current?.querySelector('tbody')?.focus({ preventScroll: true });
-    if (items.length > 0) onSelect?.(Math.max(0, Math.min(to, items.length - 1)));
+    if (length > 0) onSelect?.(Math.max(0, Math.min(to, length - 1)));
   };
   const [next, previous] = [1, -1].map((step) => move(selected < 0 ? revealed : selected + step));
   useKeys(
     !hasKeys
       ? {}
       : {
-          ...{ j: next, ArrowDown: next, k: previous, ArrowUp: previous, Home: move(0), End: move(items.length) },
+          ...{ j: next, ArrowDown: next, k: previous, ArrowUp: previous, Home: move(0), End: move(length) },
           ...{ PageDown: move(selected + pageRows), PageUp: move(selected - pageRows) },
           Enter: () => selected >= 0 && selected < items.length && onOpen?.(items[selected]),
         },
@@ -91,7 +101,7 @@ export function DataTable<Item>(props: TableProps<Item>): VNode {
       onScroll={measure}
       style={{ '--columns': columns.map(({ width }) => width).join(' ') }}
     >
-      <table aria-label={props.label} aria-rowcount={items.length + 1}>
+      <table aria-label={props.label} aria-rowcount={length + 1}>
         <thead>
           <tr>
             {columns.map((column) => (
@@ -143,12 +153,12 @@ function Title<Item>({ column: { id, title, right }, sort }: { column: Column<It
 
 /** Follows the scroll position, and keeps the selected row in view. `top` is in pixels of the whole list. */
 function useScrolling<Item>(props: TableProps<Item>) {
-  const { label, items, sort, selected = -1, revealed = -1, rowHeight = ROW_HEIGHT } = props;
+  const { label, items, length = items.length, sort, selected = -1, revealed = -1, rowHeight = ROW_HEIGHT } = props;
   const followed = selected < 0 ? revealed : selected;
   const { visit } = useRoute();
   const scroller = useRef<HTMLDivElement>(null);
   const [{ scrollTop, viewHeight, width }, setView] = useState({ scrollTop: 0, viewHeight: 0, width: 0 });
-  const fullHeight = items.length * rowHeight;
+  const fullHeight = length * rowHeight;
   const height = Math.min(fullHeight, MAX_HEIGHT);
   const scale = (view: number): number => (fullHeight > height ? (fullHeight - view) / (height - view) : 1);
   const measure = (): void => {
@@ -165,7 +175,7 @@ function useScrolling<Item>(props: TableProps<Item>) {
     observer.observe(scroller.current as Element);
     return () => observer.disconnect();
   }, []);
-  const list = `${items.length} ${sort}`;
+  const list = `${length} ${sort}`;
   useKeptScroll(scroller, label, list);
   useLayoutEffect(() => {
     const element = scroller.current as HTMLElement;

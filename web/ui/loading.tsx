@@ -6,6 +6,9 @@ interface Loaded<T> {
   error?: Error;
 }
 
+/** May `show` a part of its result first, which resolves once that has been painted. */
+export type Loader<T> = (show: (part: T) => Promise<void>) => Promise<T>;
+
 const FAILURE = 'loadfailure';
 let running = 0;
 
@@ -15,12 +18,16 @@ function countRunning(change: number): void {
 }
 
 /** The result of `load`, which runs again when `keys` change. It is empty until then, and never stale. */
-export function useAsync<T>(load: () => Promise<T>, keys: unknown[]): Loaded<T> {
+export function useAsync<T>(load: Loader<T>, keys: unknown[]): Loaded<T> {
   const [state, setState] = useState<Loaded<T> & { keys?: unknown[] }>({});
   useLayoutEffect(() => {
     let isWanted = true;
     countRunning(1);
-    load()
+    const show = (value: T): Promise<void> => {
+      if (isWanted) setState({ value, keys });
+      return new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    };
+    load(show)
       .then(
         (value) => isWanted && setState({ value, keys }),
         (error) => {
@@ -49,7 +56,7 @@ export function LoadFailure(): VNode | null {
 
 /** Shows `children` once `load` has its result. */
 export function Load<T>(props: {
-  load: () => Promise<T>;
+  load: Loader<T>;
   keys: unknown[];
   /** Goes on showing the last result until the next has loaded. */
   keepsLast?: boolean;

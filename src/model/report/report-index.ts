@@ -78,6 +78,11 @@ export interface ReportIndex {
   maxHotness: number;
   /** The number of rows in `hottest-rows`, whose pools are `hottest-pools`. */
   hottestRows: number;
+  /**
+   * Null unless the report is large. The table of remarks opens with `listedRows` rows, whose first `rows` are in
+   * `first-rows`, and the table of findings with those in `first-findings`. Their pools are `first-pools`.
+   */
+  firstScreens: { rows: number; listedRows: number } | null;
   highlight: boolean;
   /** The count on the tab of each further view, whose data script has its name. */
   sections: Record<string, number | null>;

@@ -27,7 +27,7 @@ function allFindings(build: Build, external: boolean): readonly FindingRecord[] 
 export const reportedFindings = (build: Build, selection: FindingSelection): FindingRecord[] =>
   selectFindings(build, allFindings(build, selection.external ?? false), selection).records;
 
-type FixesOf = (record: FindingRecord) => ReportedFixes;
+export type FixesOf = (record: FindingRecord) => ReportedFixes;
 
 /** A patch quotes its file, which for a call can be one that the report leaves out. */
 export const fixesIn =

@@ -8,6 +8,7 @@ import { DEFAULT_HOTTEST, type ReportFile, type ReportIndex } from '../../model/
 import type { Waiting } from '../../system/lock.ts';
 import { withoutLocalPaths } from '../private-paths.ts';
 import { addFindings, addFrontPage, fixesIn, reportedFindings } from './findings-section.ts';
+import { addFirstScreens } from './first-screens.ts';
 import { ReportFolder } from './folder.ts';
 import { hottestRows } from './hottest.ts';
 import { namesFrom } from './own-demangler.ts';
@@ -78,6 +79,8 @@ export async function writeReportFiles(
   const findings = addFindings(folder, build, records, subset, fixesOf);
   folder.add('pools', subset.pack(nameOf, folder.redact));
   const summary = addFrontPage(folder, build, records, nameOf, fixesOf);
+  const tables = { rows, ranking: records.slice(0, summary.ranking), maxHotness: counts.maxHotness };
+  const firstScreens = addFirstScreens(folder, build, tables, nameOf, fixesOf);
   folder.addCompressed('demangler', compressedDemangler());
   if (demangler) folder.addJson('names', namesFrom(demangler, build, rows));
 
@@ -117,6 +120,7 @@ export async function writeReportFiles(
     findings: summary,
     findingShards: findings.shardCounts,
     hottestRows: hot.length,
+    firstScreens,
     highlight,
     sections: Object.fromEntries(sections.map(([name, { count }]) => [name, count ?? null])),
   };

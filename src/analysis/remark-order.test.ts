@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { RemarkTable } from '../../src/model/remark-table.ts';
-import { sortRemarks } from './order.ts';
+import { RemarkTable } from '../model/remark-table.ts';
+import { sortRemarks } from './remark-order.ts';
 
 const FILES = { 'b.c': 'user', 'a.h': 'toolchain', 'c.c': 'user' };
 const place = fc.record({

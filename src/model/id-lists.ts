@@ -1,5 +1,5 @@
 // Filters and sorts for millions of ids. A typed array's own `filter` and `sort` take ten times as long.
-import { asIds, type Ids } from '../../src/model/ids.ts';
+import { asIds, type Ids } from './ids.ts';
 
 /** The items whose entry in `isKept` is not 0. Without `keys`, an item is its own place in `isKept`. */
 export function keptOf<Item extends number>(items: Ids<Item>, isKept: Uint8Array, keys?: Int32Array): Ids<Item> {

@@ -1,7 +1,5 @@
-import { messageOf } from '../../src/analysis/describe.ts';
-import { ownershipOf } from '../../src/analysis/ownership.ts';
-import { compareText } from '../../src/analysis/words.ts';
-import type { RemarkSet } from '../../src/model/build.ts';
+import type { RemarkSet } from '../model/build.ts';
+import { inOrderOfPlaces, keptOf, sortByKey } from '../model/id-lists.ts';
 import {
   type ArgumentListId,
   asIds,
@@ -12,9 +10,11 @@ import {
   type Row,
   type StringId,
   type TypeId,
-} from '../../src/model/ids.ts';
-import { memo, memoPerObject } from '../../src/model/memo.ts';
-import { inOrderOfPlaces, keptOf, sortByKey } from '../ui/id-lists.ts';
+} from '../model/ids.ts';
+import { memo, memoPerObject } from '../model/memo.ts';
+import { messageOf } from './describe.ts';
+import { ownershipOf } from './ownership.ts';
+import { compareText } from './words.ts';
 
 /** Replaces each id by its place in an order, comparing only the distinct ones. Equal ids share a place. */
 function placesOf<Id extends number>(ids: Int32Array, compare: (a: Id, b: Id) => number): Int32Array {
@@ -33,7 +33,7 @@ function inSourceOrder(set: RemarkSet): Ids<Row> {
   const { pools } = remarks;
   const { userLocation } = ownershipOf(set);
   const isOthers = (file: FileId): number => Number(sources.get(pools.pathOf(file))?.owner !== 'user');
-  const byName = byText((file: FileId) => pools.text(pools.pathOf(file)));
+  const byName = byText((file: FileId) => sources.get(pools.pathOf(file))?.name ?? '');
   const filePlaces = placesOf<FileId>(
     new Int32Array(pools.files.length).map((_, file) => file),
     (a, b) => isOthers(a) - isOthers(b) || byName(a, b),
@@ -110,6 +110,8 @@ const ordersOf = memoPerObject((set: RemarkSet) => {
     }
   });
 });
+
+export const defaultSort = (hasProfile: boolean): string => (hasProfile ? '-hotness' : 'location');
 
 /** Each order is made once for all rows, so that a new filter only has to pick from it. */
 export function sortRemarks(set: RemarkSet, rows: Ids<Row>, sort: string): Ids<Row> {
