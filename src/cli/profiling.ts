@@ -105,8 +105,9 @@ export async function profileAndReport(
   warnOfCaptures(build.captures);
   warnOfDamage(build.skipped);
   profileWarnings(build.profile as Profile).forEach(printWarning);
-  const top = flags.top ?? (format.startsWith('json') ? Infinity : TOP_SPOTS);
-  const hot = hotSpots(build, { external, top }) as NonNullable<ReturnType<typeof hotSpots>>;
+  const brief = flags.top === undefined && !format.startsWith('json');
+  const top = brief ? TOP_SPOTS : flags.top;
+  const hot = hotSpots(build, { external, top, brief }) as NonNullable<ReturnType<typeof hotSpots>>;
   if (format === 'text') await print('\n');
   await print(HOT_WRITERS[format](hot));
   noteLeftOut(hot.leftOut);

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
-import { formatCount } from '../../src/analysis/words.ts';
+import { leastNotableShare } from '../../src/analysis/hot/notable.ts';
+import { formatCount, plural } from '../../src/analysis/words.ts';
 import type { HotSpots } from '../../src/model/hot-spots.ts';
 import { href } from '../route.ts';
 import { Card, Share } from '../ui/parts.tsx';
@@ -13,7 +14,11 @@ const ROWS = 14;
 /** The top of the overview: where the time goes, and the part of the tree that has the most of it. */
 export function HotCard({ data }: { data: HotSpots }): VNode {
   const tree = treeOf(data.spots);
-  const largest = new Set(tree.toSorted((a, b) => b.spot.totalShare - a.spot.totalShare).slice(0, ROWS));
+  const least = leastNotableShare(data.spots);
+  const notable = tree.filter(({ spot }) => spot.totalShare >= least);
+  const largest = new Set(notable.sort((a, b) => b.spot.totalShare - a.spot.totalShare).slice(0, ROWS));
+  const others = tree.filter((row) => !largest.has(row) && row.share > 0);
+  const rest = others.reduce((sum, { share }) => sum + share, 0);
   const aside = (
     <>
       {describeTotal(data)} · <a href={href('hot')}>All {formatCount(tree.length)} spots</a>
@@ -43,6 +48,14 @@ export function HotCard({ data }: { data: HotSpots }): VNode {
               <SpotSummary {...row} />
             </li>
           ))}
+        {others.length > 0 && (
+          <li class="muted">
+            <Share value={rest} />
+            <a class="plain" href={href('hot', { sort: '-share' })}>
+              in {plural(others.length, 'smaller spot')}
+            </a>
+          </li>
+        )}
       </ol>
     </Card>
   );

@@ -6,12 +6,15 @@ import { type LeftOut, NOT_SELECTED } from '../select.ts';
 import { matchersOf, type Selection } from '../selection.ts';
 import { idOf } from '../topics/finding-record.ts';
 import { formatShare } from '../words.ts';
+import { leastNotableShare } from './notable.ts';
 
 export interface SpotSelection extends Selection {
   /** Divide toolchain and dependency code with line tables into loops and functions too. */
   external?: boolean;
   /** How many to return; by default, all. */
   top?: number;
+  /** Leave out those with under a hundredth of the hottest one's share. */
+  brief?: boolean;
 }
 
 /** A loop is selected as its finding is. Tests of a remark's kind, pass, name or hotness keep no other spot. */
@@ -35,7 +38,8 @@ export function selectSpots(
   selection: SpotSelection,
 ): { spots: Spot[]; leftOut: LeftOut[] } {
   const selected = all.filter(spotTest(build, selection));
-  const kept = selected.slice(0, selection.top);
+  const least = selection.brief ? leastNotableShare(selected) : 0;
+  const kept = selected.filter(({ share }) => share >= least).slice(0, selection.top);
   const cut = selected.slice(kept.length).filter(({ share }) => share > 0);
   const positions = new Map(kept.map((spot, i) => [spot, i]));
   const keptAbove = ({ parent }: Spot): number | null =>

@@ -125,6 +125,16 @@ test('selection keeps the shares of the whole run', () => {
   );
 });
 
+test('the list ends where the spots become noise, unless --top says otherwise', () => {
+  shell(`echo 1 | ${CALLGRIND} --callgrind-out-file=noisy.%p ./fixed 3`);
+  const files = shell('ls noisy.*').trimEnd().split('\n');
+  const shares = hot(...files).spots.flatMap(({ share }) => share || []);
+  const notable = shares.filter((share) => share >= shares[0] / 100);
+  const listed = (...flags) => optlens(['hot', ...files, ...flags], { cwd }).stdout.match(/^ *[\d.]+% /gm).length;
+  expect(notable.length).toBeLessThan(shares.length);
+  expect([listed(), listed('--top', '0')]).toEqual([notable.length, shares.length]);
+});
+
 test('too few samples draw a warning', () => {
   shell(`echo 5 | ${PERF} -o brief.data ./busy`);
   expect(optlens(['hot', 'brief.data'], { cwd })).toMatchObject({

@@ -22,7 +22,7 @@ export function command(): Command {
     'optlens hot perf.data build/          with the reasons in these remark files',
   ])
     .argument('[input...]', "profiles, captures, binaries or remark files (default: this project's last profile)")
-    .addOption(topOption(`how many spots to list (default: ${DEFAULT_TOP}, and all in JSON)`))
+    .addOption(topOption(`how many spots to list (default: up to ${DEFAULT_TOP}, and all in JSON)`))
     .addOption(formatOption(Object.keys(HOT_WRITERS)));
   return withSharedFlags(list).action(printHotSpots);
 }
@@ -32,8 +32,9 @@ async function printHotSpots(paths: string[], flags: Flags): Promise<void> {
   const build = await readInputs(paths, flags, { profile: 'required', onlyFor: 'hot-spots' });
   await tuneForShortRun(build);
   await predictBottlenecks(build, { external, jobs });
-  const top = flags.top ?? (format.startsWith('json') ? Infinity : DEFAULT_TOP);
-  const hot = hotSpots(build, { ...selectionOf(flags), external, top });
+  const brief = flags.top === undefined && !format.startsWith('json');
+  const top = brief ? DEFAULT_TOP : flags.top;
+  const hot = hotSpots(build, { ...selectionOf(flags), external, top, brief });
   if (!hot) throw new UserError(NO_PROFILE);
   await print(HOT_WRITERS[format](hot));
   noteLeftOut(hot.leftOut);

@@ -19,7 +19,7 @@ export function command(): Command {
     )
     .argument('[args...]', 'after --: for the program')
     .addOption(new Option('--with <profiler>', 'the profiler (default: the first that can run)').choices(PROFILERS))
-    .addOption(topOption('how many spots to list (default: 10, and all in JSON)'))
+    .addOption(topOption('how many spots to list (default: up to 10, and all in JSON)'))
     .addOption(formatOption(Object.keys(HOT_WRITERS)))
     .option('--open', 'open the report in a browser')
     .option('--external', 'also record dependencies, and show their loops and functions');
