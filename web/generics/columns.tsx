@@ -1,10 +1,12 @@
-import type { Measure, Totals } from '../../src/analysis/generics/measures.ts';
+import type { ComponentChildren } from 'preact';
+import { type Measure, type Totals, WHY_NO_BYTES } from '../../src/analysis/generics/measures.ts';
 import { formatCount, formatShare } from '../../src/analysis/words.ts';
 import type { GenericRow } from '../../src/model/generics.ts';
 import { currentRoute, href } from '../route.ts';
 import { locationColumn } from '../ui/columns.tsx';
 import type { Column } from '../ui/data-table.tsx';
 import { ScopedName } from '../ui/function-name.tsx';
+import { capitalized } from '../ui/text.tsx';
 
 /** Widths of the table at which further columns fit. */
 const [MEDIUM, WIDE] = [750, 1200];
@@ -27,6 +29,15 @@ const figure = (id: Figure, title: string, width: number, shownFrom = 0): Column
   cell: (row) => (row[id] === null || (id === 'repeats' && row[id] === 0) ? '' : formatCount(row[id])),
   sortBy: (row) => row[id] ?? -1,
 });
+
+const BytesCell = ({ bytes }: GenericRow): ComponentChildren =>
+  bytes === 0 ? (
+    <span class="muted" title={capitalized(WHY_NO_BYTES)}>
+      no copy left
+    </span>
+  ) : (
+    bytes && formatCount(bytes)
+  );
 
 interface Shape {
   /** "Item", "Crate" or "Module". */
@@ -62,7 +73,7 @@ export function genericColumns({ title, totals, measure, hasCrates, runningCost 
       figure('totalEstimate', 'Total est.', 86, measure === 'totalEstimate' ? 0 : MEDIUM),
     totals.irLines !== null && figure('irLines', 'IR lines', 80, measure === 'irLines' ? 0 : MEDIUM),
     totals.instructions !== null && figure('instructions', 'Instructions', 104),
-    totals.bytes !== null && figure('bytes', 'Bytes', 80, measure === 'bytes' ? 0 : MEDIUM),
+    totals.bytes !== null && { ...figure('bytes', 'Bytes', 96, measure === 'bytes' ? 0 : MEDIUM), cell: BytesCell },
     {
       title: 'Share',
       width: '60px',

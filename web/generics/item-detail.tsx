@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { costInWords, fixesFor } from '../../src/analysis/generics/fixes.ts';
+import { WHY_NO_BYTES } from '../../src/analysis/generics/measures.ts';
 import { formatCount, plural } from '../../src/analysis/words.ts';
 import type { Demangle } from '../../src/model/build.ts';
 import type { ReportedItem } from '../../src/model/report/generics-section.ts';
@@ -41,13 +42,14 @@ function Instances({ item, demangle }: { item: ReportedItem; demangle: Demangle 
 }
 
 export function ItemDetail({ item }: { item: ReportedItem }): VNode {
-  const { file, line, estimate, totalEstimate, irLines, repeats } = item;
+  const { file, line, estimate, totalEstimate, irLines, repeats, bytes } = item;
   const fixes = fixesFor(item);
   const facts = {
     Location: file && <SourceLink at={{ file, line }} />,
     Crate: item.crate,
     'Instantiated in': item.instantiatedIn.join(', '),
     Repeats: repeats > 0 && `${plural(repeats, 'copy', 'copies')} of an instance that another unit has, too`,
+    Bytes: bytes !== null && (bytes > 0 ? formatCount(bytes) : `none: ${WHY_NO_BYTES}`),
     'IR lines': irLines !== null && formatCount(irLines),
     Estimate: estimate !== null && `${formatCount(estimate)} each, ${formatCount(totalEstimate ?? 0)} in all`,
   };

@@ -53,7 +53,11 @@ export function* sampleNames(
 /** The name of a v0 definition that has no row in rustc's statistics. */
 export function nameFromInstances(set: RemarkSet, definition: Definition): string {
   if (definition.mangling !== 'v0' || !definition.name.includes('{I')) return definition.name;
-  const samples = sampleNames(set, definition, definition.instances);
+  const samples = sampleNames(
+    set,
+    definition,
+    definition.instances.filter(({ symbol }) => !isLegacyRust(symbol)),
+  );
   const { self, trait, path }: RustName = samples.next().value;
   if (!self) return definition.name;
   // Only a trait can be implemented for several types at once.

@@ -13,6 +13,10 @@ export const MEASURE_WORDS: Record<Measure, string> = {
   totalEstimate: 'estimated cost',
 };
 
+/** Why a function that was compiled can have no bytes. */
+export const WHY_NO_BYTES =
+  'in the linked program, every copy was inlined, merged with an identical function or dropped';
+
 /** The sum of the values that are known; null if none is. */
 export function sum<T>(things: readonly T[], value: (thing: T) => number | null | undefined): number | null {
   let total: number | null = null;

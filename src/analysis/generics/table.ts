@@ -13,6 +13,7 @@ import { variesInConstants } from './fixes.ts';
 import { compiledFunctions } from './functions.ts';
 import { sum } from './measures.ts';
 import { type KnownCrates, type Origin, originOf } from './origin.ts';
+import { unpairedDefinitions } from './unpaired.ts';
 
 const PADDING = { symbol: '(padding)', crate: null, copies: 0, instructions: null, irLines: null };
 
@@ -143,7 +144,12 @@ function describeEntry(set: RemarkSet, entry: Entry, { counted }: Attachments, o
       ? definition.generic || (isRust && distinct > 1) || instances.some(({ name }) => name?.includes('::<'))
       : /\w(::)?<[^i]/.test(name) || sightings.some(({ row }) => row.copies > 1),
     own,
-    variesInConstants: own && variesInConstants(instances, ({ symbol, name }) => name ?? set.demangle(symbol)),
+    variesInConstants:
+      own &&
+      variesInConstants(
+        instances.filter(({ copies }) => copies > 0),
+        ({ symbol, name }) => name ?? set.demangle(symbol),
+      ),
     instances: instances.sort(
       (a, b) =>
         (b.instructions ?? 0) - (a.instructions ?? 0) ||
@@ -195,6 +201,7 @@ export function tabulateGenerics(set: Build, evidence: GenericsEvidence): Omit<G
   if (functions.padding) remainder.push({ ...PADDING, bytes: functions.padding });
   const counted = definitions.filter(({ instances }) => instances.some(({ copies }) => copies > 0));
   const attachments = attachEstimates(set, counted, evidence.estimates);
+  for (const [legacy, v0] of unpairedDefinitions(set, definitions)) attachments.mergedInto.set(legacy, v0);
   const own = findOwnCrates(set, definitions, evidence);
   const items = collectEntries(mergeDefinitions(definitions, attachments), evidence, attachments).map((entry) =>
     describeEntry(set, entry, attachments, own),

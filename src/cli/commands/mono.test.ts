@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { crate } from '../../../bench/inputs.mjs';
-import { build, cleanEnvironment, manifestOf, remarksOf } from '../../../test/support/capture.ts';
+import { build, cargoToml, cleanEnvironment, manifestOf, remarksOf } from '../../../test/support/capture.ts';
 import { scratch } from '../../../test/support/files.ts';
 import { GENERIC_WORKSPACE, TEMPLATES } from '../../../test/support/generics.ts';
 import { optlens, optlensJson, optlensOutput, output } from '../../../test/support/run.ts';
@@ -320,4 +320,40 @@ void both(char *o, int n) { row<3>(o, n); row<4>(o, n); }`,
   const cwd = scratch({ [name]: source });
   build(cwd, [name]);
   expect(mono(cwd, '--own').items).toMatchObject([{ copies: 2, advice: [{ id: 'runtime-argument' }] }]);
+});
+
+test('an item has the bytes of the copies that a dependency made, and 0 bytes are explained', () => {
+  const cwd = scratch({
+    '.cargo/config.toml': '[source.crates-io]\nreplace-with = "vendor"\n[source.vendor]\ndirectory = "vendor"\n',
+    'vendor/dep/.cargo-checksum.json': '{"files":{}}',
+    'vendor/dep/Cargo.toml': cargoToml('dep'),
+    'vendor/dep/src/lib.rs': `#[inline(never)]
+pub fn sum<T: Copy + Into<u64>>(values: &[T]) -> u64 { values.iter().fold(7, |sum, &x| sum * 3 ^ x.into()) }
+pub fn of_bytes(values: &[u8]) -> u64 { println!("{values:?}"); sum(values) }
+pub trait Scale { fn scale<const N: u8>(self) -> Self; }
+macro_rules! scale { ($($t:ty)*) => { $(impl Scale for $t { #[inline(never)] fn scale<const N: u8>(self) -> $t { self / N as $t } })* } }
+scale!(u16 u64);
+pub fn third(x: u64) -> u64 { println!("{x}"); x.scale::<3>() }
+`,
+    'Cargo.toml': cargoToml('app', '[dependencies]\ndep = "*"\n'),
+    'src/lib.rs': 'pub fn unused(values: &[u32]) -> u64 { println!("{values:?}"); dep::sum(values) }\n',
+    'src/main.rs': `use dep::Scale;
+use std::hint::black_box;
+fn main() { black_box((dep::of_bytes(black_box(b"a")), dep::third(black_box(9)), black_box(9u16).scale::<7>())); }
+`,
+  });
+  build(cwd);
+  const table = mono(cwd);
+  const symbols = output('nm', [
+    '-S',
+    '-td',
+    '-C',
+    manifestOf(cwd).binaries.find(({ path }) => /app$/.test(path)).path,
+  ]);
+  const sizeOf = (name) => Number(new RegExp(` (\\d+) [tT] ${name}$`, 'm').exec(symbols)[1]);
+  expect(named(table, 'dep::sum')).toMatchObject([{ copies: 1, bytes: sizeOf('dep::sum') }]);
+  for (const name of ['<u16 as dep::Scale>::scale', '<u64 as dep::Scale>::scale'])
+    expect(named(table, name)).toMatchObject([{ bytes: sizeOf(name) }]);
+  expect(named(table, 'unused')).toMatchObject([{ instructions: expect.toSatisfy((count) => count > 0), bytes: 0 }]);
+  expect(optlensOutput(['mono', '--function', 'unused'], { cwd, env: cleanEnvironment })).toContain('0 bytes: in the');
 });

@@ -2,7 +2,7 @@
 
 import { formatPosition } from '../../analysis/describe.ts';
 import { costInWords, fixesFor } from '../../analysis/generics/fixes.ts';
-import { availableMeasures, MEASURE_WORDS, type Totals } from '../../analysis/generics/measures.ts';
+import { availableMeasures, MEASURE_WORDS, type Totals, WHY_NO_BYTES } from '../../analysis/generics/measures.ts';
 import type { GenericGrouping, GenericsRanking, RankedRow } from '../../analysis/generics/ranking.ts';
 import { fitName } from '../../analysis/symbols/readable-name.ts';
 import { formatCount, formatShare, plural } from '../../analysis/words.ts';
@@ -105,7 +105,9 @@ export function genericsText(listing: Listing, by: GenericGrouping, width: numbe
     paint: (text, line) =>
       line.role !== 'row' ? style.dim(text) : 'own' in line && line.own ? style.bold(text) : text,
   };
-  return `${style.bold(genericsHeadline(listing.ranking))}\n\n${terminalTable([...columns, name], lines)}`;
+  const hasNoBytes = listing.ranking.rows.some(({ instructions, bytes }) => instructions && bytes === 0);
+  const legend = hasNoBytes ? `${style.dim(`0 bytes: ${WHY_NO_BYTES}.`)}\n` : '';
+  return `${style.bold(genericsHeadline(listing.ranking))}\n\n${terminalTable([...columns, name], lines)}${legend}`;
 }
 
 export function genericsMarkdown(listing: Listing, by: GenericGrouping): string {
