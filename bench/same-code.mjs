@@ -4,8 +4,8 @@ import { execFileSync } from 'node:child_process';
 const PADDING = /^(int3|nop[lw]?|cs|data16|xchg)$/;
 
 /** Each function's mnemonics, in the order of the symbols. ThinLTO's suffix on a symbol is a hash of its whole unit. */
-export function functionBodies(path) {
-  const listing = execFileSync('objdump', ['-d', '--no-show-raw-insn', '-j', '.text', path], {
+export function functionBodies(path, sections = ['-j', '.text']) {
+  const listing = execFileSync('objdump', ['-d', '--no-show-raw-insn', ...sections, path], {
     encoding: 'latin1',
     maxBuffer: 1 << 30,
   });

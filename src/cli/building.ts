@@ -9,6 +9,7 @@ import { printable, style } from '../output/terminal/style.ts';
 import type { Summary, SummaryFlags } from './build-analysis.ts';
 import { REPORT_FOLDER, summaryOf } from './build-summary.ts';
 import { print, printNote, printWarning } from './console.ts';
+import { getReadyMeanwhile } from './getting-ready.ts';
 import { withProgress } from './progress.ts';
 import { noteLeftOut, warnOfCaptures, warnOfDamage } from './reading.ts';
 import { withTools } from './stopping.ts';
@@ -38,6 +39,7 @@ function recordedLine(capture: Capture): string {
 /** Builds a capture, writes its report, and prints what matters most. */
 export async function buildAndReport(project: CaptureOptions, flags: BuildFlags): Promise<void> {
   const started = performance.now();
+  const callOff = getReadyMeanwhile();
   let summary!: Summary;
   const capture = await withTools((signal, release) =>
     withProgress(flags, (progress) =>
@@ -52,6 +54,7 @@ export async function buildAndReport(project: CaptureOptions, flags: BuildFlags)
         async onCapture(capture) {
           signal.throwIfAborted();
           release();
+          callOff();
           const analyzer = new Analyzer(capture, { ...flags, progress });
           summary = await summaryOf(analyzer, flags, performance.now() - started, progress);
         },

@@ -44,6 +44,8 @@ export interface CompileOptions {
   jobs?: number;
   /** Let cargo write to this process's stdout and stderr. */
   showCargoOutput?: boolean;
+  /** With that, told what cargo fetches before the build. */
+  onWait?(message: string): void;
   progress?: Progress;
   signal?: AbortSignal;
 }
@@ -69,6 +71,8 @@ export interface Compiled
   /** Files and folders that bear on the build, or would if they were there, beyond those with well-known names. */
   buildFiles?: string[];
   looked?: Looked;
+  /** Holds the code of the binaries that were read during the build. */
+  readAheadFolder?: string;
   /** What is to be said once the binaries have been read. */
   reviewCode?(code: StoredCode[]): Promise<Pick<Manifest, 'warnings' | 'notes'>>;
 }

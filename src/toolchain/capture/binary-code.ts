@@ -4,7 +4,8 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { binaryDigest, storedCode } from '../../binary/store.ts';
 import type { Disassembly } from '../../formats/binary/disassembly.ts';
 import { isIntact, readStoredForm } from '../../formats/binary/stored.ts';
-import type { CompiledBinary, StoredCode } from '../project.ts';
+import { writeWhole } from '../../system/replace-file.ts';
+import type { Compiled, CompiledBinary, StoredCode } from '../project.ts';
 import { pairSymbols } from '../rust/symbol-pairs.ts';
 import { digestOf } from './unit-cache.ts';
 
@@ -20,13 +21,25 @@ export interface BinaryCode {
   warnings: string[];
 }
 
-/** Reads only the binaries that have changed since the last build into `folder`. */
-export async function readBinaryCode(folder: string, binaries: readonly CompiledBinary[]): Promise<BinaryCode> {
+const nameOf = async (binary: string): Promise<string> => `code/${(await binaryDigest(binary)).slice(0, 24)}.code`;
+
+const holds = (folder: string, name: string): boolean =>
+  existsSync(join(folder, name)) && isIntact(readFileSync(join(folder, name)));
+
+/** Reads a binary into `folder` while the build goes on. One that cannot be read is explained after the build. */
+export async function readAhead(folder: string, binary: string): Promise<void> {
+  const stored = await storedCode(binary);
+  if (Buffer.isBuffer(stored)) await writeWhole(join(folder, await nameOf(binary)), stored);
+}
+
+/** Reads only the binaries that have changed since the last build into `folder`, and were not read ahead. */
+export async function readBinaryCode(folder: string, { binaries, readAheadFolder }: Compiled): Promise<BinaryCode> {
   const code: BinaryCode = { names: new Map(), symbols: new Map(), fresh: new Map(), stored: [], warnings: [] };
   for (const binary of binaries) {
-    const name = `code/${(await binaryDigest(binary.path)).slice(0, 24)}.code`;
-    const isKept =
-      code.fresh.has(name) || (existsSync(join(folder, name)) && isIntact(readFileSync(join(folder, name))));
+    const name = await nameOf(binary.path);
+    if (readAheadFolder && holds(readAheadFolder, name))
+      code.fresh.set(name, readFileSync(join(readAheadFolder, name)));
+    const isKept = code.fresh.has(name) || holds(folder, name);
     const stored = isKept ? null : await storedCode(binary.path);
     if (typeof stored === 'string')
       code.warnings.push(`The verdicts may differ from what ships, since ${binary.name} ${stored}`);

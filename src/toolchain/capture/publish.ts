@@ -140,7 +140,7 @@ export async function publish(
   );
   const units = distinct.map((unit) => placeUnit(unit, origins));
   const digests = distinct.map(({ digest }) => digest);
-  const code = await readBinaryCode(folder, compiled.binaries);
+  const code = await readBinaryCode(folder, compiled);
   const binaries = compiled.binaries
     .toSorted((a, b) => compareText(a.name, b.name) || compareText(a.path, b.path))
     .map((binary) => ({

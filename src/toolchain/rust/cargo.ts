@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
+import { isDeepStrictEqual, stripVTControlCharacters } from 'node:util';
 import { compareText } from '../../analysis/words.ts';
 import type { ShippedBuild } from '../../model/manifest.ts';
 import { UserError } from '../../model/user-error.ts';
@@ -16,9 +16,9 @@ import { CargoCommand } from './cargo-command.ts';
 import { type Messages, parseMessages } from './cargo-messages.ts';
 import { checkCargo, readWorkspace, type Workspace, withoutAliases } from './cargo-workspace.ts';
 import { type Crate, CrateGraph, listedCrates } from './crate-graph.ts';
-import { type CrateDetails, cargoHome, type RecorderSettings, recordingOf } from './recorder.ts';
+import { type CrateDetails, cargoHome, mayBeLinked, type RecorderSettings, recordingOf } from './recorder.ts';
 import { rustNotes } from './rust-notes.ts';
-import { ltoOf, type PlannedUnit, unlinkedLibraries } from './unit-graph.ts';
+import { linkedCrates, ltoOf, type PlannedUnit, unlinkedLibraries } from './unit-graph.ts';
 import { UNLOCKED } from './unstable-flags.ts';
 import { wrapperScript } from './wrapper-script.ts';
 
@@ -29,6 +29,9 @@ const ADVICE = {
   howToOptimize: 'For remarks, use the release profile, or another with an opt-level.',
   howToCall: 'To see them, call them from an example, bench or test, and build with --examples, --benches or --tests.',
 };
+
+/** What cargo says while it gets dependencies, which it does for whichever command needs them first. */
+const FETCHING = /^ +(Updating|Locking|Adding|Download(ing|ed)|Blocking) .*\n/gm;
 
 /** What cargo finds by itself in a package's folder. */
 const DISCOVERED = ['Cargo.toml', 'build.rs', 'src/lib.rs', 'src/main.rs', 'src/bin'];
@@ -77,9 +80,11 @@ class CargoBuild {
       target: this.target,
       cacheFolder: join(this.target, 'recorded'),
       compilersFolder: join(this.target, 'compilers'),
+      readAheadFolder: join(this.target, 'read-ahead'),
       recording,
       external,
       unlinked: [],
+      linked: null,
       flags: variant?.flags ?? [],
       copyFolder: this.copy?.folder ?? '',
       mayStayUnlinked: command.onlyBuilds,
@@ -92,13 +97,15 @@ class CargoBuild {
     const skip = (path: string): boolean => path === workspace.targetFolder;
     copy?.sync({ roots: [workspace.root], edits: options.variant?.edits, skip });
     this.prepareTarget();
-    if (options.recording.quick) this.settings.unlinked = unlinkedLibraries(await this.plan());
+    const plan = options.recording.quick || command.onlyBuilds ? await this.plan() : [];
+    if (options.recording.quick) this.settings.unlinked = unlinkedLibraries(plan);
+    if (command.onlyBuilds && plan.length > 0) this.settings.linked = linkedCrates(plan);
     const cache = new UnitCache<CrateDetails>(this.settings.cacheFolder);
     const scripts = new BuildScriptInputs(this.target);
     this.forgetStaleCrates(cache);
     scripts.forgetStaleRuns();
 
-    remove(this.settings.compilersFolder);
+    for (const folder of [this.settings.compilersFolder, this.settings.readAheadFolder]) remove(folder);
     const messages = await this.runCargo();
     // A subcommand can clean the target folder.
     this.prepareTarget();
@@ -118,11 +125,12 @@ class CargoBuild {
       );
     }
     const binaries = graph.binaries(artifacts);
-    await this.noteLto(crates);
+    await this.noteLto(crates, plan);
     const own = crates.filter(({ details }) => !details.isDependency);
     return {
       units: crates,
       binaries,
+      readAheadFolder: this.settings.readAheadFolder,
       copy,
       sourceRoots: this.sourceRoots(own),
       buildFiles: this.buildFiles(used, scriptInputs.files),
@@ -162,7 +170,7 @@ class CargoBuild {
   private forgetStaleCrates(cache: UnitCache<CrateDetails>): void {
     const { settings } = this;
     const isCurrent = (crate: Crate): boolean => {
-      const { recording, addedFlags, objects, outputs } = crate.details;
+      const { recording, addedFlags, objects, outputs, skipsCode } = crate.details;
       return (
         cache.isFresh(crate) &&
         isDeepStrictEqual(
@@ -170,6 +178,7 @@ class CargoBuild {
           [recordingOf(crate.unit.name, crate.details, settings), settings.flags],
         ) &&
         (recording === null || this.command.listsCrates) &&
+        !(skipsCode && mayBeLinked(crate.unit.name, settings)) &&
         // The linker may have been installed since.
         objects.length === 0 &&
         outputs.every(existsSync)
@@ -231,18 +240,27 @@ class CargoBuild {
   private async plan(): Promise<PlannedUnit[]> {
     const command = this.command.listsCrates ? this.command : new CargoCommand(['build', ...this.command.profile]);
     const { line, cwd } = this.invocation(command, ['-Zunstable-options', '--unit-graph']);
-    // cargo must not keep what rustc says of itself under RUSTC_BOOTSTRAP, since build scripts would see it.
-    const env = { ...this.environment, ...UNLOCKED, CARGO_CACHE_RUSTC_INFO: '0' };
-    const { status, stdout } = await runProgram(line, { cwd, env, signal: this.options.signal });
+    const { signal, showCargoOutput, onWait } = this.options;
+    let unfinished = '';
+    const showFetching = (chunk: Buffer): void => {
+      const text = unfinished + chunk;
+      unfinished = text.slice(text.lastIndexOf('\n') + 1);
+      for (const [said] of stripVTControlCharacters(text).matchAll(FETCHING)) onWait?.(said.trimEnd());
+    };
+    // Only cargo is unlocked. It keeps what rustc says of itself for the build, whose scripts must see no difference.
+    const env = { ...this.environment, ...UNLOCKED, OPTLENS_USER_BOOTSTRAP: process.env.RUSTC_BOOTSTRAP ?? '' };
+    const onStderr = showCargoOutput ? showFetching : undefined;
+    const { status, stdout } = await runProgram(line, { cwd, env, signal, onStderr });
     return status === 0 && stdout.startsWith('{') ? JSON.parse(stdout).units : [];
   }
 
   /** A library's own flags do not say which LTO it waits for. Those of what is linked do, or else cargo's plan. */
-  private async noteLto(crates: Crate[]): Promise<void> {
+  private async noteLto(crates: Crate[], plan: PlannedUnit[]): Promise<void> {
     const waiting = crates.filter(({ details }) => details.isBitcodeOnly);
     if (waiting.length === 0) return;
     const isLto = (lto: ShippedBuild['lto']): boolean => lto === 'thin' || lto === 'fat';
-    const lto = crates.map(({ unit }) => unit.shipped.lto).find(isLto) ?? ltoOf(await this.plan());
+    const lto =
+      crates.map(({ unit }) => unit.shipped.lto).find(isLto) ?? ltoOf(plan.length > 0 ? plan : await this.plan());
     for (const { unit } of waiting) unit.shipped.lto = lto ?? 'thin';
   }
 

@@ -15,7 +15,7 @@ interface Outputs {
 type BinaryFile = Pick<CompiledBinary, 'kind' | 'path'>;
 
 /** The files that hold a crate's machine code, in the form that is nearest to what runs. */
-export function binaryFilesOf({ unit, details }: CompiledUnit<Outputs>): BinaryFile[] {
+export function binaryFilesOf({ unit, details }: Pick<CompiledUnit<Outputs>, 'unit' | 'details'>): BinaryFile[] {
   if (!READABLE_TARGET.test(unit.target)) return [];
   if (details.objects.length > 0) return details.objects.map((path) => ({ kind: 'object', path }));
   // A static library also holds the whole standard library, so an rlib is the quicker read.

@@ -7,12 +7,13 @@ import { pathWithin } from '../../system/paths.ts';
 import { runTool } from '../../system/process.ts';
 import { askedOnce } from '../capture/json-record.ts';
 import { digestOf, UnitCache } from '../capture/unit-cache.ts';
+import { binaryFilesOf } from './crate-binaries.ts';
 import { flagInputs } from './flag-inputs.ts';
 import { compileCrate, type RecordedCrate } from './rustc.ts';
 import { RustcArguments } from './rustc-arguments.ts';
 import { describeCrate, type RustcRun } from './rustc-run.ts';
 import { identifyRustc } from './rustc-version.ts';
-import { compileShipped, compileUnchanged } from './shipped-compile.ts';
+import { compileShipped, compileUnchanged, type ShippedCompile } from './shipped-compile.ts';
 import { type ReadVariables, variablesReadBy } from './variables.ts';
 
 export interface RecorderSettings {
@@ -21,10 +22,13 @@ export interface RecorderSettings {
   cacheFolder: string;
   /** For what rustc says of itself in this build. */
   compilersFolder: string;
+  readAheadFolder: string;
   recording: Recording;
   external: boolean;
   /** Libraries that LTO leaves as bitcode and nothing links: only a second compile gives them machine code. */
   unlinked: string[];
+  /** The crates whose machine code something links; null if any may be. */
+  linked: string[] | null;
   /** Added to every compile. */
   flags: readonly string[];
   copyFolder: string;
@@ -48,6 +52,8 @@ export interface CrateDetails extends ReadVariables {
   /** A build script or a procedural macro, which runs during the build. */
   isBuildTool: boolean;
   isBitcodeOnly: boolean;
+  /** Whether it was compiled only for its metadata. */
+  skipsCode: boolean;
   /** The Cargo target, as far as rustc's arguments show it. */
   target: Pick<Binary, 'name' | 'role'>;
   outputs: string[];
@@ -65,6 +71,8 @@ export function recordingOf(
   if (isBuildTool || (isDependency && !external)) return null;
   return { ...recording, quick: recording.quick && !unlinked.includes(crate) };
 }
+
+export const mayBeLinked = (crate: string, { linked }: RecorderSettings): boolean => linked?.includes(crate) ?? true;
 
 export const cargoHome = (): string => resolve(process.env.CARGO_HOME || join(homedir(), '.cargo'));
 
@@ -87,6 +95,16 @@ function inheritedStreams(): StdioOptions {
   const pipes = /--jobserver-auth=(\d+),(\d+)/.exec(process.env.CARGO_MAKEFLAGS ?? '')?.slice(1) ?? [];
   const kept = [0, 1, 2, ...pipes.map(Number)];
   return Array.from({ length: Math.max(...kept) + 1 }, (_, fd) => (kept.includes(fd) ? fd : 'ignore'));
+}
+
+/** Disassembles what the capture will keep of a crate. A library's code is kept with the programs that link it. */
+async function readIfFinal(run: RustcRun, shipped: ShippedCompile, settings: RecorderSettings): Promise<void> {
+  const { args, crate } = run;
+  if (!args.links && mayBeLinked(crate, settings)) return;
+  const { readAhead } = await import('../capture/binary-code.ts');
+  const details = { ...shipped, isBitcodeOnly: args.isBitcodeOnly };
+  for (const { path } of binaryFilesOf({ unit: describeCrate(run), details }))
+    await readAhead(settings.readAheadFolder, path);
 }
 
 /** Runs one rustc command of cargo's, and keeps what it shows in the cache. */
@@ -120,9 +138,13 @@ export async function recordCrate(
       args.all('--extern').includes('proc_macro'),
   };
   const recording = recordingOf(crate, kind, settings);
+  const skipsCode = !recording && !mayBeLinked(crate, settings) && args.last('-Zcodegen-backend') === undefined;
   const compile = async (run: RustcRun): Promise<RecordedCrate> => {
-    if (recording) return compileCrate(run, { ...settings, recording });
-    const compiled = await (kind.isBuildTool ? compileUnchanged(run) : compileShipped(run, { mayStayUnlinked: false }));
+    if (recording)
+      return compileCrate(run, { ...settings, recording, meanwhile: (shipped) => readIfFinal(run, shipped, settings) });
+    const compiled = await (kind.isBuildTool
+      ? compileUnchanged(run)
+      : compileShipped(run, { mayStayUnlinked: false, skipsCode }));
     // What was fetched does not change.
     return { ...compiled, inputs: kind.isDependency ? [] : compiled.inputs, unit: describeCrate(run) };
   };
@@ -149,6 +171,7 @@ export async function recordCrate(
       home,
       isPrimary: process.env.CARGO_PRIMARY_PACKAGE !== undefined,
       isBitcodeOnly: args.isBitcodeOnly,
+      skipsCode,
       target: { name: process.env.CARGO_BIN_NAME ?? crate, role: roleOf(args) },
       outputs,
       objects,

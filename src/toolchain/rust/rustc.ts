@@ -17,6 +17,8 @@ export interface CrateOptions extends ShippedOptions {
   recording: Recording;
   /** Whether to run one compiler at a time. */
   isSerial: boolean;
+  /** Work for the core that is left idle if the shipped compile ends before the second. It may fail. */
+  meanwhile?(shipped: ShippedCompile): Promise<void>;
 }
 
 export interface RecordedCrate extends ShippedCompile {
@@ -48,7 +50,8 @@ async function compileOnce(run: RustcRun, options: CrateOptions): Promise<Record
   ];
   const shipped = await compileShipped(run, { ...options, unstableFlags });
   const directory = await relativePathsFolder(run, null);
-  return { ...shipped, unit: { ...describeCrate(run), ...collectRecords(run, folder), directory } };
+  const records = shipped.isUnlocked ? collectRecords(run, folder) : {};
+  return { ...shipped, unit: { ...describeCrate(run), ...records, directory } };
 }
 
 /** At this level two threads get as much time as one other. */
@@ -64,7 +67,12 @@ async function compileTwice(run: RustcRun, options: CrateOptions): Promise<Recor
   first.catch(stop);
   run.signal?.addEventListener('abort', stop);
   const aside = { ...withUnstableFlags(run, options), signal: stopper.signal };
-  const [shipped, second] = await Promise.allSettled([first, compileForRemarks(aside, options.recording)]);
+  let isSecondRunning = true;
+  const [shipped, second] = await Promise.allSettled([
+    first,
+    compileForRemarks(aside, options.recording).finally(() => (isSecondRunning = false)),
+    first.then((result) => (isSecondRunning && !options.isSerial ? options.meanwhile?.(result) : undefined)),
+  ]);
   run.signal?.removeEventListener('abort', stop);
   if (shipped.status === 'rejected') throw shipped.reason;
   const unit = describeCrate(run);

@@ -5,13 +5,15 @@ import { type Finished, ToolError } from '../../system/process.ts';
 import { readDependencies } from '../dependency-file.ts';
 import { originalPath, outputStem, type RustcRun, runRustc } from './rustc-run.ts';
 import { absolutePathFlags, hasStablePathScope, PATH_FLAGS } from './source-paths.ts';
-import { isNightly, relockingFlags, seesUnlocking, UNLOCKED } from './unstable-flags.ts';
+import { relockingFlags, runUnlocked } from './unstable-flags.ts';
 
 export interface ShippedOptions {
   /** Added if rustc can be unlocked without the crate's noticing. */
   unstableFlags?: string[];
   /** Whether nothing will run the result, so that objects will do where the target has no linker. */
   mayStayUnlinked: boolean;
+  /** For a library that nothing links or reads: its users need only its metadata. */
+  skipsCode?: boolean;
 }
 
 export interface ShippedCompile {
@@ -23,6 +25,8 @@ export interface ShippedCompile {
   warnings: string[];
   /** rustc's own warnings. */
   diagnostics: string[];
+  /** Whether the unstable flags were used. */
+  isUnlocked: boolean;
 }
 
 const STRIPS = /^(-s|-S|--strip-all|--strip-debug)$/;
@@ -57,31 +61,41 @@ function withLineTables({ args, rustc }: RustcRun): string[] {
   ];
 }
 
+/** The same metadata, and bitcode that LLVM has neither optimized nor turned into machine code. */
+const withoutCode = ({ args }: RustcRun): string[] => [
+  ...args.without([...PATH_FLAGS, '-Cremark', '-Cembed-bitcode', '-Clinker-plugin-lto']),
+  ...['-Clinker-plugin-lto', '-Cno-prepopulate-passes'],
+];
+
 /** Makes what the user's build makes of the crate, with line tables. */
 export async function compileShipped(run: RustcRun, options: ShippedOptions): Promise<ShippedCompile> {
-  const { unstableFlags = [], mayStayUnlinked } = options;
-  const wantsUnlocking = unstableFlags.length > 0 || !hasStablePathScope(run.rustc);
-  const [isSeen, relocking] = wantsUnlocking
-    ? await Promise.all([seesUnlocking(run), relockingFlags(run)])
-    : [true, []];
-  const isUnlocked = !isSeen;
-  const words = [
-    ...withLineTables(run),
-    ...(isUnlocked || hasStablePathScope(run.rustc) ? absolutePathFlags(run) : []),
-    ...(isUnlocked ? [...relocking, ...unstableFlags] : []),
-  ];
-  const env = isUnlocked && !isNightly(run) ? UNLOCKED : {};
+  const { unstableFlags = [], mayStayUnlinked, skipsCode } = options;
   const mayFallBack = mayStayUnlinked && run.args.links;
-  if (mayFallBack) for (const path of objectsOf(run)) rmSync(path);
+  const forgetObjects = (): void => {
+    if (mayFallBack) for (const path of objectsOf(run)) rmSync(path);
+  };
   // cargo starts on a library's users as soon as rustc reports its metadata, but must not hear of a link that is forgiven.
   const stdio = Array.isArray(run.stdio) ? run.stdio.with(2, 'pipe') : undefined;
   const isRelayed = stdio !== undefined && !mayFallBack;
-  const ended = await runRustc(run, words, { env, stdio, onStderr: isRelayed ? run.relay : undefined });
+  const streams = { stdio, onStderr: isRelayed ? run.relay : undefined };
+  const words = skipsCode ? withoutCode(run) : withLineTables(run);
+  const paths = absolutePathFlags(run);
+  const hasStablePaths = hasStablePathScope(run.rustc);
+  let ended: Finished | null = null;
+  if (unstableFlags.length > 0 || !hasStablePaths) {
+    forgetObjects();
+    ended = await runUnlocked(run, [...words, ...paths, ...(await relockingFlags(run)), ...unstableFlags], streams);
+  }
+  const isUnlocked = ended !== null;
+  if (!ended) {
+    forgetObjects();
+    ended = await runRustc(run, [...words, ...(hasStablePaths ? paths : [])], streams);
+  }
   const diagnostics = warningsIn(run, ended.stderr);
   const objects = mayFallBack && ended.status !== 0 && lacksLinker(run, ended.stderr) ? objectsOf(run) : [];
   if (objects.length === 0) {
     if (!isRelayed) run.relay?.(ended.stderr);
-    return { ...finished(run, stdio ? { ...ended, stderr: '' } : ended), diagnostics };
+    return { ...finished(run, stdio ? { ...ended, stderr: '' } : ended), diagnostics, isUnlocked };
   }
   const { inputs, outputs } = readDependencies(`${outputStem(run)}.d`, run.directory);
   // cargo takes a crate to be fresh only if its files exist.
@@ -92,7 +106,7 @@ export async function compileShipped(run: RustcRun, options: ShippedOptions): Pr
   const warnings = [
     `there is no linker for ${target} here, so verdicts come from object files, and link errors do not show.`,
   ];
-  return { inputs, outputs: [...outputs, ...objects], objects, warnings, diagnostics };
+  return { inputs, outputs: [...outputs, ...objects], objects, warnings, diagnostics, isUnlocked };
 }
 
 /** Runs rustc as it was asked, for code that only serves the build. */
@@ -103,7 +117,13 @@ function finished(run: RustcRun, { status, signal, stderr }: Finished): ShippedC
   if (status !== 0) {
     throw new ToolError(`could not compile ${run.crate}.`, stderr + (signal ? `rustc was ended by ${signal}\n` : ''));
   }
-  return { ...readDependencies(`${outputStem(run)}.d`, run.directory), objects: [], warnings: [], diagnostics: [] };
+  return {
+    ...readDependencies(`${outputStem(run)}.d`, run.directory),
+    objects: [],
+    warnings: [],
+    diagnostics: [],
+    isUnlocked: false,
+  };
 }
 
 /** As `file:line:column: warning: text`. For cargo, rustc prints each as a line of JSON. */

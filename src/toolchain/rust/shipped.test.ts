@@ -1,5 +1,5 @@
 // What `optlens build` links must be what the user's own build links.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { functionBodies } from '../../../bench/same-code.mjs';
@@ -62,6 +62,60 @@ test.each(['lto = false', 'lto = "thin"', 'lto = "fat"'])(
     }
   },
 );
+
+test.each([
+  ['', ['--quick']],
+  ['lto = "off"\nopt-level = "s"\ndebug = true', []],
+])('with the profile %j, a dependency gets machine code only once something links it', (profile, flags) => {
+  const project = scratch({
+    'Cargo.toml': cargoToml('kern', `[dependencies]\nadler2 = "=2.0.1"\n[profile.release]\n${profile}`),
+    'src/lib.rs': `#[inline(never)]\npub fn sum(v: &[u8]) -> u32 { v.chunks(7).map(adler2::adler32_slice).fold(0, |a, b| a ^ b) }
+      pub fn read(v: &[u8]) -> u32 { adler2::adler32(v).unwrap() }`,
+    'examples/use.rs': 'fn main() { print!("{}", kern::sum(&[7; 99])); }',
+  });
+  const codeOf = (path) => functionBodies(path, []).filter(({ symbol }) => /kern|adler2/.test(symbol));
+  const dependency = () => {
+    const folder = join(project, 'target/optlens/target/release/deps');
+    const archive = readdirSync(folder).find((name) => /^libadler2.*rlib$/.test(name));
+    return {
+      kind: output('llvm-nm-22', ['--quiet', join(folder, archive)]),
+      time: statSync(join(folder, archive)).mtimeMs,
+    };
+  };
+  cargo(project, ['build', '--release', '--lib', '--examples']);
+  build(project, flags);
+  expect(dependency().kind).toMatch(/^-{8,} T .*adler32_slice/m);
+  expect(codeOf(programOf(project))).toEqual(codeOf(join(project, 'target/release/libkern.rlib')));
+  expect(codeOf(programOf(project)).length).toBeGreaterThan(1);
+
+  build(project, [...flags, '--', '--examples']);
+  const linked = dependency();
+  expect(linked.kind).toMatch(/^0+ T .*adler32_slice/m);
+  expect(codeOf(programOf(project))).toEqual(codeOf(join(project, 'target/release/examples/use')));
+  build(project, flags);
+  expect(dependency()).toEqual(linked);
+});
+
+test("a library's dependency gets machine code if its build script links it too", () => {
+  const needs = 'adler2 = "=2.0.1"';
+  const project = scratch({
+    'Cargo.toml': cargoToml('kern', `[dependencies]\n${needs}\n[build-dependencies]\n${needs}`),
+    'build.rs': 'fn main() { println!("cargo::warning=sum {}", adler2::adler32_slice(b"a")); }',
+    'src/lib.rs': RUST_LOOP,
+  });
+  // LLD would take bitcode too.
+  expect(build(project, ['--quick'], { RUSTFLAGS: '-Clink-arg=-fuse-ld=bfd' }).stderr).toContain('sum 6422626');
+});
+
+test.each([
+  ['a warning', 'fn unused() {}', /warning: function `unused`/g],
+  ['an error in a type', 'pub fn f() -> u8 { "" }', /error\[E0308\]/g],
+  ['an error in a macro', 'compile_error!("no");', /error: no\n/g],
+  ['a language feature', '#![feature(never_type)]', /error\[E0554\]/g],
+])('--quick shows %s once, as the plain build does', (_, text, said) => {
+  const project = scratch({ 'Cargo.toml': cargoToml('kern'), 'src/lib.rs': `${text}\n${RUST_LOOP}` });
+  expect(tryBuild(project, ['--quick']).stderr.match(said)).toHaveLength(1);
+});
 
 test('a function has one symbol in the remarks and in the binary, with its type arguments', async () => {
   const project = scratch({

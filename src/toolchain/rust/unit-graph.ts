@@ -12,13 +12,22 @@ const usesLto = ({ profile }: PlannedUnit): boolean => profile.lto !== 'false' &
 const isRlib = ({ mode, target }: PlannedUnit): boolean =>
   mode === 'build' && target.crate_types.every((type) => /^r?lib$/.test(type));
 
-/** The names of the libraries that wait for LTO, and that nothing in this build links. */
-export function unlinkedLibraries(units: PlannedUnit[]): string[] {
+const crateOf = ({ target }: PlannedUnit): string => target.name.replaceAll('-', '_');
+
+/** All but the libraries that nothing in this build links. */
+function linkedUnits(units: PlannedUnit[]): Set<PlannedUnit> {
   const linked = new Set(units.filter((unit) => !isRlib(unit)));
   for (const { dependencies } of linked) for (const { index } of dependencies) linked.add(units[index]);
-  return units
-    .filter((unit) => usesLto(unit) && !linked.has(unit))
-    .map(({ target }) => target.name.replaceAll('-', '_'));
+  return linked;
+}
+
+/** The names of the crates that are linked, also into build scripts and procedural macros. */
+export const linkedCrates = (units: PlannedUnit[]): string[] => [...new Set(Array.from(linkedUnits(units), crateOf))];
+
+/** The names of the libraries that wait for LTO, and that nothing in this build links. */
+export function unlinkedLibraries(units: PlannedUnit[]): string[] {
+  const linked = linkedUnits(units);
+  return units.filter((unit) => usesLto(unit) && !linked.has(unit)).map(crateOf);
 }
 
 export function ltoOf(units: PlannedUnit[]): ShippedBuild['lto'] | null {

@@ -2,15 +2,17 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { realFile } from '../../system/paths.ts';
-import { runProgram } from '../../system/process.ts';
+import { type Finished, type ProgramOptions, runProgram } from '../../system/process.ts';
 import { readDependencies } from '../dependency-file.ts';
 import { OUTPUT_FLAGS } from './rustc-arguments.ts';
-import { type RustcRun, runRustc } from './rustc-run.ts';
+import { outputStem, type RustcRun, runRustc } from './rustc-run.ts';
 
 export const UNLOCKED = { RUSTC_BOOTSTRAP: '1' };
 
 /** The first version in which the variable changes how symbols are named. */
 const RENAMING_MINOR_VERSION = 93;
+/** Up to this one, a stable rustc is known to name them the legacy way. A later one is asked. */
+const LEGACY_MINOR_VERSION = 95;
 
 /** Whether the user's own build may use -Z flags. */
 export function isNightly({ rustc, crate }: RustcRun): boolean {
@@ -24,7 +26,7 @@ export async function relockingFlags(run: RustcRun): Promise<string[]> {
   const isRenamed =
     run.rustc.minor >= RENAMING_MINOR_VERSION &&
     run.args.last('-Csymbol-mangling-version') === undefined &&
-    (await namesTheLegacyWay(run));
+    (run.rustc.minor <= LEGACY_MINOR_VERSION || (await namesTheLegacyWay(run)));
   return ['-Zallow-features=', ...(isRenamed ? ['-Zunstable-options', '-Csymbol-mangling-version=legacy'] : [])];
 }
 
@@ -38,16 +40,60 @@ async function namesTheLegacyWay({ rustc, scratch, signal }: RustcRun): Promise<
   return !stdout.includes('@_R');
 }
 
-/** Whether the crate could tell that the variable is set: by reading it, or by a CPU feature that it reveals to `cfg`. */
-export async function seesUnlocking(run: RustcRun): Promise<boolean> {
-  if (isNightly(run)) return false;
-  const listing = join(run.scratch, `${run.crate}.d`);
-  const words = [...run.args.without([...OUTPUT_FLAGS, '-Cextra-filename']), '--out-dir', run.scratch];
+/** rustc has expanded the crate's macros, and listed the files and variables that it read. */
+const LISTED = '"emit":"dep-info"}';
+
+/**
+ * Compiles with the variable set. Null if the crate could tell, or has errors that the variable may have caused.
+ * `onStderr` then hears nothing.
+ */
+export async function runUnlocked(run: RustcRun, words: string[], options: ProgramOptions): Promise<Finished | null> {
+  if (isNightly(run)) return runRustc(run, words, options);
+  const unlocked = { ...options, env: UNLOCKED };
+  // A wrapper can hold back what rustc says, and go on compiling after it is stopped.
+  if (run.wrappers.length === 0 && run.args.last('--json')?.includes('artifacts'))
+    return runWatched(run, words, unlocked);
+  const expansion = [...run.args.without([...OUTPUT_FLAGS, '-Cextra-filename']), '--out-dir', run.scratch];
   const [revealed, { status }] = await Promise.all([
     revealedFeatures(run),
-    runRustc(run, [...words, '--emit=dep-info']),
+    runRustc(run, [...expansion, '--emit=dep-info']),
   ]);
-  if (status !== 0 || readFileSync(listing, 'utf8').includes('env-dep:RUSTC_BOOTSTRAP')) return true;
+  const isSeen = status !== 0 || seesUnlocking(run, join(run.scratch, `${run.crate}.d`), revealed);
+  return isSeen ? null : runRustc(run, words, unlocked);
+}
+
+/** Judges the crate by the compile's own list, which spares expanding its macros twice. */
+async function runWatched(run: RustcRun, words: string[], options: ProgramOptions): Promise<Finished | null> {
+  const stopper = new AbortController();
+  const held: Buffer[] = [];
+  let onListed: (isClean: boolean) => void;
+  const listed = new Promise<boolean>((resolve) => (onListed = resolve));
+  let hear = (chunk: Buffer): void => {
+    held.push(chunk);
+    const said = Buffer.concat(held).toString();
+    if (said.includes(LISTED)) onListed(!said.slice(0, said.indexOf(LISTED)).includes('"level":"error"'));
+  };
+  const signal = run.signal ? AbortSignal.any([run.signal, stopper.signal]) : stopper.signal;
+  const running = runRustc(run, words, { ...options, signal, onStderr: (chunk) => hear(chunk) });
+  const ended = running.then(
+    () => false,
+    () => false,
+  );
+  try {
+    const [revealed, isClean] = await Promise.all([revealedFeatures(run), Promise.race([listed, ended])]);
+    if (!isClean || seesUnlocking(run, `${outputStem(run)}.d`, revealed)) return null;
+    hear = options.onStderr ?? (() => {});
+    hear(Buffer.concat(held));
+    return await running;
+  } finally {
+    stopper.abort();
+    await ended;
+  }
+}
+
+/** Whether the crate could tell that the variable is set: by reading it, or by a CPU feature that it reveals to `cfg`. */
+function seesUnlocking(run: RustcRun, listing: string, revealed: string[]): boolean {
+  if (readFileSync(listing, 'utf8').includes('env-dep:RUSTC_BOOTSTRAP')) return true;
   if (revealed.length === 0) return false;
   // A macro brings its conditions into the crate that uses it.
   const upstream = run.args

@@ -15,6 +15,7 @@ if [ -z "$NUM_JOBS" ] && [ -n "$CARGO_MANIFEST_DIR" ]; then
     esac
   done
 fi
+if [ -n "\${OPTLENS_USER_BOOTSTRAP+set}" ]; then RUSTC_BOOTSTRAP=$OPTLENS_USER_BOOTSTRAP; fi
 exec \${OPTLENS_USER_WRAPPER:+"$OPTLENS_USER_WRAPPER"} "$@"
 `;
 
