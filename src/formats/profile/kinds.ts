@@ -8,7 +8,11 @@ const COMPRESSED_HEAD_BYTES = 1024;
 const STARTS = [
   ['perf', /^PERFILE2/],
   ['callgrind', /^(\xEF\xBB\xBF)?(# callgrind format|version: 1\r?\ncreator: callgrind)/],
-  ['samply', /^(\xEF\xBB\xBF)?\s*\{\s*"meta"\s*:/],
+  // Any of its keys can come first, since JSON tools reorder them.
+  [
+    'samply',
+    /^(\xEF\xBB\xBF)?\s*\{\s*"(meta|libs|threads|shared|pages|counters|profil(erOverhead|ingLog|eGatheringLog))"\s*:/,
+  ],
   ['stored', /^\{"format":"optlens-profile"/],
 ] as const;
 

@@ -1,6 +1,6 @@
 import { copyFileSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { condaProgram } from '../../../scripts/tool-cache.mjs';
@@ -98,6 +98,25 @@ describe('perf.data', () => {
 
 test("samply's JSON has the addresses of the perf.data that it was made from", () => {
   expect(byAddress(read(bytesOf('samply.json.gz')))).toEqual(byAddress(read(bytesOf('plain.data'))));
+});
+
+test("samply's JSON gives the same samples in any order of keys, indented or compressed", () => {
+  const profile = JSON.parse(gunzipSync(bytesOf('samply.json.gz')).toString());
+  const sorted = (_, value) =>
+    value?.constructor === Object
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
+  const texts = [
+    JSON.stringify(profile, sorted, 2),
+    ...Object.keys(profile).map((key) =>
+      JSON.stringify({ [key]: null, ...profile }, null, '\t').replaceAll('\n', '\r\n'),
+    ),
+  ];
+  const expected = byAddress(read(bytesOf('samply.json.gz')));
+  for (const bytes of texts.flatMap((text) => [Buffer.from(text), gzipSync(text)])) {
+    expect(profileKindIn(readerOf(bytes))).toBe('samply');
+    expect(byAddress(read(bytes))).toEqual(expected);
+  }
 });
 
 describe("callgrind's output", () => {
