@@ -25,13 +25,15 @@ export async function moveGccRecord(
   copy: string | null,
   { allPasses }: Recording,
 ): Promise<void> {
-  await pipeline(
-    createReadStream(from),
-    createGunzip({ chunkSize: 1 << 18 }),
-    (json) => rewriteGccJson(json, allPasses, (record) => (copy ? record.replaceAll(copy, '') : record)),
-    createGzip({ level: 1 }),
-    createWriteStream(to),
-  );
+  if (allPasses && !copy) copyFileSync(from, to);
+  else
+    await pipeline(
+      createReadStream(from),
+      createGunzip({ chunkSize: 1 << 18 }),
+      (json) => rewriteGccJson(json, allPasses, (record) => (copy ? record.replaceAll(copy, '') : record)),
+      createGzip({ level: 1 }),
+      createWriteStream(to),
+    );
   rmSync(from);
 }
 
