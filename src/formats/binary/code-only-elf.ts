@@ -1,5 +1,6 @@
-import { ELF_MACHINES, SYMBOL_BYTES } from './elf.ts';
+import { ELF_MACHINES } from './elf.ts';
 import { ELF_HEADER_BYTES, SECTION_FLAG, SECTION_HEADER_BYTES, SECTION_TYPE } from './elf-sections.ts';
+import { SYMBOL_BYTES } from './elf-symbols.ts';
 import { type Architecture, BinaryError, type CodeSection } from './object-file.ts';
 import { writeWord } from './object-linker.ts';
 

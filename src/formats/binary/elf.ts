@@ -6,11 +6,11 @@ import {
   contentsOf,
   ELF_HEADER_BYTES,
   type ElfSection,
-  EXTENDED_INDEX,
   readSections,
   SECTION_FLAG,
   SECTION_TYPE,
 } from './elf-sections.ts';
+import { ElfSymbols, SYMBOL_BINDING, SYMBOL_BYTES, SYMBOL_TYPE } from './elf-symbols.ts';
 import {
   type Architecture,
   BinaryError,
@@ -21,16 +21,12 @@ import {
   type ReadAt,
   readWhole,
   readWord,
-  stringAt,
   unsupported,
 } from './object-file.ts';
 import { ObjectLinker, patch, writeWord } from './object-linker.ts';
 
 export const ELF_MACHINES: Record<Architecture, number> = { 'x86-64': 62, aarch64: 183 };
-export const SYMBOL_BYTES = 24;
 const FILE_TYPE = { relocatable: 1, core: 4 };
-const SYMBOL_TYPE = { none: 0, object: 1, function: 2, file: 4, indirectFunction: 10 };
-const FIRST_RESERVED_INDEX = 0xff00;
 const LOADED_SEGMENT = 1;
 const STUB_SECTION = /^\.(i?plt(\.\w+)?|init|fini)$/;
 const GOT_SECTION = /^\.i?got(\.plt)?$/;
@@ -131,24 +127,13 @@ export class ElfFile implements ObjectFile {
   }
 
   private readSymbols(imports?: ObjectLinker, tableType = SECTION_TYPE.symbols, symbols = this.symbols): void {
-    const { sections, readAt } = this;
-    const table = sections.find(({ type }) => type === tableType);
-    if (!table) return;
-    const [entries, names] = [contentsOf(readAt, table), contentsOf(readAt, sections[table.link])];
-    const extended = sections.find(({ type }) => type === SECTION_TYPE.symbolSections);
-    const indexes = extended && contentsOf(readAt, extended);
+    const table = new ElfSymbols(this.readAt, this.sections, tableType);
     // Files are numbered apart from those of an archive's other members.
-    for (
-      let i = 0, at = 0, file = 1 + (imports?.end ?? 0);
-      at + SYMBOL_BYTES <= entries.length;
-      i++, at += SYMBOL_BYTES
-    ) {
-      const [type, isLocal, index] = [entries[at + 4] & 15, entries[at + 4] >> 4 === 0, entries.readUInt16LE(at + 6)];
+    for (let i = 0, file = 1 + (imports?.end ?? 0); i < table.length; i++) {
+      const [name, type, section] = [table.name(i), table.type(i), table.section(i)];
+      const isLocal = table.binding(i) === SYMBOL_BINDING.local;
       if (type === SYMBOL_TYPE.file) file++;
-      const name = stringAt(names, entries.readUInt32LE(at));
-      const number = index === EXTENDED_INDEX ? indexes?.readUInt32LE(4 * i) : index < FIRST_RESERVED_INDEX && index;
-      const section = number ? sections[number] : undefined;
-      const address = readWord(entries, at + 8) + (imports ? (section?.address ?? 0) : 0);
+      const address = table.value(i) + (imports ? (section?.address ?? 0) : 0);
       if (imports) this.symbolAddresses.push(section || name === '' ? address : imports.import(name));
       if (!section || !isMapped(section) || name === '') continue;
       // Hand-written assembly often leaves out a function's type.
@@ -157,7 +142,7 @@ export class ElfFile implements ObjectFile {
         type === SYMBOL_TYPE.indirectFunction ||
         (type === SYMBOL_TYPE.none && !isLocal);
       const kind = isFunction && isCode(section) ? 'function' : type === SYMBOL_TYPE.object ? 'data' : null;
-      if (kind) symbols.push({ name, address, size: readWord(entries, at + 16), kind, file: isLocal ? file : 0 });
+      if (kind) symbols.push({ name, address, size: table.size(i), kind, file: isLocal ? file : 0 });
     }
   }
 
@@ -208,13 +193,11 @@ export class ElfFile implements ObjectFile {
       for (let at = 0; at + 8 <= bytes.length; at += 8) slots.set(section.address + at, readWord(bytes, at));
     }
     const relativeTypes = RELATIVE_TYPES[this.architecture];
-    const dynamic = sections.find(({ type }) => type === SECTION_TYPE.dynamicSymbols);
-    const [entries, names] = dynamic ? [contentsOf(readAt, dynamic), contentsOf(readAt, sections[dynamic.link])] : [];
+    const dynamic = new ElfSymbols(readAt, sections, SECTION_TYPE.dynamicSymbols);
     for (const table of sections.filter((section) => section.type === SECTION_TYPE.relocations && isMapped(section))) {
       forEachRelocation(contentsOf(readAt, table), (address, type, symbol, addend) => {
         if (!relativeTypes.includes(type)) {
-          if (slots.has(address) && entries && names && symbol !== 0)
-            slots.set(address, stringAt(names, entries.readUInt32LE(symbol * SYMBOL_BYTES)));
+          if (slots.has(address) && dynamic.length > 0 && symbol !== 0) slots.set(address, dynamic.name(symbol));
         } else if (slots.has(address)) slots.set(address, addend);
         else {
           const data = this.code.length > 0 ? this.dataFrom(address) : null;

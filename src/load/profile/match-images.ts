@@ -4,7 +4,7 @@ import type { ObjectFile } from '../../formats/binary/object-file.ts';
 import { instructionAt } from '../../model/binary-image.ts';
 import type { CodeImage } from '../../model/machine-code.ts';
 import type { Capture } from '../../model/manifest.ts';
-import { NO_STACK, type Samples, type StackId } from '../../model/samples.ts';
+import { NO_STACK, type SampledBinary, type Samples, type StackId } from '../../model/samples.ts';
 import { linkAddress } from './addresses.ts';
 
 export interface Match {
@@ -35,17 +35,27 @@ function namesOf({ path }: CodeImage, captures: readonly Capture[]): string[] {
   return captured.length > 0 ? captured.map((binary) => basename(binary.path)) : [basename(path)];
 }
 
+/** What a file with this build id and these names is to a sampled binary. A namesake can be told only by its addresses. */
+function kinship(
+  sampled: SampledBinary,
+  buildId: string | null | undefined,
+  names: readonly string[],
+): 'same-build' | 'other-build' | 'namesake' | null {
+  if (sampled.buildId && buildId && isSameBuild(sampled.buildId, buildId)) return 'same-build';
+  if (!names.includes(basename(sampled.path))) return null;
+  return sampled.buildId && buildId ? 'other-build' : 'namesake';
+}
+
 /** By build id or, where there is none, by name and addresses. */
 export function matchImages(samples: Samples, all: readonly CodeImage[], captures: readonly Capture[]): Match {
   const linked = all.filter(({ binary }) => binary?.segments.length);
   const outdated: string[] = [];
-  const images = samples.binaries.map(({ path, buildId }, binary) => {
-    const idOf = (image: CodeImage): string | null => (buildId && image.binary?.buildId) || null;
-    const namesakes = linked.filter((image) => namesOf(image, captures).includes(basename(path)));
+  const images = samples.binaries.map((sampled, binary) => {
+    const kinships = linked.map((image) => kinship(sampled, image.binary?.buildId, namesOf(image, captures)));
     const found =
-      linked.find((image) => buildId && idOf(image) && isSameBuild(buildId, idOf(image) as string)) ??
-      namesakes.find((image) => idOf(image) === null && fits(samples, binary, image));
-    if (!found && namesakes.length > 0) outdated.push(path);
+      linked.find((_, i) => kinships[i] === 'same-build') ??
+      linked.find((image, i) => kinships[i] === 'namesake' && fits(samples, binary, image));
+    if (!found && kinships.some(Boolean)) outdated.push(sampled.path);
     return found ?? null;
   });
   return { images, outdated };
@@ -61,12 +71,12 @@ export function sampledAddresses(
   file: ObjectFile,
   wantsAll: boolean,
 ): number[] {
-  const isSure = binaries.map(({ buildId }) => buildId && file.buildId && isSameBuild(buildId, file.buildId));
-  const mayBe = binaries.map((binary, i) => isSure[i] || basename(binary.path) === basename(path));
+  const kinships = binaries.map((sampled) => kinship(sampled, file.buildId, [basename(path)]));
+  const mayBe = kinships.map((found) => found === 'same-build' || found === 'namesake');
   const addresses = new Set<number>();
   for (let stack = (NO_STACK + 1) as StackId; stack < stacks.length; stack++) {
     const [binary, caller] = [stacks.binary(stack), stacks.caller(stack)];
-    if (mayBe[binary] && (wantsAll || !isSure[binary])) addresses.add(stacks.address(stack));
+    if (mayBe[binary] && (wantsAll || kinships[binary] === 'namesake')) addresses.add(stacks.address(stack));
     if (caller !== NO_STACK && stacks.binary(caller) !== binary && mayBe[stacks.binary(caller)])
       addresses.add(stacks.address(caller));
   }
