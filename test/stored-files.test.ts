@@ -28,13 +28,14 @@ test('a capture and a baseline of version 1 judge a new build', () => {
   const cwd = scratch({
     'mix.c': `void opaque(void);\nvoid scale(int *a, int n) {\n  for (int i = 0; i < n; i++) opaque();\n}\n`,
   });
-  build(cwd, ['mix.c'], { CC: 'clang-22' });
+  const env = { CC: 'clang-22' };
+  build(cwd, ['mix.c'], env);
   expect(optlens(['check', stored('c'), '--baseline', stored('baseline.json')]).status).toBe(0);
   for (const args of [
     ['check', '--baseline', stored('baseline.json')],
     ['diff', stored('c'), '.optlens'],
   ]) {
-    expect(optlens([...args, '--format', 'gnu'], { cwd })).toMatchObject({
+    expect(optlens([...args, '--format', 'gnu'], { cwd, env })).toMatchObject({
       status: 1,
       stdout: expect.stringMatching(/^mix.c:3:3: .*not vectorized/),
     });
@@ -55,8 +56,9 @@ test('a baseline of version 2 knows its loops by their code', () => {
     (head) => `  for (int k = 0; k < n; k++) a[k] ^= 9;\n  void opaque(void);\n${head.replace('i++', 'i++, opaque()')}`,
   );
   const cwd = scratch({ 'mix.c': source });
-  build(cwd, ['mix.c'], { CC: 'clang-22' });
-  expect(optlens(['check', '--baseline', baseline, '--format', 'gnu'], { cwd })).toMatchObject({
+  const env = { CC: 'clang-22' };
+  build(cwd, ['mix.c'], env);
+  expect(optlens(['check', '--baseline', baseline, '--format', 'gnu'], { cwd, env })).toMatchObject({
     status: 1,
     stdout: expect.stringMatching(/^mix.c:6:3: .*not vectorized.*\n$/),
   });
