@@ -1,5 +1,5 @@
 import type { InlayHint, Range } from 'vscode-languageserver';
-import { KIND_WORDS } from '../analysis/findings/content-words.ts';
+import { kindWords } from '../analysis/findings/content-words.ts';
 import type { ContentKind } from '../model/contents.ts';
 import type { Finding } from '../model/finding.ts';
 import type { OpenFile, ShownMark } from './open-file.ts';
@@ -22,12 +22,12 @@ function verdictWords({ verdict, lanes }: Finding): string {
   return verdict === 'not-vectorized' ? 'scalar' : verdict;
 }
 
-function contentWords({ contains }: Finding): string | null {
+function contentWords({ contains, file }: Finding): string | null {
   const inEachIteration = contains.filter(({ when }) => when === 'always' || when === 'conditional');
   const kind = TELLING.find((wanted) => inEachIteration.some((content) => content.kind === wanted));
   if (!kind) return null;
   const count = inEachIteration.filter((content) => content.kind === kind).length;
-  const [one, many] = KIND_WORDS[kind];
+  const [one, many] = kindWords(kind, file);
   return count === 1 ? one.replace(/^an? /, '1 ') : `${count} ${many}`;
 }
 

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { FREQUENCY_WORDS } from '../../src/analysis/findings/content-words.ts';
+import { FREQUENCY_WORDS, failureWords } from '../../src/analysis/findings/content-words.ts';
 import { describeContent } from '../../src/analysis/findings/describe.ts';
 import { type ContentRecord, contentsOf, type FindingRecord } from '../../src/analysis/topics/finding-record.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
@@ -17,11 +17,11 @@ interface InLoop {
 }
 
 function ContentNote({ set, content, loopLine, text }: InLoop & { set: RemarkSet; text: string }): VNode {
-  const { kind, column, callee, mnemonic, when } = describeContent(set, content);
+  const { kind, file, column, callee, mnemonic, when } = describeContent(set, content);
   const isCheck = kind === 'bounds-check';
   return (
     <Note text={text} column={column ?? 0} tone={toneOfFrequency(when)}>
-      <span class="contained">{kind === 'panic' ? 'check that can panic' : kindLabel(kind)}</span>{' '}
+      <span class="contained">{kind === 'panic' ? `check that can ${failureWords(file)}` : kindLabel(kind)}</span>{' '}
       {mnemonic && !isCheck ? <code>{mnemonic}</code> : callee && !isCheck && <FunctionName name={callee} />}
       <span class="muted">
         {' '}

@@ -193,7 +193,7 @@ const CAUSES = [
   },
   {
     id: 'may-panic',
-    summary: 'a check on each iteration can end the loop with a panic or a failed assertion',
+    summary: 'a check on each iteration can fail, and so end the loop',
     meaning:
       'An assertion, an `unwrap`, or a test for overflow or for a zero divisor is a second way out of the loop. A vector iteration would already have worked on the elements after the one that fails.',
     names: [],

@@ -3,18 +3,19 @@ import type { Guard } from '../../model/contents.ts';
 import { EMPTY_STRING } from '../../model/ids.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import { positionOf, sourceAt } from '../describe.ts';
+import { failureWords } from '../findings/content-words.ts';
 import { shortName } from '../findings/headline.ts';
 import type { Program } from '../program/program.ts';
 import type { Expectation } from './expectations.ts';
 import { type Breach, Guards } from './guards.ts';
 
-const FOUND: Record<Guard, string> = {
+const foundIn = (file: string): Record<Guard, string> => ({
   'no-bounds-check': 'a bounds check',
-  'no-panic': 'a way to a panic',
+  'no-panic': `a way to ${failureWords(file)}`,
   'no-alloc': 'an allocation',
   'no-division': 'a division',
   'no-call': 'a call',
-};
+});
 
 const guardsOf = memoPerObject((program: Program) => program.build.code && new Guards(program, program.build.code));
 
@@ -60,7 +61,7 @@ export function judgeGuard(program: Program, guard: Guard, expectation: Expectat
   return guards.breaches(guard, regions).map(({ location, callees, isCertain }): Failure => {
     const at = positionOf(build, location) ?? { file, line: header.line, column: null };
     const route = callees.map(nameOf).join(' → ');
-    const found = isCertain ? `found ${FOUND[guard]}${route && `: ${route}`}` : `cannot see into ${route}`;
+    const found = isCertain ? `found ${foundIn(file)[guard]}${route && `: ${route}`}` : `cannot see into ${route}`;
     const help = isCertain
       ? null
       : 'Its code is not part of this build, or is chosen at run time. Move the call out of the guarded code.';

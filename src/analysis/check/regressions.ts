@@ -104,7 +104,7 @@ export function judgeBaseline(
       return {
         kind: 'regressed',
         message: isSame
-          ? `loop contains ${kindsText(match.gained ?? [])}, which it did not in the baseline`
+          ? `loop contains ${kindsText(match.gained ?? [], file)}, which it did not in the baseline`
           : `${headline}, but ${expected} in the baseline`,
         file,
         line,

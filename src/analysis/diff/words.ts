@@ -8,7 +8,7 @@ import {
   type MeasureChange,
 } from '../../model/comparison.ts';
 import type { TrackedKind } from '../../model/contents.ts';
-import { KIND_WORDS } from '../findings/content-words.ts';
+import { kindWords } from '../findings/content-words.ts';
 import { formatCount, plural } from '../words.ts';
 
 export const MEASURE_TITLES: Record<Measure, string> = {
@@ -28,15 +28,15 @@ export function countsLine({ counts }: Comparison): string {
 }
 
 /** "loop not vectorized (was vectorized)". */
-export function changeTitle({ headline, before, after, gained, lost }: FindingChange): string {
+export function changeTitle({ headline, before, after, gained, lost, file }: FindingChange): string {
   const was = before && after && before.verdict !== after.verdict ? ` (was ${before.verdict.replace('-', ' ')})` : '';
-  const now = gained.length > 0 ? `; it now contains ${kindsText(gained)}` : '';
-  return `${headline}${was}${now}${lost.length > 0 ? `; it no longer contains ${kindsText(lost)}` : ''}`;
+  const now = gained.length > 0 ? `; it now contains ${kindsText(gained, file)}` : '';
+  return `${headline}${was}${now}${lost.length > 0 ? `; it no longer contains ${kindsText(lost, file)}` : ''}`;
 }
 
 /** Such as "a bounds check and a division". */
-export const kindsText = (kinds: readonly TrackedKind[]): string =>
-  kinds.map((kind) => KIND_WORDS[kind][0]).join(' and ');
+export const kindsText = (kinds: readonly TrackedKind[], file: string | null): string =>
+  kinds.map((kind) => kindWords(kind, file)[0]).join(' and ');
 
 /** Each change with its kind, in the order of the kinds. */
 export const allChanges = (comparison: Comparison): { kind: ChangeKind; change: FindingChange }[] =>

@@ -1,13 +1,15 @@
 import type { Contained, ContentKind, Frequency } from '../../model/contents.ts';
 import { groupBy } from '../../model/multimap.ts';
+import { type Language, languageOf } from '../../model/source-file.ts';
 import { fitName, withoutClone, withoutParameters } from '../symbols/readable-name.ts';
 
 const NAME_WIDTH = 48;
 const LINES_SHOWN = 4;
 
-export const KIND_WORDS: Record<ContentKind, [one: string, many: string]> = {
+type Words = [one: string, many: string];
+
+const KIND_WORDS: Record<Exclude<ContentKind, 'panic'>, Words> = {
   'bounds-check': ['a bounds check', 'bounds checks'],
-  panic: ['a check that can panic', 'checks that can panic'],
   allocation: ['an allocation', 'allocations'],
   division: ['a division', 'divisions'],
   call: ['a call', 'calls'],
@@ -17,6 +19,18 @@ export const KIND_WORDS: Record<ContentKind, [one: string, many: string]> = {
   gather: ['a gather or scatter', 'gathers or scatters'],
   spill: ['values kept on the stack', 'values kept on the stack'],
 };
+
+const FAILURE_WORDS: Record<Language, string> = { rust: 'panic', c: 'abort', 'c++': 'throw or abort', other: 'fail' };
+
+/** What a failed check does, in the language of `file`. A `.h` file can be C or C++. */
+export const failureWords = (file: string | null): string =>
+  FAILURE_WORDS[(file && !file.endsWith('.h') && languageOf(file)) || 'other'];
+
+/** For what a loop in `file` contains. */
+export const kindWords = (kind: ContentKind, file: string | null): Words =>
+  kind === 'panic'
+    ? [`a check that can ${failureWords(file)}`, `checks that can ${failureWords(file)}`]
+    : KIND_WORDS[kind];
 
 export const FREQUENCY_WORDS: Record<Frequency, string> = {
   always: 'on each iteration',
@@ -33,7 +47,7 @@ const isCall = ({ kind }: Contained): boolean => kind === 'call' || kind === 'li
 /** Such as "2 bounds checks (lines 4, 5)", for things of one kind. Lines in `file` are given without its name. */
 function phraseOf(alike: readonly Contained[], file: string | null): string {
   const [first] = alike;
-  const [one, many] = isRoot(first) ? ['a square root', 'square roots'] : KIND_WORDS[first.kind];
+  const [one, many] = isRoot(first) ? ['a square root', 'square roots'] : kindWords(first.kind, file);
   if (first.kind === 'spill') return one;
   const name = first.callee && `\`${fitName(withoutParameters(withoutClone(first.callee)), NAME_WIDTH)}\``;
   const callee = !name ? '' : isCall(first) ? ` to ${name}` : first.kind === 'allocation' ? ` in ${name}` : '';

@@ -1,5 +1,6 @@
 import type { Build } from '../../model/build.ts';
 import type { ContentKind } from '../../model/contents.ts';
+import { kindWords } from '../findings/content-words.ts';
 import { reasonNames } from '../findings/describe.ts';
 import { loopContents } from '../machine/contents.ts';
 import type { FindingRecord } from '../topics/finding-record.ts';
@@ -23,14 +24,7 @@ export interface LoopState {
   causes: string;
 }
 
-const OBSTACLES: Partial<Record<ContentKind, string>> = {
-  'bounds-check': 'bounds check',
-  panic: 'check that can panic',
-  allocation: 'allocation',
-  division: 'division',
-  call: 'call',
-  'library-call': 'library call',
-};
+const OBSTACLES: ContentKind[] = ['bounds-check', 'panic', 'allocation', 'division', 'call', 'library-call'];
 /** Two simulations must differ by this factor before they count. */
 const CLEAR_DIFFERENCE = 1.2;
 
@@ -44,7 +38,7 @@ export function loopState(
   const copies = records.flatMap(({ site }) => (site?.kind === 'loop' ? site.copies : []));
   for (const { loops } of copies) {
     const contents = build.code && loops.length > 0 ? loopContents(build.code, loops[0].loop) : [];
-    for (const kind of Object.keys(OBSTACLES) as ContentKind[]) {
+    for (const kind of OBSTACLES) {
       obstacles[kind] = Math.max(obstacles[kind] ?? 0, contents.filter((content) => content.kind === kind).length);
     }
   }
@@ -86,16 +80,17 @@ export function isGain(before: LoopState, after: LoopState): boolean {
   return isVectorized || isRidOfScalar || isCleaner || cycleRatio(before, after) >= CLEAR_DIFFERENCE;
 }
 
+function countOf(count: number, kind: ContentKind, file: string): string {
+  if (kind === 'library-call') return plural(count, 'library call');
+  const [one, many] = kindWords(kind, file);
+  return plural(count, one.replace(/^an? /, ''), many);
+}
+
 /** Such as "not vectorized, 2 bounds checks, 3.0 cycles per element (predicted)". */
-export function describeState({
-  loops,
-  outer,
-  vectorized,
-  scalar,
-  lanes,
-  obstacles,
-  cyclesPerElement,
-}: LoopState): string {
+export function describeState(
+  { loops, outer, vectorized, scalar, lanes, obstacles, cyclesPerElement }: LoopState,
+  file: string,
+): string {
   const inLanes = lanes > 1 ? ` in ${lanes} lanes` : '';
   const whole =
     vectorized > 0
@@ -109,11 +104,7 @@ export function describeState({
     vectorized > 0 && scalar > 0
       ? `${vectorized < loops ? `${vectorized} of ${loops} loops` : 'partly'} vectorized${inLanes}`
       : whole,
-    ...Object.entries(obstacles).flatMap(([kind, count]) =>
-      count > 0
-        ? plural(count, OBSTACLES[kind as ContentKind] ?? kind, kind === 'panic' ? 'checks that can panic' : undefined)
-        : [],
-    ),
+    ...OBSTACLES.flatMap((kind) => (obstacles[kind] ? countOf(obstacles[kind], kind, file) : [])),
     ...(cyclesPerElement === null ? [] : [`${cyclesPerElement.toFixed(2)} cycles per element (predicted)`]),
   ].join(', ');
 }

@@ -136,7 +136,8 @@ export class Judge {
     const loss = lossBetween(before, after);
     if (loss) return { kind: 'failed', reason: loss };
     const kind = isGain(before, after) ? 'better' : 'same';
-    return { kind, before: describeState(before), after: describeState(after), states: [before, after] };
+    const { file } = candidate.target;
+    return { kind, before: describeState(before, file), after: describeState(after, file), states: [before, after] };
   }
 
   private judgeCall({ target: { at, record } }: Candidate, build: Build, batch: Batch): Judgement {

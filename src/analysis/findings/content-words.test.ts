@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { built } from '../../../test/support/binaries.ts';
+import { optlensOutput } from '../../../test/support/run.ts';
+
+const loop = (check) =>
+  `void f(int *a, int n) {\n  for (int i = 0; i < n; i++) {\n    ${check};\n    a[i] *= 3;\n  }\n}\n`;
+const asserting = `#include <assert.h>\n${loop('assert(a[i] > 0)')}`;
+
+test.each([
+  ['abort', 'gcc -O2 -g -c a.c', { 'a.c': asserting }],
+  ['fail', 'gcc -O2 -g -c a.c', { 'a.c': '#include "a.h"', 'a.h': asserting }],
+  ['throw or abort', 'g++ -O2 -g -c a.cpp', { 'a.cpp': loop('if (a[i] < 0) throw 1') }],
+  [
+    'panic',
+    'rustc -O -g --crate-type=lib --emit=obj a.rs',
+    { 'a.rs': 'pub fn f(a: &mut [i32]) {\n  for x in a {\n    assert!(*x > 0);\n    *x *= 3;\n  }\n}\n' },
+  ],
+])('a check can %s, after %s', (words, command, files) => {
+  const text = optlensOutput(['findings', 'a.o', '--all'], { cwd: built(command, files) }).replace(/\s+/g, ' ');
+  expect(text).toContain(`a check that can ${words} (line`);
+  if (words !== 'panic') expect(text).not.toMatch(/(?<!\[may-)panic/);
+});
