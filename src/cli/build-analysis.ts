@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { LeftOut } from '../analysis/select.ts';
 import type { Analyzer } from '../api/analyzer.ts';
 import { predictBottlenecks } from '../api/bottlenecks.ts';
@@ -52,8 +53,11 @@ export async function analyseCapture(
   const build = await analyzer.load();
   await tuneForShortRun(build);
   const budgetMs = allLoops ? Infinity : compileMs * SIMULATION_SHARE;
-  const { problem } = await simulateCapture(build, folder, { budgetMs, external, jobs, progress });
-  const change = await recordBuild(build, { external, top: TOP_CHANGES });
+  const [{ problem }, change] = await Promise.all([
+    simulateCapture(build, folder, { budgetMs, external, jobs, progress }),
+    // Once llvm-mca has been started, so that it works meanwhile.
+    setImmediate().then(() => recordBuild(build, { external, top: TOP_CHANGES })),
+  ]);
   const { index } = await writeReport(build, reportFolder, { selection: { omit }, external, jobs, progress });
   await predictBottlenecks(build, { external, jobs });
   const top = findings(build, { omit, external, top: TOP_FINDINGS });

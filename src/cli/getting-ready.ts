@@ -13,6 +13,7 @@ async function getReady(): Promise<void> {
   ]);
   // Last, since the parser sets a flag of V8, and code that is loaded after that cannot use its cache.
   await (await import('../load/source-parser.ts')).sourceIndexer();
+  await (await import('../toolchain/mca/simulate.ts')).prepareSimulation();
 }
 
 /** Loads what the analysis will need while this process only waits for the compiler. Returns what calls that off. */

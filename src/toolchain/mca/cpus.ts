@@ -22,7 +22,7 @@ interface Target {
   savedArgs: string[];
 }
 
-function tripleOf({ dialect, isMachO, unit }: CodeImage): string {
+function tripleOf({ dialect, isMachO, unit }: Pick<CodeImage, 'dialect' | 'isMachO' | 'unit'>): string {
   const architecture = dialect === 'aarch64' ? 'aarch64' : (/^i\d86/.exec(unit?.target ?? '')?.[0] ?? 'x86_64');
   return `${architecture}-${isMachO ? 'apple-macos' : 'unknown-linux-gnu'}`;
 }
@@ -48,6 +48,15 @@ function vectorSample({ functions, instructions }: CodeImage): string[] {
   );
 }
 
+const cpuArguments = (triple: string, name: string): string[] => [`-mtriple=${triple}`, `-mcpu=${name}`];
+
+/** Asks ahead of time what `cpuChooser` asks for most builds. */
+export async function askAboutHost(program: string, args: readonly string[]): Promise<void> {
+  const dialect = process.arch === 'arm64' ? 'aarch64' : 'x86-att';
+  const triple = tripleOf({ dialect, isMachO: process.platform === 'darwin', unit: null });
+  await modelledCpu({ program, dialect, args: [...cpuArguments(triple, 'native'), ...args] });
+}
+
 /** Gives the CPUs on which to simulate a file: those requested, else the build's, else the host's. */
 export function cpuChooser(
   program: string,
@@ -55,7 +64,7 @@ export function cpuChooser(
   args: readonly string[],
 ): (file: CodeImage) => Promise<Cpu[]> {
   async function tryCpu({ dialect, triple, savedArgs }: Target, name: string, source: CpuSource): Promise<Cpu | null> {
-    const machine = { program, dialect, args: [`-mtriple=${triple}`, `-mcpu=${name}`, ...savedArgs, ...args] };
+    const machine = { program, dialect, args: [...cpuArguments(triple, name), ...savedArgs, ...args] };
     const modelled = await modelledCpu(machine);
     // An llvm-mca that is older than the host takes it for a generic CPU, and says nothing.
     if (modelled === null || (modelled === 'generic' && source !== 'requested')) return null;

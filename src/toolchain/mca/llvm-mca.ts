@@ -1,18 +1,22 @@
 import pLimit from 'p-limit';
 import { readMcaJson } from '../../formats/mca-json.ts';
 import type { Dialect } from '../../model/instructions/dialect.ts';
+import { memo } from '../../model/memo.ts';
 import type { Simulation } from '../../model/throughput.ts';
 import { UserError } from '../../model/user-error.ts';
 import { findProgram, versionedPrograms } from '../../system/find-tool.ts';
 import { runProgram } from '../../system/process.ts';
+
+const versionOf = memo(
+  async (program: string) => /version (\d+)/.exec((await runProgram([program, '--version'])).stdout)?.[1],
+);
 
 /** The program that the user named, else the newest on the PATH. */
 export async function findLlvmMca(named = process.env.LLVM_MCA): Promise<string> {
   if (named) return named;
   const [[numbered], plain] = [versionedPrograms('llvm-mca'), findProgram('llvm-mca')];
   if (numbered && plain) {
-    const version = /version (\d+)/.exec((await runProgram([plain, '--version'])).stdout)?.[1];
-    return Number(version) > Number(/\d+$/.exec(numbered)?.[0]) ? plain : numbered;
+    return Number(await versionOf(plain)) > Number(/\d+$/.exec(numbered)?.[0]) ? plain : numbered;
   }
   const program = numbered ?? plain;
   if (program) return program;
@@ -72,11 +76,20 @@ const firstLine = (text: string): string =>
     .split('\n')[0]
     .replace(/^error: /, '') || 'it printed no results';
 
+/** Those that llvm-mca has named. A failure is not kept, since the user can mend its cause while an editor runs. */
+const modelledCpus = new Map<string, string>();
+
 /** The name of the CPU that llvm-mca will model; null if it does not know the one in its arguments. */
 export async function modelledCpu(machine: Machine): Promise<string | null> {
+  const key = JSON.stringify([machine.program, machine.args]);
+  const known = modelledCpus.get(key);
+  if (known) return known;
   const { output, stderr } = await run(machine, [['nop']]);
   if (/not a recognized processor|unable to find instruction-level scheduling/.test(stderr)) return null;
-  if (output) return output.cpu;
+  if (output) {
+    modelledCpus.set(key, output.cpu);
+    return output.cpu;
+  }
   throw new UserError(
     `${machine.program} failed: ${firstLine(stderr)}\nIt must be version 14 or later. Check any arguments after --.`,
   );

@@ -8,7 +8,7 @@ import type { Region, Statement } from '../../model/throughput.ts';
 import { UserError } from '../../model/user-error.ts';
 import type { Progress } from '../../system/progress.ts';
 import { isSavedUnoptimized, splitArguments } from './arguments.ts';
-import { type Cpu, cpuChooser } from './cpus.ts';
+import { askAboutHost, type Cpu, cpuChooser } from './cpus.ts';
 import { findLlvmMca, type Outcome, type Request, simulateAll } from './llvm-mca.ts';
 
 export interface SimulationOptions {
@@ -36,6 +36,9 @@ const MAX_INSTRUCTIONS = 5000;
 const BATCH_SIZE = 2000;
 const TIMED_BATCH_SIZE = 400;
 const TIMELINE_ARGS = ['--timeline', '--timeline-max-iterations=3', '--timeline-max-cycles=0'];
+
+/** Lets a build's simulation start at once. */
+export const prepareSimulation = async (): Promise<void> => askAboutHost(await findLlvmMca(), TIMELINE_ARGS);
 
 /** A region for each subject and CPU, in that order, less those that the deadline cut off. */
 export async function simulate(

@@ -63,8 +63,8 @@ function withLineTables({ args, rustc }: RustcRun): string[] {
 
 /** The same metadata, and bitcode that LLVM has neither optimized nor turned into machine code. */
 const withoutCode = ({ args }: RustcRun): string[] => [
-  ...args.without([...PATH_FLAGS, '-Cremark', '-Cembed-bitcode', '-Clinker-plugin-lto']),
-  ...['-Clinker-plugin-lto', '-Cno-prepopulate-passes'],
+  ...args.without([...PATH_FLAGS, '-Cremark', '-Cembed-bitcode', '-Clinker-plugin-lto', '-Ccodegen-units']),
+  ...['-Clinker-plugin-lto', '-Cno-prepopulate-passes', '-Ccodegen-units=1'],
 ];
 
 /** Makes what the user's build makes of the crate, with line tables. */
