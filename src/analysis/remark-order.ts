@@ -12,6 +12,7 @@ import {
   type TypeId,
 } from '../model/ids.ts';
 import { memo, memoPerObject } from '../model/memo.ts';
+import type { Pools } from '../model/pools.ts';
 import { messageOf } from './describe.ts';
 import { ownershipOf } from './ownership.ts';
 import { compareText } from './words.ts';
@@ -27,17 +28,23 @@ function placesOf<Id extends number>(ids: Int32Array, compare: (a: Id, b: Id) =>
   return ids.map((id) => places.get(id) ?? 0);
 }
 
-/** By file, line and column: the user's lines first, then others' lines, then what has no line. */
-function inSourceOrder(set: RemarkSet): Ids<Row> {
-  const { remarks, sources } = set;
-  const { pools } = remarks;
-  const { userLocation } = ownershipOf(set);
+/** The place of a location's file: the user's first, then others', then all again for the locations with no line. */
+function fileOrder({ remarks: { pools }, sources }: RemarkSet): (location: LocationId) => number {
   const isOthers = (file: FileId): number => Number(sources.get(pools.pathOf(file))?.owner !== 'user');
   const byName = byText((file: FileId) => sources.get(pools.pathOf(file))?.name ?? '');
   const filePlaces = placesOf<FileId>(
     new Int32Array(pools.files.length).map((_, file) => file),
     (a, b) => isOthers(a) - isOthers(b) || byName(a, b),
   );
+  return (location) => filePlaces[pools.fileAt(location)] + (pools.lineAt(location) === 0 ? filePlaces.length : 0);
+}
+
+/** By file, line and column. */
+function inSourceOrder(set: RemarkSet): Ids<Row> {
+  const { remarks } = set;
+  const { pools } = remarks;
+  const { userLocation } = ownershipOf(set);
+  const fileOf = fileOrder(set);
   // There are fewer locations than rows, so those are sorted, and the rows only dealt out to them.
   const { length } = pools.locations;
   const [locations, columns, lines, files, places] = Array.from({ length: 5 }, () => new Int32Array(length));
@@ -45,7 +52,7 @@ function inSourceOrder(set: RemarkSet): Ids<Row> {
     locations[location] = location;
     columns[location] = pools.columnAt(location);
     lines[location] = pools.lineAt(location);
-    files[location] = filePlaces[pools.fileAt(location)] + (lines[location] === 0 ? filePlaces.length : 0);
+    files[location] = fileOf(location);
   }
   const sorted = [columns, lines, files].reduce(sortByKey<LocationId>, asIds(locations));
   for (let i = 1; i < length; i++) {
@@ -56,6 +63,12 @@ function inSourceOrder(set: RemarkSet): Ids<Row> {
   for (let row = 0 as Row; row < remarks.length; row++) rowPlaces[row] = places[userLocation(row)];
   return inOrderOfPlaces(rowPlaces, length);
 }
+
+const compareHotness = (pools: Pools, a: HotnessId, b: HotnessId): number =>
+  a === b
+    ? 0
+    : pools.roughHotness(a) - pools.roughHotness(b) ||
+      Number((pools.exactHotness(a) ?? -1n) - (pools.exactHotness(b) ?? -1n));
 
 function byText<Id extends number>(textOf: (id: Id) => string): (a: Id, b: Id) => number {
   const known = memo(textOf);
@@ -103,7 +116,7 @@ const ordersOf = memoPerObject((set: RemarkSet) => {
       case 'hotness':
         return by(
           (row) => remarks.hotness(row),
-          (a: HotnessId, b) => Number((pools.exactHotness(a) ?? -1n) - (pools.exactHotness(b) ?? -1n)),
+          (a: HotnessId, b) => compareHotness(pools, a, b),
         );
       default:
         return sign > 0 ? rows : asIds(Int32Array.from(rows).reverse());
@@ -118,4 +131,27 @@ export function sortRemarks(set: RemarkSet, rows: Ids<Row>, sort: string): Ids<R
   const isKept = new Uint8Array(set.remarks.length);
   for (let i = 0; i < rows.length; i++) isKept[rows[i]] = 1;
   return keptOf(ordersOf(set)(sort), isKept);
+}
+
+/** The first `count` of `rows` in the default order, found without sorting the rest. */
+export function firstRemarks(set: RemarkSet, rows: Ids<Row>, hasProfile: boolean, count: number): Ids<Row> {
+  const { remarks } = set;
+  const { pools } = remarks;
+  const { userLocation } = ownershipOf(set);
+  const fileOf = fileOrder(set);
+  const byPlace = (a: LocationId, b: LocationId): number =>
+    fileOf(a) - fileOf(b) || pools.lineAt(a) - pools.lineAt(b) || pools.columnAt(a) - pools.columnAt(b);
+  const compare = (a: Row, b: Row): number =>
+    (hasProfile ? compareHotness(pools, remarks.hotness(b), remarks.hotness(a)) : 0) ||
+    byPlace(userLocation(a), userLocation(b)) ||
+    a - b;
+  const kept: Row[] = [];
+  let last: Row | undefined;
+  for (let i = 0; i < rows.length; i++) {
+    if (last !== undefined && compare(rows[i], last) > 0) continue;
+    if (kept.push(rows[i]) < 2 * count) continue;
+    kept.sort(compare).length = count;
+    last = kept[count - 1];
+  }
+  return asIds(Int32Array.from(kept.sort(compare).slice(0, count)));
 }

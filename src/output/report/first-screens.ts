@@ -1,7 +1,8 @@
 import { writeFindingShard } from '../../analysis/findings/report-shard.ts';
-import { defaultSort, sortRemarks } from '../../analysis/remark-order.ts';
+import { firstRemarks } from '../../analysis/remark-order.ts';
 import type { FindingRecord } from '../../analysis/topics/finding-record.ts';
 import type { Build } from '../../model/build.ts';
+import { keptOf } from '../../model/id-lists.ts';
 import type { Ids, Row, StringId } from '../../model/ids.ts';
 import { memoById } from '../../model/memo.ts';
 import { packRows } from '../../model/report/packed-rows.ts';
@@ -11,8 +12,8 @@ import type { ReportFolder } from './folder.ts';
 import { publishedPools } from './published-pools.ts';
 import { isBookkeeping } from './tally.ts';
 
-/** Up to this many rows, a whole table loads about as soon as its first screen would. */
-const QUICK_ROWS = 300_000;
+/** Up to this many rows, a whole table loads within a second. */
+const QUICK_ROWS = 1_000_000;
 /** Enough for a tall window. */
 const SCREEN_ROWS = 200;
 
@@ -27,8 +28,10 @@ export function addFirstScreens(
   if (rows.length <= QUICK_ROWS) return null;
   const { remarks } = build;
   const isHidden = memoById(isBookkeeping.bind(null, remarks.pools));
-  const listed = rows.filter((row) => !isHidden(remarks.type(row)));
-  const first = sortRemarks(build, listed, defaultSort(maxHotness > 0)).subarray(0, SCREEN_ROWS);
+  const isListed = new Uint8Array(remarks.length);
+  for (let row = 0 as Row; row < remarks.length; row++) isListed[row] = 1 - isHidden(remarks.type(row));
+  const listed = keptOf(rows, isListed);
+  const first = firstRemarks(build, listed, maxHotness > 0, SCREEN_ROWS);
   const places = Int32Array.from(ranking.slice(0, SCREEN_ROWS).keys());
   const subset = publishedPools(build);
   folder.add('first-rows', packRows(remarks, first, subset));
