@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { eventually, openReport, tableRows } from '../test/support/browser.ts';
 import { fixture, scratch, writeFiles } from '../test/support/files.ts';
-import { compiledProject, findingsOf, plain, remarkYaml, reportOf } from '../test/support/reports.ts';
+import { compiledProject, findingsOf, indexOf, plain, remarkYaml, reportOf } from '../test/support/reports.ts';
 import { optlensOutput } from '../test/support/run.ts';
 
 const project = compiledProject({
@@ -75,18 +75,20 @@ test('Back returns to the place where the overview was left', async () => {
   await eventually(scrollTop).toBe(before);
 });
 
-test('the overview loads large sources only as their findings come into view', async () => {
+test('the overview loads only those parts of large sources that it shows', async () => {
   const names = Array.from({ length: 10 }, (_, i) => `f${i}.c`);
   const call = (file, i) =>
     `--- !Missed\nPass: inline\nName: TooCostly\nDebugLoc: { File: ${file}, Line: 1, Column: 1 }\nFunction: f\nHotness: ${100 - i}\nArgs:\n  - Callee: g${i}\n...\n`;
   const sources = names.map((name, i) => [name, `g${i}();\n${`//${'-'.repeat(1000)}\n`.repeat(4000)}`]);
-  const page = await openReport(
-    reportOf(scratch({ ...Object.fromEntries(sources), 'a.opt.yaml': names.map(call).join('') })),
+  const large = reportOf(scratch({ ...Object.fromEntries(sources), 'a.opt.yaml': names.map(call).join('') }));
+  const { files, scripts } = indexOf(large);
+  const unshown = files.flatMap(({ bytes }) => bytes.slice(1));
+  expect(unshown.length).toBeGreaterThan(50);
+  for (const { shard } of unshown) rmSync(join(large, scripts[`sources-${shard}`]));
+  const page = await openReport(large);
+  await eventually(() => page.locator('.finding .snippet code').allTextContents()).toEqual(
+    names.map((_, i) => `g${i}();`),
   );
-  await textOf(page, '.finding:nth-child(4) .snippet').toContain('g3();');
-  expect(await page.locator('.finding:last-child .snippet').count()).toBe(0);
-  await page.locator('.finding:last-child').scrollIntoViewIfNeeded();
-  await textOf(page, '.finding:last-child .snippet').toContain('g9();');
 });
 
 test('damage and what was left out are named', async () => {

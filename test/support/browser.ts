@@ -49,3 +49,29 @@ export const tableRows = (page, label) =>
   page
     .locator(`table[aria-label="${label}"] tbody tr`)
     .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
+
+/** Opens a view, and waits until it asks for the data script `name`, which then does not load until `release`. */
+export async function openHeld(report, hash, name) {
+  const page = await openReport(report, '#nothing');
+  await page.evaluate(
+    ([to, held]) => {
+      const append = (script) => document.head.appendChild(script);
+      document.head.append = (script) => {
+        if (script.src.includes(held)) window.release = () => void append(script);
+        else append(script);
+      };
+      location.assign(to);
+    },
+    [hash, `/${name}-`],
+  );
+  await page.waitForFunction(() => 'release' in window);
+  // What is held must not keep `settled` waiting.
+  const setBusy = (isBusy) => page.evaluate((value) => document.body.setAttribute('aria-busy', value), isBusy);
+  await setBusy(false);
+  async function release() {
+    await setBusy(true);
+    await page.evaluate(() => window.release());
+    await settled(page);
+  }
+  return { page, release };
+}

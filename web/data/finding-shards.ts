@@ -51,9 +51,10 @@ const loadExcerpt = (name: string): Promise<FindingSet> =>
 export const loadTopFindings = (): Promise<FindingSet> => loadExcerpt('top');
 export const loadFirstFindings = (): Promise<FindingSet> => loadExcerpt('first');
 
-export const loadFindingsIn = ({ findings }: ReportFile): Promise<FindingSet> =>
+/** All findings of a file, or those that rank and the other loops. */
+export const loadFindingsIn = ({ findings }: ReportFile, isAll: boolean): Promise<FindingSet> =>
   join(
-    FINDING_TIERS.flatMap((tier) =>
+    FINDING_TIERS.filter((tier) => isAll || tier !== 'other-findings').flatMap((tier) =>
       findings[tier] ? loadShard(`${tier}-${findings[tier].shard}`, findings[tier]) : [],
     ),
   );

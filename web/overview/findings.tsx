@@ -1,11 +1,9 @@
 import type { VNode } from 'preact';
-import { useRef } from 'preact/hooks';
 import { describeFinding } from '../../src/analysis/findings/describe.ts';
 import { formatCount } from '../../src/analysis/words.ts';
 import { type Finding, TOPICS, type Topic, VERDICTS } from '../../src/model/finding.ts';
 import { type FindingSet, loadTopFindings } from '../data/finding-shards.ts';
 import { hasProfile, index } from '../data/scripts.ts';
-import { sourceBytesOf } from '../data/sources.ts';
 import {
   Explanation,
   type FindingProps,
@@ -18,7 +16,6 @@ import {
 import { hasSamples } from '../hot/data.ts';
 import { href } from '../route.ts';
 import { FunctionName } from '../ui/function-name.tsx';
-import { useIsSeen } from '../ui/hooks.ts';
 import { Load } from '../ui/loading.tsx';
 import { Bar, Card, Empty } from '../ui/parts.tsx';
 import { SourceLink } from '../ui/places.tsx';
@@ -80,8 +77,6 @@ export const RollUps = (): VNode | null =>
     </Card>
   );
 
-/** Past this many bytes of source, a finding's code and fix load only once it is scrolled to. */
-const EAGER_BYTES = 16 << 20;
 const MAX_LINES_AFTER = 3;
 
 /** A snippet reaches to the line of the main reason, if that is near. */
@@ -91,12 +86,10 @@ function linesToReason({ file, line, reasons }: Finding): number {
   return distance > 0 && distance <= MAX_LINES_AFTER ? distance : 0;
 }
 
-function TopFinding({ set, record, place, isEager }: FindingProps & { place: number; isEager: boolean }): VNode {
+function TopFinding({ set, record, place }: FindingProps & { place: number }): VNode {
   const finding = describeFinding(set, record);
-  const element = useRef<HTMLLIElement>(null);
-  const isWanted = useIsSeen(element) || isEager;
   return (
-    <li ref={element} class={`finding ${VERDICT_TONES[finding.verdict]}`}>
+    <li class={`finding ${VERDICT_TONES[finding.verdict]}`}>
       <span class="rank">{place + 1}</span>
       <h3>
         <a class="plain" href={href('findings', { row: place })}>
@@ -107,33 +100,19 @@ function TopFinding({ set, record, place, isEager }: FindingProps & { place: num
       <p class="muted">
         <SourceLink at={placeOfFinding(finding)} /> in <FunctionName name={finding.function} />
       </p>
-      {isWanted && (
-        <>
-          <Snippet at={placeOfFinding(finding)} before={0} after={linesToReason(finding)} />
-          <Explanation finding={finding} limit={1} />
-        </>
-      )}
+      <Snippet at={placeOfFinding(finding)} before={0} after={linesToReason(finding)} />
+      <Explanation finding={finding} limit={1} />
     </li>
   );
 }
 
-function TopList({ set, records }: FindingSet): VNode {
-  const { pools } = set.remarks;
-  const files = records.map(({ location }) => pools.text(pools.pathAt(location)));
-  return (
-    <ol class="findings">
-      {records.map((record, place) => (
-        <TopFinding
-          key={place}
-          set={set}
-          record={record}
-          place={place}
-          isEager={sourceBytesOf(files.slice(0, place + 1)) <= EAGER_BYTES}
-        />
-      ))}
-    </ol>
-  );
-}
+const TopList = ({ set, records }: FindingSet): VNode => (
+  <ol class="findings">
+    {records.map((record, place) => (
+      <TopFinding key={place} set={set} record={record} place={place} />
+    ))}
+  </ol>
+);
 
 export const TopFindings = (): VNode => (
   <Card

@@ -13,7 +13,7 @@ import { grammarOf, highlighter } from './languages.ts';
 
 const NOTE_HEIGHT = 22;
 /** Notes are put in for this many lines on each side of the reader. */
-const DRAWN_LINES = 2000;
+const DRAWN_LINES = 600;
 /** The editor scrolls to a line's letters, which start this far below the line's top. */
 const HALF_LEADING = 2;
 
@@ -85,7 +85,8 @@ export class Editor {
   private readonly margins = new Compartment();
   private readonly currentLine = new Compartment();
   private lines: LineDecoration[] = [];
-  private drawnAround = 0;
+  /** Null until the editor has been sent to a line: the notes at its top may never be seen. */
+  private drawnAround: number | null = null;
   /** Scrolling waits for the next frame. Until then, this is where it will end. */
   private destination: Anchor | null = null;
 
@@ -129,6 +130,7 @@ export class Editor {
 
   decorate(lines: LineDecoration[]): void {
     this.lines = lines;
+    if (this.drawnAround === null) return;
     this.drawnAround = -Infinity;
     this.drawAround(this.lineAhead());
   }
@@ -140,7 +142,7 @@ export class Editor {
 
   /** Measuring the notes of a whole long file would take longer than all the rest. */
   private drawAround(line: number): void {
-    if (Math.abs(line - this.drawnAround) < DRAWN_LINES / 2) return;
+    if (Math.abs(line - (this.drawnAround ?? -Infinity)) < DRAWN_LINES / 2) return;
     this.drawnAround = line;
     const { view } = this;
     const near = this.lines.filter((each) => Math.abs(each.line - line) < DRAWN_LINES);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { eventually, openReport, settled } from '../../test/support/browser.ts';
+import { eventually, openHeld, openReport, settled } from '../../test/support/browser.ts';
 import { scratch } from '../../test/support/files.ts';
-import { compiledProject, remarkYaml, reportOf } from '../../test/support/reports.ts';
+import { compiledProject, indexOf, remarkYaml, reportOf } from '../../test/support/reports.ts';
 
 /** A function with a loop and a call on every tenth line, from line 11 on. */
 const functionAt = (line) =>
@@ -119,4 +119,32 @@ test('select-all copies the file, and nothing of the page', async () => {
   await page.getByRole('button', { name: 'all', exact: true }).click();
   for (const key of ['Control+a', 'Control+c']) await page.keyboard.press(key);
   await eventually(() => page.evaluate(() => navigator.clipboard.readText())).toBe(source);
+});
+
+test('a file of several scripts shows its marked line first, and then has every line in its place', async () => {
+  const lines = Array.from({ length: 30_000 }, (_, i) => `int v${i + 1}; // ${'é'.repeat(i % 40)}`);
+  const yaml = lines
+    .map((_, i) => remarkYaml({ line: i + 1, message: `on v${i + 1};` }))
+    .filter((_, i) => i % 100 === 0);
+  const report = reportOf(scratch({ 'a.c': `${lines.join('\r\n')}\r\n`, 'a.opt.yaml': yaml.join('') }));
+  const pieces = indexOf(report).files[0].bytes;
+  expect(pieces.length).toBeGreaterThan(3);
+  const { firstLine } = pieces[1];
+  const { page, release } = await openHeld(
+    report,
+    `#source?layer=remarks&line=${firstLine}`,
+    `sources-${pieces[3].shard}`,
+  );
+  await scrollBy(page, 300);
+  const [[seen, top]] = Object.entries(await view(page));
+  const summary = await page.locator('output').textContent();
+  expect(await page.locator('.cm-content').textContent()).toContain(lines[seen - 1]);
+  await release();
+  await expectAt(page, seen, top);
+  expect(await page.locator('output').textContent()).toBe(summary);
+  expect(await page.locator('.status').textContent()).toContain('300 annotated lines');
+  for (const line of [firstLine - 1, firstLine, pieces[3].firstLine, lines.length]) {
+    await page.keyboard.type(`g${line}\n`);
+    await eventually(() => page.locator('.current-line').textContent()).toBe(lines[line - 1]);
+  }
 });

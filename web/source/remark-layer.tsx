@@ -5,7 +5,8 @@ import { formatCount, plural } from '../../src/analysis/words.ts';
 import type { RemarkSet } from '../../src/model/build.ts';
 import type { Row, TypeId } from '../../src/model/ids.ts';
 import { memo } from '../../src/model/memo.ts';
-import { groupBy } from '../../src/model/multimap.ts';
+import { append, groupBy } from '../../src/model/multimap.ts';
+import type { LineRange } from '../data/sources.ts';
 import { filterByType, TypeFilters } from '../remarks/filters.tsx';
 import { toneOfKind } from '../remarks/kinds.ts';
 import {
@@ -27,7 +28,12 @@ import { Disclosure, graver, type Layer, Note } from './notes.tsx';
 const COPIES_SHOWN = 20;
 
 /** The raw remarks of one file. Those of one type and position fold into one note, led by the hottest. */
-export function remarkLayer(set: RemarkSet, params: Route['params'], unfiltered: number): Layer {
+export function remarkLayer(
+  set: RemarkSet,
+  params: Route['params'],
+  unfiltered: number,
+  near: LineRange | null,
+): Layer {
   const { remarks } = set;
   const { rows, total, counts } = filterByType(set, remarks.rows(), params);
   const { pools } = remarks;
@@ -37,7 +43,13 @@ export function remarkLayer(set: RemarkSet, params: Route['params'], unfiltered:
   const identityOf = (row: Row): string => `${columnOf(row)} ${remarks.type(row)} ${remarks.location(row)}`;
   const toneOf = memo((type: TypeId) => toneOfKind(pools.kindOf(type)));
   const notes: Layer['notes'] = new Map();
-  for (const [line, onLine] of groupBy(rows, (row) => pools.lineAt(userLocation(row)))) {
+  const [first, last] = near ?? [0, Infinity];
+  const byLine = new Map<number, Row[]>();
+  for (let i = 0; i < rows.length; i++) {
+    const line = pools.lineAt(userLocation(rows[i]));
+    if (line >= first && line <= last) append(byLine, line, rows[i]);
+  }
+  for (const [line, onLine] of byLine) {
     notes.set(line, {
       tone: onLine.reduce((tone: Tone, row) => graver(tone, toneOf(remarks.type(row))), 'neutral'),
       count: onLine.length,

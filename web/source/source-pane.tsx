@@ -11,15 +11,20 @@ import { blankListing, decorationsFor, textListing } from './listing.tsx';
 import type { Layer } from './notes.tsx';
 import { Ruler } from './ruler.tsx';
 
-interface Props {
-  file: ReportFile;
+export interface SourceText {
   lines: string[] | null;
-  layer: Layer;
-  /** While another layer loads. */
-  isStale: boolean;
+  /** While only the lines around the reader's have their text and notes. */
+  isPartial: boolean;
   annotations: LineAnnotation[];
   /** By line: its share of the time. */
   heat: ReadonlyMap<number, number>;
+}
+
+interface Props extends SourceText {
+  file: ReportFile;
+  layer: Layer;
+  /** While another layer loads. */
+  isStale: boolean;
   /** The lines that the assembly beside it has code from. */
   withCode: ReadonlySet<number> | undefined;
 }
@@ -62,7 +67,8 @@ function LineBox({ onLeave }: { onLeave(): void }): VNode {
 }
 
 /** One file with its notes, where the reader left it or else at the line that the URL names. */
-export function SourcePane({ file, lines, layer, isStale, annotations, heat, withCode }: Props): VNode {
+export function SourcePane(props: Props): VNode {
+  const { file, lines, isPartial, layer, isStale, annotations, heat, withCode } = props;
   const { params, visit } = useRoute();
   const listing = useMemo(() => (lines ? textListing(lines) : blankListing(layer, annotations)), [lines ?? layer]);
   const decorations = useMemo(() => decorationsFor(listing, layer, annotations), [listing, layer, annotations]);
@@ -149,13 +155,18 @@ export function SourcePane({ file, lines, layer, isStale, annotations, heat, wit
     <>
       <div class="editor">
         <div ref={host} />
-        <Ruler decorations={decorations} lineCount={listing.lines.length} current={marked ?? null} onPick={goTo} />
+        <Ruler
+          decorations={isPartial ? [] : decorations}
+          lineCount={listing.lines.length}
+          current={marked ?? null}
+          onPick={goTo}
+        />
       </div>
       <footer class="status">
         <output>{layer.summary}</output>
         <span>
-          {position > 0 && `${formatCount(position)} of `}
-          {plural(decorations.length, 'annotated line')}
+          {!isPartial && position > 0 && `${formatCount(position)} of `}
+          {!isPartial && plural(decorations.length, 'annotated line')}
         </span>
         <button type="button" onClick={step(-1)}>
           Previous <kbd>p</kbd>

@@ -7,21 +7,22 @@ import { ANY_FUNCTION, hasAssembly } from '../assembly/data.ts';
 import { loadFindingsIn } from '../data/finding-shards.ts';
 import { loadRemarksIn } from '../data/remarks.ts';
 import { fileNamed, index } from '../data/scripts.ts';
-import { loadLines } from '../data/sources.ts';
+import { type LineRange, linesNear, loadLines, loadSparseLines } from '../data/sources.ts';
 import { loadHeat } from '../hot/data.ts';
 import { sumOf } from '../overview/charts.tsx';
 import { TYPE_FILTERS } from '../remarks/filters.tsx';
-import { currentRoute, type Route, setParams, useRoute } from '../route.ts';
+import { currentRoute, isOn, type Route, setParams, useRoute } from '../route.ts';
 import { OneOf, Toggle } from '../ui/controls.tsx';
 import { useKeys } from '../ui/hooks.ts';
-import { Load, useAsync } from '../ui/loading.tsx';
+import { type Loader, Pending, useAsync } from '../ui/loading.tsx';
 import { Empty, Toolbar } from '../ui/parts.tsx';
 import { FileName } from '../ui/places.tsx';
+import { notePlace } from '../visits.ts';
 import { FileList, listedFiles } from './file-list.tsx';
 import { findingLayer } from './finding-layer.tsx';
 import type { Layer } from './notes.tsx';
 import { remarkLayer } from './remark-layer.tsx';
-import { lineOfReader, SourcePane } from './source-pane.tsx';
+import { lineOfReader, SourcePane, type SourceText } from './source-pane.tsx';
 
 function whyNoText({ text, owner }: ReportFile): string {
   if (text === 'missing')
@@ -31,15 +32,16 @@ function whyNoText({ text, owner }: ReportFile): string {
   return 'The text of this file is left out: it lies outside the source folders or the --file filter, or is not source code.';
 }
 
-type LayerMaker = (params: Route['params']) => Layer;
+/** It may leave out the notes that are not `near`. */
+type LayerMaker = (params: Route['params'], near: LineRange | null) => Layer;
 
 async function loadRemarkLayer(file: ReportFile): Promise<LayerMaker> {
   const set = await loadRemarksIn(file);
-  return (params) => remarkLayer(set, params, sumOf(file.counts));
+  return (params, near) => remarkLayer(set, params, sumOf(file.counts), near);
 }
 
-async function loadFindingLayer(file: ReportFile): Promise<LayerMaker> {
-  return findingLayer.bind(null, await loadFindingsIn(file));
+async function loadFindingLayer(file: ReportFile, isAll: boolean): Promise<LayerMaker> {
+  return findingLayer.bind(null, await loadFindingsIn(file, isAll));
 }
 
 const hasFindings = index.findings.total > 0;
@@ -52,6 +54,23 @@ function toggleAssembly(file: ReportFile): void {
   else setParams({ file: file.name, line: lineOfReader(file), asm: ANY_FUNCTION });
 }
 
+/** Of a long file, the lines around the reader's come first, and the rest once those show with their notes. */
+const textLoader =
+  (file: ReportFile, near: LineRange | null, loadingLayer: Promise<unknown>): Loader<SourceText> =>
+  async (show) => {
+    const [sparse, annotations, heat] = await Promise.all([
+      near && loadSparseLines(file, near),
+      loadAnnotations(file.name),
+      loadHeat(file.name),
+    ]);
+    if (sparse)
+      await Promise.allSettled([loadingLayer]).then(() => show({ lines: sparse, annotations, heat, isPartial: true }));
+    const lines = file.bytes && (await loadLines(file.name));
+    // A new editor takes over, where the reader is by now.
+    notePlace();
+    return { lines, annotations, heat, isPartial: false };
+  };
+
 interface FileProps {
   file: ReportFile;
   isRaw: boolean;
@@ -61,10 +80,19 @@ interface FileProps {
 function FileView({ file, isRaw, withCode }: FileProps): VNode {
   const { params } = useRoute();
   useKeys({ r: () => hasFindings && setParams({ layer: isRaw ? null : 'remarks' }) });
-  const { value: layerFor, error } = useAsync(() => (isRaw ? loadRemarkLayer : loadFindingLayer)(file), [file, isRaw]);
+  const needsAll = useRef(false);
+  needsAll.current ||= isOn(params.all) || params.finding !== undefined;
+  const loadingLayer = useMemo(
+    () => (isRaw ? loadRemarkLayer(file) : loadFindingLayer(file, needsAll.current)),
+    [file, isRaw, !isRaw && needsAll.current],
+  );
+  const { value: layerFor, error } = useAsync(() => loadingLayer, [loadingLayer]);
+  const near = useMemo(() => linesNear(file, lineOfReader(file) ?? Number.parseInt(params.line ?? '', 10)), [file]);
+  const text = useAsync(textLoader(file, near, loadingLayer), [file]);
+  const noted = text.value?.isPartial === false ? null : near;
   const loaded = useMemo(
-    () => layerFor?.(params) ?? (error && NO_LAYER),
-    [layerFor, error, ...LAYER_PARAMS.map((name) => params[name])],
+    () => layerFor?.(params, noted) ?? (error && NO_LAYER),
+    [layerFor, error, noted, ...LAYER_PARAMS.map((name) => params[name])],
   );
   // The last layer stays until the next has loaded, so that the code moves only once.
   const last = useRef(loaded);
@@ -92,24 +120,11 @@ function FileView({ file, isRaw, withCode }: FileProps): VNode {
         )}
       </Toolbar>
       {!file.bytes && <p class="banner quiet">{whyNoText(file)}</p>}
-      <Load
-        load={() => Promise.all([loadLines(file.name), loadAnnotations(file.name), loadHeat(file.name)])}
-        keys={[file]}
-      >
-        {([lines, annotations, heat]) =>
-          layer && (
-            <SourcePane
-              file={file}
-              lines={lines}
-              layer={layer}
-              isStale={!loaded}
-              annotations={annotations}
-              heat={heat}
-              withCode={withCode}
-            />
-          )
-        }
-      </Load>
+      {text.value ? (
+        layer && <SourcePane {...text.value} file={file} layer={layer} isStale={!loaded} withCode={withCode} />
+      ) : (
+        <Pending {...text} />
+      )}
     </section>
   );
 }

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { eventually, openReport, settled, tableRows } from '../../test/support/browser.ts';
+import { eventually, openHeld, tableRows } from '../../test/support/browser.ts';
 import { scratch } from '../../test/support/files.ts';
 import { remarkYaml, reportOf } from '../../test/support/reports.ts';
 
-const ROWS = 301_000;
+const ROWS = 1_001_000;
 
 /** Out of order in every way, with bookkeeping, repeats and ties. One in a hundred makes a finding. */
-function largeReport(hasProfile) {
+function largeReport() {
   const remarks = Array.from({ length: ROWS }, (_, i) =>
     remarkYaml({
       ...(i % 100 === 1 ? {} : { kind: 'Analysis', pass: i % 4 ? 'licm' : 'asm-printer', name: 'Other' }),
@@ -14,25 +14,10 @@ function largeReport(hasProfile) {
       line: (i * 7919) % 5003,
       symbol: `f${i % 7}`,
       message: `remark ${i}`,
-      extra: hasProfile ? `Hotness: ${i % 1009}\n` : '',
+      extra: `Hotness: ${i % 1009}\n`,
     }),
   );
   return reportOf(scratch({ 'a.opt.yaml': remarks.join('') + remarks[2], 'a.c': '', 'b.c': '' }), ['--external']);
-}
-
-/** Opens a view, and keeps all but its first screen from loading until `release`. */
-async function openHeld(report, hash) {
-  const page = await openReport(report, '#nothing');
-  await page.evaluate((to) => {
-    const append = (script) => document.head.appendChild(script);
-    document.head.append = (script) => {
-      if (script.src.includes('/pools-')) window.release = () => void append(script);
-      else append(script);
-    };
-    location.assign(to);
-  }, hash);
-  await page.waitForFunction(() => 'release' in window);
-  return { page, release: () => page.evaluate(() => window.release()).then(() => settled(page)) };
 }
 
 const screenOf = async (page, label) => ({
@@ -42,11 +27,10 @@ const screenOf = async (page, label) => ({
   detail: await page.locator('.detail h2').textContent(),
 });
 
-test.each([false, true])('the first screen of a large table is that of the whole (profile: %s)', async (hasProfile) => {
-  const report = largeReport(hasProfile);
-  // Without a profile, these findings do not rank.
-  for (const label of hasProfile ? ['Remarks', 'Findings'] : ['Remarks']) {
-    const { page, release } = await openHeld(report, `#${label.toLowerCase()}?row=100`);
+test('the first screen of a large table is that of the whole', async () => {
+  const report = largeReport();
+  for (const label of ['Remarks', 'Findings']) {
+    const { page, release } = await openHeld(report, `#${label.toLowerCase()}?row=100`, 'pools');
     await page.locator('tr[aria-selected=true]').waitFor();
     const first = await screenOf(page, label);
     expect(first.rows.length).toBeGreaterThan(30);
@@ -56,7 +40,7 @@ test.each([false, true])('the first screen of a large table is that of the whole
   }
 
   // A search that is typed meanwhile waits for all rows, and keeps the focus.
-  const { page, release } = await openHeld(report, '#remarks');
+  const { page, release } = await openHeld(report, '#remarks', 'pools');
   await page.getByLabel('Search remarks').fill('remark 30099');
   await eventually(() => page.locator('output').textContent()).toBe('Loading…');
   expect(await tableRows(page, 'Remarks')).toEqual([]);

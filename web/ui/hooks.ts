@@ -39,19 +39,6 @@ export function inBackground(count: number, step: (index: number) => unknown): (
   return () => clearTimeout(timer);
 }
 
-/** Whether an element has been in the window. */
-export function useIsSeen(element: RefObject<Element | null>): boolean {
-  const [isSeen, setSeen] = useState(false);
-  useLayoutEffect(() => {
-    const observer = new IntersectionObserver(
-      (entries) => entries.some((entry) => entry.isIntersecting) && setSeen(true),
-    );
-    observer.observe(element.current as Element);
-    return () => observer.disconnect();
-  }, []);
-  return isSeen;
-}
-
 /** An element's width in pixels; null until it has been laid out. */
 export function useWidth(element: RefObject<HTMLElement | null>): number | null {
   const [width, setWidth] = useState<number | null>(null);

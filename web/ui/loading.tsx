@@ -9,6 +9,8 @@ interface Loaded<T> {
 /** May `show` a part of its result first, which resolves once that has been painted. */
 export type Loader<T> = (show: (part: T) => Promise<void>) => Promise<T>;
 
+/** A view takes a few frames to measure itself and colour its text, which more loading would hold up. */
+const FRAMES_TO_SETTLE = 4;
 const FAILURE = 'loadfailure';
 let running = 0;
 
@@ -23,9 +25,9 @@ export function useAsync<T>(load: Loader<T>, keys: unknown[]): Loaded<T> {
   useLayoutEffect(() => {
     let isWanted = true;
     countRunning(1);
-    const show = (value: T): Promise<void> => {
+    const show = async (value: T): Promise<void> => {
       if (isWanted) setState({ value, keys });
-      return new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+      for (let frame = 0; frame < FRAMES_TO_SETTLE; frame++) await new Promise(requestAnimationFrame);
     };
     load(show)
       .then(
@@ -54,6 +56,10 @@ export function LoadFailure(): VNode | null {
   ) : null;
 }
 
+/** Stands in for what has not loaded. */
+export const Pending = ({ error }: { error?: Error }): VNode =>
+  error ? <p class="empty bad">This could not be loaded.</p> : <p class="empty loading">Loading…</p>;
+
 /** Shows `children` once `load` has its result. */
 export function Load<T>(props: {
   load: Loader<T>;
@@ -66,6 +72,5 @@ export function Load<T>(props: {
   const shown = useRef(latest);
   if (!props.keepsLast || 'value' in latest || latest.error) shown.current = latest;
   const loaded = shown.current;
-  if (loaded.error) return <p class="empty bad">This could not be loaded.</p>;
-  return 'value' in loaded ? props.children(loaded.value as T) : <p class="empty loading">Loading…</p>;
+  return 'value' in loaded ? props.children(loaded.value as T) : <Pending {...loaded} />;
 }

@@ -16,7 +16,7 @@ interface ExcerptLine {
 }
 
 async function loadExcerpt(file: string, first: number, last: number): Promise<ExcerptLine[]> {
-  const lines = (await loadLines(file))?.slice(first - 1, last) ?? [];
+  const lines = await loadLines(file, first, last);
   // A slice of a string would keep the whole file's text in memory.
   const texts = structuredClone(lines.map((text) => text.slice(0, MAX_LINE_LENGTH)));
   const indent = Math.min(...texts.map((text) => (text.trim() ? text.search(/\S/) : MAX_LINE_LENGTH)));

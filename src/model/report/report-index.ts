@@ -23,9 +23,16 @@ export interface Slice {
   end: number;
 }
 
-/** The names of the data scripts of the findings that rank, and of the many more that views load only when asked. */
-export const FINDING_TIERS = ['findings', 'other-findings'] as const;
+/** The names of the data scripts of the findings that rank, the other loops, and the many more that load only when asked. */
+export const FINDING_TIERS = ['findings', 'other-loops', 'other-findings'] as const;
 export type FindingTier = (typeof FINDING_TIERS)[number];
+
+/** Whole lines of a source. Only a long one has several pieces. */
+export interface TextPiece extends Slice {
+  firstLine: number;
+  /** Null if this is the only piece. */
+  lastLine: number | null;
+}
 
 export interface ReportFile extends SourceFile {
   /** Of the samples, from 0 to 1; null if it has none. */
@@ -34,10 +41,10 @@ export interface ReportFile extends SourceFile {
   counts: OutcomeCounts;
   /** In `rows-N`. */
   rows: Slice | null;
-  /** In `findings-N` and `other-findings-N`. */
+  /** In `findings-N` and its like. */
   findings: Record<FindingTier, Slice | null>;
   /** In `sources-N`. */
-  bytes: Slice | null;
+  bytes: TextPiece[] | null;
 }
 
 export interface TypeCount {

@@ -7,8 +7,15 @@ import { provenFixesOf } from '../../analysis/findings/tried-fixes.ts';
 import type { FindingRecord } from '../../analysis/topics/finding-record.ts';
 import type { Build } from '../../model/build.ts';
 import type { StringId, TypeId } from '../../model/ids.ts';
+import { groupBy } from '../../model/multimap.ts';
 import type { PoolSubset } from '../../model/report/pool-subset.ts';
-import type { FindingSummary, FindingTier, ReportFile, ReportIndex } from '../../model/report/report-index.ts';
+import {
+  FINDING_TIERS,
+  type FindingSummary,
+  type FindingTier,
+  type ReportFile,
+  type ReportIndex,
+} from '../../model/report/report-index.ts';
 import { redactedJson } from '../private-paths.ts';
 import type { ReportFolder } from './folder.ts';
 import { publishedPools } from './published-pools.ts';
@@ -44,6 +51,9 @@ export const fixesIn =
 
 const countRanking = (records: FindingRecord[]): number => records.findLastIndex(({ score }) => score > 0) + 1;
 
+const byTier = <T>(make: (tier: FindingTier) => T): Record<FindingTier, T> =>
+  Object.fromEntries(FINDING_TIERS.map((tier) => [tier, make(tier)])) as Record<FindingTier, T>;
+
 export interface PlacedFindings {
   slicesOf(path: StringId): ReportFile['findings'];
   shardCounts: ReportIndex['findingShards'];
@@ -58,27 +68,23 @@ export function addFindings(
   fixesOf: FixesOf,
 ): PlacedFindings {
   const { pools } = build.remarks;
-  function addTier(tier: FindingTier, start: number, end: number): Shards {
-    const places = new Int32Array(end - start);
-    const paths = new Int32Array(end - start);
-    for (let place = start; place < end; place++) {
-      places[place - start] = place;
-      paths[place - start] = pools.pathAt(records[place].location);
-    }
+  function addTier(tier: FindingTier, places: number[]): Shards {
+    const paths = new Int32Array(places.length);
+    for (let i = 0; i < places.length; i++) paths[i] = pools.pathAt(records[places[i]].location);
     const shards = shardByFile(build, paths, places);
     for (const [shard, items] of shards.items.entries()) {
       folder.add(`${tier}-${shard}`, writeFindingShard(build.remarks, records, items, subset, fixesOf));
     }
     return shards;
   }
-  const ranking = addTier('findings', 0, countRanking(records));
-  const others = addTier('other-findings', countRanking(records), records.length);
+  const ranking = countRanking(records);
+  const tierOf = (place: number): FindingTier =>
+    place < ranking ? 'findings' : records[place].topic === 'loop' ? 'other-loops' : 'other-findings';
+  const places = groupBy(records.keys(), tierOf);
+  const shards = byTier((tier) => addTier(tier, places.get(tier) ?? []));
   return {
-    slicesOf: (path) => ({
-      findings: ranking.slices.get(path) ?? null,
-      'other-findings': others.slices.get(path) ?? null,
-    }),
-    shardCounts: { findings: ranking.items.length, 'other-findings': others.items.length },
+    slicesOf: (path) => byTier((tier) => shards[tier].slices.get(path) ?? null),
+    shardCounts: byTier((tier) => shards[tier].items.length),
   };
 }
 

@@ -1,19 +1,29 @@
 import { compareText } from '../../analysis/words.ts';
 import type { Build } from '../../model/build.ts';
-import type { Slice } from '../../model/report/report-index.ts';
+import type { TextPiece } from '../../model/report/report-index.ts';
 import type { SourceFile } from '../../model/source-file.ts';
 import type { ReportFolder } from './folder.ts';
 
-/** Files share a script up to this size, since thousands of tiny files are slow to write and to publish. */
-const SHARD_BYTES = 1 << 20;
+/**
+ * Files share a script up to this size, since thousands of tiny files are slow to write and to publish.
+ * A longer file is cut between lines, so that the viewer can show some of them before it has all.
+ */
+const SHARD_BYTES = 1 << 19;
+const NEWLINE = 10;
+
+function countLineEnds(text: Buffer): number {
+  let count = 0;
+  for (let at = text.indexOf(NEWLINE); at >= 0; at = text.indexOf(NEWLINE, at + 1)) count++;
+  return count;
+}
 
 /** Adds the text of each source that may be shown and that `keeps` accepts. Returns where each went. */
 export function addSources(
   folder: ReportFolder,
   build: Build,
   keeps: (name: string) => boolean,
-): Map<SourceFile, Slice> {
-  const slices = new Map<SourceFile, Slice>();
+): Map<SourceFile, TextPiece[]> {
+  const placed = new Map<SourceFile, TextPiece[]>();
   let texts: Uint8Array[] = [];
   let shard = 0;
   let size = 0;
@@ -22,15 +32,24 @@ export function addSources(
     texts = [];
     size = 0;
   };
+
+  function place(text: Buffer, firstLine: number): TextPiece[] {
+    const piece = text.subarray(0, text.indexOf(NEWLINE, SHARD_BYTES) + 1 || text.length);
+    if (size + piece.length > SHARD_BYTES) flush();
+    const slice = { shard, start: size, end: size + piece.length, firstLine };
+    texts.push(piece);
+    size += piece.length;
+    if (piece.length === text.length)
+      return [{ ...slice, lastLine: firstLine > 1 ? firstLine + countLineEnds(piece) : null }];
+    const nextLine = firstLine + countLineEnds(piece);
+    return [{ ...slice, lastLine: nextLine - 1 }, ...place(text.subarray(piece.length), nextLine)];
+  }
+
   for (const source of [...build.sources.values()].sort((a, b) => compareText(a.name, b.name))) {
     const text =
       source.text === 'available' && !source.isOutsideRoots && keeps(source.name) ? build.readSource(source) : null;
-    if (text === null) continue;
-    if (size + text.length > SHARD_BYTES) flush();
-    slices.set(source, { shard, start: size, end: size + text.length });
-    texts.push(text);
-    size += text.length;
+    if (text !== null) placed.set(source, place(Buffer.from(text.buffer, text.byteOffset, text.length), 1));
   }
   flush();
-  return slices;
+  return placed;
 }
