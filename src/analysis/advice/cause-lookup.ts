@@ -10,6 +10,12 @@ export const causeLookup = memoPerObject((remarks: RemarkTable): ((row: Row) => 
   const args = argumentsOf(remarks);
   const lookups: ((row: Row) => Cause | null)[] = [];
 
+  /** Of a clobbered load, only the kind of instruction that clobbers it tells the causes apart. */
+  function textKey(row: Row): number {
+    const clobber = args.find(row, args.ClobberedBy);
+    return clobber ? -2 * remarks.pools.argumentValue(clobber) - 1 : -2 * remarks.arguments(row);
+  }
+
   function lookupFor(example: Row): (row: Row) => Cause | null {
     const words = wordsOf(remarks, example);
     const isByText = isFromGcc(words);
@@ -19,7 +25,7 @@ export const causeLookup = memoPerObject((remarks: RemarkTable): ((row: Row) => 
     }
     const known = new Map<number, Cause | null>();
     return (row) => {
-      const key = isByText ? remarks.arguments(row) : args.find(row, args.Reason) || -remarks.arguments(row);
+      const key = isByText ? remarks.arguments(row) : args.find(row, args.Reason) || textKey(row);
       if (!known.has(key)) known.set(key, causeOf(wordsOf(remarks, row)));
       return known.get(key) ?? null;
     };

@@ -1,6 +1,9 @@
 import type { Grammar, Parse } from './grammar.ts';
 import type { Span } from './span.ts';
 
+/** Words, a name and one list of parameters. Most heads are no more than that, and need no parser. */
+const PLAIN_HEAD = /^(?:[\w:\s*&]*[\s*&])?(\w+(?:::~?\w+)*)(?=\s*\([^()]*\)[\w\s]*$)/;
+
 const lastGroup = (match: RegExpExecArray | null): Span | null =>
   match && { start: match.index + match[0].length - match[1].length, end: match.index + match[0].length };
 
@@ -9,6 +12,8 @@ export function nameIn(head: string, grammar: Grammar, parse: Parse): Span | nul
   if (grammar === 'rust') {
     return lastGroup(/\bfn\s+([\w$#]+)/.exec(head) ?? /\b(?:const|static(?:\s+mut)?)\s+(\w+)(?=\s*:)/.exec(head));
   }
+  const plain = /\boperator\b|::\s/.test(head) ? null : PLAIN_HEAD.exec(head);
+  if (plain) return lastGroup(plain);
   const declared = parse(grammar, `${head}{}`, (root) => {
     const names = root.descendantsOfType('function_declarator').map((node) => node.childForFieldName('declarator'));
     const name = root.hasError ? null : names.find((node) => node && node.type !== 'parenthesized_declarator');

@@ -19,13 +19,9 @@ export class Lines {
     const starts = new IntList();
     // clang counts a byte order mark in the first line's columns, and rustc does not.
     starts.push(isRust && hasByteOrderMark(bytes) ? 3 : 0);
-    const past = (byte: number, from: number): number => bytes.indexOf(byte, from) + 1 || bytes.length + 1;
-    let pastLf = past(LF, 0);
-    let pastCr = isRust ? bytes.length + 1 : past(CR, 0);
-    for (let start = Math.min(pastLf, pastCr); start <= bytes.length; start = Math.min(pastLf, pastCr)) {
-      if (start === pastLf || bytes[start] !== LF) starts.push(start);
-      if (start === pastLf) pastLf = past(LF, start);
-      else pastCr = past(CR, start);
+    for (let at = 0; at < bytes.length; at++) {
+      const byte = bytes[at];
+      if (byte <= CR && (byte === LF || (byte === CR && !isRust && bytes[at + 1] !== LF))) starts.push(at + 1);
     }
     this.starts = starts.values.subarray(0, starts.length);
   }

@@ -2,6 +2,8 @@ import type { IntList } from '../../model/int-list.ts';
 import { decoder, Masker } from './masker.ts';
 import { holds, type Span } from './span.ts';
 
+const BLANKS = /[^!-\x7f]*/y;
+
 /**
  * A file with its comments, directives and the insides of its literals blanked. Offsets stay, and all of it is ASCII,
  * so the parser's positions are byte offsets whatever the file's encoding.
@@ -62,8 +64,7 @@ export class MaskedSource {
 
   /** The first byte of code at or after an offset. */
   skipSpace(offset: number): number {
-    let at = offset;
-    while (this.code[at] <= ' ') at++;
-    return at;
+    BLANKS.lastIndex = offset;
+    return BLANKS.test(this.code) ? BLANKS.lastIndex : offset;
   }
 }

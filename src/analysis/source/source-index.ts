@@ -10,6 +10,7 @@ import { preambleLength, statementAt } from './statements.ts';
 
 /** The most bytes of attributes and labels that are looked for before a statement. */
 const MAX_PREAMBLE = 1000;
+const SPACE = 32;
 
 export class FileIndex implements SourceIndex, ParsedFile {
   readonly source: MaskedSource;
@@ -44,8 +45,9 @@ export class FileIndex implements SourceIndex, ParsedFile {
     if (line < 1 || line > this.lines.count) return -1;
     const [start, end] = [this.lines.startOf(line), this.lines.endOf(line)];
     let at = Math.min(start + Math.max(column - 1, 0), end);
-    while (at < end && this.source.code[at] <= ' ') at++;
-    if (at === end) while (at > start && !(this.source.code[at] > ' ')) at--;
+    const { code } = this.source;
+    while (at < end && code.charCodeAt(at) <= SPACE) at++;
+    if (at === end) while (at > start && !(code.charCodeAt(at) > SPACE)) at--;
     return at;
   }
 

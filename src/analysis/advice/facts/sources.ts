@@ -1,5 +1,6 @@
 import type { Build, RemarkSet } from '../../../model/build.ts';
 import type { LocationId } from '../../../model/ids.ts';
+import { memo, memoPerObject } from '../../../model/memo.ts';
 import type { Language, SourceFile } from '../../../model/source-file.ts';
 import type { SourceLoop } from '../../../model/source-index.ts';
 import { sourceAt } from '../../describe.ts';
@@ -45,15 +46,18 @@ export function loopSyntaxAt(set: Sources, { site, location }: Placed): LoopSynt
 export const loopFactsAt = (set: Sources, record: Placed): LoopFacts =>
   new LoopFacts(loopSyntaxAt(set, record), () => viewOf(set, record));
 
+/** The files whose declarations each file sees. */
+const filesSeen = memoPerObject((set: Sources) => {
+  const byName = new Map([...set.sources.values()].map((source) => [source.name, source]));
+  const names = [...byName.keys()];
+  return memo((name: string) => withIncludes(name, names, (each) => indexOf(set, byName.get(each))));
+});
+
 function viewOf(set: Sources, { location, unit }: Placed): ProjectView {
   const { name, language } = sourceAt(set, location) as SourceFile;
-  const byName = new Map([...set.sources.values()].map((source) => [source.name, source]));
   const compiler = unit?.compiler.family ?? (language === 'rust' ? 'rustc' : 'clang');
   return {
     dialect: { compiler, flags: unit?.flags ?? [], isCpp: language === 'c++' },
-    files:
-      language === 'rust'
-        ? userFiles(set, 'rust')
-        : withIncludes(name, [...byName.keys()], (each) => indexOf(set, byName.get(each))),
+    files: language === 'rust' ? userFiles(set, 'rust') : filesSeen(set)(name),
   };
 }
