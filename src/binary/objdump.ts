@@ -13,7 +13,7 @@ import { requireRoom } from '../system/require-room.ts';
 
 const CHUNK_BYTES = 1 << 20;
 const POLL_MS = 10;
-const BYTES_PER_PROCESS = 400_000;
+const BYTES_PER_PROCESS = 100_000;
 /** With more, they would print faster than one thread reads. */
 const MAX_PROCESSES = 4;
 const CROSS_NAMES: Record<Architecture, string> = { 'x86-64': 'x86_64', aarch64: 'aarch64' };

@@ -2,6 +2,7 @@
 // register: it stores a register there and loads it again, whole, and never takes the address.
 import type { MachineFunction } from '../../model/machine-code.ts';
 import { memoPerObject } from '../../model/memo.ts';
+import { compareText } from '../words.ts';
 import { frameRegisters, isStackSlot } from './data-flow.ts';
 
 interface Slot {
@@ -49,7 +50,7 @@ export const spillSlots = memoPerObject((code: MachineFunction): ReadonlyMap<num
   }
 
   const spills = new Map<number, string>();
-  const ordered = [...slots].sort(([, a], [, b]) => a.base.localeCompare(b.base) || a.offset - b.offset);
+  const ordered = [...slots].sort(([, a], [, b]) => compareText(a.base, b.base) || a.offset - b.offset);
   ordered.forEach(([key, { base, offset, bytes, isLoaded, instructions: users }], i) => {
     const [before, after] = [ordered[i - 1]?.[1], ordered[i + 1]?.[1]];
     const overlaps =
