@@ -1,6 +1,7 @@
 import { type Chains, END } from '../../model/groups.ts';
 import type { Ids, Row, StringId } from '../../model/ids.ts';
 import { NO_FRAME } from '../../model/machine-code.ts';
+import { memo } from '../../model/memo.ts';
 import { LINK_TIME } from '../../model/remark-table.ts';
 import { EventKind } from '../remarks/events.ts';
 import { hashText } from '../symbols/symbol-path.ts';
@@ -27,6 +28,8 @@ export class CallsFromRemarks {
   /** By function: the last list in which it was seen as a caller. */
   private readonly seen: Int32Array;
   private lists = 0;
+  /** Most calls have one caller, and share its list. */
+  private readonly only = memo((caller: StringId): readonly StringId[] => [caller]);
 
   constructor(
     private readonly evidence: Evidence,
@@ -75,6 +78,7 @@ export class CallsFromRemarks {
   }
 
   private callers(rows: readonly Row[]): readonly StringId[] {
+    if (rows.length === 1) return this.only(this.evidence.remarks.function(rows[0]));
     const list = ++this.lists;
     let distinct: readonly StringId[] = NONE;
     for (let i = 0; i < rows.length; i++) {

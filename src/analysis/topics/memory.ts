@@ -92,7 +92,8 @@ export function memoryFindings(evidence: Evidence, calls: CallFindings): Finding
     record.count = count;
     record.hotness = hotness;
     record.reasons = hoisting === undefined ? [main] : [hoisting, main];
-    record.outcomes = shown;
+    // An array that was pushed to has room for 17.
+    record.outcomes = shown.slice();
     record.depth = hoisting === undefined ? 0 : 1;
     const isCall = pools.argumentValue(args.find(main, args.ClobberedBy)) !== store;
     const call = isCall ? calls.leftAt(clobber, remarks.function(main)) : null;

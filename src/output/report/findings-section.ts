@@ -60,20 +60,20 @@ export interface PlacedFindings {
 }
 
 /** Adds the findings, grouped by tier and by file. */
-export function addFindings(
+export async function addFindings(
   folder: ReportFolder,
   build: Build,
   records: FindingRecord[],
   subset: PoolSubset,
   fixesOf: FixesOf,
-): PlacedFindings {
+): Promise<PlacedFindings> {
   const { pools } = build.remarks;
-  function addTier(tier: FindingTier, places: number[]): Shards {
+  async function addTier(tier: FindingTier, places: number[]): Promise<Shards> {
     const paths = new Int32Array(places.length);
     for (let i = 0; i < places.length; i++) paths[i] = pools.pathAt(records[places[i]].location);
     const shards = shardByFile(build, paths, places);
     for (const [shard, items] of shards.items.entries()) {
-      folder.add(`${tier}-${shard}`, writeFindingShard(build.remarks, records, items, subset, fixesOf));
+      await folder.addShard(`${tier}-${shard}`, writeFindingShard(build.remarks, records, items, subset, fixesOf));
     }
     return shards;
   }
@@ -81,7 +81,8 @@ export function addFindings(
   const tierOf = (place: number): FindingTier =>
     place < ranking ? 'findings' : records[place].topic === 'loop' ? 'other-loops' : 'other-findings';
   const places = groupBy(records.keys(), tierOf);
-  const shards = byTier((tier) => addTier(tier, places.get(tier) ?? []));
+  const shards = {} as Record<FindingTier, Shards>;
+  for (const tier of FINDING_TIERS) shards[tier] = await addTier(tier, places.get(tier) ?? []);
   return {
     slicesOf: (path) => byTier((tier) => shards[tier].slices.get(path) ?? null),
     shardCounts: byTier((tier) => shards[tier].items.length),

@@ -30,6 +30,7 @@ const SCRIPT_SIGNATURE = `${DATA_CALLBACK}(`;
 const HEAD_BYTES = 512;
 /** As base64, this fits the longest string that a browser takes. */
 const MAX_SCRIPT_BYTES = 384 << 20;
+const MAX_UNSETTLED_BYTES = 24 << 20;
 
 function headOf(path: string): string {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return '';
@@ -86,6 +87,7 @@ function scriptOf(name: string, content: Buffer): Script {
 export class ReportFolder {
   private readonly dataFolder: string;
   private readonly scripts: (Script | Promise<Script>)[] = [];
+  private unsettledBytes = 0;
 
   constructor(
     private readonly folder: string,
@@ -99,6 +101,16 @@ export class ReportFolder {
   add(name: string, bytes: Uint8Array): void {
     const compressed = promisify(gzip)(bytes, { level: 1, chunkSize: Math.max(bytes.length, 1 << 14) });
     this.scripts.push(compressed.then((content) => scriptOf(name, content)));
+    this.unsettledBytes += bytes.length;
+  }
+
+  /** The same for one of many. What was added is held until this thread takes the result, so now and then it waits. */
+  async addShard(name: string, bytes: Uint8Array): Promise<void> {
+    if (this.unsettledBytes > MAX_UNSETTLED_BYTES) {
+      await Promise.all(this.scripts);
+      this.unsettledBytes = 0;
+    }
+    this.add(name, bytes);
   }
 
   addJson(name: string, value: unknown): void {

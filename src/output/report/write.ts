@@ -75,8 +75,8 @@ export async function writeReportFiles(
   const subset = publishedPools(build);
   const placed = shardByFile(build, paths, rows);
   for (const [shard, items] of placed.items.entries())
-    folder.add(`rows-${shard}`, packRows(build.remarks, asIds(items), subset));
-  const findings = addFindings(folder, build, records, subset, fixesOf);
+    await folder.addShard(`rows-${shard}`, packRows(build.remarks, asIds(items), subset));
+  const findings = await addFindings(folder, build, records, subset, fixesOf);
   folder.add('pools', subset.pack(nameOf, folder.redact));
   const summary = addFrontPage(folder, build, records, nameOf, fixesOf);
   const tables = { rows, ranking: records.slice(0, summary.ranking), maxHotness: counts.maxHotness };
