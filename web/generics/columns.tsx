@@ -100,7 +100,7 @@ export function genericColumns({ title, totals, measure, hasCrates, runningCost 
     hasCrates && {
       shownFrom: WIDE,
       title: 'Instantiated in',
-      width: 'minmax(104px, 1fr)',
+      width: 'minmax(120px, 1fr)',
       cell: (row) => row.instantiatedIn.join(', '),
     },
     isItem && { ...locationColumn<GenericRow>(({ file, line }) => ({ file, line })), shownFrom: MEDIUM },

@@ -17,8 +17,9 @@ export function HotCard({ data }: { data: HotSpots }): VNode {
   const least = leastNotableShare(data.spots);
   const notable = tree.filter(({ spot }) => spot.totalShare >= least);
   const largest = new Set(notable.sort((a, b) => b.spot.totalShare - a.spot.totalShare).slice(0, ROWS));
-  const others = tree.filter((row) => !largest.has(row) && row.share > 0);
-  const rest = others.reduce((sum, { share }) => sum + share, 0);
+  // A spot's total has those within it, so with these the outermost rows add up to the whole.
+  const others = tree.filter((row) => !largest.has(row) && row.depth === 0);
+  const rest = others.reduce((sum, { spot }) => sum + spot.totalShare, 0);
   const aside = (
     <>
       {describeTotal(data)} · <a href={href('hot')}>All {formatCount(tree.length)} spots</a>
@@ -51,7 +52,7 @@ export function HotCard({ data }: { data: HotSpots }): VNode {
         {others.length > 0 && (
           <li class="muted">
             <Share value={rest} />
-            <a class="plain" href={href('hot', { sort: '-share' })}>
+            <a class="plain" href={href('hot', { spot: others[0].number })}>
               in {plural(others.length, 'smaller spot')}
             </a>
           </li>

@@ -36,7 +36,7 @@ test("the report opens on where the time goes, with the terminal's figures, each
   expect(rows[at][0]).toEqual(about(loop.totalShare));
   expect(rows[at - 1][1]).toBe(loop.function);
   const isNoise = ({ totalShare }) => totalShare < hot.spots[0].share / 100;
-  const noise = hot.spots.filter((spot) => isNoise(spot) && spot.share > 0);
+  const noise = hot.spots.filter((spot) => isNoise(spot) && spot.parent === null);
   expect(rows.slice(hot.spots.filter((spot) => !isNoise(spot)).length).map(([, name]) => name)).toEqual(
     noise.length > 0 ? [expect.stringContaining(`in ${noise.length} smaller spot`)] : [],
   );

@@ -10,7 +10,7 @@ export const locationColumn = <Item,>(
 ): Column<Item> => ({
   id: 'location',
   title: 'Location',
-  width: 'minmax(160px, 1.5fr)',
+  width: 'minmax(180px, 1.5fr)',
   cell,
   sortBy: (item) => {
     const at = placeOf(item);
