@@ -60,6 +60,22 @@ const widgetsOf = memoPerObject(({ rows, notes, badges }: LineDecoration): Decor
     : []),
 ]);
 
+/** This many line breaks. The halves are shared, so it costs next to nothing. */
+function breaks(count: number): Text {
+  if (count < 64) return Text.of(new Array(count + 1).fill(''));
+  const half = breaks(count >> 1);
+  return half.append(half).append(breaks(count % 2));
+}
+
+/** A long source that is still loading is nearly all empty lines. */
+function documentOf(lines: string[]): Text {
+  const first = Math.max(0, lines.findIndex(Boolean));
+  const end = Math.max(first, lines.findLastIndex(Boolean)) + 1;
+  return breaks(first)
+    .append(Text.of(lines.slice(first, end)))
+    .append(breaks(lines.length - end));
+}
+
 interface EditorOptions {
   lines: string[];
   language: Language;
@@ -101,7 +117,7 @@ export class Editor {
     };
     this.view = new EditorView({
       parent,
-      doc: Text.of(lines),
+      doc: documentOf(lines),
       extensions: [
         EditorState.readOnly.of(true),
         EditorView.editable.of(false),

@@ -6,6 +6,7 @@ import { formatCount } from '../../src/analysis/words.ts';
 import { groupBy } from '../../src/model/multimap.ts';
 import { hasAssembly } from '../assembly/data.ts';
 import type { FindingSet } from '../data/finding-shards.ts';
+import type { LineRange } from '../data/sources.ts';
 import { ranks, SHARED_FACETS } from '../findings/filters.ts';
 import {
   Explanation,
@@ -28,13 +29,15 @@ import { Disclosure, graver, type Layer, Note } from './notes.tsx';
 const isNotable = (record: FindingRecord): boolean => ranks(record) || record.topic === 'loop';
 
 /** The findings of one file. The one that the URL names is first on its line, and the rest keep their order of rank. */
-export function findingLayer({ set, records }: FindingSet, params: Route['params']): Layer {
+export function findingLayer({ set, records }: FindingSet, params: Route['params'], near: LineRange | null): Layer {
   const { pools } = set.remarks;
   const named = params.finding ? records.filter((record) => idOf(record) === params.finding) : [];
   const { items, counts } = applyFacets(isOn(params.all) ? records : records.filter(isNotable), SHARED_FACETS, params);
   const shown = [...new Set([...named, ...items])];
   const notes: Layer['notes'] = new Map();
-  for (const [line, onLine] of groupBy(shown, ({ location }) => pools.lineAt(location))) {
+  const lineOf = ({ location }: FindingRecord): number => pools.lineAt(location);
+  const noted = near ? shown.filter((record) => lineOf(record) >= near[0] && lineOf(record) <= near[1]) : shown;
+  for (const [line, onLine] of groupBy(noted, lineOf)) {
     notes.set(line, {
       tone: onLine.map(({ verdict }) => VERDICT_TONES[verdict]).reduce(graver),
       count: onLine.length,
