@@ -1,5 +1,8 @@
 import { basename, extname, resolve } from 'node:path';
+import { binaryKindOf } from '../../formats/binary/kinds.ts';
 import { UserError } from '../../model/user-error.ts';
+import { withFile } from '../../system/open-file.ts';
+import { realFile } from '../../system/paths.ts';
 import { expandResponseFiles } from './command-line.ts';
 
 export type CLanguage = 'c' | 'c++';
@@ -139,6 +142,9 @@ export const wordsOf = (args: readonly Argument[], ...roles: Argument['role'][])
 /** The flags among `words` that write nothing. */
 export const userFlags = (words: readonly string[]): string[] => wordsOf(parseArguments(words), 'flag');
 
+const isCompiledCode = (path: string): boolean =>
+  realFile(path) !== null && withFile(path, (readAt) => binaryKindOf(readAt(0, 8)) !== null);
+
 /** A run of GCC's or clang's driver, which may compile several files and link them. */
 export class Invocation {
   readonly command: Command;
@@ -158,6 +164,12 @@ export class Invocation {
     }
     this.command = { program: program.includes('/') ? resolve(directory, program) : program, env, directory };
     this.args = parseArguments(expandResponseFiles(rest, directory, this.responseFiles));
+    // Builds give objects names of their own, such as `.os` in SCons.
+    for (const argument of this.stage === 'link' ? this.args : []) {
+      const [word] = argument.words;
+      if (argument.role === 'flag' && !word.startsWith('-') && isCompiledCode(resolve(directory, word)))
+        argument.role = 'link-input';
+    }
   }
 
   /** `other` is any stage that makes no machine code, such as preprocessing. */
