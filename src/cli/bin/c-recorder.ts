@@ -1,5 +1,5 @@
 // Started by a build system in place of each C or C++ compile and link.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { recordCommand } from '../../toolchain/c-family/recorder.ts';
 
 const [settingsFile, ...line] = process.argv.slice(2);
@@ -8,13 +8,14 @@ for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => sto
 
 recordCommand(line, JSON.parse(readFileSync(settingsFile, 'utf8')), {
   signal: stopper.signal,
-  print: (text) => process.stdout.write(text),
+  // `process.stdout` would make the build's pipe non-blocking, on which the writes of other jobs can fail.
+  print: (text) => writeFileSync(1, text),
 }).then(
   (status) => {
     process.exitCode = status;
   },
   (error: Error) => {
-    if (!stopper.signal.aborted) process.stderr.write(`error: ${error.message}\n`);
+    if (!stopper.signal.aborted) writeFileSync(2, `error: ${error.message}\n`);
     process.exitCode = 1;
   },
 );

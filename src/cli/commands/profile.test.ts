@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { condaProgram } from '../../../scripts/tool-cache.mjs';
 import { build, cleanEnvironment, until } from '../../../test/support/capture.ts';
 import { fixture, scratch } from '../../../test/support/files.ts';
 import { bin, optlens, optlensJson, output } from '../../../test/support/run.ts';
@@ -219,6 +220,39 @@ test("a program without a run path, as libtool links it, loads the build's libra
     expect(hottest).toMatchObject({ kind: 'loop', file: 'mix.c', line: 2 });
   }
 });
+
+test.each([
+  ['.sho', 'gcc -shared mix.sho -o libmix.so && gcc -O2 main.c -L. -lmix -o app'],
+  ['.os', 'clang-22 -O2 -Werror main.c mix.os -o app'],
+  ['', 'gcc -O2 -c main.c -o main.x && gcc main.x mix -o app'],
+])('a link is recorded whatever its objects are called: mix%s', (extension, link) => {
+  const cwd = scratch({
+    'mix.c':
+      'unsigned mix(unsigned h, int n) {\n  for (int i = 0; i < n; i++) h = (h ^ h >> 3) * 31 + i;\n  return h;\n}\n',
+    'main.c': 'unsigned mix(unsigned, int);\nint main(int n, char **_) { return mix(n, 50000000) == 7; }\n',
+  });
+  const script = `gcc -O2 -fPIC -c mix.c -o mix${extension} && ${link}`;
+  expect(optlens(['wrap', '--', 'sh', '-c', script], { cwd }).status).toBe(0);
+  expect(spotsOf(cwd, [])[0]).toMatchObject({ kind: 'loop', file: 'mix.c', line: 2 });
+});
+
+test.each(['perf', 'samply', 'callgrind'])(
+  'under %s, a program may write more than a slow reader takes',
+  (profiler) => {
+    const cwd = scratch({
+      'chatty.c': `#include <stdio.h>
+int main(void) {
+  for (int i = 0; i < 300000; i++) if (printf("out %d\\n", i) < 0 || (i % 10 == 0 && fprintf(stderr, "err %d\\n", i) < 0)) return 1;
+}`,
+    });
+    const script =
+      '{ "$@" 2>&1 >&3 | (read first; sleep 1; grep -c ^err >errors); } 3>&1 | (read first; sleep 1; grep -c ^out)';
+    const command = [process.execPath, bin('optlens'), 'profile', 'chatty.c', '--with', profiler];
+    const PATH = `${process.env.PATH}:${dirname(condaProgram('samply', 'samply'))}`;
+    expect(output('sh', ['-c', script, 'sh', ...command], { cwd, env: { ...env, PATH }, input: '' })).toBe('299999\n');
+    expect(readFileSync(join(cwd, 'errors'), 'utf8')).toBe('30000\n');
+  },
+);
 
 test("Cargo's binaries, examples, benches and tests run by name, and inlined library code goes to the user's line", () => {
   const call = 'std::hint::black_box(work::total(&vec![3; 4096], std::hint::black_box(20_000)));';

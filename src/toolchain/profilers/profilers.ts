@@ -15,7 +15,7 @@ import { runProgram } from '../../system/process.ts';
 export interface Session {
   /** What comes before the program and its arguments. */
   command: string[];
-  /** Takes the profiler's standard output. The program then gets its own two streams as descriptors 3 and 4. */
+  /** Takes the profiler's output, which comes on descriptor 3. Its messages then come on 4. */
   read?(chunk: Buffer): void;
   /** Null if the profiler left no profile. */
   samples(): Samples | null;
@@ -27,20 +27,20 @@ export const SAMPLES_PER_SECOND = 1999;
 const CALL_GRAPH = process.arch === 'x64' ? 'dwarf,2048' : 'fp';
 const PERF = ['perf', 'record', '--quiet', '--no-buildid-cache', '--no-bpf-event', '--output=-'];
 
+const inShell = (redirections: string): string[] => ['/bin/sh', '-c', `exec "$@" ${redirections}`, 'sh'];
+
 function perf(_folder: string, unwinding: Unwinding): Session {
   const records = new PerfRecords(unwinding);
   let received = 0;
   return {
     // The samples are summed as they come, so a long run fills no disk.
     command: [
+      ...inShell('5>&1 6>&2 >&3 2>&4 3>&- 4>&-'),
       ...PERF,
       `--freq=${SAMPLES_PER_SECOND}`,
       `--call-graph=${CALL_GRAPH}`,
       '--',
-      '/bin/sh',
-      '-c',
-      'exec "$@" >&3 2>&4 3>&- 4>&-',
-      'sh',
+      ...inShell('>&5 2>&6 5>&- 6>&-'),
     ],
     read(chunk) {
       records.push(chunk.subarray(Math.max(0, PIPE_HEADER_BYTES - received)));

@@ -44,15 +44,16 @@ export async function record(
   const env = { ...process.env, ...watchdog.env };
   const passed = output === 'ignore' ? null : passInput(folder, env);
   const streams = output === 'ignore' ? [nothing, nothing] : [output === 'stdout' ? 1 : 2, 2];
+  // Node has made its pipes non-blocking, on which a program's writes would fail. It undoes that only for a child's first three.
   const stdio: StdioOptions = [
     passed?.descriptor ?? nothing,
-    ...(session.read ? ['pipe' as const, log] : []),
     ...streams,
+    ...(session.read ? ['pipe' as const, log] : []),
   ];
   const [command, ...flags] = session.command;
   const child = spawn(command, [...flags, program, ...args], { cwd: directory, env: { ...env, ...added }, stdio });
   opened.forEach(closeSync);
-  if (session.read) child.stdout?.on('data', session.read);
+  if (session.read) child.stdio[3]?.on('data', session.read);
 
   let stopping: Promise<void> | undefined;
   function stop(): void {
