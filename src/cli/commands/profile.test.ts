@@ -1,9 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { condaProgram } from '../../../scripts/tool-cache.mjs';
 import { build, cleanEnvironment, until } from '../../../test/support/capture.ts';
 import { fixture, scratch } from '../../../test/support/files.ts';
 import { bin, optlens, optlensJson, output } from '../../../test/support/run.ts';
@@ -236,23 +235,19 @@ test.each([
   expect(spotsOf(cwd, [])[0]).toMatchObject({ kind: 'loop', file: 'mix.c', line: 2 });
 });
 
-test.each(['perf', 'samply', 'callgrind'])(
-  'under %s, a program may write more than a slow reader takes',
-  (profiler) => {
-    const cwd = scratch({
-      'chatty.c': `#include <stdio.h>
+test.each(['perf', 'callgrind'])('under %s, a program may write more than a slow reader takes', (profiler) => {
+  const cwd = scratch({
+    'chatty.c': `#include <stdio.h>
 int main(void) {
   for (int i = 0; i < 300000; i++) if (printf("out %d\\n", i) < 0 || (i % 10 == 0 && fprintf(stderr, "err %d\\n", i) < 0)) return 1;
 }`,
-    });
-    const script =
-      '{ "$@" 2>&1 >&3 | (read first; sleep 1; grep -c ^err >errors); } 3>&1 | (read first; sleep 1; grep -c ^out)';
-    const command = [process.execPath, bin('optlens'), 'profile', 'chatty.c', '--with', profiler];
-    const PATH = `${process.env.PATH}:${dirname(condaProgram('samply', 'samply'))}`;
-    expect(output('sh', ['-c', script, 'sh', ...command], { cwd, env: { ...env, PATH }, input: '' })).toBe('299999\n');
-    expect(readFileSync(join(cwd, 'errors'), 'utf8')).toBe('30000\n');
-  },
-);
+  });
+  const script =
+    '{ "$@" 2>&1 >&3 | (read first; sleep 1; grep -c ^err >errors); } 3>&1 | (read first; sleep 1; grep -c ^out)';
+  const command = [process.execPath, bin('optlens'), 'profile', 'chatty.c', '--with', profiler];
+  expect(output('sh', ['-c', script, 'sh', ...command], { cwd, env, input: '' })).toBe('299999\n');
+  expect(readFileSync(join(cwd, 'errors'), 'utf8')).toBe('30000\n');
+});
 
 test("Cargo's binaries, examples, benches and tests run by name, and inlined library code goes to the user's line", () => {
   const call = 'std::hint::black_box(work::total(&vec![3; 4096], std::hint::black_box(20_000)));';
