@@ -54,8 +54,8 @@ async function compileOnce(run: RustcRun, options: CrateOptions): Promise<Record
   return { ...shipped, unit: { ...describeCrate(run), ...records, directory } };
 }
 
-/** At this level two threads get as much time as one other. */
-const YIELDING = ['nice', '-n', '3'];
+/** At a milder level, Linux still lets the first compile's threads take a fifth of the second's core. */
+const YIELDING = ['nice', '-n', '12'];
 
 /** The second compile uses one core, so it runs beside the first. The first can spread over more, and so gives way to it. */
 async function compileTwice(run: RustcRun, options: CrateOptions): Promise<RecordedCrate> {
