@@ -9,7 +9,7 @@ for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => sto
 recordCommand(line, JSON.parse(readFileSync(settingsFile, 'utf8')), {
   signal: stopper.signal,
   // `process.stdout` would make the build's pipe non-blocking, on which the writes of other jobs can fail.
-  print: (text) => writeFileSync(1, text),
+  print: (text, descriptor) => writeFileSync(descriptor, text),
 }).then(
   (status) => {
     process.exitCode = status;

@@ -131,6 +131,15 @@ ${sample('columns.c')}`;
   expect(fixes.map(({ id }) => id)).toEqual(['interchange', 'interchange']);
 });
 
+test.each(['gcc', 'clang-22'])('under wrap, a warning that %s gave before is shown, and is not new', (compiler) => {
+  const cwd = scratch({ 'k.c': `${KERNELS}void idle(void) { int unused; }\n` });
+  const { stderr } = optlens(['wrap', '--', compiler, '-O3', '-Wall', '-c', 'k.c'], { cwd });
+  expect(stderr.match(/warning: unused variable/g)).toHaveLength(1);
+  const { fixes, rejected } = optlensJson(['fix'], { cwd });
+  expect(rejected.filter(({ reason }) => reason.includes('warning'))).toEqual([]);
+  expect(fixes.map(({ id }) => id)).toContain('local-bound');
+});
+
 test('where one cause hides another, the next fix goes on top', () => {
   const text = `struct Series { float *values; unsigned char *marks; int count; };
 float mark(struct Series *s) {

@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { findObjdump } from '../../binary/objdump.ts';
 import { weakFunctionsOf } from '../../formats/binary/weak-functions.ts';
 import { noUnitFiles, type Unit } from '../../model/manifest.ts';
@@ -244,8 +245,8 @@ class UnitCompile {
       ...source,
     ];
     const { stdout, stderr } = await runDriver(command, args, `could not compile ${this.name}.`, this.scratch, options);
-    options.print?.(stdout);
-    return stderr;
+    options.print?.(stdout, 1);
+    return stripVTControlCharacters(stderr);
   }
 
   /** clang's profiles know a static function by the path of its source, so the copy's part of that is cut off. */

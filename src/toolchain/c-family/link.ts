@@ -105,7 +105,7 @@ export async function recordLink(
   const isLinked = warnings.length === 0 && !asked.some((word) => /^(-Wl,)?(-r|--relocatable)$/.test(word));
   if (isLinked && target.includes('-apple-')) await writeDebugBundle(saved, command.directory);
   const { files, members, rest } = readTrace(trace, command.directory);
-  if (!linksTwice) options.print?.(rest);
+  if (!linksTwice) options.print?.(rest, 1);
   const read = [
     ...files,
     ...members.map(([archive]) => archive),

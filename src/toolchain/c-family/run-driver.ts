@@ -1,13 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isatty } from 'node:tty';
 import { type Finished, runTool } from '../../system/process.ts';
 import { COMPILER_ENVIRONMENT } from './compiler.ts';
 import type { Command } from './invocation.ts';
 
 export interface DriverOptions {
   signal?: AbortSignal;
-  /** In the user's own build: takes the compiler's stdout, while its stderr goes straight to them. */
-  print?(text: string): void;
+  /** In the user's own build: takes what the compiler writes to its stdout, which is 1, or its stderr. */
+  print?(text: string | Uint8Array, descriptor: 1 | 2): void;
 }
 
 /** Well below any system's limit. */
@@ -24,11 +25,13 @@ export function runDriver(
   const responseFile = join(scratch, 'arguments');
   const isLong = args.join(' ').length > MAX_COMMAND_BYTES;
   if (isLong) writeFileSync(responseFile, args.map((word) => `"${word.replace(/["\\]/g, '\\$&')}"`).join('\n'));
-  return runTool([program, ...(isLong ? [`@${responseFile}`] : args)], failure, {
+  // It cannot see the terminal behind the pipe. The user's own flags come later, and so win.
+  const colour = print && isatty(2) && process.env.TERM !== 'dumb' ? ['-fdiagnostics-color'] : [];
+  return runTool([program, ...colour, ...(isLong ? [`@${responseFile}`] : args)], failure, {
     cwd: directory,
     // Compilers take the working directory's name from PWD.
     env: { ...env, ...COMPILER_ENVIRONMENT, PWD: directory },
-    stdio: ['ignore', 'pipe', print ? 'inherit' : 'pipe'],
+    onStderr: print && ((chunk) => print(chunk, 2)),
     signal,
   });
 }
