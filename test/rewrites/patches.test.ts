@@ -40,3 +40,12 @@ test('a file that is indented with tabs gets tabs', () => {
     expect(offerOf({ ...example, code: withTabs(example.code) }).code).toBe(withTabs(offerOf(example).code));
   }
 });
+
+test.each(['static inline', 'static __inline__', '__inline static', 'static\n__inline__'])(
+  'a function that is `%s` gets no second `inline`',
+  (specifiers) => {
+    const example = examples.find(({ id }) => id === 'always-inline');
+    const code = example.code.replace('static long kernel', `${specifiers} long kernel`);
+    expect(offerOf({ ...example, code }).code).toContain(`\n${specifiers} __attribute__((always_inline)) long kernel`);
+  },
+);

@@ -23,7 +23,7 @@ function readHead(code: string, hasBody: boolean): FunctionHead {
   const isAlways = /(always|force)_?inline|inline\(always/i.test(code);
   return {
     hasBody,
-    inlining: isNever ? 'never' : isAlways ? 'always' : words.has('inline') ? 'hint' : null,
+    inlining: isNever ? 'never' : isAlways ? 'always' : /\b(__)?inline(__)?\b/.test(code) ? 'hint' : null,
     isCold: /(\b|_)cold\b/i.test(code),
     isPure: /\bpure\b|\(\(\s*const\b/i.test(code),
     isWeak: /\bweak\b/i.test(code),

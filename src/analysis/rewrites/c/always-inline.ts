@@ -1,6 +1,9 @@
 import type { CFunction } from '../c-semantics/c-function.ts';
 import { precondition, quote, type Rewrite } from '../rewrite.ts';
 
+const INLINE = /\b(__)?inline(__)?\b/;
+const SPECIFIERS = /\b((?:static|(?:__)?inline(?:__)?)(?:\s+(?:static|(?:__)?inline(?:__)?))?)\s/;
+
 /** Overrules the inliner's cost limit for a function that a loop calls. */
 export const alwaysInline: Rewrite<CFunction> = {
   id: 'always-inline',
@@ -17,11 +20,11 @@ export const alwaysInline: Rewrite<CFunction> = {
       /alloca$|setjmp$|^va_start$|^__builtin_(return|frame)_address$/.test(callee),
     );
     precondition(!frameBound, `${quote(frameBound?.callee ?? '')} needs the function's own frame`);
-    const specifiers = /\b(static\s+inline|inline\s+static|static|inline)\s/.exec(text);
+    const specifiers = SPECIFIERS.exec(text);
     // `inline` would take an external function's symbol away, and GCC warns of the attribute without it.
     precondition(specifiers, `${quote(source.name)} is neither \`static\` nor \`inline\``);
     const at = source.range.start + specifiers.index + specifiers[1].length;
-    const added = `${/\binline\b/.test(text) ? '' : ' inline'} __attribute__((always_inline))`;
+    const added = `${INLINE.test(text) ? '' : ' inline'} __attribute__((always_inline))`;
     return { edits: [{ start: at, end: at, text: added }], assumes: [] };
   },
 };
