@@ -194,14 +194,16 @@ add_library(mix SHARED mix.c)
 add_executable(first main.c)
 add_executable(second main.c)
 target_link_libraries(first mix)
-target_link_libraries(second mix)`,
+target_link_libraries(second mix)
+set_target_properties(second PROPERTIES OUTPUT_NAME renamed)`,
     'mix.c':
       'unsigned mix(unsigned h, int n) {\n  for (int i = 0; i < n; i++) h = (h ^ h >> 3) * 31 + i;\n  return h;\n}\n',
     'main.c': 'unsigned mix(unsigned, int);\nint main(int n, char **_) { return mix(n, 100000000) == 7; }\n',
   });
   expect(profile(cwd, []).stderr).toContain('several programs: first and second');
   expect(profile(cwd, ['third']).stderr).toContain('no program third');
-  expect(spotsOf(cwd, ['second'])[0]).toMatchObject({ kind: 'loop', file: 'mix.c', line: 2 });
+  for (const name of ['second', 'renamed'])
+    expect(spotsOf(cwd, [name])[0]).toMatchObject({ kind: 'loop', file: 'mix.c', line: 2 });
 });
 
 test("a program without a run path, as libtool links it, loads the build's library and not an installed one", () => {

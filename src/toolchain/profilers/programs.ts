@@ -1,4 +1,4 @@
-import { delimiter, dirname, resolve } from 'node:path';
+import { basename, delimiter, dirname, resolve } from 'node:path';
 import type { Binary, BuildRequest, Manifest } from '../../model/manifest.ts';
 import { UserError } from '../../model/user-error.ts';
 import { runProgram } from '../../system/process.ts';
@@ -25,7 +25,11 @@ const programsIn = ({ binaries }: Manifest): Binary[] =>
 /** The program with this name or, without one, the only program. Null if there is none. */
 export function programIn(manifest: Manifest, name: string | undefined): Binary | null {
   const programs = programsIn(manifest);
-  if (name !== undefined) return programs.find((program) => program.name === name) ?? null;
+  // A CMake target can give its file another name.
+  if (name !== undefined)
+    return (
+      programs.find((program) => program.name === name) ?? programs.find(({ path }) => basename(path) === name) ?? null
+    );
   const main = programs.filter(({ role }) => role === programs[0].role);
   if (main.length > 1)
     throw new UserError(
