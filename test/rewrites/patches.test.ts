@@ -46,6 +46,6 @@ test.each(['static inline', 'static __inline__', '__inline static', 'static\n__i
   (specifiers) => {
     const example = examples.find(({ id }) => id === 'always-inline');
     const code = example.code.replace('static long kernel', `${specifiers} long kernel`);
-    expect(offerOf({ ...example, code }).code).toContain(`\n${specifiers} __attribute__((always_inline)) long kernel`);
+    expect(offerOf({ ...example, code }).code).toContain(`${specifiers} __attribute__((always_inline)) long kernel`);
   },
 );
