@@ -31,6 +31,17 @@ export function votesOf(scopes: Scopes, { function: { file } }: MachineLoop, ins
   return [...votes.values()];
 }
 
+/** GCC gives the counters and addresses that it makes no position. At a loop's top, they seem to be the statement before it. */
+export function withoutInherited({ function: { file }, blocks: [{ start, end }] }: MachineLoop, votes: Vote[]): Vote[] {
+  const frame = file.frames[start - 1];
+  let inherited = 0;
+  while (start + inherited < end && file.frames[start + inherited] === frame) inherited++;
+  const own = votes
+    .map((vote) => (vote.frame === frame ? { ...vote, count: vote.count - inherited } : vote))
+    .filter(({ count }) => count > 0);
+  return own.length > 0 ? own : votes;
+}
+
 /**
  * Finds the innermost scope that holds a machine loop, by descending the scope tree while the next scope has the loop's
  * branches and most of its instructions. Neither is enough alone. An inner loop that was fully unrolled has nearly all

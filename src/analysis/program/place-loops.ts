@@ -12,7 +12,7 @@ import { mayBeBlockOperation } from '../machine/block-operations.ts';
 import { loopWork } from '../machine/loop-work.ts';
 import type { Evidence } from './evidence.ts';
 import type { LoopEvents } from './loop-events.ts';
-import { findLoopScope, type LoopScope, type Vote, votesOf } from './loop-scope.ts';
+import { findLoopScope, type LoopScope, type Vote, votesOf, withoutInherited } from './loop-scope.ts';
 import type { Scope, Scopes } from './scopes.ts';
 
 /** Where in the source a machine loop comes from. */
@@ -123,7 +123,7 @@ export class LoopPlacer {
       this.events.wasInnermost(scope.loop, symbol) &&
       !votes.some((vote) => this.isInInnermost(vote.scope, scope, next, symbol)) &&
       (loopWork(loop).inLanes || loopWork(loop).serial !== null);
-    const found = findLoopScope(this.evidence, this.scopes, loop, votes, staysIn);
+    const found = findLoopScope(this.evidence, this.scopes, loop, withoutInherited(loop, votes), staysIn);
     const placed = { loop, votes, scope: found.scope, place: this.placeOf(loop, found, around[0]) };
     return this.byWhatFollows(placed, found, around[0]) ?? placed;
   }

@@ -268,3 +268,26 @@ void varying(long n) { char buffer[n]; fill(buffer); }
   const args = ['-O2', '-fstack-clash-protection', ...flags];
   expect(loopsIn(await fromCapture(compiler, { 'a.c': source }, 'a.c', args))).toEqual([]);
 });
+
+test("GCC's own instructions at a loop's top do not make it the loop around it", async () => {
+  const source = `struct Table { unsigned char cells[4096]; int starts[16], ends[16]; int left; };
+int next(struct Table *);
+void pack(struct Table *t) {
+  while (next(t)) {
+    t->left--;
+    if (t->left == 0) {
+      int to = 4095;
+      for (int row = 15; row >= 0; row--) {
+        for (int at = 15; at >= 0; at--) {
+          t->cells[to] = t->cells[t->starts[row] + at] ^ t->cells[t->ends[row] + at];
+          to--;
+        }
+        t->starts[row] = to + 1;
+      }
+    }
+  }
+}
+`;
+  const found = await fromCapture('gcc', { 'a.c': source }, 'a.c', ['-O2', '-freorder-blocks-algorithm=simple']);
+  expect(loopsIn(found)).toEqual(['4 outer loop', '8 outer loop', '9 loop not vectorized']);
+});
