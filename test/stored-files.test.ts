@@ -28,14 +28,13 @@ test('a capture and a baseline of version 1 judge a new build', () => {
   const cwd = scratch({
     'mix.c': `void opaque(void);\nvoid scale(int *a, int n) {\n  for (int i = 0; i < n; i++) opaque();\n}\n`,
   });
-  const env = { CC: 'clang-22' };
-  build(cwd, ['mix.c'], env);
+  build(cwd, ['mix.c'], { CC: 'clang-22' });
   expect(optlens(['check', stored('c'), '--baseline', stored('baseline.json')]).status).toBe(0);
   for (const args of [
     ['check', '--baseline', stored('baseline.json')],
     ['diff', stored('c'), '.optlens'],
   ]) {
-    expect(optlens([...args, '--format', 'gnu'], { cwd, env })).toMatchObject({
+    expect(optlens([...args, '--format', 'gnu'], { cwd })).toMatchObject({
       status: 1,
       stdout: expect.stringMatching(/^mix.c:3:3: .*not vectorized/),
     });
@@ -56,9 +55,8 @@ test('a baseline of version 2 knows its loops by their code', () => {
     (head) => `  for (int k = 0; k < n; k++) a[k] ^= 9;\n  void opaque(void);\n${head.replace('i++', 'i++, opaque()')}`,
   );
   const cwd = scratch({ 'mix.c': source });
-  const env = { CC: 'clang-22' };
-  build(cwd, ['mix.c'], env);
-  expect(optlens(['check', '--baseline', baseline, '--format', 'gnu'], { cwd, env })).toMatchObject({
+  build(cwd, ['mix.c'], { CC: 'clang-22' });
+  expect(optlens(['check', '--baseline', baseline, '--format', 'gnu'], { cwd })).toMatchObject({
     status: 1,
     stdout: expect.stringMatching(/^mix.c:6:3: .*not vectorized.*\n$/),
   });

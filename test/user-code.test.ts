@@ -1,6 +1,6 @@
 import { cpSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { build, cargoToml, manifestOf } from './support/capture.ts';
 import { scratch, writeFiles } from './support/files.ts';
 import { optlens, output } from './support/run.ts';
@@ -29,8 +29,6 @@ target_include_directories(app SYSTEM PRIVATE ../library)
   });
   const cwd = join(top, 'app');
   const env = { CC: 'clang-22', CXX: 'clang++-22' };
-  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
-  onTestFinished(() => void vi.unstubAllEnvs());
   symlinkSync('../shared/linked.c', join(cwd, 'link.c'));
   build(cwd, [], env);
   expect(manifestOf(cwd).sources.filter(({ path }) => /token|library/.test(path))).toEqual([]);

@@ -34,9 +34,7 @@ function refuseUnsound({ skipped, captures }: Build): void {
   if (skipped.length > 0)
     throw new UserError(`part of the input is unreadable: ${describeDamage(skipped[0])}. Build again.`);
   const stale = captures.map(stalenessOf).find(Boolean);
-  if (!stale) return;
-  const otherWay = stale.includes(': the variable ') ? ', or give check the variables that the build had' : '';
-  throw new UserError(`${stale}. Run \`optlens build\` again${otherWay}.`);
+  if (stale) throw new UserError(`${stale}. Run \`optlens build\` again.`);
 }
 
 /** For each expectation in the sources, its failures. */

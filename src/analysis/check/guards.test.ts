@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { scratch } from '../../../test/support/files.ts';
 import { captureOf } from '../../../test/support/findings.ts';
 import { output } from '../../../test/support/run.ts';
@@ -9,9 +9,7 @@ import { load } from '../../load/load.ts';
 import { changeTitle } from '../diff/words.ts';
 
 async function built(compiler, file, source, flags = []) {
-  const { folder, manifest } = await captureOf(compiler, { [file]: source }, file, flags);
-  for (const [name, value] of Object.entries(manifest.request.variables)) vi.stubEnv(name, value);
-  onTestFinished(() => void vi.unstubAllEnvs());
+  const { folder } = await captureOf(compiler, { [file]: source }, file, flags);
   return load([folder]);
 }
 
@@ -97,7 +95,7 @@ pub fn blind(f: fn()) {
 }
 `,
   );
-  expect(messages.join('\n')).toMatch(/found a way to panic: `a::pick` → `core::panicking::panic_bounds_check`/);
+  expect(messages.join('\n')).toMatch(/found a way to a panic: `a::pick` → `core::panicking::panic_bounds_check`/);
   expect(messages).toContain('expected no-panic, but cannot see into an indirect call');
 });
 
@@ -186,7 +184,7 @@ void sparse(char *p, int n, int step) { fill(p, n, step); }
 `,
     ['-O3'],
   );
-  expect(messages).toContain('expected no-panic, but found a way to abort');
+  expect(messages).toContain('expected no-panic, but found a way to a panic');
 });
 
 test('a guard fails without machine code', async () => {

@@ -31,13 +31,11 @@ endif()
     'src/a.c': KERNEL,
     'include/size.h': '',
   });
-  const given = { TUNING: '-O3', CC: 'clang-22' };
-  build(cwd, [], given);
-  const check = checker(cwd, given);
+  build(cwd, [], { TUNING: '-O3', CC: 'clang-22' });
+  const check = checker(cwd, { TUNING: '-O3' });
   expect(check({ 'notes.txt': '', 'src/other.h': '', 'tools/b.c': '' }, { UNRELATED: '1' })).toBe('passes');
   expect(check({}, { TUNING: '-O1' })).toBe('the variable TUNING has changed');
-  for (const name of ['TUNING', 'CC'])
-    expect(check({}, { [name]: undefined })).toBe(`the variable ${name} is no longer set`);
+  expect(check({}, { TUNING: undefined })).toBe('the variable TUNING is no longer set');
   for (const name of ['EXTRA', 'CC', 'CFLAGS', 'CPATH'])
     expect(check({}, { [name]: 'x' })).toBe(`the variable ${name} has changed`);
   for (const name of ['src/deep/b.c', 'first/size.h', 'src/size.h', 'include/tuning.h', 'local.cmake'])
@@ -45,8 +43,8 @@ endif()
 
   const moved = join(scratch(), 'moved');
   cpSync(cwd, moved, { recursive: true });
-  expect(checker(moved, given)()).toBe('passes');
-  expect(checker(moved, given)({ 'first/size.h': '' })).toBe('first/size.h is new');
+  expect(checker(moved, { TUNING: '-O3' })()).toBe('passes');
+  expect(checker(moved, { TUNING: '-O3' })({ 'first/size.h': '' })).toBe('first/size.h is new');
 });
 
 test("so is a wrapped one, also for a dependency's header or another compiler", () => {
@@ -58,7 +56,7 @@ test("so is a wrapped one, also for a dependency's header or another compiler", 
   });
   const wrap = () =>
     optlensOutput(['wrap', '--', 'make'], { cwd, env: { ...cleanEnvironment, CC: join(outside, 'cc') } });
-  const check = checker(cwd, { CC: join(outside, 'cc') });
+  const check = checker(cwd);
   wrap();
   // As in a later job, with a checkout of its own.
   writeFiles(outside, { 'size.h': '' });
@@ -81,11 +79,8 @@ test('and a Cargo one, for what `env!` and a build script read', () => {
     'table.txt': '1',
     'src/lib.rs': `pub const MODE: Option<&str> = option_env!("MODE");\npub const NAME: &str = env!("CARGO_PKG_NAME");\n${expecting(RUST_LOOP)}`,
   });
-  const given = { RUSTFLAGS: '-Ctarget-cpu=x86-64-v2', CARGO_PROFILE_RELEASE_PANIC: 'abort' };
-  build(cwd, [], { ...given, CARGO_TARGET_DIR: join(cwd, 'target') });
-  const check = checker(cwd, given);
-  for (const name of Object.keys(given))
-    expect(check({}, { [name]: undefined })).toBe(`the variable ${name} is no longer set`);
+  build(cwd, [], { RUSTFLAGS: '-Ctarget-cpu=x86-64-v2' });
+  const check = checker(cwd);
   expect(check({ 'result.sarif': '' }, { TARGET: 'staging' })).toBe('passes');
   const toolchain = basename(output('rustc', ['--print', 'sysroot'], { cwd }).trim());
   const underCargoRun = { RUSTUP_TOOLCHAIN: toolchain, CARGO_PKG_NAME: 'xtask' };
@@ -94,14 +89,4 @@ test('and a Cargo one, for what `env!` and a build script read', () => {
     expect(check({}, { [name]: '1' })).toBe(`the variable ${name} has changed`);
   expect(check({}, { RUSTUP_TOOLCHAIN: 'beta' })).toBe('the variable RUSTUP_TOOLCHAIN has changed');
   expect(check({ 'table.txt': '2' })).toContain('table.txt has changed');
-});
-
-test('the toolchain that rustup named to a build counts only if it would now choose another', () => {
-  const cwd = scratch({ 'Cargo.toml': cargoToml('kern'), 'src/lib.rs': expecting(RUST_LOOP) });
-  const usual = basename(output('rustc', ['--print', 'sysroot'], { cwd }).trim());
-  build(cwd, ['--quick'], { RUSTUP_TOOLCHAIN: usual });
-  expect(checker(cwd)()).toBe('passes');
-  build(cwd, ['--quick'], { RUSTUP_TOOLCHAIN: 'nightly' });
-  expect(checker(cwd)()).toBe('the variable RUSTUP_TOOLCHAIN is no longer set');
-  expect(checker(cwd)({}, { RUSTUP_TOOLCHAIN: 'nightly' })).toBe('passes');
 });

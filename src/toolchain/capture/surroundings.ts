@@ -1,8 +1,7 @@
 // What a build depends on beyond the contents of the user's files. It takes too long to look at for every command, so
 // only those do that must never use an old capture.
-import { spawnSync } from 'node:child_process';
 import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { MANIFEST_NAME, type Manifest } from '../../model/manifest.ts';
 import { languageOf } from '../../model/source-file.ts';
 import { contentState } from '../../system/file-state.ts';
@@ -114,23 +113,6 @@ export function describeSurroundings(
 }
 
 /**
- * Whether rustup would now choose the rustc among these files. It names its toolchain to all that cargo runs, such as
- * `cargo remark` or an `xtask` that checks, so the variable can come and go while the toolchain stays.
- */
-function isToolchainInUse(files: string[], root: string): boolean {
-  const compilers = files.filter((path) => path.endsWith('/bin/rustc'));
-  if (compilers.length === 0) return true;
-  const named = process.env.RUSTUP_TOOLCHAIN;
-  if (named) return compilers.every((path) => path.includes(`/toolchains/${named}`));
-  const env = { ...process.env, RUSTUP_AUTO_INSTALL: '0' };
-  const { status, stdout } = spawnSync('rustup', ['which', 'rustc'], { cwd: root, env, encoding: 'utf8' });
-  // A job that only checks a capture need not have the toolchain.
-  return status !== 0 || compilers.every((path) => toolchainOf(path) === toolchainOf(stdout.trim()));
-}
-
-const toolchainOf = (rustc: string): string => basename(dirname(dirname(rustc)));
-
-/**
  * Says what another build would see that this one did not, or gives null. `file` is the manifest's `surroundings`, and
  * `root` is where the project is now.
  */
@@ -145,14 +127,19 @@ export function changeAround({ request, sourceRoots: [builtIn] }: Manifest, file
   // What lies around a project that has moved can be another machine's.
   const matters = (path: string): boolean => root === builtIn || isInProject(path);
 
-  const [settings, settingsBefore] = [settingVariables(), request?.variables ?? {}];
-  const isHarmless = (name: string): boolean =>
-    name === 'CARGO_TARGET_DIR' ||
-    (name === 'RUSTUP_TOOLCHAIN' && isToolchainInUse(Object.keys(surroundings.files), root));
-  const variable = [
-    ...Object.keys({ ...settings, ...settingsBefore }).filter((name) => settings[name] !== settingsBefore[name]),
-    ...Object.keys(surroundings.variables).filter((name) => surroundings.variables[name] !== digestOfValue(name)),
-  ].find((name) => !isHarmless(name));
+  // A capture remembers the variables that choose its compiler and flags, so they need not be given again.
+  const settings = { ...request?.variables, ...settingVariables() };
+  // rustup names its toolchain to all that cargo runs, such as an `xtask` that checks.
+  const namesSameToolchain = (name: string): boolean =>
+    name === 'RUSTUP_TOOLCHAIN' &&
+    Object.keys(surroundings.files).every(
+      (path) => !path.endsWith('/bin/rustc') || path.includes(`/toolchains/${settings[name]}`),
+    );
+  const variable =
+    Object.keys(settings).find((name) => settings[name] !== request?.variables[name] && !namesSameToolchain(name)) ??
+    Object.keys(surroundings.variables).find(
+      (name) => !(name in settings) && surroundings.variables[name] !== digestOfValue(name),
+    );
   if (variable) return `the variable ${variable} ${variable in process.env ? 'has changed' : 'is no longer set'}`;
 
   const [before, now] = [new Set(surroundings.found), new Set(foundBy(surroundings))];
