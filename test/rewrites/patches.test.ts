@@ -49,3 +49,21 @@ test.each(['static inline', 'static __inline__', '__inline static', 'static\n__i
     expect(offerOf({ ...example, code }).code).toContain(`${specifiers} __attribute__((always_inline)) long kernel`);
   },
 );
+
+test.each([
+  ['arrays', 'int n; word a[]; word b[];', ['no-overlap']],
+  ['pointers', 'register int n;\nword *a, *b;', ['no-overlap']],
+  ['a callback', 'word a[]; word b[]; int n; int (*done)();', ['no-overlap']],
+])("an old-style definition's parameters are no globals: %s", (_, declarations, expected) => {
+  const body = '{\n  int i;\n  for (i = 0; i < n; i++) b[0] += a[i];\n}\n';
+  const offers = offersFor('c', `void kernel(n, a, b, done)\n${declarations}\n${body}`);
+  expect(offers.find(({ id }) => id === 'local-total').assumes.map(({ name }) => name)).toEqual(expected);
+  expect(offers.map(({ id }) => id)).not.toContain('local-bound');
+});
+
+test('those parameters say nothing of a global in the next function', () => {
+  const code = `void first(n, u) int n; char *u; {}
+void kernel(void) { for (int i = 0; i < 99; i++) u[0] += v[i]; }`;
+  const offerIn = (text) => offersFor('c', text).find(({ id }) => id === 'local-total');
+  expect(offerIn(code).code).toContain(offerIn(code.split('\n')[1]).code);
+});

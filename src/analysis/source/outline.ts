@@ -13,6 +13,10 @@ const ATTRIBUTE = /\b(?:__attribute__|__declspec|alignas|_Alignas)\s*\((?:[^()]|
 /** A block's kind shows in the text just before it. */
 const MAX_HEAD = 4000;
 
+/** The parameter list of an old-style definition, as in `f(a, b) int a, b; {`. */
+export const OLD_STYLE_LIST = /\(\s*(\w+(?:\s*,\s*\w+)*)\s*\)(?=\s*[A-Za-z_])/;
+const AT_OLD_STYLE_LIST = new RegExp(OLD_STYLE_LIST, 'y');
+
 function withoutTemplateArguments(head: string): string {
   const shorter = head.replace(/<[^<>]*>/g, ' ');
   return shorter === head ? head : withoutTemplateArguments(shorter);
@@ -38,13 +42,14 @@ export function outline(source: MaskedSource): FunctionOutline[] {
   const code = source.parsable(0, source.code.length);
   const functions: FunctionOutline[] = [];
   let headStart = 0;
-  let lastDeclarator = 0;
+  let lastDeclarator = -1;
   let brackets = 0;
   const marks = /[()[\]{};]/g;
   while (marks.test(code)) {
     const at = marks.lastIndex - 1;
     const mark = code[at];
-    if (mark === '(') lastDeclarator = headStart;
+    AT_OLD_STYLE_LIST.lastIndex = at;
+    if (mark === '(' && brackets === 0 && AT_OLD_STYLE_LIST.test(code)) lastDeclarator = headStart;
     if (mark === '(' || mark === '[') brackets++;
     else if (mark === ')' || mark === ']') brackets = Math.max(brackets - 1, 0);
     else if (mark === '}' || (mark === ';' && brackets === 0)) headStart = at + 1;
@@ -63,7 +68,7 @@ export function outline(source: MaskedSource): FunctionOutline[] {
       const initializesMember = !isRust && /[\w>]\s*$/.test(head) && (next === ',' || next === '{');
       if (block === 'function' && !initializesMember) {
         const earliest = functions.at(-1)?.end ?? 0;
-        const first = start === at ? source.skipSpace(Math.max(lastDeclarator, earliest)) : start;
+        const first = start === at ? source.skipSpace(lastDeclarator >= earliest ? lastDeclarator : start) : start;
         functions.push({ start: first, bodyStart: at, end });
         headStart = end;
         brackets = 0;

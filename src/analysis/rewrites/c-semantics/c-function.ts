@@ -2,6 +2,7 @@ import type { Unit } from '../../../model/manifest.ts';
 import { memo, memoPerObject } from '../../../model/memo.ts';
 import { groupBy } from '../../../model/multimap.ts';
 import type { SourceFunction } from '../../../model/source-index.ts';
+import { OLD_STYLE_LIST } from '../../source/outline.ts';
 import type { FileIndex } from '../../source/source-index.ts';
 import { holds } from '../../source/span.ts';
 import { nameMaker } from '../layout.ts';
@@ -35,6 +36,8 @@ export class CFunction {
   readonly head: SyntaxNode;
   readonly body: SyntaxNode;
   readonly parameters: SyntaxNode[];
+  /** The parameters of an old-style definition, which need no declaration. */
+  private readonly listedNames: string[] = [];
   private readonly variables = new Map<SyntaxNode, Variable>();
   private readonly code: string;
   /** Words that are compiled with the function, but are not in its tree: those of macros, and of other `#if` arms. */
@@ -50,13 +53,20 @@ export class CFunction {
   ) {
     const { range, body } = source;
     // The two are parsed apart, so that macros among the specifiers do not disturb the body.
-    this.head = parseTree(file, range.start, `${file.source.parsable(range.start, body.start)}{}`);
+    const head = file.source.parsable(range.start, body.start);
+    this.head = parseTree(file, range.start, `${head}{}`);
     const tree = parseTree(file, body.start, file.source.parsable(body.start, body.end));
     this.body = tree.children.length === 1 ? tree.children[0] : tree;
     const declarator = this.head
       .all('function_declarator')
       .find((node) => node.field('declarator')?.key === source.name);
     this.parameters = declarator?.field('parameters')?.children ?? [];
+    const list = head.trimEnd().endsWith(';') && OLD_STYLE_LIST.exec(head);
+    if (list) {
+      const end = list.index + list[0].length;
+      this.listedNames = list[1].split(/\s*,\s*/);
+      this.parameters = parseTree(file, range.start + end, head.slice(end)).children;
+    }
     this.code = file.code(range);
     const arms = file.source.armsLeftOut(range.start).filter(({ start }) => holds(range, start));
     this.unseen = new Set([
@@ -96,6 +106,7 @@ export class CFunction {
     const { declarations } = this;
     if (!use.is('identifier') || declarations.isMacro(use.key)) return null;
     const local = this.localDeclaration(use);
+    if (!local && this.listedNames.includes(use.key)) return null;
     const members = this.dialect.isCpp ? declarations.find('member', use.key) : [];
     const outer = local ? [] : [...members, ...declarations.find('variable', use.key)];
     const declared = local ?? outer[0];
@@ -104,11 +115,12 @@ export class CFunction {
     if (known) return known;
     const { declaration, name } = declared;
     const isStatic = declaration.children.some(({ key }) => /^(static|extern|thread_local|_Thread_local)$/.test(key));
-    const localStorage = declaration.type.endsWith('parameter_declaration')
-      ? 'parameter'
-      : isStatic
-        ? 'static'
-        : 'local';
+    const localStorage =
+      declaration.type.endsWith('parameter_declaration') || this.parameters.includes(declaration)
+        ? 'parameter'
+        : isStatic
+          ? 'static'
+          : 'local';
     const outerStorage = members.length > 0 ? 'member' : declaration.is('enumerator') ? 'constant' : 'static';
     const variable: Variable = {
       ...declared,

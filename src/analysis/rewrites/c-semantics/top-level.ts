@@ -36,6 +36,8 @@ function itemsOf(file: FileIndex): TopLevelItem[] {
         copied += code.slice(copiedTo, at) + '{}'.padEnd(end - at);
         copiedTo = marks.lastIndex = end;
       }
+    } else if (depth === 0 && code[at] === ';' && functions[next]?.start < at) {
+      // An old-style definition declares its parameters before its body.
     } else if (depth > 0) depth += code[at] === '{' ? 1 : code[at] === '}' ? -1 : 0;
     else if (code[at] === '{' && !OPENS_NAMESPACE.test(code.slice(copiedTo, at))) depth = 1;
     else {
