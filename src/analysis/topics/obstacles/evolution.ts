@@ -146,6 +146,14 @@ export class Evolution extends Iteration {
     return value.names.reduce((all, name) => all | (this.variations.get(name) ?? 0), 0);
   }
 
+  /** Whether a value comes from a load of a place that the loop also stores to. */
+  isRewritten(value: Value): boolean {
+    const stores = this.accesses.filter(({ stored }) => stored);
+    return [...this.sourcesOf(value)].some(
+      ({ address }) => address && stores.some((store) => isZero(difference(store.address, address))),
+    );
+  }
+
   /** How far a value moves in an iteration; null unless that is the same each time. */
   strideOf(value: Value, depth = 0): Value | null {
     let stride = constantly(0);

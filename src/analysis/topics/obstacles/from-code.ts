@@ -316,7 +316,12 @@ function isReadSoonAfter(evolution: Evolution, store: MemoryAccess, load: Memory
 
 function branchSigns(evolution: Evolution): Sign[] {
   const forks = evolution.branches.filter(({ leavesLoop }) => !leavesLoop);
-  const isFixed = ({ condition }: Branch): boolean => (evolution.variationOf(condition) & ~Varies.WithReload) === 0;
+  const hasCalls = evolution.steps.some(({ opcode }) => opcode.flow === 'call');
+  // What is loaded again may be what the loop itself, or a function that it calls, has stored there.
+  const isFixed = ({ condition }: Branch): boolean => {
+    const variation = evolution.variationOf(condition);
+    return variation === 0 || (variation === Varies.WithReload && !hasCalls && !evolution.isRewritten(condition));
+  };
   const at = (found: { step: { instruction: number } }[]): number[] => found.map(({ step }) => step.instruction);
   const tables = evolution.branches.filter(({ step }) => step.opcode.flow === 'jump');
   const stores = evolution.accesses.filter(({ stored, conditions }) => stored && conditions.length > 0);

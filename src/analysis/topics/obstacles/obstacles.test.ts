@@ -48,6 +48,9 @@ describe.each([
     expect(messageAt('h * 31')).toContain('(`h`)');
     expect(messageAt('kept++')).toContain('(`kept`)');
     expect(messageAt('weigh(a[i])')).toContain('(`weigh`)');
+    // The loop changes what its condition reads.
+    const { reasons } = loopAt(all, lineOf(C, 'r->bits < 8') - 1);
+    expect(reasons.map(({ cause }) => cause)).not.toContain('fixed-condition');
   });
 });
 
