@@ -16,6 +16,8 @@ function summaryOf(loop: MachineLoop, copy: LoopCopy | undefined, role: LoopRole
   const width = work.lanes > 1 ? ` ×${work.lanes}${work.isScalable ? ' or more' : ''}` : '';
   if (role === 'vector-epilogue') return `vector epilogue${width}`;
   if (role === 'remainder') return 'scalar remainder';
+  // Its vector code was unrolled into straight code, which has no bracket.
+  if (copy?.fate === 'vectorized' && copy.work?.inLanes && !work.inLanes && loop.isInner) return 'scalar fallback';
   const fate = copy?.fate ?? (work.inLanes ? 'vectorized' : loop.isInner ? 'scalar' : 'outer');
   return fate === 'vectorized' ? `vectorized${width}` : fate === 'outer' ? 'outer loop' : 'not vectorized';
 }

@@ -189,3 +189,14 @@ test('after a profile, instructions and loops have their shares', () => {
     /╭.* · \d+\.\d%\n.*\d% [\da-f]+ +│/s,
   );
 });
+
+test('the scalar loop beside vector code that was unrolled away is not called vectorized', () => {
+  const cwd = scratch({
+    'k.c': `void swap(long *a, long *b) {
+  for (int i = 0; i < 64; i++) { long t = a[i]; a[i] = b[i]; b[i] = t; }
+}`,
+  });
+  build(cwd, ['k.c'], { CC: 'clang-22' });
+  const [{ loops }] = optlensJson(['asm', 'swap'], { cwd }).functions;
+  expect(loops).toMatchObject([{ summary: 'scalar fallback', finding: { verdict: 'vectorized' } }]);
+});
