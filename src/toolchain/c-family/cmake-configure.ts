@@ -24,6 +24,8 @@ const KEPT = /^(_deps|\.ninja_(log|deps)|.*\.(dir|a))$/;
 
 export const usesPreset = (args: readonly string[]): boolean => args.some((word) => word.startsWith('--preset'));
 
+export type Generator = 'Ninja' | 'Unix Makefiles';
+
 interface Configured {
   /** Digests of the arguments, and of all else that went into it. */
   settings: string;
@@ -44,6 +46,8 @@ export class PrivateTree {
     work: string,
     private readonly copy: PrivateCopy,
     private readonly options: CompileOptions,
+    /** For a preset that names none, too. */
+    private readonly generator: Generator,
   ) {
     this.folder = join(work, 'cmake');
   }
@@ -99,6 +103,7 @@ export class PrivateTree {
     const cwd = existsSync(copy.pathOf(here)) ? copy.pathOf(here) : here;
     const settings = digestOf(
       this.source,
+      this.generator,
       args,
       options.args.length > 0 && cwd,
       inputStamp(findProgram('cmake') ?? ''),
@@ -125,7 +130,7 @@ export class PrivateTree {
         `CMake could not configure ${this.source}.`,
         {
           cwd,
-          env: { ...this.environment, PWD: cwd, CMAKE_GENERATOR: generator() },
+          env: { ...this.environment, PWD: cwd, CMAKE_GENERATOR: this.generator },
           ifMissing: 'Install CMake 3.19 or later.',
           signal: options.signal,
         },
@@ -168,14 +173,14 @@ export class PrivateTree {
       // The archiver and the scanner of modules belong to the compiler that was there before.
       return chosen ? [`-U${name}_*`, `-D${name}=${chosen}`] : fallback ? `-DOPTLENS_${name}=${fallback}` : [];
     });
-    // The generator makes no difference to the commands, and the folders are not the user's to choose.
+    // The generator makes no difference to the compiles, and the folders are not the user's to choose.
     const own = args.filter((word, i) => !/^-[GBS]|^--fresh$/.test(word) && !/^-[GBS]$/.test(args[i - 1]));
     const named = args.map((word) => /CMAKE_CONFIGURATION_TYPES(?::\w+)?=(.*)/.exec(word)?.[1]).findLast(Boolean);
     const types = named ?? inherited?.entries.get('CMAKE_CONFIGURATION_TYPES')?.value;
     const buildType = types ? shippedConfiguration(types.split(';')) : process.env.CMAKE_BUILD_TYPE || 'Release';
     const settings = [
       ...(inherited ? inheritedSettings(inherited, folder) : []),
-      ...(usesPreset(args) ? [] : [`-G${generator()}`]),
+      ...(usesPreset(args) ? [] : [`-G${this.generator}`]),
       // A variant's compiler comes before all else, and an argument before CC.
       ...(variant?.compilers ? [...own, ...compilers] : [...compilers, ...own]),
     ];
@@ -187,9 +192,6 @@ export class PrivateTree {
     ];
   }
 }
-
-/** For a preset that names none, too. */
-const generator = (): string => (findProgram('ninja') ? 'Ninja' : 'Unix Makefiles');
 
 function clear(folder: string, binaries: ReadonlySet<string>): void {
   for (const entry of readdirSync(folder, { withFileTypes: true })) {

@@ -94,6 +94,28 @@ test('follows the files that a glob finds', () => {
   expect(compiledFunctions(cwd)).toEqual(['c']);
 });
 
+test.each([
+  ['two rules for one file', 'add_library(twin STATIC a.c)\nset_target_properties(twin PROPERTIES OUTPUT_NAME demo)'],
+  ['a variable of Make', 'add_custom_target(step COMMAND $(MAKE) --version)\nadd_dependencies(demo step)'],
+  [
+    'an undeclared by-product',
+    `add_custom_target(step COMMAND ar rc made.a)
+add_executable(app main.c)
+add_dependencies(app step)
+target_link_libraries(app \${CMAKE_BINARY_DIR}/made.a)`,
+  ],
+])('builds a project that only Make takes: %s', (_, rules) => {
+  const cwd = scratch({
+    'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)\nproject(demo C)\nadd_library(demo STATIC a.c)\n${rules}\n`,
+    'a.c': cLoop('a'),
+    'main.c': 'int main(void) { return 0; }',
+  });
+  build(cwd);
+  writeFiles(cwd, { 'a.c': cLoop('edited') });
+  build(cwd);
+  expect(compiledFunctions(cwd)).toContain('edited');
+});
+
 test('works without Ninja, and with GCC alone', () => {
   const [cwd, PATH] = [project(), scratch()];
   for (const name of ['cmake', 'make', 'gcc', 'as', 'ld', 'ar', 'ranlib', 'uname'])

@@ -1,13 +1,15 @@
+import { existsSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { delimiter, resolve } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { UserError } from '../../model/user-error.ts';
+import { findProgram } from '../../system/find-tool.ts';
 import { pathWithin, realFile } from '../../system/paths.ts';
 import { type Finished, runProgram, ToolError } from '../../system/process.ts';
 import { alsoLooked } from '../capture/surroundings.ts';
 import { PrivateCopy } from '../private-copy/private-copy.ts';
 import type { Compiled, CompileOptions } from '../project.ts';
 import { type BuildTree, readBuildTree } from './cmake-cache.ts';
-import { PrivateTree, usesPreset } from './cmake-configure.ts';
+import { type Generator, PrivateTree, usesPreset } from './cmake-configure.ts';
 import type { CmakeModel, Target } from './cmake-model.ts';
 import { lookedAtIn } from './cmake-observations.ts';
 import { isDependency } from './compile-unit.ts';
@@ -30,9 +32,31 @@ export async function compileCmake(
   work: string,
   options: CompileOptions,
 ): Promise<Compiled> {
+  const compileWith = (generator: Generator): Promise<Compiled> =>
+    compileInTree(source, userTree, work, options, generator);
+  const needsMake = join(work, 'needs-make');
+  if (!findProgram('ninja') || existsSync(needsMake)) return compileWith('Unix Makefiles');
+  try {
+    return await compileWith('Ninja');
+  } catch (error) {
+    // Ninja refuses rules that Make takes: two for one file, an undeclared by-product, or a command with `$(MAKE)`.
+    if (!(error instanceof ToolError && /\bninja: error: /.test(error.output) && findProgram('make'))) throw error;
+    const compiled = await compileWith('Unix Makefiles');
+    writeFileSync(needsMake, '');
+    return compiled;
+  }
+}
+
+async function compileInTree(
+  source: string,
+  userTree: BuildTree | null,
+  work: string,
+  options: CompileOptions,
+  generator: Generator,
+): Promise<Compiled> {
   const inherited = usesPreset(options.args) ? null : userTree;
   const copy = new PrivateCopy(work);
-  const tree = new PrivateTree(source, inherited, work, copy, options);
+  const tree = new PrivateTree(source, inherited, work, copy, options, generator);
   try {
     const { model, observations } = await tree.configure(readLinks(work).map(({ output }) => output));
     const compiling = model.targets.filter(({ name }) => !MEASURED_COMPILE.test(name));
