@@ -12,6 +12,7 @@ import type { Build } from '../model/build.ts';
 import type { Checked, Failure } from '../model/check.ts';
 import { UserError } from '../model/user-error.ts';
 import { writeOutput } from '../output/output-file.ts';
+import { buildCommandOf } from '../system/build-command.ts';
 import { sideOf } from './sides.ts';
 import { stalenessOf } from './staleness.ts';
 
@@ -33,8 +34,10 @@ function readText(path: string): string {
 function refuseUnsound({ skipped, captures }: Build): void {
   if (skipped.length > 0)
     throw new UserError(`part of the input is unreadable: ${describeDamage(skipped[0])}. Build again.`);
-  const stale = captures.map(stalenessOf).find(Boolean);
-  if (stale) throw new UserError(`${stale}. Run \`optlens build\` again.`);
+  for (const capture of captures) {
+    const stale = stalenessOf(capture);
+    if (stale) throw new UserError(`${stale}. Run \`${buildCommandOf(capture.manifest)}\` again.`);
+  }
 }
 
 /** For each expectation in the sources, its failures. */

@@ -57,6 +57,12 @@ export async function recordBuild(build: Build, options: CompareOptions = {}): P
   return isNew ? compareWithPrevious(build, options) : null;
 }
 
+/** Keeps a build that was just profiled, so that the next comparison has its shares. */
+export async function recordProfiled(build: Build, external?: boolean): Promise<void> {
+  const [capture] = build.captures;
+  await keepSnapshot(capture, () => sideOf(build, external || capture.manifest.request?.external), true);
+}
+
 /** The raw remarks that only one side has, marked as added or removed, as a build that can be listed or reported. */
 export function compareRemarks(
   old: RemarkSet,

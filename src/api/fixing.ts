@@ -22,6 +22,7 @@ import type { Capture } from '../model/manifest.ts';
 import type { Measurement, ProfiledRun } from '../model/profiled-run.ts';
 import { languageOf } from '../model/source-file.ts';
 import { UserError } from '../model/user-error.ts';
+import { buildCommandOf } from '../system/build-command.ts';
 import { type Waiting, withLock } from '../system/lock.ts';
 import { nameFrom, pathWithin } from '../system/paths.ts';
 import type { Progress } from '../system/progress.ts';
@@ -68,7 +69,9 @@ export async function proveFixes(analyzer: Analyzer, options: FixOptions = {}): 
       `--allow: ${unknown} is no assumption and no rewrite. The assumptions are ${ASSUMPTIONS.join(', ')}.`,
     );
   if (capture.changedSources.length > 0) {
-    throw new UserError(`${haveChanged(capture.changedSources)} since the build. Run \`optlens build\` again.`);
+    throw new UserError(
+      `${haveChanged(capture.changedSources)} since the build. Run \`${buildCommandOf(capture.manifest)}\` again.`,
+    );
   }
   const run = options.measure ? lastRun(capture.folder) : null;
   // A program that no private build could stand in for is refused before any is made.

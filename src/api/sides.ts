@@ -31,6 +31,11 @@ function optimizerOf({ captures, files }: Build): Side['optimizer'] {
   return isGcc ? 'gcc' : 'llvm';
 }
 
+function argsOf({ captures }: Build): string | null {
+  const request = captures.length === 1 ? captures[0].manifest.request : null;
+  return request && (request.cargoCommand?.slice(1) ?? request.args).join(' ').replaceAll('=', ' ');
+}
+
 function codeTest({ sources, editedSources }: Build): Side['hasCode'] {
   const known = [...sources.values()].filter(({ text, language }) => text === 'available' && language !== 'other');
   const names = new Set(known.map(({ name }) => name));
@@ -48,6 +53,7 @@ const sidesOf = memoPerObject((build: Build) =>
       hasCode: codeTest(build),
       optimizer: optimizerOf(build),
       compilers: compilersOf(build.captures),
+      args: argsOf(build),
       get measured() {
         return measuredIn(build);
       },

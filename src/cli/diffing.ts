@@ -1,6 +1,7 @@
 import type { Build } from '../model/build.ts';
 import type { Comparison } from '../model/comparison.ts';
 import { UserError } from '../model/user-error.ts';
+import { buildCommandOf } from '../system/build-command.ts';
 import { printNote } from './console.ts';
 import { type SharedFlags, selectionOf } from './options.ts';
 import { withProgress } from './progress.ts';
@@ -13,8 +14,10 @@ export interface DiffFlags extends SharedFlags {
   format: string;
 }
 
-export const NO_PREVIOUS_BUILD =
-  'there is no earlier build to compare with. Edit the code and run `optlens build` again, or give OLD and NEW.';
+export const noPreviousBuild = ({ captures: [capture] }: Build): UserError =>
+  new UserError(
+    `there is no earlier build to compare with. Edit the code and run \`${buildCommandOf(capture?.manifest)}\` again, or give OLD and NEW.`,
+  );
 
 /** Whether `-o` names a file for opt-diff's YAML, and not a folder for a report. */
 export const writesYaml = ({ remarks, format, output = '' }: DiffFlags): boolean =>

@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import { basename, join } from 'node:path';
 import { profileWarnings } from '../analysis/samples/warnings.ts';
 import { ToolError } from '../api/building.ts';
-import { recordBuild } from '../api/comparing.ts';
+import { recordProfiled } from '../api/comparing.ts';
 import { findings } from '../api/findings.ts';
 import { hotSpots, predictBottlenecks } from '../api/hot.ts';
 import { type Profiled, type ProfiledRun, type Profiler, profile } from '../api/profiling.ts';
@@ -85,7 +85,7 @@ function publish({ build, folder }: Profiled, { external, jobs, progressIndicato
     withLock(folder, { onWait: printNote }, async () => {
       if (build.captures.length > 0) {
         await simulateCapture(build, folder, { budgetMs: SIMULATION_MS, external, jobs, progress });
-        await recordBuild(build, { external, top: 0 });
+        await recordProfiled(build, external);
       }
       await predictBottlenecks(build, { external, jobs });
       return (await writeReport(build, join(folder, REPORT_FOLDER), { external, jobs, progress })).index;

@@ -6,6 +6,7 @@ import type { LoadOptions } from '../load/survey.ts';
 import type { Build } from '../model/build.ts';
 import type { Capture } from '../model/manifest.ts';
 import type { Damage } from '../model/remark.ts';
+import { buildCommandOf } from '../system/build-command.ts';
 import { printNote, printWarning } from './console.ts';
 import type { ReadFlags } from './options.ts';
 import { withProgress } from './progress.ts';
@@ -34,7 +35,7 @@ export function warnOfCaptures(captures: readonly Capture[], asBuilt = false): v
   for (const { manifest, changedSources } of captures) {
     manifest.warnings.forEach(printWarning);
     if (!asBuilt && changedSources.length > 0)
-      printWarning(`${haveChanged(changedSources)} since the capture. Run \`optlens build\` again.`);
+      printWarning(`${haveChanged(changedSources)} since the capture. Run \`${buildCommandOf(manifest)}\` again.`);
   }
 }
 

@@ -8,7 +8,7 @@ import { STDOUT } from '../output/output-file.ts';
 import { type RemarkListFormat, remarkList } from '../output/remark-list.ts';
 import { realFile } from '../system/paths.ts';
 import { print, printNote, printWarning } from './console.ts';
-import { type DiffFlags, NO_PREVIOUS_BUILD, writeDiffReport, writesYaml } from './diffing.ts';
+import { type DiffFlags, noPreviousBuild, writeDiffReport, writesYaml } from './diffing.ts';
 import { selectionOf } from './options.ts';
 import { noteLeftOut } from './reading.ts';
 
@@ -28,7 +28,7 @@ function checkYamlOutput(path: string, inputs: Build['files']): void {
 /** `optlens diff --remarks`. With no `old`, compares a capture with its previous build. */
 export async function printRemarkDiff(old: Build | null, now: Build, flags: DiffFlags): Promise<void> {
   const before = old ?? previousRemarks(now);
-  if (!before) throw new UserError(NO_PREVIOUS_BUILD);
+  if (!before) throw noPreviousBuild(now);
   const diff = compareRemarks(before, now, { ...selectionOf(flags), external: flags.external });
   const { remarks } = diff;
   const rows = remarks.rows();

@@ -33,10 +33,11 @@ function read(path: string): { header: string; body: Buffer } | null {
   return header.startsWith(SIGNATURE) ? { header, body: bytes.subarray(end) } : null;
 }
 
-/** Keeps `side` as the capture's latest build. False if it is that already, and the history is left as it was. */
-export async function keepSnapshot(capture: Capture, sideOf: () => Side): Promise<boolean> {
+/** Keeps `side` as the capture's latest build. False if it is that already; then only a new profile's shares replace it. */
+export async function keepSnapshot(capture: Capture, sideOf: () => Side, hasNewProfile = false): Promise<boolean> {
   const latest = pathOf(capture, 'latest');
-  if (read(latest)?.header === headerOf(capture)) return false;
+  const isNew = read(latest)?.header !== headerOf(capture);
+  if (!isNew && !hasNewProfile) return false;
   const { set, hasCode, ...kept } = sideOf();
   const own = [...set.sources.values()].filter(({ name, owner }) => owner === 'user' && hasCode(name));
   const texts = new Map(own.map((source) => [source.name, set.readSource(source)]));
@@ -47,9 +48,9 @@ export async function keepSnapshot(capture: Capture, sideOf: () => Side): Promis
     sources: set.sources,
     texts,
   };
-  if (existsSync(latest)) renameSync(latest, pathOf(capture, 'previous'));
+  if (isNew && existsSync(latest)) renameSync(latest, pathOf(capture, 'previous'));
   await writeWhole(latest, Buffer.concat([Buffer.from(headerOf(capture)), serialize(snapshot)]));
-  return true;
+  return isNew;
 }
 
 /** The last build before the capture's own that differed from it; null if none was kept, or it cannot be read. */

@@ -84,6 +84,8 @@ export function compareMeasures(
   const isSelected = (figure: Measured): boolean => Boolean(figure.isUser || selection.external) && isChosen(figure);
   const isOtherCompiler = old.compilers !== '' && now.compilers !== '' && old.compilers !== now.compilers;
   const notes = isOtherCompiler ? [`The compiler changed from ${old.compilers} to ${now.compilers}.`] : [];
+  if (old.args !== null && now.args !== null && old.args !== now.args)
+    notes.push('The two builds were given different arguments, so not every change comes from an edit.');
   const measures = MEASURES.flatMap((measure): MeasureChange[] => {
     const [before, after] = [old, now].map(({ measured }) => measured.filter((figure) => figure.measure === measure));
     if (before.length === 0 || after.length === 0) return [];

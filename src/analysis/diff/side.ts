@@ -40,6 +40,8 @@ export interface Side {
   optimizer: 'gcc' | 'llvm';
   /** The names and versions of a capture's compilers, or ''. */
   compilers: string;
+  /** What a capture's build was given after `--`, or null. It is only compared, since it can hold secrets. */
+  args: string | null;
   measured: Measured[];
   loops: LoopCode[];
 }

@@ -6,7 +6,7 @@ import { cutTo } from '../../model/comparison.ts';
 import { UserError } from '../../model/user-error.ts';
 import { COMPARISON_WRITERS, DEFAULT_TOPS } from '../../output/diff/formats.ts';
 import { print, printNote } from '../console.ts';
-import { checkDiffReport, type DiffFlags, NO_PREVIOUS_BUILD, writeDiffReport } from '../diffing.ts';
+import { checkDiffReport, type DiffFlags, noPreviousBuild, writeDiffReport } from '../diffing.ts';
 import { formatOption, newCommand, selectionOf, topOption, withSharedFlags } from '../options.ts';
 import { noteLeftOut, readInputs } from '../reading.ts';
 import { EXIT_ERROR, EXIT_REGRESSION } from '../run.ts';
@@ -71,7 +71,7 @@ async function printComparison(
   const top = flags.top ?? DEFAULT_TOPS[format];
   const options = { ...selectionOf(flags), external, top: output === undefined ? top : undefined };
   const whole = await (old ? compare(old, now, options) : compareWithPrevious(now, options));
-  if (!whole) throw new UserError(NO_PREVIOUS_BUILD);
+  if (!whole) throw noPreviousBuild(now);
   if (whole.counts.regressed > 0) process.exitCode ??= EXIT_REGRESSION;
   const write = COMPARISON_WRITERS[format as keyof typeof COMPARISON_WRITERS];
   await print(write(cutTo(whole, top), { ...sarifContext(now), skipped, top: flags.top }));

@@ -71,6 +71,17 @@ describe('a single file', () => {
     expect(regression).toMatchObject({ line: 22, share: expect.closeTo(shareOf('scale'), 5) });
   });
 
+  test('a profile of a finished build gives the next comparison its shares', () => {
+    const cwd = scratch({ 'busy.c': BUSY });
+    build(cwd, ['busy.c'], env);
+    const { share } = spotsOf(cwd, ['busy.c']).find((spot) => spot.kind === 'loop' && spot.function === 'scramble');
+    writeFileSync(join(cwd, 'busy.c'), 'int main(void) { return 0; }');
+    expect(optlens(['findings'], { cwd }).stderr).toContain('Run `optlens build busy.c` again');
+    expect(build(cwd, ['busy.c', '--', '-O2'], env).stdout).toContain('given different arguments');
+    const { removed } = optlensJson(['diff', '--top', '0'], { cwd });
+    expect(removed.find(({ line }) => line === 14).share).toBeCloseTo(share, 5);
+  });
+
   test('keeps its samples if it fails', () => {
     writeFileSync(join(cwd, 'busy.c'), BUSY);
     const { status, stdout, stderr } = profile(cwd, ['--format', 'json', '--', '64', '3']);

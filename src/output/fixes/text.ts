@@ -1,7 +1,9 @@
 import { describeMeasurement, timingOf } from '../../analysis/samples/speedup.ts';
 import { formatShare, plural } from '../../analysis/words.ts';
+import type { Build } from '../../model/build.ts';
 import type { FixReport, ProvenFix, RejectedFix } from '../../model/fix.ts';
 import { groupBy } from '../../model/multimap.ts';
+import { buildCommandOf } from '../../system/build-command.ts';
 import { printable, style } from '../terminal/style.ts';
 import { paragraph, proseWidth } from '../terminal/wrap.ts';
 import { patchText } from './patch-text.ts';
@@ -40,15 +42,15 @@ function* rejectedText(rejected: readonly RejectedFix[]): Generator<string> {
   yield '\n';
 }
 
-function nextStep({ fixes, chosen }: FixReport): string {
+function nextStep({ fixes, chosen }: FixReport, { captures }: Build): string {
   if (fixes.some(({ applied }) => applied))
-    return 'Run `optlens build` to see the result, or `optlens fix --undo` to take it back.';
+    return `Run \`${printable(buildCommandOf(captures[0]?.manifest))}\` to see the result, or \`optlens fix --undo\` to take it back.`;
   if (chosen > 0)
     return `\`optlens fix --apply\` writes ${chosen === fixes.length ? (chosen === 1 ? 'it' : 'them') : `${chosen} of them`}.`;
   return fixes.length > 0 ? 'Where an assumption holds, name it with --allow, and add --apply.' : '';
 }
 
-export function* fixesText(report: FixReport): Generator<string> {
+export function* fixesText(report: FixReport, build: Build): Generator<string> {
   const { fixes, rejected, chosen, together, compiles } = report;
   yield* fixes.map(fixText);
   yield* rejectedText(rejected);
@@ -57,5 +59,6 @@ export function* fixesText(report: FixReport): Generator<string> {
   yield `${style.bold(fixes.length + rejected.length > 0 ? counts : 'No rewrite fits the loops and calls that were missed.')}\n`;
   if (together && chosen > 1)
     yield `Together, the ${chosen} that are safe or allowed: ${describeMeasurement(together)}.\n`;
-  if (nextStep(report)) yield `${nextStep(report)}\n`;
+  const next = nextStep(report, build);
+  if (next) yield `${next}\n`;
 }

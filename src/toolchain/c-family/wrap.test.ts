@@ -75,7 +75,9 @@ test('has make remake all when flags change in a makefile, in its arguments or i
   expect(flagsAfter([])).toContain('-O3');
   expect(wrap(cwd, ['make', '-j2']).stderr).toContain('is up to date');
   writeFiles(cwd, { flags: 'CFLAGS = -O1' });
-  expect(optlens(['check'], { cwd }).stderr).toContain('flags has changed');
+  expect(optlens(['check'], { cwd }).stderr).toMatch(/flags has changed.*Run `optlens wrap -- make -j2` again/);
+  for (const command of ['findings', 'fix', 'diff'])
+    expect(optlens([command], { cwd }).stderr).toContain('Run `optlens wrap -- make -j2` again');
   expect(flagsAfter([])).toContain('-O1');
   expect(flagsAfter([], { MORE: '-DMORE' })).toContain('-DMORE');
   expect(flagsAfter(['CFLAGS=-Os'], { MORE: '-DMORE' })).toContain('-Os');
