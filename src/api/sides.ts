@@ -1,7 +1,7 @@
 import { functionMeasures, genericMeasures } from '../analysis/diff/measures.ts';
 import { pairFiles } from '../analysis/diff/pairing.ts';
 import type { Measured, Side } from '../analysis/diff/side.ts';
-import { trackedContents } from '../analysis/diff/tracked-contents.ts';
+import { originsOf, trackedContents } from '../analysis/diff/tracked-contents.ts';
 import { findingRecords } from '../analysis/findings/records.ts';
 import { sourceText } from '../analysis/source-text.ts';
 import type { Build } from '../model/build.ts';
@@ -49,6 +49,9 @@ const sidesOf = memoPerObject((build: Build) =>
       set: build,
       records: findingRecords(build, external),
       contents: findingRecords(build, external).map((record) => (record.isUser ? trackedContents(record) : null)),
+      origins: findingRecords(build, external).map((record) =>
+        record.isUser && record.topic === 'loop' && build.code ? originsOf(record, build.code.frames) : null,
+      ),
       hasExternal: external,
       hasCode: codeTest(build),
       optimizer: optimizerOf(build),

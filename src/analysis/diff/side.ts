@@ -6,12 +6,14 @@ import type { StringId } from '../../model/ids.ts';
 import { memo } from '../../model/memo.ts';
 import { sourceAt } from '../describe.ts';
 import { qualifiedName } from '../symbols/plain-name.ts';
+import { readableScopes, withoutClone } from '../symbols/readable-name.ts';
 import type { FindingRecord } from '../topics/finding-record.ts';
 import { compareText } from '../words.ts';
 import type { LoopCode } from './loop-cycles.ts';
 import { calleeName, scopeName } from './names.ts';
 import { NO_PLACE, type Site } from './site.ts';
 import { codeOfCall, codeOfLoop, codeOnLine } from './site-code.ts';
+import type { Origin } from './tracked-contents.ts';
 
 /** One figure of one build. */
 export interface Measured {
@@ -32,6 +34,7 @@ export interface Side {
   records: readonly FindingRecord[];
   /** By record. */
   contents: readonly (TrackedKind[] | null)[];
+  origins: readonly (Origin[] | null)[];
   /** Whether the records outside the user's code were worked out too. */
   hasExternal: boolean;
   /** Whether the text of a file, by its name in findings, is at hand as it was compiled. */
@@ -49,11 +52,15 @@ export interface Side {
 const LIBRARY_LINE_WIDTH = 1000;
 
 /** Makes the site of a record. Its `index` is the record's. */
-function siteMaker({ set, records, hasCode, contents }: Side): (index: number) => Site {
+function siteMaker({ set, records, hasCode, contents, origins }: Side): (index: number) => Site {
   const { remarks, demangle } = set;
   const { pools } = remarks;
   const scopeOf = memo((symbol: StringId) => scopeName(pools.text(symbol), demangle));
   const calleeOf = memo((symbol: StringId) => qualifiedName(pools.text(symbol)));
+  // Line tables may know an inlined function by no more than its own name.
+  const bareNameOf = memo(
+    (symbol: StringId) => readableScopes(withoutClone(demangle(pools.text(symbol)))).path.findLast(Boolean) ?? '',
+  );
   return (index) => {
     const { topic, verdict, location, definition, symbol, callee, obstacles, reasons, note, isUser } = records[index];
     const [source, home] = [sourceAt(set, location), sourceAt(set, definition)];
@@ -78,6 +85,12 @@ function siteMaker({ set, records, hasCode, contents }: Side): (index: number) =
       topic,
       verdict,
       contains: contents[index],
+      readOrigins: () =>
+        (origins[index] ?? []).map(({ kind, callee, inlinedFrom }) => ({
+          kind,
+          callee: bareNameOf(callee),
+          inlinedFrom: inlinedFrom.map(bareNameOf),
+        })),
       file: file?.name ?? '',
       readCode: isPlaced && file && hasCode(file.name) ? readCode : null,
       line: isPlaced ? line : null,

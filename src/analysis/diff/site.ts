@@ -1,5 +1,6 @@
 import type { TrackedKind } from '../../model/contents.ts';
 import type { Topic, Verdict } from '../../model/finding.ts';
+import type { Origin } from './tracked-contents.ts';
 
 /** A finding as matching sees it. It is known by its code or, failing that, by its place. */
 export interface Site {
@@ -10,6 +11,8 @@ export interface Site {
   file: string;
   /** What a loop contains; null where that is not known. */
   contains: readonly TrackedKind[] | null;
+  /** Where those come from, by the functions' bare names. A baseline does not keep that. */
+  readOrigins?: () => Origin<string>[];
   /** Gives its code, which can take a parse. Null unless the source is known as it was compiled. */
   readCode: (() => string) | null;
   /** Null where the code is known, so that a build and its baseline are matched alike. */

@@ -11,7 +11,7 @@ import { matchSites } from './match.ts';
 import type { Side } from './side.ts';
 import { silencedSites } from './silenced.ts';
 import { type Site, standingOf } from './site.ts';
-import { kindsOnlyIn } from './tracked-contents.ts';
+import { kindsNewIn } from './tracked-contents.ts';
 
 const SILENT: Reason = {
   name: 'NoRemark',
@@ -47,11 +47,11 @@ export function matchAll(old: Site[], now: Side, sites: Site[], oldOptimizer = n
   const { pairs, before, after } = matchSites(old, sites);
   const silenced = silencedSites(oldOptimizer === now.optimizer ? before : [], now, sites);
   return [
-    ...Array.from(pairs, ([site, { index, contains }]) => ({
+    ...Array.from(pairs, ([site, twin]) => ({
       before: site,
-      after: now.records[index],
-      gained: kindsOnlyIn(contains, site.contains),
-      lost: kindsOnlyIn(site.contains, contains),
+      after: now.records[twin.index],
+      gained: kindsNewIn(twin, site),
+      lost: kindsNewIn(site, twin),
     })),
     ...before.map((site) => ({ before: site, after: silenced.get(site) ?? null, isSilenced: silenced.has(site) })),
     ...after.map((site) => ({ before: null, after: now.records[site.index], added: site })),

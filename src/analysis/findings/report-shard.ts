@@ -2,6 +2,7 @@ import { CONTENT_KINDS, FREQUENCIES } from '../../model/contents.ts';
 import { BASES, SHARE_KINDS, TOPICS, VECTORIZERS, VERDICTS } from '../../model/finding.ts';
 import type { HotnessId, LocationId, Row, StringId } from '../../model/ids.ts';
 import { grown } from '../../model/int-list.ts';
+import { NO_FRAME } from '../../model/machine-code.ts';
 import { memo } from '../../model/memo.ts';
 import type { PoolCopier } from '../../model/pool-copier.ts';
 import type { Pools } from '../../model/pools.ts';
@@ -171,6 +172,7 @@ export function readFindingShard(bytes: Uint8Array, pools: Pools): FindingShard 
     callee: next<StringId>(),
     mnemonic: next<StringId>(),
     when: FREQUENCIES[next()],
+    frame: NO_FRAME,
   });
 
   function readObstacle(): Obstacle {

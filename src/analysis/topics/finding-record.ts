@@ -10,6 +10,7 @@ import {
   type Row,
   type StringId,
 } from '../../model/ids.ts';
+import type { FrameId } from '../../model/machine-code.ts';
 import type { CompileSettings } from '../advice/facts/build-settings.ts';
 import type { Site } from '../program/site.ts';
 
@@ -50,6 +51,7 @@ export interface ContentRecord {
   callee: StringId;
   mnemonic: StringId;
   when: Frequency;
+  frame: FrameId;
 }
 
 /** A finding as numbers and ids. `describeFinding` makes its texts, for the few that are shown. */

@@ -58,6 +58,7 @@ export class SiteContents {
           callee,
           mnemonic: this.mnemonicOf(loop.function, content),
           when: isLeftOver ? 'remainder' : content.when,
+          frame: content.frame,
         };
       }),
     );
@@ -90,6 +91,7 @@ export class SiteContents {
             callee: content.callee,
             mnemonic: this.mnemonicOf(machine, content),
             when: 'hoisted',
+            frame: content.frame,
           }
         : [];
     });

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { positionOf, sourceAt } from '../../analysis/describe.ts';
+import { changeTitle } from '../../analysis/diff/words.ts';
 import { findingRecords } from '../../analysis/findings/records.ts';
 import { Batch } from '../../analysis/fixes/batch.ts';
 import { type Candidate, isBrief } from '../../analysis/fixes/candidate.ts';
@@ -194,9 +195,9 @@ export class Judge {
           topic === 'call' ||
           (topic === 'loop' && !batch.at(file, line ?? 0).some(({ target }) => target.record.topic === 'loop')),
       )
-      .map(({ file, line, headline }) => ({
-        reason: `it makes ${file}:${line} worse: ${headline}`,
-        suspects: batch.suspectsFor(file, line ?? 0),
+      .map((change) => ({
+        reason: `it makes ${change.file}:${change.line} worse: ${changeTitle(change)}`,
+        suspects: batch.suspectsFor(change.file, change.line ?? 0),
       }));
   }
 }

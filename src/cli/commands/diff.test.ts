@@ -189,3 +189,57 @@ test("generic copies are compared across compiler versions, and rustc's estimate
     expect.stringContaining("rustc's estimates are not compared"),
   ]);
 });
+
+test.each([
+  [
+    'k.c',
+    { CC: 'gcc' },
+    (inlining, more) => `#include <stdlib.h>
+void emit(int);
+static inline __attribute__((${inlining ? 'always_inline' : 'noinline'})) int ratio(int a, int b) {
+  if (a < 0) abort();
+  return a / b;
+}
+void run(int *a, int n) {
+  for (int i = 0; i < n; i++) emit(ratio(a[i], n)${more ? ' % a[0]' : ''});
+}`,
+  ],
+  [
+    'k.cpp',
+    { CXX: 'clang++-22' },
+    (inlining, more) => `void emit(int);
+namespace math {
+template <class T> inline __attribute__((${inlining ? 'always_inline' : 'noinline'})) T ratio(T a, T b) { return a / b; }
+}
+void run(int *a, int n) {
+  for (int i = 0; i < n; i++) emit(math::ratio(a[i], n)${more ? ' % a[0]' : ''});
+}`,
+  ],
+  [
+    'k.rs',
+    {},
+    (inlining, more) => `extern "C" { fn emit(value: u32); }
+pub struct Table(Vec<u32>);
+impl Table {
+    #[inline(${inlining ? 'always' : 'never'})]
+    fn ratio(&self, a: u32) -> u32 { a / self.0[a as usize] }
+}
+#[no_mangle]
+pub fn run(table: &Table, values: &[u32]) {
+    for &a in values { unsafe { emit(table.ratio(a)${more ? ' % (a >> 3 | 1)' : ''}) } }
+}`,
+  ],
+])('%s: what inlining moves into a loop is not new there, but what an edit adds is', (name, env, source) => {
+  const cwd = scratch();
+  const captures = [source(false), source(true), source(true, true)].map((text, i) => {
+    writeFiles(cwd, { [name]: text });
+    build(cwd, [name, '-o', `capture${i}`], env);
+    return `capture${i}`;
+  });
+  const gainedIn = (capture) =>
+    JSON.parse(optlens(['diff', captures[0], capture, '--format', 'json'], { cwd }).stdout).regressed.flatMap(
+      ({ gained }) => gained,
+    );
+  expect(gainedIn(captures[1])).toEqual([]);
+  expect(gainedIn(captures[2])).toEqual(['division']);
+});
