@@ -95,7 +95,7 @@ pub fn blind(f: fn()) {
 }
 `,
   );
-  expect(messages.join('\n')).toMatch(/found a way to a panic: `a::pick` → `core::panicking::panic_bounds_check`/);
+  expect(messages.join('\n')).toMatch(/found a way to panic: `a::pick` → `core::panicking::panic_bounds_check`/);
   expect(messages).toContain('expected no-panic, but cannot see into an indirect call');
 });
 
@@ -184,7 +184,7 @@ void sparse(char *p, int n, int step) { fill(p, n, step); }
 `,
     ['-O3'],
   );
-  expect(messages).toContain('expected no-panic, but found a way to a panic');
+  expect(messages).toContain('expected no-panic, but found a way to abort');
 });
 
 test('a guard fails without machine code', async () => {
