@@ -14,6 +14,8 @@ export interface Workspace {
   hasBuildScript: boolean;
   /** The program that the user's own build runs rustc through, or ''. */
   rustcWrapper: string;
+  /** Flags for an unlocked cargo, which turn off the unstable settings that the user's own cargo ignores. */
+  relockingFlags: string[];
 }
 
 export async function checkCargo(command: CargoCommand, cwd: string): Promise<void> {
@@ -24,7 +26,7 @@ export async function checkCargo(command: CargoCommand, cwd: string): Promise<vo
 
 export async function readWorkspace(command: CargoCommand, cwd: string): Promise<Workspace> {
   const manifest = command.values('--manifest-path').map((path) => `--manifest-path=${path}`);
-  const [{ stdout }, rustcWrapper] = await Promise.all([
+  const [{ stdout }, rustcWrapper, relockingFlags] = await Promise.all([
     runTool(
       command.query('metadata', '--no-deps', '--format-version=1', ...manifest),
       'cargo cannot read this project.',
@@ -33,6 +35,7 @@ export async function readWorkspace(command: CargoCommand, cwd: string): Promise
       },
     ),
     userWrapper(command, cwd),
+    withoutIgnoredSettings(command, cwd),
   ]);
   const metadata: {
     workspace_root: string;
@@ -45,12 +48,30 @@ export async function readWorkspace(command: CargoCommand, cwd: string): Promise
     targetFolder: resolve(cwd, command.values('--target-dir').at(-1) ?? metadata.target_directory),
     members: metadata.packages.map(({ manifest_path }) => dirname(manifest_path)),
     rustcWrapper,
+    relockingFlags,
   };
 }
 
 async function askConfiguration(command: CargoCommand, cwd: string, ...words: string[]): Promise<string> {
   const query = command.query('-Zunstable-options', 'config', 'get', ...words);
   return (await runProgram(query, { cwd, env: UNLOCKED })).stdout;
+}
+
+/** Such a setting, as `minimal-versions`, would otherwise decide what goes into Cargo.lock. */
+async function withoutIgnoredSettings(command: CargoCommand, cwd: string): Promise<string[]> {
+  const settings = [
+    ...(await askConfiguration(command, cwd, 'unstable')).split('\n'),
+    ...Object.entries(process.env).map(([name, value]) =>
+      `${name} = ${value}`.replace(
+        /^CARGO_UNSTABLE_(\w+)/,
+        (_, key) => `unstable.${key.toLowerCase().replaceAll('_', '-')}`,
+      ),
+    ),
+  ];
+  const keys = settings.flatMap((setting) => /^(unstable\.[\w-]+) = true$/.exec(setting)?.[1] ?? []);
+  if (keys.length === 0) return [];
+  const isNightly = (await runProgram(command.query('-Zunstable-options', 'config', 'get'), { cwd })).status === 0;
+  return isNightly ? [] : keys.map((key) => `--config=${key}=false`);
 }
 
 /** The command that an alias stands for. Its flags could otherwise lead into the user's own target folder. */

@@ -239,7 +239,11 @@ class CargoBuild {
   /** The steps of the build; none if cargo fails, which the build itself will then explain. */
   private async plan(): Promise<PlannedUnit[]> {
     const command = this.command.listsCrates ? this.command : new CargoCommand(['build', ...this.command.profile]);
-    const { line, cwd } = this.invocation(command, ['-Zunstable-options', '--unit-graph']);
+    const { line, cwd } = this.invocation(command, [
+      '-Zunstable-options',
+      '--unit-graph',
+      ...this.workspace.relockingFlags,
+    ]);
     const { signal, showCargoOutput, onWait } = this.options;
     let unfinished = '';
     const showFetching = (chunk: Buffer): void => {

@@ -108,6 +108,22 @@ test("a library's dependency gets machine code if its build script links it too"
 });
 
 test.each([
+  ['a file', { '.cargo/config.toml': '[unstable]\nminimal-versions = true\n' }, {}],
+  ['a variable', {}, { CARGO_UNSTABLE_DIRECT_MINIMAL_VERSIONS: 'true' }],
+])('an unstable setting in %s, which stable cargo ignores, does not choose the dependencies', (_, files, env) => {
+  const toml = cargoToml('kern', '[dependencies]\nadler2 = "2"');
+  const [plain, recorded] = [0, 1].map(() => scratch({ 'Cargo.toml': toml, 'src/lib.rs': RUST_LOOP, ...files }));
+  cargo(plain, ['generate-lockfile'], env);
+  build(recorded, ['--quick'], env);
+  const lockOf = (project) => readFileSync(join(project, 'Cargo.lock'), 'utf8');
+  expect(lockOf(plain)).not.toContain('"2.0.0"');
+  expect(lockOf(recorded)).toBe(lockOf(plain));
+  const archive = join(recorded, 'target/optlens/target/release/deps');
+  const name = readdirSync(archive).find((each) => /^libadler2.*rlib$/.test(each));
+  expect(output('llvm-nm-22', ['--quiet', join(archive, name)])).toMatch(/^-{8,} T .*adler32_slice/m);
+});
+
+test.each([
   ['a warning', 'fn unused() {}', /warning: function `unused`/g],
   ['an error in a type', 'pub fn f() -> u8 { "" }', /error\[E0308\]/g],
   ['an error in a macro', 'compile_error!("no");', /error: no\n/g],
