@@ -26,7 +26,8 @@ export function runDriver(
   const isLong = args.join(' ').length > MAX_COMMAND_BYTES;
   if (isLong) writeFileSync(responseFile, args.map((word) => `"${word.replace(/["\\]/g, '\\$&')}"`).join('\n'));
   // It cannot see the terminal behind the pipe. The user's own flags come later, and so win.
-  const colour = print && isatty(2) && process.env.TERM !== 'dumb' ? ['-fdiagnostics-color'] : [];
+  const { TERM, NO_COLOR } = process.env;
+  const colour = print && isatty(2) && TERM !== 'dumb' && !NO_COLOR ? ['-fdiagnostics-color'] : [];
   return runTool([program, ...colour, ...(isLong ? [`@${responseFile}`] : args)], failure, {
     cwd: directory,
     // Compilers take the working directory's name from PWD.

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cLoop, cleanEnvironment, compiledFunctions, manifestOf, unitNames } from '../../../test/support/capture.ts';
 import { scratch, writeFiles } from '../../../test/support/files.ts';
-import { optlens, optlensJson, output } from '../../../test/support/run.ts';
+import { bin, optlens, optlensJson, output } from '../../../test/support/run.ts';
 import { findProgram } from '../../system/find-tool.ts';
 
 const tryWrap = (cwd, words, env) => optlens(['wrap', '--', ...words], { cwd, env: { ...cleanEnvironment, ...env } });
@@ -148,4 +148,20 @@ test('records Meson, from its build folder', () => {
     sourceRoots: [cwd],
     units: [{ name: 'lib/k.c' }, { name: 'main.c' }],
   });
+});
+
+test.each([
+  ['', true],
+  ['1', false],
+])("with NO_COLOR=%s, whether a terminal gets the compiler's warnings in colour is %s", (NO_COLOR, isColoured) => {
+  const cwd = scratch({ 'k.c': 'void idle(void) { int unused; }\n' });
+  const env = { TERM: 'xterm', NO_COLOR, NODE: process.execPath, OPTLENS: bin('optlens') };
+  const command = '"$NODE" "$OPTLENS" wrap -- gcc -O2 -Wall -c k.c';
+  const shown = output('script', ['-qec', command, '/dev/null'], { cwd, env });
+  expect(
+    shown
+      .split('\n')
+      .find((line) => line.includes('unused variable'))
+      .includes('\x1b['),
+  ).toBe(isColoured);
 });
