@@ -1,7 +1,7 @@
 import { syntaxHighlighting } from '@codemirror/language';
 import { highlightSelectionMatches, openSearchPanel, search, searchKeymap } from '@codemirror/search';
 import { Compartment, EditorState, Text } from '@codemirror/state';
-import { Decoration, EditorView, keymap, lineNumbers, WidgetType } from '@codemirror/view';
+import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers, WidgetType } from '@codemirror/view';
 import { type ComponentChildren, render } from 'preact';
 import { memoPerObject } from '../../src/model/memo.ts';
 import type { Language } from '../../src/model/source-file.ts';
@@ -67,13 +67,30 @@ function breaks(count: number): Text {
   return half.append(half).append(breaks(count % 2));
 }
 
-/** A long source that is still loading is nearly all empty lines. */
-function documentOf(lines: string[]): Text {
+/** Shows nothing, but has the editor keep the height of its line apart from its estimates. */
+class Divider extends WidgetType {
+  override get estimatedHeight(): number {
+    return 5;
+  }
+
+  toDOM(): HTMLElement {
+    return document.createElement('span');
+  }
+}
+
+/**
+ * A long source that is still loading is nearly all empty lines. The editor finds a line by taking the text between
+ * its widgets to be spread evenly, so dividers part those from the rest.
+ */
+function documentOf(lines: string[]): { doc: Text; dividers: DecorationSet } {
   const first = Math.max(0, lines.findIndex(Boolean));
   const end = Math.max(first, lines.findLastIndex(Boolean)) + 1;
-  return breaks(first)
+  const doc = breaks(first)
     .append(Text.of(lines.slice(first, end)))
     .append(breaks(lines.length - end));
+  const edges = [...(first > 1 ? [first] : []), ...(end + 1 < lines.length ? [end + 1] : [])];
+  const divider = Decoration.widget({ widget: new Divider() });
+  return { doc, dividers: Decoration.set(edges.map((line) => divider.range(doc.line(line).from))) };
 }
 
 interface EditorOptions {
@@ -115,14 +132,16 @@ export class Editor {
       const line = (target as Element).closest('.cm-line');
       if (line && getSelection()?.isCollapsed) onPickLine(view.state.doc.lineAt(view.posAtDOM(line)).number, 'text');
     };
+    const { doc, dividers } = documentOf(lines);
     this.view = new EditorView({
       parent,
-      doc: documentOf(lines),
+      doc,
       extensions: [
         EditorState.readOnly.of(true),
         EditorView.editable.of(false),
         EditorView.lineWrapping,
         hangingIndent,
+        EditorView.decorations.of(dividers),
         EditorView.contentAttributes.of({ tabindex: '0', 'aria-label': 'Source' }),
         this.margins.of([]),
         lineNumbers({ formatNumber: numberOf, domEventHandlers: { click: pick } }),
