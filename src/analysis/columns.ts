@@ -1,3 +1,5 @@
+import type { Language } from '../model/source-file.ts';
+
 /**
  * Where in `line` a compiler's column lies, as a string index. Columns count UTF-8 bytes from 1.
  * A replacement character stands for one byte that was not UTF-8.
@@ -25,3 +27,7 @@ export function decodeSource(bytes: Uint8Array, keepsByteOrderMark: boolean): st
   };
   return decoder.decode(bytes.map((byte, at) => (byte < 0xc0 || isWhole(at) ? byte : 0xff)));
 }
+
+/** A source's lines as its compiler numbers them. A lone CR ends a line, except in Rust. */
+export const splitLines = (text: string, language: Language): string[] =>
+  text.split(language === 'rust' ? /\r?\n/ : /\r\n?|\n/);

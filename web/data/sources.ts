@@ -1,4 +1,4 @@
-import { decodeSource, indexOfColumn } from '../../src/analysis/columns.ts';
+import { decodeSource, indexOfColumn, splitLines } from '../../src/analysis/columns.ts';
 import { memo } from '../../src/model/memo.ts';
 import type { ReportFile, TextPiece } from '../../src/model/report/report-index.ts';
 import { fileNamed, index, loadBytes } from './scripts.ts';
@@ -23,7 +23,7 @@ function openShard(shard: number): LineReader {
     const piece = bytes?.find((each) => each.shard === shard) as TextPiece;
     // clang counts a byte-order mark in the columns of the first line, and rustc does not.
     const keepsMark = language !== 'rust' || piece.firstLine > 1;
-    const lines = decodeSource((await loading).subarray(piece.start, piece.end), keepsMark).split(/\r?\n/);
+    const lines = splitLines(decodeSource((await loading).subarray(piece.start, piece.end), keepsMark), language);
     if (piece !== bytes?.at(-1)) lines.pop();
     return lines;
   });

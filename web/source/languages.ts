@@ -1,4 +1,4 @@
-import { StreamLanguage } from '@codemirror/language';
+import { StreamLanguage, type StringStream } from '@codemirror/language';
 import { c, cpp } from '@codemirror/legacy-modes/mode/clike';
 import { rust } from '@codemirror/legacy-modes/mode/rust';
 import { highlightCode, tagHighlighter, tags } from '@lezer/highlight';
@@ -11,7 +11,11 @@ const MODES = { c, 'c++': cpp, rust, other: null };
 
 export const grammarOf = memo((language: Language) => {
   const mode = index.highlight && MODES[language];
-  return mode ? StreamLanguage.define({ ...mode, tokenTable: { special: tags.string } }) : null;
+  if (!mode) return null;
+  // Rust's patterns get stuck at a character that JavaScript takes for a line's end, and the parser would then throw.
+  const token = (stream: StringStream, state: unknown): string | null =>
+    stream.eat(/[\r\u2028\u2029]/) ? null : mode.token(stream, state);
+  return StreamLanguage.define({ ...mode, token, tokenTable: { special: tags.string } });
 });
 
 export const highlighter = tagHighlighter([

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { eventually, openHeld, openReport, settled } from '../../test/support/browser.ts';
 import { scratch } from '../../test/support/files.ts';
 import { compiledProject, indexOf, remarkYaml, reportOf } from '../../test/support/reports.ts';
+import { optlensOutput } from '../../test/support/run.ts';
 
 /** A function with a loop and a call on every tenth line, from line 11 on. */
 const functionAt = (line) =>
@@ -146,5 +147,34 @@ test('a file of several scripts shows its marked line first, and then has every 
   for (const line of [firstLine - 1, firstLine, pieces[3].firstLine, lines.length]) {
     await page.keyboard.type(`g${line}\n`);
     await eventually(() => page.locator('.current-line').textContent()).toBe(lines[line - 1]);
+  }
+});
+
+test.each([
+  ['a.c', '\r'],
+  ['a.rs', '\r\n'],
+])('in %s, a lone CR ends a line only if it does for the compiler', async (file, ending) => {
+  const lines = Array.from({ length: 20_000 }, (_, i) => `/* line ${i + 1} ${'é'.repeat(i % 40)} */`);
+  if (file === 'a.rs') lines[0] = '/* \r \u2028 \u2029 */';
+  const text = lines.map((line, i) => line + (i % 3 === 0 ? ending : '\n')).join('');
+  const cwd = scratch({ [file]: `\ufeff${text}`, 'a.opt.yaml': remarkYaml({ file, line: 19_999 }) });
+  expect(optlensOutput(['findings', '--all', '.'], { cwd })).toContain(lines[19_998]);
+  const report = reportOf(cwd);
+  const [, { firstLine }] = indexOf(report).files[0].bytes;
+  const page = await openReport(report, '#source?layer=remarks&line=19999');
+  await eventually(() => page.locator('.current-line').textContent()).toBe(lines[19_998]);
+  for (const line of [2, firstLine - 1, firstLine]) {
+    await page.keyboard.type(`g${line}\n`);
+    await eventually(() => page.locator('.current-line').textContent()).toBe(lines[line - 1]);
+  }
+});
+
+test('a long file with few notes opens at the line that a link names', async () => {
+  const lines = Array.from({ length: 30_000 }, (_, i) => `/* line ${i + 1} ${'-'.repeat(i % 40)} */`);
+  const report = reportOf(scratch({ 'a.c': lines.join('\n'), 'a.opt.yaml': remarkYaml({ line: 15_000 }) }));
+  for (const line of [15_000, 22_222, 30_000]) {
+    const page = await openReport(report, `#source?layer=remarks&line=${line}`);
+    await eventually(() => page.locator('.status').textContent()).toContain('1 annotated line');
+    await eventually(async () => Object.keys(await view(page))).toContain(String(line));
   }
 });

@@ -1,7 +1,8 @@
+import { Lines } from '../../analysis/source/lines.ts';
 import { compareText } from '../../analysis/words.ts';
 import type { Build } from '../../model/build.ts';
 import type { TextPiece } from '../../model/report/report-index.ts';
-import type { SourceFile } from '../../model/source-file.ts';
+import type { Language, SourceFile } from '../../model/source-file.ts';
 import type { ReportFolder } from './folder.ts';
 
 /**
@@ -11,11 +12,8 @@ import type { ReportFolder } from './folder.ts';
 const SHARD_BYTES = 1 << 19;
 const NEWLINE = 10;
 
-function countLineEnds(text: Buffer): number {
-  let count = 0;
-  for (let at = text.indexOf(NEWLINE); at >= 0; at = text.indexOf(NEWLINE, at + 1)) count++;
-  return count;
-}
+const countLineEnds = (text: Buffer, language: Language): number =>
+  new Lines(text, language === 'rust').lineAt(text.length) - 1;
 
 /** Adds the text of each source that may be shown and that `keeps` accepts. Returns where each went. */
 export function addSources(
@@ -33,22 +31,23 @@ export function addSources(
     size = 0;
   };
 
-  function place(text: Buffer, firstLine: number): TextPiece[] {
+  function place(text: Buffer, language: Language, firstLine: number): TextPiece[] {
     const piece = text.subarray(0, text.indexOf(NEWLINE, SHARD_BYTES) + 1 || text.length);
     if (size + piece.length > SHARD_BYTES) flush();
     const slice = { shard, start: size, end: size + piece.length, firstLine };
     texts.push(piece);
     size += piece.length;
     if (piece.length === text.length)
-      return [{ ...slice, lastLine: firstLine > 1 ? firstLine + countLineEnds(piece) : null }];
-    const nextLine = firstLine + countLineEnds(piece);
-    return [{ ...slice, lastLine: nextLine - 1 }, ...place(text.subarray(piece.length), nextLine)];
+      return [{ ...slice, lastLine: firstLine > 1 ? firstLine + countLineEnds(piece, language) : null }];
+    const nextLine = firstLine + countLineEnds(piece, language);
+    return [{ ...slice, lastLine: nextLine - 1 }, ...place(text.subarray(piece.length), language, nextLine)];
   }
 
   for (const source of [...build.sources.values()].sort((a, b) => compareText(a.name, b.name))) {
     const text =
       source.text === 'available' && !source.isOutsideRoots && keeps(source.name) ? build.readSource(source) : null;
-    if (text !== null) placed.set(source, place(Buffer.from(text.buffer, text.byteOffset, text.length), 1));
+    if (text !== null)
+      placed.set(source, place(Buffer.from(text.buffer, text.byteOffset, text.length), source.language, 1));
   }
   flush();
   return placed;
