@@ -104,12 +104,16 @@ export class ReportFolder {
     this.unsettledBytes += bytes.length;
   }
 
-  /** The same for one of many. What was added is held until this thread takes the result, so now and then it waits. */
+  /** What was added is held, with zlib's state for it, until this thread takes the result. Waits if that is much. */
+  async catchUp(): Promise<void> {
+    if (this.unsettledBytes <= MAX_UNSETTLED_BYTES) return;
+    await Promise.all(this.scripts);
+    this.unsettledBytes = 0;
+  }
+
+  /** `add`, for one of many. */
   async addShard(name: string, bytes: Uint8Array): Promise<void> {
-    if (this.unsettledBytes > MAX_UNSETTLED_BYTES) {
-      await Promise.all(this.scripts);
-      this.unsettledBytes = 0;
-    }
+    await this.catchUp();
     this.add(name, bytes);
   }
 

@@ -16,11 +16,11 @@ const countLineEnds = (text: Buffer, language: Language): number =>
   new Lines(text, language === 'rust').lineAt(text.length) - 1;
 
 /** Adds the text of each source that may be shown and that `keeps` accepts. Returns where each went. */
-export function addSources(
+export async function addSources(
   folder: ReportFolder,
   build: Build,
   keeps: (name: string) => boolean,
-): Map<SourceFile, TextPiece[]> {
+): Promise<Map<SourceFile, TextPiece[]>> {
   const placed = new Map<SourceFile, TextPiece[]>();
   let texts: Uint8Array[] = [];
   let shard = 0;
@@ -48,6 +48,7 @@ export function addSources(
       source.text === 'available' && !source.isOutsideRoots && keeps(source.name) ? build.readSource(source) : null;
     if (text !== null)
       placed.set(source, place(Buffer.from(text.buffer, text.byteOffset, text.length), source.language, 1));
+    await folder.catchUp();
   }
   flush();
   return placed;

@@ -61,7 +61,7 @@ export async function writeReportFiles(
   const { sources } = build;
   const keepsFile = matchersOf(selection, build.demangle).file ?? (() => true);
   const folder = new ReportFolder(path, withoutLocalPaths(build.roots));
-  const texts = addSources(folder, build, keepsFile);
+  const texts = await addSources(folder, build, keepsFile);
   const namedPaths = new Set<StringId>();
   const nameOf = (id: StringId): string => {
     namedPaths.add(id);
