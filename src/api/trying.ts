@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { split } from 'shlex';
+import { OTHER_ARGUMENTS } from '../analysis/diff/measures.ts';
 import type { Selection } from '../analysis/selection.ts';
 import { bestFirst, isWinner } from '../analysis/trials/order.ts';
 import { PGO, suggestedSettings } from '../analysis/trials/suggestions.ts';
@@ -189,7 +190,7 @@ class TrialSeries {
         changes.filter(({ before, after }) => before?.verdict !== 'unknown' && after?.verdict !== 'unknown'),
         ({ id }) => id,
       );
-    for (const note of compared.notes) append(this.notes, note, name);
+    for (const note of compared.notes) if (note !== OTHER_ARGUMENTS) append(this.notes, note, name);
     const [before, after] = run
       ? [capture.manifest, manifest].map((each) => contenderIn(each, capture.manifest, run))
       : [];

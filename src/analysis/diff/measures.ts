@@ -15,6 +15,8 @@ import { areSingle, Pairing } from './pairing.ts';
 import type { Measured, Side } from './side.ts';
 import { growthOf } from './words.ts';
 
+export const OTHER_ARGUMENTS = 'The two builds were given different arguments, so not every change comes from an edit.';
+
 export function functionMeasures(build: Build): Measured[] {
   const { remarks, demangle } = build;
   const { pools } = remarks;
@@ -84,8 +86,7 @@ export function compareMeasures(
   const isSelected = (figure: Measured): boolean => Boolean(figure.isUser || selection.external) && isChosen(figure);
   const isOtherCompiler = old.compilers !== '' && now.compilers !== '' && old.compilers !== now.compilers;
   const notes = isOtherCompiler ? [`The compiler changed from ${old.compilers} to ${now.compilers}.`] : [];
-  if (old.args !== null && now.args !== null && old.args !== now.args)
-    notes.push('The two builds were given different arguments, so not every change comes from an edit.');
+  if (old.args !== null && now.args !== null && old.args !== now.args) notes.push(OTHER_ARGUMENTS);
   const measures = MEASURES.flatMap((measure): MeasureChange[] => {
     const [before, after] = [old, now].map(({ measured }) => measured.filter((figure) => figure.measure === measure));
     if (before.length === 0 || after.length === 0) return [];

@@ -80,7 +80,9 @@ test("a Cargo project's lines give the code that was tried", () => {
   });
   build(cwd);
   const before = userFiles(cwd);
-  const [trial] = tried(cwd, '--flags=-C opt-level=3 -Ctarget-cpu=x86-64-v2 -Cpanic=abort').trials;
+  const { trials, notes } = tried(cwd, '--flags=-C opt-level=3 -Ctarget-cpu=x86-64-v2 -Cpanic=abort');
+  const [trial] = trials;
+  expect(notes.join()).not.toContain('different arguments');
   expect(userFiles(cwd)).toEqual(before);
   expect(places(trial.improved)).toContain('src/lib.rs:4 vectorized');
   expect(trial.adoption).toEqual([
