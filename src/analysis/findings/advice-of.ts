@@ -1,6 +1,6 @@
 import type { ContentKind } from '../../model/contents.ts';
 import type { Advice, Topic, Verdict } from '../../model/finding.ts';
-import { EMPTY_STRING, type LocationId, type Row, type StringId, type TypeId } from '../../model/ids.ts';
+import { EMPTY_STRING, type LocationId, NO_LOCATION, type Row, type StringId, type TypeId } from '../../model/ids.ts';
 import { memo, memoById, memoPerObject } from '../../model/memo.ts';
 import type { Language } from '../../model/source-file.ts';
 import type { SourceFunction } from '../../model/source-index.ts';
@@ -15,6 +15,7 @@ import { loopFactsAt, type Sources, userFiles, userIndexAt } from '../advice/fac
 import { adviceOfFix } from '../advice/fixes.ts';
 import type { Callee, Compiler, Situation } from '../advice/situation.ts';
 import { sourceAt } from '../describe.ts';
+import { ownershipOf } from '../ownership.ts';
 import { COLD_THRESHOLD } from '../program/library-calls.ts';
 import { type Arguments, argumentsOf, isFromGcc, wordsOf } from '../remarks/arguments.ts';
 import type { FileIndex } from '../source/source-index.ts';
@@ -136,7 +137,10 @@ class RecordCallee implements Callee {
   }
 
   get head(): FunctionHead {
-    return this.facts.headAt(this.record.calleeAt);
+    const { calleeAt, callee } = this.record;
+    // Rust has no declarations, so its remark on a function of another crate gives no place.
+    const isElsewhere = calleeAt === NO_LOCATION && this.situation.language === 'rust';
+    return this.facts.headAt(isElsewhere ? ownershipOf(this.facts.set).definitionOf(callee) : calleeAt);
   }
 }
 
