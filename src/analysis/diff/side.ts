@@ -30,7 +30,7 @@ export interface Measured {
 
 /** One of the two builds in a comparison. */
 export interface Side {
-  set: RemarkSet & Pick<Build, 'readSource' | 'sourceIndex'>;
+  set: RemarkSet & Pick<Build, 'readSource' | 'sourceIndex'> & Partial<Pick<Build, 'code'>>;
   records: readonly FindingRecord[];
   /** By record. */
   contents: readonly (TrackedKind[] | null)[];

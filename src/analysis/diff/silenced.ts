@@ -31,7 +31,8 @@ export function silencedSites(gone: Site[], { set }: Side, sites: Site[]): Map<S
     const isHome = (symbol: StringId): boolean =>
       baseName(sourceAt(set, definitionOf(symbol))?.name ?? '/') === baseName(file);
     const symbol = heard.has(kind) ? undefined : functions.get(scope)?.find(isHome);
-    if (symbol === undefined) continue;
+    // Machine code would show a loop or a call that is left, whatever the optimizer says.
+    if (symbol === undefined || set.code?.functionsNamed(symbol).length) continue;
     const definition = definitionOf(symbol);
     const source = sourceAt(set, definition);
     const written = source && set.sourceIndex(source)?.functionAt(pools.lineAt(definition), 0);
