@@ -4,8 +4,8 @@ import { splitLines } from './columns.ts';
 
 type Texts = Pick<Build, 'sources' | 'readSource'>;
 
-const sourcesByName = memoPerObject(
-  ({ sources }: Texts) => new Map([...sources.values()].map((source) => [source.name, source])),
+export const sourcesByName = memoPerObject(
+  ({ sources }: Pick<Build, 'sources'>) => new Map([...sources.values()].map((source) => [source.name, source])),
 );
 
 /** A reader of source files by their names in findings; it gives null for those whose text is not at hand. */

@@ -54,6 +54,15 @@ export const formatOption = (formats: readonly string[]): Option =>
 export const topOption = (description: string): Option =>
   new Option('--top <n>', `${description}; 0 for all`).argParser((text) => wholeNumber(text) || Infinity);
 
+/** Without `--top`, a person gets a brief list of at most `usual` hot spots, and a program gets them all. */
+export function spotLimit(
+  { top, format }: { top?: number; format: string },
+  usual: number,
+): { top?: number; brief: boolean } {
+  const brief = top === undefined && !format.startsWith('json');
+  return { top: brief ? usual : top, brief };
+}
+
 /** A command whose help ends with `examples`. */
 export function newCommand(name: string, description: string, examples: readonly string[]): Command {
   return new Command(name)

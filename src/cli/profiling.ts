@@ -15,6 +15,7 @@ import { withLock } from '../system/lock.ts';
 import { STOP_SIGNALS } from '../system/stop-signals.ts';
 import { REPORT_FOLDER } from './build-summary.ts';
 import { print, printNote, printWarning } from './console.ts';
+import { spotLimit } from './options.ts';
 import { withProgress } from './progress.ts';
 import { noteLeftOut, warnOfCaptures, warnOfDamage } from './reading.ts';
 import { findingsText } from './top-findings.ts';
@@ -105,9 +106,7 @@ export async function profileAndReport(
   warnOfCaptures(build.captures);
   warnOfDamage(build.skipped);
   profileWarnings(build.profile as Profile).forEach(printWarning);
-  const brief = flags.top === undefined && !format.startsWith('json');
-  const top = brief ? TOP_SPOTS : flags.top;
-  const hot = hotSpots(build, { external, top, brief }) as NonNullable<ReturnType<typeof hotSpots>>;
+  const hot = hotSpots(build, { external, ...spotLimit(flags, TOP_SPOTS) }) as NonNullable<ReturnType<typeof hotSpots>>;
   if (format === 'text') await print('\n');
   await print(HOT_WRITERS[format](hot));
   noteLeftOut(hot.leftOut);

@@ -7,5 +7,3 @@ const SELECTION = ['row', 'details'];
 /** Only the list with no filter, in its own order, has a first screen. */
 export const hasFirstScreen = (params: Route['params']): boolean =>
   index.firstScreens !== null && Object.keys(params).every((name) => SELECTION.includes(name));
-
-export const LOADING = 'Loading…';

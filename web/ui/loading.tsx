@@ -11,6 +11,7 @@ export type Loader<T> = (show: (part: T) => Promise<void>) => Promise<T>;
 
 /** A view takes a few frames to measure itself and colour its text, which more loading would hold up. */
 const FRAMES_TO_SETTLE = 4;
+export const LOADING = 'Loading…';
 const FAILURE = 'loadfailure';
 let running = 0;
 
@@ -58,7 +59,7 @@ export function LoadFailure(): VNode | null {
 
 /** Stands in for what has not loaded. */
 export const Pending = ({ error }: { error?: Error }): VNode =>
-  error ? <p class="empty bad">This could not be loaded.</p> : <p class="empty loading">Loading…</p>;
+  error ? <p class="empty bad">This could not be loaded.</p> : <p class="empty loading">{LOADING}</p>;
 
 /** Shows `children` once `load` has its result. */
 export function Load<T>(props: {

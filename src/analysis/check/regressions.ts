@@ -6,6 +6,7 @@ import { type Side, sitesOf } from '../diff/side.ts';
 import { codeOf, NO_PLACE, type Site, standingOf } from '../diff/site.ts';
 import { describeAfter, kindOfChange, type Match, matchAll, worstFirst } from '../diff/verdict-changes.ts';
 import { kindsText } from '../diff/words.ts';
+import { sourcesByName } from '../source-text.ts';
 import type { FindingRecord } from '../topics/finding-record.ts';
 import { compareText, plural } from '../words.ts';
 import type { Baseline } from './baseline.ts';
@@ -48,11 +49,10 @@ const ownName = ({ scope }: Site): string => scope.match(/(?<=^|::)\w+/g)?.at(-1
 
 /** A public Rust function that turns generic or inline has no code in its own crate, so its loops only seem deleted. */
 function uncompiledLoops(gone: Site[], present: Site[], side: Side): Failure[] {
-  const sources = new Map([...side.set.sources.values()].map((source) => [source.name, source]));
   const heard = new Set(present.map(ownName));
   const lost = gone.filter((site) => site.topic === 'loop' && site.file.endsWith('.rs') && !heard.has(ownName(site)));
   return [...groupBy(lost, (site) => `${site.file}\0${ownName(site)}`).values()].flatMap(([site]): Failure[] => {
-    const source = sources.get(site.file);
+    const source = sourcesByName(side.set).get(site.file);
     const index = source && side.set.sourceIndex(source);
     const written = index?.functions.find(
       ({ name, range, body }) =>

@@ -17,6 +17,11 @@ const MAX_HEAD = 4000;
 export const OLD_STYLE_LIST = /\(\s*(\w+(?:\s*,\s*\w+)*)\s*\)(?=\s*[A-Za-z_])/;
 const AT_OLD_STYLE_LIST = new RegExp(OLD_STYLE_LIST, 'y');
 
+function isOldStyleListAt(code: string, offset: number): boolean {
+  AT_OLD_STYLE_LIST.lastIndex = offset;
+  return AT_OLD_STYLE_LIST.test(code);
+}
+
 function withoutTemplateArguments(head: string): string {
   const shorter = head.replace(/<[^<>]*>/g, ' ');
   return shorter === head ? head : withoutTemplateArguments(shorter);
@@ -48,8 +53,7 @@ export function outline(source: MaskedSource): FunctionOutline[] {
   while (marks.test(code)) {
     const at = marks.lastIndex - 1;
     const mark = code[at];
-    AT_OLD_STYLE_LIST.lastIndex = at;
-    if (mark === '(' && brackets === 0 && AT_OLD_STYLE_LIST.test(code)) lastDeclarator = headStart;
+    if (mark === '(' && brackets === 0 && isOldStyleListAt(code, at)) lastDeclarator = headStart;
     if (mark === '(' || mark === '[') brackets++;
     else if (mark === ')' || mark === ']') brackets = Math.max(brackets - 1, 0);
     else if (mark === '}' || (mark === ';' && brackets === 0)) headStart = at + 1;
@@ -68,7 +72,7 @@ export function outline(source: MaskedSource): FunctionOutline[] {
       const initializesMember = !isRust && /[\w>]\s*$/.test(head) && (next === ',' || next === '{');
       if (block === 'function' && !initializesMember) {
         const earliest = functions.at(-1)?.end ?? 0;
-        const first = start === at ? source.skipSpace(lastDeclarator >= earliest ? lastDeclarator : start) : start;
+        const first = start === at && lastDeclarator >= earliest ? source.skipSpace(lastDeclarator) : start;
         functions.push({ start: first, bodyStart: at, end });
         headStart = end;
         brackets = 0;

@@ -1,10 +1,11 @@
 // Started by a build system in place of each C or C++ compile and link.
 import { readFileSync, writeFileSync } from 'node:fs';
+import { STOP_SIGNALS } from '../../system/stop-signals.ts';
 import { recordCommand } from '../../toolchain/c-family/recorder.ts';
 
 const [settingsFile, ...line] = process.argv.slice(2);
 const stopper = new AbortController();
-for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => stopper.abort());
+for (const name of STOP_SIGNALS) process.once(name, () => stopper.abort());
 
 recordCommand(line, JSON.parse(readFileSync(settingsFile, 'utf8')), {
   signal: stopper.signal,

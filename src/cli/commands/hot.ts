@@ -4,7 +4,15 @@ import { NO_PROFILE } from '../../load/profile/find-profile.ts';
 import { UserError } from '../../model/user-error.ts';
 import { HOT_WRITERS } from '../../output/hot/formats.ts';
 import { print } from '../console.ts';
-import { formatOption, newCommand, type SharedFlags, selectionOf, topOption, withSharedFlags } from '../options.ts';
+import {
+  formatOption,
+  newCommand,
+  type SharedFlags,
+  selectionOf,
+  spotLimit,
+  topOption,
+  withSharedFlags,
+} from '../options.ts';
 import { noteLeftOut, readInputs } from '../reading.ts';
 import { tuneForShortRun } from '../short-run.ts';
 
@@ -32,9 +40,7 @@ async function printHotSpots(paths: string[], flags: Flags): Promise<void> {
   const build = await readInputs(paths, flags, { profile: 'required', onlyFor: 'hot-spots' });
   await tuneForShortRun(build);
   await predictBottlenecks(build, { external, jobs });
-  const brief = flags.top === undefined && !format.startsWith('json');
-  const top = brief ? DEFAULT_TOP : flags.top;
-  const hot = hotSpots(build, { ...selectionOf(flags), external, top, brief });
+  const hot = hotSpots(build, { ...selectionOf(flags), external, ...spotLimit(flags, DEFAULT_TOP) });
   if (!hot) throw new UserError(NO_PROFILE);
   await print(HOT_WRITERS[format](hot));
   noteLeftOut(hot.leftOut);

@@ -23,8 +23,10 @@ export interface BinaryCode {
 
 const nameOf = async (binary: string): Promise<string> => `code/${(await binaryDigest(binary)).slice(0, 24)}.code`;
 
-const holds = (folder: string, name: string): boolean =>
-  existsSync(join(folder, name)) && isIntact(readFileSync(join(folder, name)));
+function intactCode(folder: string, name: string): Buffer | null {
+  const code = existsSync(join(folder, name)) ? readFileSync(join(folder, name)) : null;
+  return code && isIntact(code) ? code : null;
+}
 
 /** Reads a binary into `folder` while the build goes on. One that cannot be read is explained after the build. */
 export async function readAhead(folder: string, binary: string): Promise<void> {
@@ -37,9 +39,9 @@ export async function readBinaryCode(folder: string, { binaries, readAheadFolder
   const code: BinaryCode = { names: new Map(), symbols: new Map(), fresh: new Map(), stored: [], warnings: [] };
   for (const binary of binaries) {
     const name = await nameOf(binary.path);
-    if (readAheadFolder && holds(readAheadFolder, name))
-      code.fresh.set(name, readFileSync(join(readAheadFolder, name)));
-    const isKept = code.fresh.has(name) || holds(folder, name);
+    const early = readAheadFolder ? intactCode(readAheadFolder, name) : null;
+    if (early) code.fresh.set(name, early);
+    const isKept = code.fresh.has(name) || intactCode(folder, name) !== null;
     const stored = isKept ? null : await storedCode(binary.path);
     if (typeof stored === 'string')
       code.warnings.push(`The verdicts may differ from what ships, since ${binary.name} ${stored}`);

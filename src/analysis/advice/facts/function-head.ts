@@ -15,6 +15,8 @@ export interface FunctionHead {
   words: ReadonlySet<string>;
 }
 
+export const INLINE_KEYWORD = /\b(__)?inline(__)?\b/;
+
 export const wordsIn = (code: string): Set<string> => new Set(code.match(/[A-Za-z_]\w*/g));
 
 function readHead(code: string, hasBody: boolean): FunctionHead {
@@ -23,7 +25,7 @@ function readHead(code: string, hasBody: boolean): FunctionHead {
   const isAlways = /(always|force)_?inline|inline\(always/i.test(code);
   return {
     hasBody,
-    inlining: isNever ? 'never' : isAlways ? 'always' : /\b(__)?inline(__)?\b/.test(code) ? 'hint' : null,
+    inlining: isNever ? 'never' : isAlways ? 'always' : INLINE_KEYWORD.test(code) ? 'hint' : null,
     isCold: /(\b|_)cold\b/i.test(code),
     isPure: /\bpure\b|\(\(\s*const\b/i.test(code),
     isWeak: /\bweak\b/i.test(code),

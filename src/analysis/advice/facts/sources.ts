@@ -7,6 +7,7 @@ import { sourceAt } from '../../describe.ts';
 import { withIncludes } from '../../rewrites/includes.ts';
 import type { ProjectView } from '../../rewrites/propose.ts';
 import { FileIndex } from '../../source/source-index.ts';
+import { sourcesByName } from '../../source-text.ts';
 import type { CompileSettings } from './build-settings.ts';
 import { LoopFacts } from './loop-facts.ts';
 import { type LoopSyntax, loopSyntaxOf } from './loop-syntax.ts';
@@ -48,7 +49,7 @@ export const loopFactsAt = (set: Sources, record: Placed): LoopFacts =>
 
 /** The files whose declarations each file sees. */
 const filesSeen = memoPerObject((set: Sources) => {
-  const byName = new Map([...set.sources.values()].map((source) => [source.name, source]));
+  const byName = sourcesByName(set);
   const names = [...byName.keys()];
   return memo((name: string) => withIncludes(name, names, (each) => indexOf(set, byName.get(each))));
 });

@@ -1,7 +1,7 @@
+import { INLINE_KEYWORD } from '../../advice/facts/function-head.ts';
 import type { CFunction } from '../c-semantics/c-function.ts';
 import { precondition, quote, type Rewrite } from '../rewrite.ts';
 
-const INLINE = /\b(__)?inline(__)?\b/;
 const SPECIFIERS = /\b((?:static|(?:__)?inline(?:__)?)(?:\s+(?:static|(?:__)?inline(?:__)?))?)\s/;
 
 /** Overrules the inliner's cost limit for a function that a loop calls. */
@@ -24,7 +24,7 @@ export const alwaysInline: Rewrite<CFunction> = {
     // `inline` would take an external function's symbol away, and GCC warns of the attribute without it.
     precondition(specifiers, `${quote(source.name)} is neither \`static\` nor \`inline\``);
     const at = source.range.start + specifiers.index + specifiers[1].length;
-    const added = `${INLINE.test(text) ? '' : ' inline'} __attribute__((always_inline))`;
+    const added = `${INLINE_KEYWORD.test(text) ? '' : ' inline'} __attribute__((always_inline))`;
     return { edits: [{ start: at, end: at, text: added }], assumes: [] };
   },
 };
