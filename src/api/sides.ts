@@ -4,6 +4,7 @@ import type { Measured, Side } from '../analysis/diff/side.ts';
 import { originsOf, trackedContents } from '../analysis/diff/tracked-contents.ts';
 import { findingRecords } from '../analysis/findings/records.ts';
 import { sourceText } from '../analysis/source-text.ts';
+import { withUsualCallee } from '../analysis/topics/calls.ts';
 import type { Build } from '../model/build.ts';
 import { compilersOf } from '../model/manifest.ts';
 import { memo, memoPerObject } from '../model/memo.ts';
@@ -47,7 +48,7 @@ const sidesOf = memoPerObject((build: Build) =>
   memo(
     (external: boolean): Side => ({
       set: build,
-      records: findingRecords(build, external),
+      records: findingRecords(build, external).map(withUsualCallee),
       contents: findingRecords(build, external).map((record) => (record.isUser ? trackedContents(record) : null)),
       origins: findingRecords(build, external).map((record) =>
         record.isUser && record.topic === 'loop' && build.code ? originsOf(record, build.code.frames) : null,

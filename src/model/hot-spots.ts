@@ -69,6 +69,8 @@ export interface LineKey {
 export interface Cost {
   share: number;
   kind: ShareKind;
+  /** Where a call has several callees, as in a template, the symbol of the one with most of the share. */
+  callee?: string;
 }
 
 /** A profile in terms of sites rather than addresses, which outlasts the build that it was made of. */

@@ -20,3 +20,12 @@ test.each([
   expect(text).toContain(`a check that can ${words} (line`);
   if (words !== 'panic') expect(text).not.toMatch(/(?<!\[may-)panic/);
 });
+
+test("a loop's own lines come before those of other files, so that no number reads as theirs", () => {
+  const files = {
+    'a.h': '#include <assert.h>\nstatic inline void positive(int x) { assert(x > 0); }\n',
+    'a.c': `#include "a.h"\n${loop('positive(a[i]);\n    assert(a[i] != 9)')}`,
+  };
+  const text = optlensOutput(['findings', 'a.o', '--all'], { cwd: built('gcc -O2 -g -c a.c', files) });
+  expect(text.replace(/\s+/g, ' ')).toContain('2 checks that can abort (line 5, a.h:2)');
+});

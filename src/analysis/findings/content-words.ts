@@ -51,10 +51,12 @@ function phraseOf(alike: readonly Contained[], file: string | null): string {
   if (first.kind === 'spill') return one;
   const name = first.callee && `\`${fitName(withoutParameters(withoutClone(first.callee)), NAME_WIDTH)}\``;
   const callee = !name ? '' : isCall(first) ? ` to ${name}` : first.kind === 'allocation' ? ` in ${name}` : '';
-  const places = [
-    ...new Set(alike.flatMap((at) => (at.line ? (at.file === file ? `${at.line}` : `${at.file}:${at.line}`) : []))),
-  ];
-  const noun = alike.some((at) => at.file !== file) ? '' : places.length > 1 ? 'lines ' : 'line ';
+  const placed = alike.filter(({ line }) => line);
+  // A bare number after another file's line would read as that file's.
+  const inOrder = placed.toSorted((a, b) => Number(a.file !== file) - Number(b.file !== file));
+  const places = [...new Set(inOrder.map((at) => (at.file === file ? `${at.line}` : `${at.file}:${at.line}`)))];
+  const ownLines = places.filter((place) => !place.includes(':')).length;
+  const noun = ownLines === 0 ? '' : ownLines > 1 ? 'lines ' : 'line ';
   const where = `${noun}${places.slice(0, LINES_SHOWN).join(', ')}${places.length > LINES_SHOWN ? '…' : ''}`;
   return `${alike.length > 1 ? `${alike.length} ${many}` : one}${callee}${places.length > 0 ? ` (${where})` : ''}`;
 }

@@ -71,7 +71,9 @@ export function carry(build: Build, profile: Profile): CarriedProfile {
     })),
     findings: records.flatMap((record) => {
       const { isUser, share, shareKind: kind } = record;
-      return isUser && share !== null && share >= MIN_CARRIED_SHARE ? { site: keys.keyOf(record), share, kind } : [];
+      if (!isUser || share === null || share < MIN_CARRIED_SHARE) return [];
+      const callee = record.topic === 'call' ? program.evidence.pools.text(record.callee) : undefined;
+      return { site: keys.keyOf(record), share, kind, callee };
     }),
   };
 }

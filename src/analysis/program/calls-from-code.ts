@@ -26,7 +26,6 @@ interface GrowingSite extends CallSite {
 /** A call that the compiler merged from several lines, and that has none. */
 interface UnplacedCall extends CallInstruction {
   frame: FrameId;
-  target: StringId;
   /** Whether a remark has told one of its lines. */
   isClaimed: boolean;
 }
@@ -133,11 +132,11 @@ export class CallsFromCode {
     const isRest = frames.caller(own) !== NO_FRAME && evidence.pools.text(target).includes('.part.');
     if (isRest && functions.plainName(frames.function(own)) === functions.plainName(target)) own = frames.caller(own);
     const frame = scopes.userFrame(own) || own;
-    const call = { function: machine, instruction };
+    const call = { function: machine, instruction, target };
     const isPlaced =
       evidence.hasLine(scopes.locationOf(own)) || (!evidence.isInUserFile(scopes.locationOf(own)) && frame !== own);
     if (!isPlaced) {
-      append(this.unplaced, machine.symbol, { ...call, frame, target, isClaimed: false });
+      append(this.unplaced, machine.symbol, { ...call, frame, isClaimed: false });
       return;
     }
     const site = this.siteAt(scopes.locationOf(frame), target, machine.symbol, frame);
@@ -147,9 +146,9 @@ export class CallsFromCode {
     if (others?.at(-1) !== site) append(this.byInstruction, scopes.locationOf(own), site);
   }
 
-  private leave(site: GrowingSite, { function: machine, instruction }: CallInstruction): void {
-    site.calls.push({ function: machine, instruction });
-    if (site.isUser || this.evidence.external) addOnce(site.leftIn, machine.symbol);
+  private leave(site: GrowingSite, call: CallInstruction): void {
+    site.calls.push(call);
+    if (site.isUser || this.evidence.external) addOnce(site.leftIn, call.function.symbol);
   }
 
   /** Without a line, a call stands at the start of its function. */

@@ -54,12 +54,14 @@ export interface LoopSite extends SourceSite {
 export interface CallInstruction {
   function: MachineFunction;
   instruction: number;
+  /** EMPTY_STRING for a call through a pointer. */
+  target: StringId;
 }
 
 /** A call in the source, with all that the compiler made of it. */
 export interface CallSite extends SourceSite {
   readonly kind: 'call';
-  /** EMPTY_STRING for a call through a pointer or a virtual call. */
+  /** One of those that its copies have. EMPTY_STRING for a call through a pointer or a virtual call. */
   readonly callee: StringId;
   /** The call instructions that are left. Empty without machine code. */
   readonly calls: readonly CallInstruction[];

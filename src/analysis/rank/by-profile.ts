@@ -2,6 +2,7 @@ import type { ShareKind } from '../../model/finding.ts';
 import type { Profile } from '../../model/hot-spots.ts';
 import type { Program } from '../program/program.ts';
 import { costsIn } from '../samples/costs.ts';
+import { nameCostliestCallee } from '../topics/calls.ts';
 import type { FindingRecord } from '../topics/finding-record.ts';
 
 /** With less of the time, nothing ranks. */
@@ -31,7 +32,8 @@ export function scoreByProfile(
 ): void {
   const costOf = costsIn(program, profile, records);
   for (const record of records) {
-    const { share, kind } = costOf(record);
+    const { share, kind, callee } = costOf(record);
+    if (callee) nameCostliestCallee(program.evidence, record, callee);
     record.share = share;
     record.shareKind = kind;
     // What was unrolled or replaced is part of the code around it, which has the same samples.

@@ -1,9 +1,9 @@
 import type { Cost, Profile } from '../../model/hot-spots.ts';
-import type { LocationId } from '../../model/ids.ts';
+import type { LocationId, StringId } from '../../model/ids.ts';
 import type { MachineCode } from '../../model/machine-code.ts';
 import type { SourceLoop } from '../../model/source-index.ts';
 import type { Program } from '../program/program.ts';
-import type { CallSite, LoopSite } from '../program/site.ts';
+import type { CallInstruction, CallSite, LoopSite } from '../program/site.ts';
 import type { FindingRecord } from '../topics/finding-record.ts';
 import { callOverheads } from './call-overhead.ts';
 import { Callers } from './callers.ts';
@@ -27,9 +27,9 @@ export function costsIn(
   }
   const keys = new SiteKeys(program.evidence, records);
   const carried = new Map<FindingRecord | null, Cost>();
-  for (const { site, share, kind } of profile.carried?.findings ?? []) {
+  for (const { site, ...cost } of profile.carried?.findings ?? []) {
     const record = keys.find(site);
-    carried.set(record, { share: share + (carried.get(record)?.share ?? 0), kind });
+    carried.set(record, { ...cost, share: cost.share + (carried.get(record)?.share ?? 0) });
   }
   return (record) => carried.get(record) ?? NO_COST;
 }
@@ -109,14 +109,22 @@ class SampledCosts {
 
   private ofCall({ calls, location }: CallSite): Cost {
     if (calls.length === 0) return { share: this.inlined.get(location) ?? 0, kind: 'inlined' };
-    let [overhead, inLibrary] = [0, 0];
-    for (const call of calls) {
-      if (!this.calling.has(call.function)) continue;
-      const place = placeOf(call.function, call.instruction);
-      overhead += this.overheads.get(place) ?? 0;
-      inLibrary += this.inLibraries.get(place) ?? 0;
-    }
+    const sampled = calls.filter((call) => this.calling.has(call.function));
+    const [overhead, inLibrary] = [this.costOf(sampled, 'overhead'), this.costOf(sampled, 'library')];
     // A library's own entry and exit are in both sums.
-    return inLibrary > 2 * overhead ? { share: inLibrary, kind: 'library' } : { share: overhead, kind: 'overhead' };
+    return inLibrary.share > 2 * overhead.share ? inLibrary : overhead;
+  }
+
+  private costOf(calls: CallInstruction[], kind: 'overhead' | 'library'): Cost {
+    const shares = kind === 'library' ? this.inLibraries : this.overheads;
+    const byCallee = new Map<StringId, number>();
+    for (const call of calls) addTo(byCallee, call.target, shares.get(placeOf(call.function, call.instruction)) ?? 0);
+    const cost: Cost = { share: 0, kind };
+    let most = 0;
+    for (const [callee, share] of byCallee) {
+      cost.share += share;
+      if (share > most) [most, cost.callee] = [share, this.program.evidence.pools.text(callee)];
+    }
+    return cost;
   }
 }

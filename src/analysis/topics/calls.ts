@@ -17,6 +17,54 @@ const COUNTED_ONLY: FindingRecord = Object.assign(newRecord('call', 'inlined', N
   isUser: false,
 });
 
+/** The inliner weighs a call at several stages. Of shipped code, its last word on a function that holds the call counts. */
+function mainMiss(evidence: Evidence, { misses, leftIn, basis }: CallSite, callee: StringId): Row | undefined {
+  if (basis === 'remarks' || misses.length < 2) return misses[0];
+  const { remarks, functions } = evidence;
+  const weight = (row: Row): number =>
+    8 * Number(!evidence.lacksDefinition(row)) +
+    4 * Number(functions.isSame(evidence.calleeOf(row), callee)) +
+    2 * Number(leftIn.includes(remarks.function(row))) +
+    Number(remarks.stages(row) > 1);
+  return misses.reduce((best, row) => (weight(row) > weight(best) ? row : best));
+}
+
+/** Makes a finding tell of one of its call's callees: its name, its size, and the inliner's reason. */
+function nameCallee(evidence: Evidence, record: FindingRecord, site: CallSite, callee: StringId): void {
+  const { functions, pools } = evidence;
+  const { leftIn, inlinings, misses } = site;
+  const miss = mainMiss(evidence, site, callee);
+  const named = miss ?? inlinings[0];
+  record.callee = callee;
+  record.calleeAt =
+    named === undefined ? functions.definitions.of(callee) : pools.argumentLocation(evidence.calleeArgument(named));
+  if (leftIn.length === 0) {
+    record.outcomes =
+      named === undefined || record.note === 'Recursive' ? NO_ROWS : inlinings.length === 1 ? inlinings : [named];
+    return;
+  }
+  record.calleeSize = functions.sizeOf(callee) > 1 ? functions.sizeOf(callee) : 0;
+  if (miss !== undefined) record.reasons = misses.length === 1 ? misses : [miss];
+  if (record.verdict !== 'partly-inlined') record.outcomes = record.reasons;
+}
+
+/** A call has a callee for each instantiation, and Rust's `}` has one for each type that it drops. */
+export function nameCostliestCallee(evidence: Evidence, record: FindingRecord, symbol: string): void {
+  const { site } = record;
+  if (site?.kind !== 'call') return;
+  const { pools, functions } = evidence;
+  const callee = site.calls.find(({ target }) => pools.text(target) === symbol)?.target;
+  // A call can also go to a twin that its callee was folded into.
+  if (callee && functions.plainName(callee) === functions.plainName(site.callee))
+    nameCallee(evidence, record, site, callee);
+}
+
+/** A finding with the callee that it has without a profile, by which it is known in another build. */
+export const withUsualCallee = (record: FindingRecord): FindingRecord =>
+  record.site?.kind === 'call' && record.callee !== record.site.callee
+    ? { ...record, callee: record.site.callee }
+    : record;
+
 /** One finding for each call site. */
 export class CallFindings {
   readonly records: FindingRecord[] = [];
@@ -48,32 +96,16 @@ export class CallFindings {
 
   private recordOf(site: CallSite): FindingRecord {
     const { evidence } = this;
-    const { leftIn, inlinedIn, inlinings, callee } = site;
+    const { leftIn, inlinedIn, inlinings } = site;
     const [verdict, note] = this.judge(site);
     const record = newRecord('call', verdict, site.location, site.function);
-    const miss = this.mainMiss(site);
-    const named = miss ?? inlinings[0];
     record.site = site;
     record.note = note;
-    record.callee = callee;
-    record.calleeAt =
-      named === undefined
-        ? evidence.functions.definitions.of(callee)
-        : evidence.pools.argumentLocation(evidence.calleeArgument(named));
+    nameCallee(evidence, record, site, site.callee);
     record.hotness = evidence.hottest(site.misses, evidence.hottest(inlinings));
     record.optimized = verdict === 'not-inlined' ? 0 : inlinedIn.length;
     record.count = Math.max(record.optimized + leftIn.length, 1);
-    if (leftIn.length === 0) {
-      record.outcomes =
-        named === undefined || note === 'Recursive' ? NO_ROWS : inlinings.length === 1 ? inlinings : [named];
-      return attribute(evidence, record, site.function);
-    }
-    if (evidence.functions.sizeOf(callee) > 1) record.calleeSize = evidence.functions.sizeOf(callee);
-    if (miss !== undefined) {
-      record.reasons = site.misses.length === 1 ? site.misses : [miss];
-      this.noteLeft(record, miss);
-    }
-    record.outcomes = record.reasons;
+    if (record.reasons.length > 0) this.noteLeft(record, record.reasons[0]);
     if (verdict === 'partly-inlined') {
       record.outcomes = [...inlinings.slice(0, MAX_COPIES_NAMED), ...site.misses.slice(0, MAX_COPIES_NAMED)];
       const some = (functions: readonly StringId[], optimized: boolean): FindingRecord['copies'] =>
@@ -81,17 +113,6 @@ export class CallFindings {
       record.copies = [...some(inlinedIn, true), ...some(leftIn, false)];
     }
     return attribute(evidence, record, site.function);
-  }
-
-  /** The inliner weighs a call at several stages. Of shipped code, its last word on a function that holds the call counts. */
-  private mainMiss({ misses, leftIn, basis }: CallSite): Row | undefined {
-    if (basis === 'remarks' || misses.length < 2) return misses[0];
-    const { remarks } = this.evidence;
-    const weight = (row: Row): number =>
-      4 * Number(!this.evidence.lacksDefinition(row)) +
-      2 * Number(leftIn.includes(remarks.function(row))) +
-      Number(remarks.stages(row) > 1);
-    return misses.reduce((best, row) => (weight(row) > weight(best) ? row : best));
   }
 
   private judge(site: CallSite): [CallVerdict, Note] {

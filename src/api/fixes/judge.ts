@@ -10,6 +10,7 @@ import { describeState, isGain, type LoopState, loopState, lossBetween } from '.
 import type { ProjectFiles } from '../../analysis/fixes/project-files.ts';
 import type { Judgement } from '../../analysis/fixes/search.ts';
 import { selectSubjects } from '../../analysis/throughput/select.ts';
+import { withUsualCallee } from '../../analysis/topics/calls.ts';
 import { type FindingRecord, idOf } from '../../analysis/topics/finding-record.ts';
 import type { Build } from '../../model/build.ts';
 import { memoPerObject } from '../../model/memo.ts';
@@ -142,7 +143,8 @@ export class Judge {
   }
 
   private judgeCall({ target: { at, record } }: Candidate, build: Build, batch: Batch): Judgement {
-    const calleeOf = (side: Build, { callee }: FindingRecord): string => side.demangle(side.remarks.pools.text(callee));
+    const calleeOf = (side: Build, call: FindingRecord): string =>
+      side.demangle(side.remarks.pools.text(withUsualCallee(call).callee));
     const line = batch.lineOf(at.file, at.line);
     const calls = recordsIn(build, 'call', at.file, { first: line, end: line + 1 });
     const isStillCalled = calls.some(

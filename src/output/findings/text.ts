@@ -42,15 +42,20 @@ export const headlineWithShare = ({ headline, share }: Finding): string =>
 
 function copyNotes({ copies, topic }: Finding, limit: number): Note[] {
   const done = topic === 'loop' ? 'vectorized' : 'inlined';
-  return [true, false].flatMap((wanted) => {
-    const names = copies.filter(({ optimized }) => optimized === wanted).map((copy) => copy.function);
+  const [yes, no] = [true, false].map((wanted) =>
+    copies.filter(({ optimized }) => optimized === wanted).map((copy) => copy.function),
+  );
+  const groups: [string, string[]][] = [
+    [`${done} in`, yes.filter((name) => !no.includes(name))],
+    [`${done} in only some of its copies in`, yes.filter((name) => no.includes(name))],
+    [`not ${done} in`, no.filter((name) => !yes.includes(name))],
+  ];
+  return groups.flatMap(([words, names]) => {
     const shown = names
       .slice(0, limit)
       .map((name) => `\`${fitName(name, limit === Infinity ? FULL_NAME_WIDTH : NAME_WIDTH)}\``);
     const more = names.length > limit ? ` and ${formatCount(names.length - limit)} more` : '';
-    return names.length > 0
-      ? { label: 'note', text: `${wanted ? '' : 'not '}${done} in ${shown.join(', ')}${more}` }
-      : [];
+    return names.length > 0 ? { label: 'note', text: `${words} ${shown.join(', ')}${more}` } : [];
   });
 }
 

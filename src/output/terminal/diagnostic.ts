@@ -1,6 +1,7 @@
 import stringWidth from 'fast-string-width';
 import { indexOfColumn } from '../../analysis/columns.ts';
 import { formatPosition } from '../../analysis/describe.ts';
+import { externalPlace } from '../../model/external-code.ts';
 import type { RecordedPosition } from '../../model/remark.ts';
 import type { Position } from '../../model/source-file.ts';
 import { printable, style } from './style.ts';
@@ -120,8 +121,13 @@ function marksOf({ at, reason }: Diagnostic, linesOf: LinesOf): { marks: Mark[];
   return { marks: isAbove ? marks.reverse() : marks, unsaid: [] };
 }
 
-export const withPlace = ({ text, at }: { text: string; at: Position | null }): string =>
-  at ? `${text} (at ${formatPosition(at)})` : text;
+/** A dependency's file is named from its package on. */
+export function withPlace({ text, at }: { text: string; at: Position | null }): string {
+  if (!at) return text;
+  const place = at.file.startsWith('/') ? externalPlace(at.file) : null;
+  const file = place?.owner === 'dependency' ? at.file.slice(place.prefixLength + 1) : at.file;
+  return `${text} (at ${formatPosition({ ...at, file })})`;
+}
 
 /** The text of a diagnostic, ending in a blank line. Prose is wrapped to `width`. */
 export function diagnosticText(diagnostic: Diagnostic, linesOf: LinesOf, width = Infinity): string {
