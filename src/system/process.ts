@@ -1,6 +1,7 @@
 import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { UserError } from '../model/user-error.ts';
+import { descendantsOf, endProcesses } from './process-tree.ts';
 import { isSystemError } from './system-error.ts';
 
 export interface Finished {
@@ -30,7 +31,7 @@ function collect(stream: ChildProcess['stdout']): () => string {
   return () => Buffer.concat(chunks).toString();
 }
 
-/** Runs a program to its end, whatever its exit status. An abort ends the program, waits for it, and then throws. */
+/** Runs a program to its end, whatever its exit status. An abort ends it and all that it started, and then throws. */
 export async function runProgram(
   [program, ...args]: readonly string[],
   {
@@ -54,10 +55,17 @@ export async function runProgram(
   const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
   if (onStderr) child.stderr?.on('data', onStderr);
   if (onStdout) child.stdout?.on('data', onStdout);
-  const stop = (): boolean => child.kill();
+  let stopping: Promise<void> | undefined;
+  function stop(): void {
+    // Cargo and shells leave their children running.
+    const below = child.pid ? descendantsOf(child.pid) : [];
+    child.kill();
+    stopping = endProcesses(below, 'SIGTERM');
+  }
   signal?.addEventListener('abort', stop);
   try {
     const [status, endedBy] = await once(child, 'close');
+    await stopping;
     signal?.throwIfAborted();
     return { status, signal: endedBy, stdout: stdout(), stderr: stderr() };
   } catch (error) {

@@ -14,7 +14,7 @@ import {
   until,
 } from '../../../test/support/capture.ts';
 import { scratch, writeFiles } from '../../../test/support/files.ts';
-import { optlens } from '../../../test/support/run.ts';
+import { optlens, run } from '../../../test/support/run.ts';
 import { buildCapture } from '../../api/building.ts';
 
 const published = (capture) => treeState(capture, (name) => !/^optlens(-work|\.lock)/.test(name));
@@ -101,6 +101,19 @@ test('so does Ctrl-C in a cargo build', async () => {
   release(cwd);
   build(cwd, [], env);
   expect(compiledFunctions(cwd)).toEqual(['kern::after']);
+});
+
+test.each([
+  ['C', { 'a.c': cLoop('f') }, ['a.c'], 'CC', 'clang-22'],
+  ['Cargo', { 'Cargo.toml': cargoToml('kern'), 'src/lib.rs': RUST_LOOP }, [], 'RUSTC_WRAPPER', ''],
+])('a signal to optlens alone leaves no compiler of a %s build running', async (_, files, args, variable, compiler) => {
+  const cwd = holdable(files, compiler);
+  const running = await startHeld(cwd, args, { [variable]: join(cwd, 'tool') });
+  process.kill(running.pid, 'SIGTERM');
+  expect(await running.status).toBe(143);
+  const left = run('pgrep', ['-f', join(cwd, 'tool')]).stdout;
+  release(cwd);
+  expect(left).toBe('');
 });
 
 test('a second build waits for the first, and an edit during the compile is not missed', async () => {

@@ -7,7 +7,7 @@ import type { Unwinding } from '../../formats/profile/perf-stacks.ts';
 import type { ProfiledRun } from '../../model/profiled-run.ts';
 import type { Profiler, Samples } from '../../model/samples.ts';
 import { ToolError } from '../../system/process.ts';
-import { descendantsOf, endProcesses, signalOf } from './process-tree.ts';
+import { descendantsOf, endProcesses, signalOf } from '../../system/process-tree.ts';
 import { LOG_PREFIX, SESSIONS } from './profilers.ts';
 import { type PassedInput, passInput } from './standard-input.ts';
 import type { Watchdog } from './watchdog.ts';

@@ -7,11 +7,11 @@ import { join, resolve } from 'node:path';
 import type { Contender, ProfiledRun } from '../../model/profiled-run.ts';
 import { UserError } from '../../model/user-error.ts';
 import type { Waiting } from '../../system/lock.ts';
+import { descendantsOf, endProcesses, signalOf } from '../../system/process-tree.ts';
 import { requireRoom } from '../../system/require-room.ts';
 import { isSystemError, systemReason } from '../../system/system-error.ts';
 import { refusingLibraries } from './loaded-libraries.ts';
 import { watchNamedFiles } from './named-files.ts';
-import { descendantsOf, endProcesses, signalOf } from './process-tree.ts';
 import { type Watchdog, watchdogFor } from './watchdog.ts';
 
 export const ENDING = 'its exit status';

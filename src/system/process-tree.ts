@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { groupBy } from '../../model/multimap.ts';
+import { groupBy } from '../model/multimap.ts';
 
 /** How long a program has to end by itself after a signal. */
 const GRACE_MS = 2000;
