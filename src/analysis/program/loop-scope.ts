@@ -1,4 +1,5 @@
 import type { FrameId, MachineLoop } from '../../model/machine-code.ts';
+import type { SourceLoop } from '../../model/source-index.ts';
 import type { Evidence } from './evidence.ts';
 import type { Scope, Scopes } from './scopes.ts';
 
@@ -42,23 +43,29 @@ export function withoutInherited({ function: { file }, blocks: [{ start, end }] 
   return own.length > 0 ? own : votes;
 }
 
+/** A loop can fall into its header after copying a variable, and such a copy has the position where the variable was first set. */
+function tellingLatches({ function: { file }, latches, exits }: MachineLoop): readonly number[] {
+  return exits.length === 0 ? latches : latches.filter((at) => file.instructions.opcode(at).operation !== 'move');
+}
+
 /**
  * Finds the innermost scope that holds a machine loop, by descending the scope tree while the next scope has the loop's
  * branches and most of its instructions. Neither is enough alone. An inner loop that was fully unrolled has nearly all
  * of its outer loop's instructions, and an iterator's `next` has all the branches of the `for` that calls it.
  *
- * `staysIn` can stop the descent on other evidence.
+ * `around` is the source loop of the machine loop around it. `staysIn` can stop the descent on other evidence.
  */
 export function findLoopScope(
   evidence: Evidence,
   scopes: Scopes,
   loop: MachineLoop,
   all: Vote[],
+  around: SourceLoop | null,
   staysIn: (scope: Scope, next: Scope) => boolean,
 ): LoopScope {
   let scope = scopes.root;
   let body = all;
-  let branches = votesOf(scopes, loop, [...loop.latches, ...loop.exits]);
+  let branches = votesOf(scopes, loop, [...tellingLatches(loop), ...loop.exits]);
   const latches = new Set(loop.latches.map((latch) => loop.function.file.frames[latch]));
   for (;;) {
     const here = scope;
@@ -78,9 +85,12 @@ export function findLoopScope(
     else if (share <= 0.5) descends = next.loop !== null && !here.loop && inside.length > 0;
     else if (inside.length === branches.length) {
       // Without a branch to go by, the counter's increment shows whose loop this is. An outer loop's only placed
-      // branch can be the guard of its inner loop.
-      const needsMore = branches.length === 0 || !loop.isInner;
-      descends = !(needsMore && body.some((vote) => stepOf(vote) !== next && isInHeader(vote)));
+      // branch can be the guard of its inner loop, unless the machine loop around this one is that outer loop.
+      const isTaken = here.loop !== null && here.loop === around && next.loop !== null && share >= NEARLY_ALL;
+      const needsMore = branches.length === 0 || (!loop.isInner && !isTaken);
+      // A loop without a condition, such as `for (;;)`, can have all its branches in a function that it calls.
+      const hasOwnWork = here.loop !== null && next.loop === null && share < NEARLY_ALL;
+      descends = !(needsMore && (hasOwnWork || body.some((vote) => stepOf(vote) !== next && isInHeader(vote))));
     } else if (!here.loopScope) descends = inside.length > 0 || next.loop !== null;
     else {
       const hasLatches = branches.every(

@@ -123,7 +123,14 @@ export class LoopPlacer {
       this.events.wasInnermost(scope.loop, symbol) &&
       !votes.some((vote) => this.isInInnermost(vote.scope, scope, next, symbol)) &&
       (loopWork(loop).inLanes || loopWork(loop).serial !== null);
-    const found = findLoopScope(this.evidence, this.scopes, loop, withoutInherited(loop, votes), staysIn);
+    const found = findLoopScope(
+      this.evidence,
+      this.scopes,
+      loop,
+      withoutInherited(loop, votes),
+      around[0]?.source ?? null,
+      staysIn,
+    );
     const placed = { loop, votes, scope: found.scope, place: this.placeOf(loop, found, around[0]) };
     return this.byWhatFollows(placed, found, around[0]) ?? placed;
   }

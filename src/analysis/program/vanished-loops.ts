@@ -5,6 +5,7 @@ import {
   instructionsOf,
   type MachineCode,
   type MachineFunction,
+  type MachineLoop,
   NO_FRAME,
 } from '../../model/machine-code.ts';
 import { append } from '../../model/multimap.ts';
@@ -156,21 +157,27 @@ function vanishedCopy(
  * at one instruction share a machine loop, and so do the loops of a state machine once its jumps are threaded.
  */
 function stillCycles(scopes: Scopes, { file, loops }: MachineFunction, inside: ReadonlySet<number>): boolean {
-  const { blocks, frames } = file;
+  const { blocks, frames, instructions } = file;
+  const isUnknown = (at: number): boolean => scopes.of(frames[at]).isUnknown;
+  // Where another loop's test is what leaves the machine loop, a way round that avoids it is this loop's.
+  const isLeftElsewhere = (loop?: MachineLoop): boolean =>
+    loop?.exits.some((at) => !inside.has(at) && !isUnknown(at)) === true;
+  const loopAt = (at: number): MachineLoop | undefined => loops.findLast((loop) => holds(loop.blocks, at));
+  /** A block without a line, or without a test, can close the cycle. */
+  const isNeutral = (last: number): boolean =>
+    isUnknown(last) || (instructions.flow(last) !== 'branch' && isLeftElsewhere(loopAt(last)));
   const isOwn = (block: number): boolean => {
     const last = blocks.end(block) - 1;
-    const around = loops.findLast((loop) => holds(loop.blocks, last));
-    const endsOwn = inside.has(last) || scopes.of(frames[last]).isUnknown;
-    return endsOwn && (!around || around.latches.length > 1 || !around.isInner);
+    const around = loopAt(last);
+    const mayShare = !around || around.latches.length > 1 || !around.isInner || isLeftElsewhere(around);
+    return mayShare && (inside.has(last) || isNeutral(last));
   };
   const touched = new Set(Array.from(inside, (instruction) => blocks.at(instruction)));
-  // Blocks without a line, such as a lone jump, can close the cycle.
   for (const block of touched) {
-    for (const next of blocks.successors(block))
-      if (scopes.of(frames[blocks.end(next) - 1]).isUnknown) touched.add(next);
+    for (const next of blocks.successors(block)) if (isNeutral(blocks.end(next) - 1)) touched.add(next);
   }
   const left = new Set([...touched].filter(isOwn));
-  const nested = loops.filter(({ latches }) => latches.every((latch) => inside.has(latch)));
+  const nested = loops.filter((loop) => liesIn(loop, inside) && !isLeftElsewhere(loop));
   const isNestedLatch = (block: number, next: number): boolean =>
     nested.some(({ header, latches }) => header === blocks.start(next) && latches.includes(blocks.end(block) - 1));
   // What remains once every block without a successor among them is gone lies on a cycle.
@@ -182,8 +189,11 @@ function stillCycles(scopes: Scopes, { file, loops }: MachineFunction, inside: R
   return [...left].some((block) => inside.has(blocks.end(block) - 1));
 }
 
+const liesIn = ({ latches }: MachineLoop, inside: ReadonlySet<number>): boolean =>
+  latches.every((latch) => inside.has(latch));
+
 const holdsMachineLoop = ({ loops }: MachineFunction, inside: ReadonlySet<number>): boolean =>
-  loops.some(({ latches }) => latches.every((latch) => inside.has(latch)));
+  loops.some((loop) => liesIn(loop, inside) && loop.exits.every((at) => inside.has(at)));
 
 /** A call such as `memset` that the loop's text does not have, and so took the loop's place. */
 function libraryCallAmong(
