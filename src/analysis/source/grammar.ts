@@ -7,3 +7,5 @@ export type Parse = <Result>(grammar: Grammar, text: string, read: (root: Node) 
 
 /** Code that is written in one function, and runs as another. */
 export const CLOSURE_NODES = ['lambda_expression', 'closure_expression', 'function_item', 'field_declaration_list'];
+
+export const INLINE_KEYWORD = /\b(__)?inline(__)?\b/;

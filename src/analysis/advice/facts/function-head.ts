@@ -1,5 +1,6 @@
 import { memoPerObject } from '../../../model/memo.ts';
 import type { SourceFunction, SourceIndex } from '../../../model/source-index.ts';
+import { INLINE_KEYWORD } from '../../source/grammar.ts';
 
 /** What a function's head says of it. Attributes often hide in macros, so a name such as `MY_NOINLINE` counts too. */
 export interface FunctionHead {
@@ -14,8 +15,6 @@ export interface FunctionHead {
   /** Its identifiers and keywords, the names of its parameters among them. */
   words: ReadonlySet<string>;
 }
-
-export const INLINE_KEYWORD = /\b(__)?inline(__)?\b/;
 
 export const wordsIn = (code: string): Set<string> => new Set(code.match(/[A-Za-z_]\w*/g));
 

@@ -1,4 +1,4 @@
-import { INLINE_KEYWORD } from '../../advice/facts/function-head.ts';
+import { INLINE_KEYWORD } from '../../source/grammar.ts';
 import type { CFunction } from '../c-semantics/c-function.ts';
 import { precondition, quote, type Rewrite } from '../rewrite.ts';
 
