@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hasSettled, isHopeless, MIN_PAIRS, speedupOf } from './speedup.ts';
+import { hasSettled, isHopeless, MIN_PAIRS, speedupOf, timingOf } from './speedup.ts';
 
 let seed = 1;
 function random() {
@@ -50,4 +50,13 @@ test('a clear verdict takes a few pairs, and a small gain is not given up on', (
   for (const all of [none, large]) expect(all.reduce((sum, { pairs }) => sum + pairs, 0) / all.length).toBeLessThan(20);
   expect(none.filter(({ low }) => low > 1).length).toBeLessThan(8);
   for (const all of [small, large]) expect(all.filter(({ low }) => low > 1).length).toBeGreaterThan(380);
+});
+
+test.each([
+  [1.03, 1.003, 1.07, '1.030 times as fast (1.003 to 1.070)'],
+  [0.97, 0.94, 0.9996, '0.9700 times as fast (0.9400 to 0.9996)'],
+  [1.2, 1.11, 1.3, '1.20 times as fast (1.11 to 1.30)'],
+  [1.03, 0.999, 1.07, 'no measurable change (1.00 to 1.07)'],
+])('prints %d (%d to %d) with the digits that show whether it excludes 1', (estimate, low, high, text) => {
+  expect(timingOf({ estimate, low, high })).toBe(text);
 });

@@ -54,7 +54,10 @@ export function isHopeless({ estimate, high }: Speedup, pairs: number, spent: nu
 }
 
 export function timingOf({ estimate, low, high }: Speedup): string {
-  return `${low > 1 || high < 1 ? `${estimate.toFixed(2)} times as fast` : 'no measurable change'} (${low.toFixed(2)} to ${high.toFixed(2)})`;
+  if (low <= 1 && high >= 1) return `no measurable change (${low.toFixed(2)} to ${high.toFixed(2)})`;
+  // A bound that excludes 1 must not be printed as 1.
+  const digits = [2, 3, 4].find((count) => [low, high].every((bound) => Number(bound.toFixed(count)) !== 1)) ?? 5;
+  return `${estimate.toFixed(digits)} times as fast (${low.toFixed(digits)} to ${high.toFixed(digits)})`;
 }
 
 export function describeMeasurement({ speedup, difference, sameOutput }: Measurement): string {
