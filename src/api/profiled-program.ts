@@ -7,13 +7,21 @@ import { UserError } from '../model/user-error.ts';
 import { findProgram } from '../system/find-tool.ts';
 import { realFile } from '../system/paths.ts';
 import { languageOfUnit } from '../toolchain/c-family/invocation.ts';
-import { argsForCargoTarget, libraryPathOf, missingProgram, programIn } from '../toolchain/profilers/programs.ts';
+import {
+  argsForCargoTarget,
+  libraryPathOf,
+  missingProgram,
+  programIn,
+  refuseProgramAsArgument,
+} from '../toolchain/profilers/programs.ts';
 import { buildCapture, type CaptureOptions, rebuildCapture, ToolError, upToDate } from './building.ts';
 
 export interface ProgramOptions
   extends Pick<CaptureOptions, 'external' | 'jobs' | 'progress' | 'signal' | 'onWait' | 'showCargoOutput'> {
   /** A target's name, a source file or the path of a program. By default, the project's only program. */
   program?: string;
+  /** The program's arguments. */
+  args?: readonly string[];
 }
 
 interface Chosen {
@@ -30,6 +38,7 @@ const isSourceFile = (path: string): boolean =>
 /** Builds what `program` names, unless it is a path. */
 export async function programToProfile({
   program: name,
+  args: programArgs,
   external,
   jobs,
   progress,
@@ -51,6 +60,7 @@ export async function programToProfile({
     return { capture: last, program: path, leadingArgs: [], env: last && isOwn ? libraryPathOf(last.manifest) : {} };
   };
   const chosenIn = (capture: Capture, wanted: string | undefined): Chosen | null => {
+    if (name === undefined) refuseProgramAsArgument(capture.manifest, programArgs?.[0]);
     const binary = programIn(capture.manifest, wanted);
     const leadingArgs = binary?.role === 'bench' ? ['--bench'] : [];
     return binary && { capture, program: binary.path, leadingArgs, env: libraryPathOf(capture.manifest) };

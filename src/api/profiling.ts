@@ -31,8 +31,6 @@ export type { Profiler };
 const INPUT_COPY = 'optlens-profile.stdin';
 
 export interface ProfileOptions extends ProgramOptions {
-  /** For the program. */
-  args?: readonly string[];
   /** By default, the first that can run. */
   profiler?: Profiler;
   /** Where the program prints. By default nowhere, and then it has no standard input either. */

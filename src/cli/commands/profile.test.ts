@@ -212,6 +212,10 @@ set_target_properties(second PROPERTIES OUTPUT_NAME renamed)`,
     'main.c': 'unsigned mix(unsigned, int);\nint main(int n, char **_) { return mix(n, 100000000) == 7; }\n',
   });
   expect(profile(cwd, []).stderr).toContain('several programs: first and second');
+  writeFileSync(join(cwd, 'renamed'), '#!/bin/sh\n', { mode: 0o755 });
+  expect(profile(cwd, ['--', './renamed', '-v']).stderr).toContain('`optlens profile second -- ARGS`');
+  expect(profile(cwd, ['--', 'second']).stderr).toContain('several programs');
+  expect(profile(cwd, ['first', '--', './renamed']).status).toBe(0);
   expect(profile(cwd, ['third']).stderr).toContain('no program third');
   for (const name of ['second', 'renamed'])
     expect(spotsOf(cwd, [name])[0]).toMatchObject({ kind: 'loop', file: 'mix.c', line: 2 });

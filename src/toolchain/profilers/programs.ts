@@ -1,6 +1,8 @@
 import { basename, delimiter, dirname, resolve } from 'node:path';
 import type { Binary, BuildRequest, Manifest } from '../../model/manifest.ts';
 import { UserError } from '../../model/user-error.ts';
+import { findProgram } from '../../system/find-tool.ts';
+import { realFile } from '../../system/paths.ts';
 import { runProgram } from '../../system/process.ts';
 import { someOf } from '../notes.ts';
 import { CargoCommand } from '../rust/cargo-command.ts';
@@ -39,6 +41,17 @@ export function programIn(manifest: Manifest, name: string | undefined): Binary 
       )}. Name one, as in \`optlens profile ${main[0].name}\`.`,
     );
   return main[0] ?? null;
+}
+
+/** `wrap` and other profilers take the whole command after `--`. Run so, a program could overwrite its own file. */
+export function refuseProgramAsArgument(manifest: Manifest, first: string | undefined): void {
+  if (first === undefined) return;
+  const meant = programsIn(manifest).find(({ name, path }) => [name, basename(path)].includes(basename(first)));
+  // A bare word that names no program file may be a subcommand.
+  if (meant && (first.includes('/') ? findProgram(first) : realFile(first) === realFile(meant.path)))
+    throw new UserError(
+      `only arguments follow \`--\`, and ${first} is a program. Name it before them: \`optlens profile ${meant.name} -- ARGS\`.`,
+    );
 }
 
 export function missingProgram(manifest: Manifest, name: string | undefined): UserError {
