@@ -126,7 +126,10 @@ class TrialSeries {
   }
 
   async runAll(settings: Setting[]): Promise<Trials> {
-    for (const setting of settings) await this.attempt([setting]);
+    for (const setting of settings) {
+      const trial = await this.attempt([setting]);
+      if (trial?.sameOutput === false && setting.milder) await this.attempt([setting.milder]);
+    }
     const winners = this.ranked()
       .filter(isWinner)
       .flatMap((trial) => this.tried.get(trial) ?? []);
@@ -153,17 +156,20 @@ class TrialSeries {
     return bestFirst([...this.tried.keys()], levels);
   }
 
-  private async attempt(settings: Setting[]): Promise<void> {
+  private async attempt(settings: Setting[]): Promise<Trial | null> {
     const name = settings.map((setting) => setting.name).join(' + ');
     const { progress, signal } = this.options;
     try {
       const named: Progress | undefined =
         progress && ((activity, ...count) => progress(`${name}: ${activity}`, ...count));
-      this.tried.set(await this.judge(name, settings, named), settings);
+      const trial = await this.judge(name, settings, named);
+      this.tried.set(trial, settings);
+      return trial;
     } catch (error) {
       signal?.throwIfAborted();
       if (!(error instanceof UserError)) throw error;
       this.failed.push({ name, reason: reasonOf(error) });
+      return null;
     }
   }
 

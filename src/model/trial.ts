@@ -16,6 +16,8 @@ export interface Setting {
   /** Whether the build is guided by a profile of the profiled command. */
   isGuided?: boolean;
   risk: string | null;
+  /** A milder form, to try if this one changes the program's output. */
+  milder?: Setting;
 }
 
 /** Lines that make a setting the project's own. */

@@ -1,6 +1,7 @@
 import type { Finding } from '../../model/finding.ts';
 import type { Manifest, Unit } from '../../model/manifest.ts';
 import type { Setting } from '../../model/trial.ts';
+import { FUSED_ROUNDING, OLDER_CPU } from '../advice/catalogue.ts';
 
 /** What this machine offers a build. */
 export interface Host {
@@ -24,18 +25,35 @@ export const PGO: Setting = {
 
 const holdsAssertion = ({ contains }: Finding): boolean => contains.some(({ kind }) => kind === 'panic');
 
+const NO_FUSING = '-ffp-contract=off';
+/** On these, C compilers fuse a multiplication and an addition, which rounds once. rustc never does. */
+const FUSING_CPU = /^x86-64-v[34]$/;
+
+function settingFor(cpu: string, units: readonly Unit[]): Setting {
+  const flag = cpu === 'native' ? '-mcpu=native' : `-march=${cpu}`;
+  const setting: Setting = {
+    name: cpu === 'native' ? 'this CPU' : cpu,
+    group: 'cpu',
+    flags: { ...both(flag), rustc: [`-Ctarget-cpu=${cpu}`] },
+    risk: OLDER_CPU,
+  };
+  const startsToFuse = ({ language, cpu: old, flags }: Unit): boolean =>
+    language !== 'rust' && !FUSING_CPU.test(old ?? '') && !flags.includes(NO_FUSING);
+  if (!FUSING_CPU.test(cpu) || !units.some(startsToFuse)) return setting;
+  return {
+    ...setting,
+    risk: `${OLDER_CPU} ${FUSED_ROUNDING}`,
+    milder: { ...setting, name: `${cpu} without FMA`, flags: both(flag, NO_FUSING) },
+  };
+}
+
 function cpuSettings(units: readonly Unit[], { cpus }: Host): Setting[] {
   const builtFor = units.map(({ cpu }) =>
     cpu === null || /^(x86-64|generic)$/.test(cpu) ? -1 : cpus.indexOf(cpu) + 0.5,
   );
   // A CPU that is no level was chosen with care, or is this one already.
   if (builtFor.includes(-0.5)) return [];
-  return cpus.slice(Math.ceil(Math.max(0, Math.min(...builtFor)))).map((cpu) => ({
-    name: cpu === 'native' ? 'this CPU' : cpu,
-    group: 'cpu',
-    flags: { ...both(cpu === 'native' ? '-mcpu=native' : `-march=${cpu}`), rustc: [`-Ctarget-cpu=${cpu}`] },
-    risk: 'The program no longer starts on a CPU without these instructions.',
-  }));
+  return cpus.slice(Math.ceil(Math.max(0, Math.min(...builtFor)))).map((cpu) => settingFor(cpu, units));
 }
 
 /** The settings that could remove a build's misses, and that it does not have yet. */

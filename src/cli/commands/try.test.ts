@@ -129,6 +129,29 @@ describe('--measure', () => {
     expect(readFileSync(join(cwd, 'build/compile_commands.json'), 'utf8')).toContain(best.flags.join(' '));
   });
 
+  test.each(['gcc', 'clang-22'])('tries a CPU level again without FMA where that changes what %s computes', (CC) => {
+    const cwd = scratch({
+      'a.c': `#include <stdio.h>
+        int main(int n, char **_) {
+          double x = 0.1 * n;
+          for (int i = 0; i < 9000000; i++) x = x * -x * 3.9 + x * 3.9;
+          printf("%a", x);
+        }`,
+    });
+    build(cwd, ['a.c'], { CC });
+    optlensOutput(['profile'], { cwd, env });
+    const result = tried(cwd, '--measure', '--no-pgo', '--budget=0');
+    expect(named(result, 'x86-64-v3')).toMatchObject({
+      sameOutput: false,
+      risks: [expect.stringContaining('-ffp-contract=off')],
+    });
+    expect(named(result, 'x86-64-v3 without FMA')).toMatchObject({
+      sameOutput: true,
+      flags: ['-march=x86-64-v3', '-ffp-contract=off'],
+    });
+    expect(named(result, 'x86-64-v2 without FMA')).toBeUndefined();
+  });
+
   test.each([
     ['a.c', { CC: 'clang-22' }],
     ['a.c', { CC: 'gcc' }],
