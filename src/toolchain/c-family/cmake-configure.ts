@@ -123,7 +123,8 @@ export class PrivateTree {
     askForModel(folder);
     writeRecord(settingsFile, settings);
     const trace = join(folder, 'optlens-trace.json');
-    const tracing = ['--trace-expand', '--trace-format=json-v1', `--trace-redirect=${trace}`];
+    // Tracing turns on warnings about policies that the user's own CMake is silent about.
+    const tracing = ['-Wno-dev', '--trace-expand', '--trace-format=json-v1', `--trace-redirect=${trace}`];
     try {
       await runTool(
         ['cmake', '--no-warn-unused-cli', '-S', copy.pathOf(this.source), '-B', folder, ...args, ...tracing],

@@ -138,6 +138,15 @@ test("shows CMake's own error", () => {
   expect([status, stderr]).toEqual([2, expect.stringMatching(/no zlib.*error: CMake could not configure/s)]);
 });
 
+test('adds no warning about policies to those errors, nor fails on one', () => {
+  const old = 'cmake_minimum_required(VERSION 3.5)\nproject(x C)\ninclude(CTest)\nadd_library(x x.c)\n';
+  const cwd = scratch({ 'CMakeLists.txt': old, 'x.c': 'int x(void) { return 1; }' });
+  expect(tryBuild(cwd, ['--', '-Werror=dev']).status).toBe(0);
+  writeFiles(cwd, { 'CMakeLists.txt': `${old}message(FATAL_ERROR "no zlib")` });
+  const { stderr } = tryBuild(cwd);
+  expect([stderr.includes('no zlib'), stderr.includes('Policy')]).toEqual([true, false]);
+});
+
 const HEAD = 'cmake_minimum_required(VERSION 3.16)\nproject(demo C)\n';
 const outsideCapture = (name) => !name.includes('.optlens');
 
