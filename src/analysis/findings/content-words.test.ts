@@ -29,3 +29,29 @@ test("a loop's own lines come before those of other files, so that no number rea
   const text = optlensOutput(['findings', 'a.o', '--all'], { cwd: built('gcc -O2 -g -c a.c', files) });
   expect(text.replace(/\s+/g, ' ')).toContain('2 checks that can abort (line 5, a.h:2)');
 });
+
+test.each([
+  [
+    'g++ -O2 -g -c a.cpp',
+    {
+      'a.cpp': `template <class T> int step(T);
+template <class T> void run(T *a, int n) {
+  for (int i = 0; i < n; i++) a[i] = step(a[i]);
+}
+template void run(int *, int);
+template void run(float *, int);`,
+    },
+    'on each iteration: a call to `step<…>` (line 3) ',
+  ],
+  [
+    'g++ -O2 -g -c a.cpp',
+    {
+      'a.cpp':
+        'template <class T> int step(T);\nvoid run(int *a, int n) {\n  for (int i = 0; i < n; i++) a[i] = step(i) + step(1.f);\n}',
+    },
+    'a call to `step<int>` (line 3), a call to `step<float>` (line 3) ',
+  ],
+])('an expression counts as one call, whatever each instantiation calls: %#', (command, files, words) => {
+  const text = optlensOutput(['findings', 'a.o', '--all'], { cwd: built(command, files) });
+  expect(text.replace(/\s+/g, ' ')).toContain(words);
+});

@@ -1,7 +1,7 @@
 import type { Contained, ContentKind, Frequency } from '../../model/contents.ts';
 import { groupBy } from '../../model/multimap.ts';
 import { type Language, languageOf } from '../../model/source-file.ts';
-import { fitName, withoutClone, withoutParameters } from '../symbols/readable-name.ts';
+import { fitName, genericName, withoutClone, withoutParameters } from '../symbols/readable-name.ts';
 
 const NAME_WIDTH = 48;
 const LINES_SHOWN = 4;
@@ -61,6 +61,21 @@ function phraseOf(alike: readonly Contained[], file: string | null): string {
   return `${alike.length > 1 ? `${alike.length} ${many}` : one}${callee}${places.length > 0 ? ` (${where})` : ''}`;
 }
 
+/** Several of these can be called at one closing brace. */
+const DESTRUCTOR = /\bdrop_(in_place|glue)\b|::~/;
+
+/** Each instantiation of a generic loop has its own callee, but an iteration makes only one of those calls. */
+function oncePerExpression(contents: readonly Contained[]): Contained[] {
+  const byExpression = groupBy(contents, (content): Contained | string => {
+    const { kind, file, line, column, when, callee } = content;
+    if (kind !== 'call' || !line || !callee || DESTRUCTOR.test(callee)) return content;
+    return `${file}:${line}:${column} ${when} ${genericName(callee)}`;
+  });
+  return Array.from(byExpression.values(), ([first, other]) =>
+    other ? { ...first, callee: genericName(first.callee ?? '') } : first,
+  );
+}
+
 /** What a loop in `file` contains, by how often it happens. Each phrase tells of one kind, or of one callee. */
 export function contentPhrases(contents: readonly Contained[], file: string | null): Map<Frequency, string[]> {
   // An allocation names the call that makes it.
@@ -71,7 +86,7 @@ export function contentPhrases(contents: readonly Contained[], file: string | nu
   const phrases = new Map<Frequency, string[]>();
   for (const when of Object.keys(FREQUENCY_WORDS) as Frequency[]) {
     const groups = groupBy(
-      contents.filter((content) => content.when === when && !isSaid(content)),
+      oncePerExpression(contents.filter((content) => content.when === when && !isSaid(content))),
       (content) =>
         isCall(content) || content.kind === 'allocation'
           ? `${content.kind} ${content.callee}`

@@ -54,6 +54,10 @@ function spelled(parts: readonly Part[], depth: number, isTerse: boolean): strin
   });
 }
 
+/** What the instantiations of a generic function have in common, such as `max<…>`. */
+export const genericName = (name: string): string =>
+  spelled(parseName(withoutParameters(withoutClone(name))), 0, false);
+
 /** `Type` for `<Type as Trait>`. */
 function ownerType(scope: Part[]): Part[] {
   const [owner] = scope;
