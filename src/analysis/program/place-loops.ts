@@ -6,11 +6,12 @@ import {
   type MachineLoop,
   NO_FRAME,
 } from '../../model/machine-code.ts';
-import { append } from '../../model/multimap.ts';
+import { append, groupBy } from '../../model/multimap.ts';
 import type { SourceLoop } from '../../model/source-index.ts';
 import { mayBeBlockOperation } from '../machine/block-operations.ts';
 import { loopWork } from '../machine/loop-work.ts';
 import type { Evidence } from './evidence.ts';
+import { GotoLoops } from './goto-loops.ts';
 import type { LoopEvents } from './loop-events.ts';
 import { findLoopScope, type LoopScope, type Vote, votesOf, withoutInherited } from './loop-scope.ts';
 import type { Scope, Scopes } from './scopes.ts';
@@ -44,19 +45,24 @@ const isSamePlace = (a: Place, b: Place | undefined): boolean => a.location === 
 
 /** Places machine loops on the user's source. */
 export class LoopPlacer {
+  private readonly gotos: GotoLoops;
+
   constructor(
     private readonly evidence: Evidence,
     private readonly scopes: Scopes,
     private readonly events: LoopEvents,
-  ) {}
+  ) {
+    this.gotos = new GotoLoops(evidence.syntax, scopes);
+  }
 
   /** In the order of `machine.loops`, without those that the compiler wrote for a `memset` or a copy. */
   placeAll(machine: MachineFunction): PlacedLoop[] {
     const placed = new Map<MachineLoop, PlacedLoop>();
+    const children = groupBy(machine.loops, ({ parent }) => parent);
     for (const loop of machine.loops) {
       const around: Place[] = [];
       for (let outer = loop.parent; outer; outer = outer.parent) around.push((placed.get(outer) as PlacedLoop).place);
-      placed.set(loop, this.place(loop, around));
+      placed.set(loop, this.place(loop, around, children.get(loop) ?? []));
     }
     const all = [...placed.values()].filter((one) => !this.isBlockOperation(one, placed) && !this.isDeadEnd(one));
     const innerByFrame = new Map<FrameId, PlacedLoop[]>();
@@ -111,7 +117,7 @@ export class LoopPlacer {
   }
 
   /** `around` has the places of the machine loops around it, innermost first. */
-  private place(loop: MachineLoop, around: Place[]): PlacedLoop {
+  private place(loop: MachineLoop, around: Place[], nested: MachineLoop[]): PlacedLoop {
     const votes = votesOf(this.scopes, loop, instructionsOf(loop.ownBlocks));
     const { symbol } = loop.function;
     // A vector body may lack its latch's position. But if the vectorizer met a source loop as an innermost one, whatever
@@ -123,14 +129,20 @@ export class LoopPlacer {
       this.events.wasInnermost(scope.loop, symbol) &&
       !votes.some((vote) => this.isInInnermost(vote.scope, scope, next, symbol)) &&
       (loopWork(loop).inLanes || loopWork(loop).serial !== null);
-    const found = findLoopScope(
+    const nestedVotes = nested.map((inner) => votesOf(this.scopes, inner, instructionsOf(inner.ownBlocks)));
+    let isByGoto = false;
+    const innermost = findLoopScope(
       this.evidence,
       this.scopes,
       loop,
       withoutInherited(loop, votes),
       around[0]?.source ?? null,
-      staysIn,
+      (scope, next) => {
+        isByGoto = nestedVotes.some((inner) => this.gotos.liesBeside(inner, scope, next));
+        return isByGoto || staysIn(scope, next);
+      },
     );
+    const found = isByGoto ? this.gotos.inFunctionWithGoto(innermost) : innermost;
     const placed = { loop, votes, scope: found.scope, place: this.placeOf(loop, found, around[0]) };
     return this.byWhatFollows(placed, found, around[0]) ?? placed;
   }

@@ -42,17 +42,64 @@ int follow(const std::map<int, int> &m, int key, int *seen) {
 }
 `;
 
+const BEFORE_GOTO = `int pick(void *);
+void note(void *, int);
+static int grow(int *size, int limit, void *p) {
+  int added = 0;
+  note(p, 0), note(size, 1), note(p, 2), note(size, 3), note(p, limit);
+  for (int i = 0; i != *size; ++i) note(p, i);
+  while (*size < limit) { // stays
+    int chosen = pick(p);
+    if (chosen < 0) break;
+    note(p, chosen);
+    ++added;
+  }
+  note(p, 4), note(size, 5);
+  return added != 0;
+}
+int fit(int *size, int limit, int n, void *p) {
+  int worst;
+retry:
+  worst = 0;
+  for (int i = 0; i != n; ++i) worst |= pick(p);
+  if (worst && grow(size, limit, p)) goto retry;
+  return worst;
+}
+`;
+
+const INLINED_NEAR_GOTO = `int pick(void *);
+void note(void *, int);
+static inline __attribute__((always_inline)) void tell(void *p, int n) {
+  note(p, n), note(p, n + 1), note(p, n * 3), note(p, n ^ 4), note(p, n * n);
+}
+static void rows(int n, void *p) {
+  for (int y = 0; y < n; y++) { // stays
+    for (int x = 0; x < y; x++) note(p, x);
+    tell(p, y);
+  }
+}
+int draw(int n, void *p) {
+  if (pick(p)) goto failed;
+  rows(n, p);
+failed:
+  return pick(p);
+}
+`;
+
 test.each([
   ['shares its step with the loop around it', 'a.c', SHARED_STEP, 'not-vectorized'],
   ['ends in a copy from another line', 'a.c', COPY_AS_LATCH, 'not-vectorized'],
+  ['is left by way of a goto that leads back', 'a.c', BEFORE_GOTO, 'not-vectorized'],
+  ['is inlined into a function whose goto leads forward', 'a.c', INLINED_NEAR_GOTO, 'outer'],
   ['has all its branches in a function that it calls', 'a.cpp', BRANCHES_IN_CALLEE, 'outer'],
 ])('a loop that %s is still a loop', (_, file, source, verdict) => {
   const marked = source.split('\n').findIndex((line) => line.endsWith('// stays')) + 1;
   for (const compile of ['gcc -O1', 'gcc -O2', 'gcc -O3', 'gcc -Os', 'clang-22 -O2']) {
     const cwd = built(`${compile} -g -c ${file}`, { [file]: source });
     const { findings } = optlensJson(['findings', 'a.o', '--all'], { cwd });
-    const loop = findings.find(({ topic, line }) => topic === 'loop' && line === marked);
+    const loops = findings.filter(({ topic, line }) => topic === 'loop' && line === marked);
+    expect(loops, compile).toHaveLength(1);
     // At -Os the library's search is not inlined, which leaves a plain loop.
-    expect(compile === 'gcc -Os' ? [verdict, 'not-vectorized'] : [verdict], compile).toContain(loop.verdict);
+    expect(compile === 'gcc -Os' ? [verdict, 'not-vectorized'] : [verdict], compile).toContain(loops[0].verdict);
   }
 });
