@@ -43,9 +43,12 @@ export function withoutInherited({ function: { file }, blocks: [{ start, end }] 
   return own.length > 0 ? own : votes;
 }
 
-/** A loop can fall into its header after copying a variable, and such a copy has the position where the variable was first set. */
+/**
+ * A loop can fall into its header after it copies or steps a variable. Such an instruction has the position where the variable
+ * was first set, or none, and so that of the statement before the loop.
+ */
 function tellingLatches({ function: { file }, latches, exits }: MachineLoop): readonly number[] {
-  return exits.length === 0 ? latches : latches.filter((at) => file.instructions.opcode(at).operation !== 'move');
+  return exits.length === 0 ? latches : latches.filter((at) => file.instructions.opcode(at).flow !== 'next');
 }
 
 /**

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { built } from '../../../test/support/binaries.ts';
 import { optlensJson } from '../../../test/support/run.ts';
@@ -28,6 +30,25 @@ int sync(struct bucket *b, int count) {
     }
   }
   return failed;
+}
+`;
+
+const STEP_AS_LATCH = `unsigned char *expand(unsigned char *to, const unsigned *code, const unsigned *end) {
+  do {
+    unsigned left = *code++;
+    const unsigned char *back = to - *code++;
+    do { // stays
+      *to++ = *back++;
+      *to++ = *back++;
+      *to++ = *back++;
+      left -= 3;
+    } while (left > 2);
+    if (left) {
+      *to++ = *back++;
+      if (left > 1) *to++ = *back++;
+    }
+  } while (code < end);
+  return to;
 }
 `;
 
@@ -102,4 +123,11 @@ test.each([
     // At -Os the library's search is not inlined, which leaves a plain loop.
     expect(compile === 'gcc -Os' ? [verdict, 'not-vectorized'] : [verdict], compile).toContain(loops[0].verdict);
   }
+});
+
+test('a loop that ends in a step without a position keeps its vector body', () => {
+  const cwd = built('gcc -O3 -g -c a.c -fopt-info-vec=vec.txt', { 'a.c': STEP_AS_LATCH });
+  expect(readFileSync(join(cwd, 'vec.txt'), 'utf8')).toMatch(/a\.c:10:\d+: optimized: loop vectorized/);
+  const loops = optlensJson(['findings', 'a.o', '--all'], { cwd }).findings.filter(({ topic }) => topic === 'loop');
+  expect(loops.map(({ line, verdict }) => `${line} ${verdict}`).sort()).toEqual(['2 outer', '5 vectorized']);
 });
