@@ -6,7 +6,7 @@ import { memoPerObject } from '../../model/memo.ts';
 import { groupBy } from '../../model/multimap.ts';
 import { closure, loopSteps, type Step, straightSteps } from './data-flow.ts';
 import { coveredBytes, isDense, scalarElements, streamsOf, vectorElements } from './elements.ts';
-import { countsByOne, inductionOf } from './induction.ts';
+import { inductionOf } from './induction.ts';
 import { iterationPaths } from './paths.ts';
 import { inOrderSum, isScalarFloatSum, laneAtATime, type SerialWork, serialAt } from './serial-work.ts';
 import { type Body, bodyOf, costOf, outweighs, packedWork, scalarWork, weightOf } from './work.ts';
@@ -132,7 +132,7 @@ function inLanes({ steps, wide, induction }: Body, kind: LoopWork['kind'], work:
 
 /**
  * A loop without arithmetic works in lanes if all it does is move whole vectors along an array.
- * One that moves a structure in a vector register also tests it, or leaves gaps, or counts by one.
+ * One that moves a structure in a vector register often tests it, or leaves gaps.
  */
 function movingKind({ steps, wide, induction, isLoop }: Body, scalar: readonly Step[]): 'copy' | 'fill' | null {
   const stores = induction.accesses.filter(({ step }) => step.operands.stores && wide.has(step));
@@ -151,5 +151,5 @@ function movingKind({ steps, wide, induction, isLoop }: Body, scalar: readonly S
   const isMasked = stores.some(({ step }) => step.isConditional);
   const rearranges = [...sources].some(({ opcode }) => opcode.operation === 'shuffle' || opcode.operation === 'resize');
   const readsArrays = loads.every(({ step, stride }) => !Number.isNaN(stride) && (wide.has(step) || rearranges));
-  return walks && readsArrays && !isMasked && (rearranges || !countsByOne(induction)) ? kind : null;
+  return walks && readsArrays && !isMasked ? kind : null;
 }

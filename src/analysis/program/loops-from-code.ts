@@ -11,7 +11,7 @@ import { LoopPlacer, type Place, type PlacedLoop } from './place-loops.ts';
 import type { Scopes } from './scopes.ts';
 import type { LoopCopy, LoopFate, LoopSite } from './site.ts';
 import { Twins } from './twins.ts';
-import { unrolledVectorWork } from './vanished-loops.ts';
+import { storesVectorsBeside, unrolledVectorWork } from './unrolled-vectors.ts';
 import { movesWholeValues } from './whole-values.ts';
 
 type GrowingSite = { -readonly [Key in keyof LoopSite]: LoopSite[Key] } & { copies: LoopCopy[] };
@@ -190,7 +190,8 @@ export class LoopsFromCode {
     }
     if (work.inLanes) return copy('vectorized', work);
     // A short vector loop is unrolled away, and what is left is the scalar loop for arrays that overlap.
-    const straight = isClaimed && !work.serial ? unrolledVectorWork(this.scopes, placed[0]) : null;
+    const isLikely = isClaimed || (event === null && storesVectorsBeside(loop));
+    const straight = isLikely && !work.serial ? unrolledVectorWork(this.scopes, placed[0]) : null;
     return straight ? copy('vectorized', straight) : copy('scalar', work);
   }
 }

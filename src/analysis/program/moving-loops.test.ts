@@ -38,6 +38,13 @@ void lanes_reversed(long *restrict a, const long *restrict b, long n) { for (lon
 void lanes_constant(int *a) { for (int i = 0; i < 4096; i++) a[i] = 7; }
 void lanes_fixed_fill(int *a, int v) { for (int i = 0; i < 4096; i++) a[i] = v; }
 void lanes_fixed_copy(int *a, const int *b) { for (int i = 0; i < 4096; i++) a[i] = b[i]; }
+void lanes_counted(char *a, const char *b, unsigned n) { do *a++ = *b++; while (--n); }
+void lanes_short(unsigned char *a, const unsigned char *b) { for (int n = *b++; n--; ) *a++ = *b++; }
+void lanes_short_sum(unsigned *a, const unsigned *b, unsigned by) { for (unsigned i = 0; i < by % 64; i++) a[i] = b[i] + by; }
+void whole_counted(Pair *a, const Pair *b, unsigned n) { do *a++ = *b++; while (--n); }
+void whole_repeated(Four *a, const int *own, int n, int k) {
+  for (int i = 0; i < n; i++) if (i > 0 && !k) a[i] = a[0]; else a[i].a = own[i] / n;
+}
 `;
 
   test.each([

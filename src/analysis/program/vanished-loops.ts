@@ -15,7 +15,6 @@ import { type LoopWork, rangeWork } from '../machine/loop-work.ts';
 import type { LoopEvent } from '../remarks/loop-event.ts';
 import type { Evidence } from './evidence.ts';
 import type { LoopEvents } from './loop-events.ts';
-import type { PlacedLoop } from './place-loops.ts';
 import type { Scope, Scopes } from './scopes.ts';
 import type { LoopCopy, LoopFate, LoopSite } from './site.ts';
 
@@ -234,16 +233,3 @@ const callsBlockFunction = ({ function: { calls }, body }: SourceLoop): boolean 
     ({ callee, range }) =>
       range.start >= body.start && range.end <= body.end && /^(mem|str|copy|fill|clone|extend)/.test(callee),
   );
-
-/** The work of the straight code that a scalar loop's statement has beside that loop, if it is done in lanes. */
-export function unrolledVectorWork(scopes: Scopes, { loop, scope }: PlacedLoop): LoopWork | null {
-  const { file, start, end, loops } = loop.function;
-  const siblings = loops.filter(({ parent }) => parent === loop.parent).flatMap(({ blocks }) => blocks);
-  const instructions: number[] = [];
-  for (let at = start; at < end; at++) {
-    const isOwn = scopes.of(file.frames[at]).isWithin(scope.loopScope ?? scope);
-    if (isOwn && !siblings.some((block) => block.start <= at && at < block.end)) instructions.push(at);
-  }
-  const work = rangeWork(file, instructions);
-  return work.inLanes ? work : null;
-}

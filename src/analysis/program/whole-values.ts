@@ -2,6 +2,9 @@
 // What lies around it tells them apart.
 import { holds, instructionsOf, type MachineLoop } from '../../model/machine-code.ts';
 import { memoPerObject } from '../../model/memo.ts';
+import { loopSteps } from '../machine/data-flow.ts';
+import { isDense, streamsOf } from '../machine/elements.ts';
+import { inductionOf } from '../machine/induction.ts';
 import { loopWork } from '../machine/loop-work.ts';
 import { EventKind } from '../remarks/events.ts';
 import type { LoopEvent } from '../remarks/loop-event.ts';
@@ -29,7 +32,7 @@ export function movesWholeValues(
   const { loop, place, votes } = main;
   const { kind, isScalable } = loopWork(loop);
   if ((kind !== 'copy' && kind !== 'fill') || isScalable || event?.fate === 'vectorized') return false;
-  if (parts.some((part) => !loopWork(part.loop).inLanes) || worksOnElements(loop)) return false;
+  if (parts.some((part) => storesEachElement(part.loop)) || worksOnElements(loop)) return false;
   if (usesIntrinsics(evidence, place.source, loop)) return false;
   if (votes.some(({ frame }) => packedLines(evidence).has(evidence.lineOf(scopes.locationOf(frame))))) return false;
   if (hasStraightRemainder(loop)) return false;
@@ -37,6 +40,12 @@ export function movesWholeValues(
   if (event?.fate === 'scalar' || kind === 'copy') return true;
   // Only a fill of a fixed number of elements needs no remainder.
   return hasGuard(scopes, main) || fillsWithLoadedValue(loop);
+}
+
+/** Whether it could be the remainder of a copy or a fill, and not another branch of the source loop. */
+function storesEachElement(loop: MachineLoop): boolean {
+  if (!loop.isInner || loopWork(loop).inLanes) return false;
+  return streamsOf(inductionOf(loopSteps(loop)).accesses.filter(({ step }) => step.operands.stores)).every(isDense);
 }
 
 /** Whether it rearranges lanes, or stores under a mask. */
