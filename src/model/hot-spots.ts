@@ -69,7 +69,7 @@ export interface LineKey {
 export interface Cost {
   share: number;
   kind: ShareKind;
-  /** Where a call has several callees, as in a template, the symbol of the one with most of the share. */
+  /** The symbol of the callee with most of the share. A call in a template can have several. */
   callee?: string;
 }
 

@@ -41,7 +41,7 @@ template <class T> void run(T *a, int n) {
 template void run(int *, int);
 template void run(float *, int);`,
     },
-    'on each iteration: a call to `step<…>` (line 3) ',
+    'on each iteration: calls to `step<…>` (line 3) ',
   ],
   [
     'g++ -O2 -g -c a.cpp',
@@ -51,7 +51,7 @@ template void run(float *, int);`,
     },
     'a call to `step<int>` (line 3), a call to `step<float>` (line 3) ',
   ],
-])('an expression counts as one call, whatever each instantiation calls: %#', (command, files, words) => {
+])('an expression is named once, whatever each instantiation calls: %#', (command, files, words) => {
   const text = optlensOutput(['findings', 'a.o', '--all'], { cwd: built(command, files) });
   expect(text.replace(/\s+/g, ' ')).toContain(words);
 });

@@ -7,6 +7,8 @@ const NAME_WIDTH = 48;
 const LINES_SHOWN = 4;
 
 type Words = [one: string, many: string];
+/** `isSeveral` if it stands for the calls of one expression to several forms of a function. */
+type Told = Contained & { isSeveral?: boolean };
 
 const KIND_WORDS: Record<Exclude<ContentKind, 'panic'>, Words> = {
   'bounds-check': ['a bounds check', 'bounds checks'],
@@ -45,7 +47,7 @@ const isRoot = ({ kind, mnemonic, callee }: Contained): boolean =>
 const isCall = ({ kind }: Contained): boolean => kind === 'call' || kind === 'library-call';
 
 /** Such as "2 bounds checks (lines 4, 5)", for things of one kind. Lines in `file` are given without its name. */
-function phraseOf(alike: readonly Contained[], file: string | null): string {
+function phraseOf(alike: readonly Told[], file: string | null): string {
   const [first] = alike;
   const [one, many] = isRoot(first) ? ['a square root', 'square roots'] : kindWords(first.kind, file);
   if (first.kind === 'spill') return one;
@@ -58,21 +60,22 @@ function phraseOf(alike: readonly Contained[], file: string | null): string {
   const ownLines = places.filter((place) => !place.includes(':')).length;
   const noun = ownLines === 0 ? '' : ownLines > 1 ? 'lines ' : 'line ';
   const where = `${noun}${places.slice(0, LINES_SHOWN).join(', ')}${places.length > LINES_SHOWN ? '…' : ''}`;
-  return `${alike.length > 1 ? `${alike.length} ${many}` : one}${callee}${places.length > 0 ? ` (${where})` : ''}`;
+  const counted = alike.some(({ isSeveral }) => isSeveral) ? many : alike.length > 1 ? `${alike.length} ${many}` : one;
+  return `${counted}${callee}${places.length > 0 ? ` (${where})` : ''}`;
 }
 
 /** Several of these can be called at one closing brace. */
 const DESTRUCTOR = /\bdrop_(in_place|glue)\b|::~/;
 
-/** Each instantiation of a generic loop has its own callee, but an iteration makes only one of those calls. */
-function oncePerExpression(contents: readonly Contained[]): Contained[] {
+/** Each instantiation of a generic loop has its own callee, so how many of these an iteration calls is not known. */
+function oncePerExpression(contents: readonly Contained[]): Told[] {
   const byExpression = groupBy(contents, (content): Contained | string => {
     const { kind, file, line, column, when, callee } = content;
     if (kind !== 'call' || !line || !callee || DESTRUCTOR.test(callee)) return content;
     return `${file}:${line}:${column} ${when} ${genericName(callee)}`;
   });
   return Array.from(byExpression.values(), ([first, other]) =>
-    other ? { ...first, callee: genericName(first.callee ?? '') } : first,
+    other ? { ...first, callee: genericName(first.callee ?? ''), isSeveral: true } : first,
   );
 }
 

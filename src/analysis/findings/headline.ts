@@ -77,7 +77,7 @@ function callHeadline(set: RemarkSet, { verdict, callee, optimized, count, note 
   const call = callee === EMPTY_STRING ? 'indirect call' : `call to \`${shortName(set, callee)}\``;
   if (verdict === 'inlined') return `${call} inlined`;
   // Rust gives all the drops at the end of a block one position.
-  if (verdict === 'partly-inlined' && /drop_(in_place|glue)\b/.test(call))
+  if (verdict === 'partly-inlined' && /\bdrop_(in_place|glue)\b/.test(call))
     return `some drops inlined, but not the ${call}`;
   if (verdict === 'partly-inlined') return `${call} inlined in ${optimized} of ${count} copies`;
   if (verdict === 'not-inlined') return `${call} not inlined`;
