@@ -14,8 +14,8 @@ export class GotoLoops {
   ) {}
 
   /**
-   * Whether the machine loop with these votes comes from another part of `scope` than `next`, where a `goto` can lead back
-   * to it. The loop around it is then not in `next`.
+   * Whether a nested machine loop, given by its votes, comes from another child of `scope` than `next`, in a function that
+   * has a `goto`. The machine loop that holds it then covers more than `next`.
    */
   liesBeside(votes: Vote[], scope: Scope, next: Scope): boolean {
     const stepOf = (vote: Vote): Scope | null => vote.scope.ancestorAt(scope.depth + 1);

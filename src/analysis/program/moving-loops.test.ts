@@ -42,6 +42,8 @@ void lanes_counted(char *a, const char *b, unsigned n) { do *a++ = *b++; while (
 void lanes_short(unsigned char *a, const unsigned char *b) { for (int n = *b++; n--; ) *a++ = *b++; }
 void lanes_short_sum(unsigned *a, const unsigned *b, unsigned by) { for (unsigned i = 0; i < by % 64; i++) a[i] = b[i] + by; }
 void whole_counted(Pair *a, const Pair *b, unsigned n) { do *a++ = *b++; while (--n); }
+void use(void *);
+void whole_branch(Pair *a, const Pair *b, unsigned n, int k) { for (; n; n--) if (k) *a++ = *b++; else use(a++); }
 void whole_repeated(Four *a, const int *own, int n, int k) {
   for (int i = 0; i < n; i++) if (i > 0 && !k) a[i] = a[0]; else a[i].a = own[i] / n;
 }
@@ -120,3 +122,17 @@ void clear(int *a) {
     expect(found[3].headline).toBe(`loop replaced by ${how} \`memset\``);
   });
 });
+
+test.each(['gcc -O2', 'gcc -O3', 'clang-22 -Os'])(
+  'after %s, vector stores alone make no vector loop',
+  async (compile) => {
+    const source = `typedef struct { int a, b, c, d; } Quad;
+void whole_constant(Quad *a, unsigned n) { do *a++ = (Quad){1, 2, 3, 4}; while (--n); }
+#define SERIES(t, n) __builtin_memset(t, 0, 64); for (int i = 1; i < n; i++) t[i] = t[i - 1] * 3 + i;
+void whole_macro(int *t, int n) { SERIES(t, n); }
+`;
+    const folder = built(`${compile} -g -c a.c`, { 'a.c': source });
+    const bare = await load([join(folder, 'a.o')], { sourceDirs: [folder] });
+    expect(verdicts(findings(bare, { all: true }).findings)).toEqual(expectedFor(source));
+  },
+);

@@ -131,3 +131,20 @@ test('a loop that ends in a step without a position keeps its vector body', () =
   const loops = optlensJson(['findings', 'a.o', '--all'], { cwd }).findings.filter(({ topic }) => topic === 'loop');
   expect(loops.map(({ line, verdict }) => `${line} ${verdict}`).sort()).toEqual(['2 outer', '5 vectorized']);
 });
+
+test.each(['-O2', '-O3'])('an unrolled loop whose exits go round the loop outside it is unrolled, at %s', (level) => {
+  const source = `int find(const char *p) {
+  while (*p) {
+    for (int k = 0; k < 3; k++)
+      if (p[k] != "abc"[k]) goto next;
+    return 1;
+next:
+    p++;
+  }
+  return 0;
+}`;
+  const cwd = built(`gcc ${level} -g -c a.c -fopt-info-loop=loop.txt`, { 'a.c': source });
+  expect(readFileSync(join(cwd, 'loop.txt'), 'utf8')).toMatch(/a\.c:3:.*completely unrolled/);
+  const loops = optlensJson(['findings', 'a.o', '--all'], { cwd }).findings.filter(({ topic }) => topic === 'loop');
+  expect(loops.map(({ line, verdict }) => `${line} ${verdict}`).sort()).toEqual(['2 not-vectorized', '3 unrolled']);
+});

@@ -22,13 +22,15 @@ const vectorStores = memoPerObject(({ file: { instructions, frames }, start, end
 });
 
 /** Whether each statement that stores in a loop stores single elements there, and several vectors elsewhere. */
-export function storesVectorsBeside({ ownBlocks, function: machine }: MachineLoop): boolean {
+export function storesVectorsBeside({ ownBlocks, latches, function: machine }: MachineLoop): boolean {
   const { instructions, frames } = machine.file;
   const counts = vectorStores(machine);
   if (!instructionsOf(ownBlocks).some((at) => counts.has(frames[at]))) return false;
   const stores = instructionsOf(ownBlocks).filter((at) => instructions.operands(at).stores);
   const isTwin = (at: number): boolean => instructions.opcode(at).vectorBits < 128 && (counts.get(frames[at]) ?? 0) > 1;
-  return stores.length > 0 && stores.every(isTwin);
+  // All that a macro does has one position, so a loop within one has no statements to tell apart.
+  const isInMacro = stores.some((at) => frames[at] === frames[latches[0]]);
+  return stores.length > 0 && !isInMacro && stores.every(isTwin);
 }
 
 /** The work of the straight code that a scalar loop's statement has beside that loop, if it is done in lanes. */

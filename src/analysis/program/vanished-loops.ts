@@ -135,7 +135,7 @@ function vanishedCopy(
   const isStillThere = (): boolean =>
     machine.calls.some(
       ({ instruction, target, returns }) => returns && inside.has(instruction) && target !== replacement,
-    ) || stillCycles(scopes, machine, inside);
+    ) || stillCycles(scopes, machine, inside, true);
   if (replacement !== EMPTY_STRING && (replaced || !isStillThere()))
     return copy('replaced', replaced, null, replacement);
   if (unrolled || replaced) return copy(unrolled ? 'unrolled' : 'replaced', unrolled ?? replaced);
@@ -145,7 +145,13 @@ function vanishedCopy(
   const isShared = machine.loops.some(
     ({ latches, ownBlocks }) => latches.length > 1 && instructions.some((at) => holds(ownBlocks, at)),
   );
-  if ((!isCounted && isShared) || stillCycles(scopes, machine, inside))
+  // Once its own test is gone, a way round through the step of the loop around it is that loop's.
+  const mayShareStep =
+    !isCounted ||
+    instructions.some(
+      (at) => file.instructions.flow(at) === 'branch' && evidence.syntax.holds(source.header, locationIn(at)),
+    );
+  if ((!isCounted && isShared) || stillCycles(scopes, machine, inside, mayShareStep))
     return copy(holdsMachineLoop(machine, inside) ? 'outer' : 'scalar', eventWith('scalar'));
   const hasBody = instructions.some((at) => evidence.syntax.holds(source.body, locationIn(at)));
   return copy(hasBody ? 'unrolled' : 'replaced', null);
@@ -155,12 +161,17 @@ function vanishedCopy(
  * Whether a source loop's instructions still form a cycle, though no machine loop is theirs alone. Nested loops that start
  * at one instruction share a machine loop, and so do the loops of a state machine once its jumps are threaded.
  */
-function stillCycles(scopes: Scopes, { file, loops }: MachineFunction, inside: ReadonlySet<number>): boolean {
+function stillCycles(
+  scopes: Scopes,
+  { file, loops }: MachineFunction,
+  inside: ReadonlySet<number>,
+  mayShareStep: boolean,
+): boolean {
   const { blocks, frames, instructions } = file;
   const isUnknown = (at: number): boolean => scopes.of(frames[at]).isUnknown;
   // Where another loop's test is what leaves the machine loop, a way round that avoids it is this loop's.
   const isLeftElsewhere = (loop?: MachineLoop): boolean =>
-    loop?.exits.some((at) => !inside.has(at) && !isUnknown(at)) === true;
+    mayShareStep && loop?.exits.some((at) => !inside.has(at) && !isUnknown(at)) === true;
   const loopAt = (at: number): MachineLoop | undefined => loops.findLast((loop) => holds(loop.blocks, at));
   /** A block without a line, or without a test, can close the cycle. */
   const isNeutral = (last: number): boolean =>

@@ -1,11 +1,13 @@
 // A loop that moves one structure at a time through a vector register has the instructions of a copy or a fill in lanes.
 // What lies around it tells them apart.
+import { computes } from '../../model/instructions/opcode.ts';
 import { holds, instructionsOf, type MachineLoop } from '../../model/machine-code.ts';
 import { memoPerObject } from '../../model/memo.ts';
-import { loopSteps } from '../machine/data-flow.ts';
+import { loopSteps, type Step } from '../machine/data-flow.ts';
 import { isDense, streamsOf } from '../machine/elements.ts';
-import { inductionOf } from '../machine/induction.ts';
+import { countsByOne, inductionOf } from '../machine/induction.ts';
 import { loopWork } from '../machine/loop-work.ts';
+import { bodyOf } from '../machine/work.ts';
 import { EventKind } from '../remarks/events.ts';
 import type { LoopEvent } from '../remarks/loop-event.ts';
 import type { Evidence } from './evidence.ts';
@@ -32,20 +34,25 @@ export function movesWholeValues(
   const { loop, place, votes } = main;
   const { kind, isScalable } = loopWork(loop);
   if ((kind !== 'copy' && kind !== 'fill') || isScalable || event?.fate === 'vectorized') return false;
-  if (parts.some((part) => storesEachElement(part.loop)) || worksOnElements(loop)) return false;
+  if (parts.some((part) => mayBeRemainder(part.loop, loop)) || worksOnElements(loop)) return false;
   if (usesIntrinsics(evidence, place.source, loop)) return false;
   if (votes.some(({ frame }) => packedLines(evidence).has(evidence.lineOf(scopes.locationOf(frame))))) return false;
   if (hasStraightRemainder(loop)) return false;
   // Elements that cannot overlap are copied by `memcpy`, and the others need a scalar loop beside this one.
   if (event?.fate === 'scalar' || kind === 'copy') return true;
   // Only a fill of a fixed number of elements needs no remainder.
-  return hasGuard(scopes, main) || fillsWithLoadedValue(loop);
+  return countsByOne(inductionOf(loopSteps(loop))) || hasGuard(scopes, main) || fillsWithLoadedValue(loop);
 }
 
-/** Whether it could be the remainder of a copy or a fill, and not another branch of the source loop. */
-function storesEachElement(loop: MachineLoop): boolean {
-  if (!loop.isInner || loopWork(loop).inLanes) return false;
-  return streamsOf(inductionOf(loopSteps(loop)).accesses.filter(({ step }) => step.operands.stores)).every(isDense);
+/** Whether a loop could be the remainder of a copy or a fill by `main`, and not another branch of the source loop. */
+function mayBeRemainder(loop: MachineLoop, main: MachineLoop): boolean {
+  const { inLanes, vectorBits } = loopWork(loop);
+  if (!loop.isInner || (inLanes && vectorBits >= loopWork(main).vectorBits)) return false;
+  const { steps, data, induction } = bodyOf(loopSteps(loop), loop.function, true);
+  const stores = induction.accesses.filter(({ step }) => step.operands.stores);
+  const works = (step: Step): boolean =>
+    step.opcode.flow === 'call' || (computes(step.opcode.operation) && data.has(step));
+  return stores.length > 0 && streamsOf(stores).every(isDense) && !steps.some(works);
 }
 
 /** Whether it rearranges lanes, or stores under a mask. */
