@@ -33,22 +33,18 @@ int sync(struct bucket *b, int count) {
 }
 `;
 
-const STEP_AS_LATCH = `unsigned char *expand(unsigned char *to, const unsigned *code, const unsigned *end) {
-  do {
-    unsigned left = *code++;
-    const unsigned char *back = to - *code++;
-    do { // stays
-      *to++ = *back++;
-      *to++ = *back++;
-      *to++ = *back++;
-      left -= 3;
-    } while (left > 2);
-    if (left) {
-      *to++ = *back++;
-      if (left > 1) *to++ = *back++;
-    }
-  } while (code < end);
-  return to;
+const STEP_AS_LATCH = `unsigned invert(short *out, const short *in, const unsigned *widths, int rows) {
+  unsigned odd = 0;
+  for (int y = 0; y < rows; y++) {
+    unsigned todo = widths[y];
+    const short *from = in + y * 7;
+    do {
+      *out++ = ~*from++; *out++ = ~*from++; *out++ = ~*from++;
+      todo -= 3;
+    } while (todo >= 3);
+    if (todo) odd += from[todo];
+  }
+  return odd;
 }
 `;
 
@@ -121,15 +117,16 @@ test.each([
     const loops = findings.filter(({ topic, line }) => topic === 'loop' && line === marked);
     expect(loops, compile).toHaveLength(1);
     // At -Os the library's search is not inlined, which leaves a plain loop.
-    expect(compile === 'gcc -Os' ? [verdict, 'not-vectorized'] : [verdict], compile).toContain(loops[0].verdict);
+    const isPlain = compile === 'gcc -Os' && source === BRANCHES_IN_CALLEE;
+    expect(isPlain ? [verdict, 'not-vectorized'] : [verdict], compile).toContain(loops[0].verdict);
   }
 });
 
 test('a loop that ends in a step without a position keeps its vector body', () => {
   const cwd = built('gcc -O3 -g -c a.c -fopt-info-vec=vec.txt', { 'a.c': STEP_AS_LATCH });
-  expect(readFileSync(join(cwd, 'vec.txt'), 'utf8')).toMatch(/a\.c:10:\d+: optimized: loop vectorized/);
+  expect(readFileSync(join(cwd, 'vec.txt'), 'utf8')).toMatch(/a\.c:9:\d+: optimized: loop vectorized/);
   const loops = optlensJson(['findings', 'a.o', '--all'], { cwd }).findings.filter(({ topic }) => topic === 'loop');
-  expect(loops.map(({ line, verdict }) => `${line} ${verdict}`).sort()).toEqual(['2 outer', '5 vectorized']);
+  expect(loops.map(({ line, verdict }) => `${line} ${verdict}`).sort()).toEqual(['3 outer', '6 vectorized']);
 });
 
 test.each(['-O2', '-O3'])('an unrolled loop whose exits go round the loop outside it is unrolled, at %s', (level) => {
