@@ -6,12 +6,13 @@ import {
   type MachineLoop,
   NO_FRAME,
 } from '../../model/machine-code.ts';
+import { memo } from '../../model/memo.ts';
 import { append, groupBy } from '../../model/multimap.ts';
 import type { SourceLoop } from '../../model/source-index.ts';
 import { mayBeBlockOperation } from '../machine/block-operations.ts';
 import { loopWork } from '../machine/loop-work.ts';
 import type { Evidence } from './evidence.ts';
-import { GotoLoops } from './goto-loops.ts';
+import { inFunctionWithGoto, liesBeside } from './goto-loops.ts';
 import type { LoopEvents } from './loop-events.ts';
 import { findLoopScope, type LoopScope, type Vote, votesOf, withoutInherited } from './loop-scope.ts';
 import type { Scope, Scopes } from './scopes.ts';
@@ -45,24 +46,21 @@ const isSamePlace = (a: Place, b: Place | undefined): boolean => a.location === 
 
 /** Places machine loops on the user's source. */
 export class LoopPlacer {
-  private readonly gotos: GotoLoops;
-
   constructor(
     private readonly evidence: Evidence,
     private readonly scopes: Scopes,
     private readonly events: LoopEvents,
-  ) {
-    this.gotos = new GotoLoops(evidence.syntax, scopes);
-  }
+  ) {}
 
   /** In the order of `machine.loops`, without those that the compiler wrote for a `memset` or a copy. */
   placeAll(machine: MachineFunction): PlacedLoop[] {
     const placed = new Map<MachineLoop, PlacedLoop>();
     const children = groupBy(machine.loops, ({ parent }) => parent);
+    const ownVotes = memo((loop: MachineLoop) => votesOf(this.scopes, loop, instructionsOf(loop.ownBlocks)));
     for (const loop of machine.loops) {
       const around: Place[] = [];
       for (let outer = loop.parent; outer; outer = outer.parent) around.push((placed.get(outer) as PlacedLoop).place);
-      placed.set(loop, this.place(loop, around, children.get(loop) ?? []));
+      placed.set(loop, this.place(loop, ownVotes(loop), around, children.get(loop)?.map(ownVotes) ?? []));
     }
     const all = [...placed.values()].filter((one) => !this.isBlockOperation(one, placed) && !this.isDeadEnd(one));
     const innerByFrame = new Map<FrameId, PlacedLoop[]>();
@@ -116,9 +114,9 @@ export class LoopPlacer {
     return call ? isPassed : /=|\breturn\b/.test(syntax.lineAt(location));
   }
 
-  /** `around` has the places of the machine loops around it, innermost first. */
-  private place(loop: MachineLoop, around: Place[], nested: MachineLoop[]): PlacedLoop {
-    const votes = votesOf(this.scopes, loop, instructionsOf(loop.ownBlocks));
+  /** `around` has the places of the machine loops around it, innermost first, and `nested` the votes of those in it. */
+  private place(loop: MachineLoop, votes: Vote[], around: Place[], nested: Vote[][]): PlacedLoop {
+    const { syntax } = this.evidence;
     const { symbol } = loop.function;
     // A vector body may lack its latch's position. But if the vectorizer met a source loop as an innermost one, whatever
     // loops its text has were gone by then.
@@ -129,7 +127,6 @@ export class LoopPlacer {
       this.events.wasInnermost(scope.loop, symbol) &&
       !votes.some((vote) => this.isInInnermost(vote.scope, scope, next, symbol)) &&
       (loopWork(loop).inLanes || loopWork(loop).serial !== null);
-    const nestedVotes = nested.map((inner) => votesOf(this.scopes, inner, instructionsOf(inner.ownBlocks)));
     let isByGoto = false;
     const innermost = findLoopScope(
       this.evidence,
@@ -138,11 +135,11 @@ export class LoopPlacer {
       withoutInherited(loop, votes),
       around[0]?.source ?? null,
       (scope, next) => {
-        isByGoto = nestedVotes.some((inner) => this.gotos.liesBeside(inner, scope, next));
+        isByGoto = nested.some((inner) => liesBeside(syntax, this.scopes, inner, scope, next));
         return isByGoto || staysIn(scope, next);
       },
     );
-    const found = isByGoto ? this.gotos.inFunctionWithGoto(innermost) : innermost;
+    const found = isByGoto ? inFunctionWithGoto(syntax, this.scopes, innermost) : innermost;
     const placed = { loop, votes, scope: found.scope, place: this.placeOf(loop, found, around[0]) };
     return this.byWhatFollows(placed, found, around[0]) ?? placed;
   }

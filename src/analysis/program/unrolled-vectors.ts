@@ -25,8 +25,9 @@ const vectorStores = memoPerObject(({ file: { instructions, frames }, start, end
 export function storesVectorsBeside({ ownBlocks, latches, function: machine }: MachineLoop): boolean {
   const { instructions, frames } = machine.file;
   const counts = vectorStores(machine);
-  if (!instructionsOf(ownBlocks).some((at) => counts.has(frames[at]))) return false;
-  const stores = instructionsOf(ownBlocks).filter((at) => instructions.operands(at).stores);
+  const own = instructionsOf(ownBlocks);
+  if (!own.some((at) => counts.has(frames[at]))) return false;
+  const stores = own.filter((at) => instructions.operands(at).stores);
   const isTwin = (at: number): boolean => instructions.opcode(at).vectorBits < 128 && (counts.get(frames[at]) ?? 0) > 1;
   // All that a macro does has one position, so a loop within one has no statements to tell apart.
   const isInMacro = stores.some((at) => frames[at] === frames[latches[0]]);
