@@ -1,4 +1,4 @@
-import { C_FAMILY, type Fix, FUSED_ROUNDING, OLDER_CPU, REORDERED_SUM } from './catalogue.ts';
+import { C_FAMILY, type Fix, OLDER_CPU_AND_FMA, REORDERED_SUM } from './catalogue.ts';
 import { isBuiltForOldCpus, isCostlyOnAnyCpu, lacksInstruction } from './cpu-level.ts';
 import type { Situation } from './situation.ts';
 
@@ -171,7 +171,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
   {
     id: 'newer-cpu',
     text: 'Build for the CPUs that you run on, for example with `-march=x86-64-v3`.',
-    risk: `${OLDER_CPU} ${FUSED_ROUNDING}`,
+    risk: OLDER_CPU_AND_FMA,
     fits: (s) => isBuiltForOldCpus(s) && !isCostlyOnAnyCpu(s),
   },
   {
@@ -213,7 +213,7 @@ const FIXES: (Omit<Fix, 'languages'> & Partial<Fix>)[] = [
   {
     id: 'cpu-with-instruction',
     text: 'Build for a CPU level that has the instruction: `-march=x86-64-v2` rounds and counts bits, and `x86-64-v3` adds `fma`.',
-    risk: `${OLDER_CPU} ${FUSED_ROUNDING}`,
+    risk: OLDER_CPU_AND_FMA,
     helps: 'always',
     fits: (s) => lacksInstruction(s, '__builtin_popcount', '__builtin_popcountl', '__builtin_popcountll', 'popcount'),
   },

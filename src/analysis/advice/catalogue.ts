@@ -46,5 +46,5 @@ export const RUST: readonly Language[] = ['rust'];
 
 export const CODE_GROWTH = 'Each caller grows, which can slow the program down. Measure it.';
 export const OLDER_CPU = 'The program stops with an illegal instruction on an older CPU.';
-export const FUSED_ROUNDING = 'Floating-point results can change, unless you add `-ffp-contract=off`.';
+export const OLDER_CPU_AND_FMA = `${OLDER_CPU} Floating-point results can change, unless you add \`-ffp-contract=off\`.`;
 export const REORDERED_SUM = 'Rounding changes. That is often slight, but one long sum moved by 4%.';

@@ -1,7 +1,7 @@
 import type { Contained, ContentKind, Frequency } from '../../model/contents.ts';
 import { groupBy } from '../../model/multimap.ts';
 import { type Language, languageOf } from '../../model/source-file.ts';
-import { fitName, genericName, withoutClone, withoutParameters } from '../symbols/readable-name.ts';
+import { fitName, genericName, namesDrop, withoutClone, withoutParameters } from '../symbols/readable-name.ts';
 
 const NAME_WIDTH = 48;
 const LINES_SHOWN = 4;
@@ -65,13 +65,13 @@ function phraseOf(alike: readonly Told[], file: string | null): string {
 }
 
 /** Several of these can be called at one closing brace. */
-const DESTRUCTOR = /\bdrop_(in_place|glue)\b|::~/;
+const isDestructor = (name: string): boolean => namesDrop(name) || name.includes('::~');
 
 /** Each instantiation of a generic loop has its own callee, so how many of these an iteration calls is not known. */
 function oncePerExpression(contents: readonly Contained[]): Told[] {
   const byExpression = groupBy(contents, (content): Contained | string => {
     const { kind, file, line, column, when, callee } = content;
-    if (kind !== 'call' || !line || !callee || DESTRUCTOR.test(callee)) return content;
+    if (kind !== 'call' || !line || !callee || isDestructor(callee)) return content;
     return `${file}:${line}:${column} ${when} ${genericName(callee)}`;
   });
   return Array.from(byExpression.values(), ([first, other]) =>

@@ -3,7 +3,7 @@ import { EMPTY_STRING, type Row, type StringId } from '../../model/ids.ts';
 import { argumentsOf, wordsOf } from '../remarks/arguments.ts';
 import { LOCAL } from '../symbols/local.ts';
 import { plainName } from '../symbols/plain-name.ts';
-import { briefName } from '../symbols/readable-name.ts';
+import { briefName, namesDrop } from '../symbols/readable-name.ts';
 import { symbolPath } from '../symbols/symbol-path.ts';
 import type { FindingRecord } from '../topics/finding-record.ts';
 import { formatCount, plural } from '../words.ts';
@@ -77,8 +77,7 @@ function callHeadline(set: RemarkSet, { verdict, callee, optimized, count, note 
   const call = callee === EMPTY_STRING ? 'indirect call' : `call to \`${shortName(set, callee)}\``;
   if (verdict === 'inlined') return `${call} inlined`;
   // Rust gives all the drops at the end of a block one position.
-  if (verdict === 'partly-inlined' && /\bdrop_(in_place|glue)\b/.test(call))
-    return `some drops inlined, but not the ${call}`;
+  if (verdict === 'partly-inlined' && namesDrop(call)) return `some drops inlined, but not the ${call}`;
   if (verdict === 'partly-inlined') return `${call} inlined in ${optimized} of ${count} copies`;
   if (verdict === 'not-inlined') return `${call} not inlined`;
   if (note === 'CallRemoved') return `${call} removed`;

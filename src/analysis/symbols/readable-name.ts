@@ -58,6 +58,9 @@ function spelled(parts: readonly Part[], depth: number, isTerse: boolean): strin
 export const genericName = (name: string): string =>
   spelled(parseName(withoutParameters(withoutClone(name))), 0, false);
 
+/** Whether a text names Rust's code for dropping a value. */
+export const namesDrop = (text: string): boolean => /\bdrop_(in_place|glue)\b/.test(text);
+
 /** `Type` for `<Type as Trait>`. */
 function ownerType(scope: Part[]): Part[] {
   const [owner] = scope;

@@ -1,7 +1,7 @@
 import type { Finding } from '../../model/finding.ts';
 import type { Manifest, Unit } from '../../model/manifest.ts';
 import type { Setting } from '../../model/trial.ts';
-import { FUSED_ROUNDING, OLDER_CPU } from '../advice/catalogue.ts';
+import { OLDER_CPU, OLDER_CPU_AND_FMA } from '../advice/catalogue.ts';
 
 /** What this machine offers a build. */
 export interface Host {
@@ -42,7 +42,7 @@ function settingFor(cpu: string, units: readonly Unit[]): Setting {
   if (!FUSING_CPU.test(cpu) || !units.some(startsToFuse)) return setting;
   return {
     ...setting,
-    risk: `${OLDER_CPU} ${FUSED_ROUNDING}`,
+    risk: OLDER_CPU_AND_FMA,
     milder: { ...setting, name: `${cpu} without FMA`, flags: both(flag, NO_FUSING) },
   };
 }

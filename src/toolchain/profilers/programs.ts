@@ -46,7 +46,7 @@ export function programIn(manifest: Manifest, name: string | undefined): Binary 
 /** `wrap` and other profilers take the whole command after `--`. Run so, a program could overwrite its own file. */
 export function refuseProgramAsArgument(manifest: Manifest, first: string | undefined): void {
   if (first === undefined) return;
-  const meant = programsIn(manifest).find(({ name, path }) => [name, basename(path)].includes(basename(first)));
+  const meant = programIn(manifest, basename(first));
   // A bare word that names no program file may be a subcommand.
   if (meant && (first.includes('/') ? findProgram(first) : realFile(first) === realFile(meant.path)))
     throw new UserError(
