@@ -50,28 +50,29 @@ export const tableRows = (page, label) =>
     .locator(`table[aria-label="${label}"] tbody tr`)
     .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
 
-/** Opens a view, and waits until it asks for the data script `name`, which then does not load until `release`. */
-export async function openHeld(report, hash, name) {
-  const page = await openReport(report, '#nothing');
-  await page.evaluate(
-    ([to, held]) => {
-      const append = (script) => document.head.appendChild(script);
-      document.head.append = (script) => {
-        if (script.src.includes(held)) window.release = () => void append(script);
-        else append(script);
-      };
-      location.assign(to);
-    },
-    [hash, `/${name}-`],
-  );
+/** Acts, and waits until the page asks for the data script `name`. That loads only once the result is called. */
+export async function hold(page, name, act) {
+  await page.evaluate((held) => {
+    const append = (script) => document.head.appendChild(script);
+    document.head.append = (script) => {
+      if (script.src.includes(held)) window.release = () => void append(script);
+      else append(script);
+    };
+  }, `/${name}-`);
+  await act();
   await page.waitForFunction(() => 'release' in window);
   // What is held must not keep `settled` waiting.
   const setBusy = (isBusy) => page.evaluate((value) => document.body.setAttribute('aria-busy', value), isBusy);
   await setBusy(false);
-  async function release() {
+  return async function release() {
     await setBusy(true);
     await page.evaluate(() => window.release());
     await settled(page);
-  }
-  return { page, release };
+  };
+}
+
+/** Opens a view whose data script `name` does not load until `release`. */
+export async function openHeld(report, hash, name) {
+  const page = await openReport(report, '#nothing');
+  return { page, release: await hold(page, name, () => page.evaluate((to) => location.assign(to), hash)) };
 }

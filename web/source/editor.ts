@@ -1,5 +1,13 @@
 import { syntaxHighlighting } from '@codemirror/language';
-import { highlightSelectionMatches, openSearchPanel, search, searchKeymap } from '@codemirror/search';
+import {
+  getSearchQuery,
+  highlightSelectionMatches,
+  openSearchPanel,
+  search,
+  searchKeymap,
+  searchPanelOpen,
+  setSearchQuery,
+} from '@codemirror/search';
 import { Compartment, EditorState, Text } from '@codemirror/state';
 import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers, WidgetType } from '@codemirror/view';
 import { type ComponentChildren, render } from 'preact';
@@ -161,6 +169,23 @@ export class Editor {
       ],
     });
     this.resizing.observe(this.view.contentDOM);
+  }
+
+  /** Goes on with the search and the selection of an editor that had only a part of the same text. */
+  takeOverFrom({ view: { state: before } }: Editor): void {
+    const { view } = this;
+    const moved = (position: number): number => {
+      const { number, from } = before.doc.lineAt(position);
+      return position === before.doc.length
+        ? view.state.doc.length
+        : view.state.doc.line(number).from + position - from;
+    };
+    const { anchor, head } = before.selection.main;
+    if (searchPanelOpen(before)) this.openSearch();
+    view.dispatch({
+      selection: { anchor: moved(anchor), head: moved(head) },
+      effects: setSearchQuery.of(getSearchQuery(before)),
+    });
   }
 
   decorate(lines: LineDecoration[]): void {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { eventually, openHeld, openReport, settled } from '../../test/support/browser.ts';
+import { eventually, hold, openHeld, openReport, settled } from '../../test/support/browser.ts';
 import { scratch } from '../../test/support/files.ts';
 import { compiledProject, indexOf, remarkYaml, reportOf } from '../../test/support/reports.ts';
 import { optlensOutput } from '../../test/support/run.ts';
@@ -115,11 +115,50 @@ test('in a long file, notes are there wherever the reader scrolls or searches', 
   expect(await view(page)).toHaveProperty('19001');
 });
 
-test('select-all copies the file, and nothing of the page', async () => {
+async function expectToCopy(page, text) {
+  await page.keyboard.press('Control+c');
+  await eventually(() => page.evaluate(() => navigator.clipboard.readText())).toBe(text);
+}
+
+const holdRemarks = (page) => hold(page, 'rows', () => page.getByRole('button', { name: 'remarks' }).click());
+
+test('select-all copies the file and nothing of the page, also if a layer loads in between', async () => {
   const page = await openSource('line=11', { permissions: ['clipboard-read'] });
-  await page.getByRole('button', { name: 'all', exact: true }).click();
-  for (const key of ['Control+a', 'Control+c']) await page.keyboard.press(key);
-  await eventually(() => page.evaluate(() => navigator.clipboard.readText())).toBe(source);
+  const release = await holdRemarks(page);
+  await page.keyboard.press('Control+a');
+  await release();
+  await expectToCopy(page, source);
+});
+
+test('a reader who scrolls while a layer loads is not taken back', async () => {
+  const page = await openSource('line=11');
+  const release = await holdRemarks(page);
+  await scrollBy(page, 3000);
+  const [[line, top]] = Object.entries(await view(page));
+  await release();
+  await page.getByLabel('Pass').waitFor();
+  await expectAt(page, line, top);
+});
+
+test('a selection and a search go on when the rest of a long file arrives', async () => {
+  const lines = Array.from({ length: 30_000 }, (_, i) => `int v${i + 1}; // ${'é'.repeat(i % 40)}`);
+  const report = reportOf(scratch({ 'a.c': lines.join('\n'), 'a.opt.yaml': remarkYaml({ line: 9 }) }));
+  const { shard } = indexOf(report).files[0].bytes.at(-1);
+  async function interrupted(act) {
+    const { page, release } = await openHeld(report, '#source?layer=remarks&line=9', `sources-${shard}`);
+    await page.context().grantPermissions(['clipboard-read']);
+    await page.locator('.current-line').waitFor();
+    await act(page);
+    await release();
+    return page;
+  }
+  await expectToCopy(await interrupted((page) => page.keyboard.press('Control+a')), lines.join('\n'));
+  const word = (page) => page.locator('.current-line').dblclick({ position: { x: 45, y: 8 } });
+  await expectToCopy(await interrupted(word), 'v9');
+  const page = await interrupted((page) => page.keyboard.type('/v299'));
+  await page.keyboard.type('99;\n');
+  await eventually(() => page.locator('.find [role=status]').textContent()).toBe('On 1 line');
+  expect(await view(page)).toHaveProperty('29999');
 });
 
 test('a file of several scripts shows its marked line first, and then has every line in its place', async () => {

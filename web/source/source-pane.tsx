@@ -97,8 +97,9 @@ export function SourcePane(props: Props): VNode {
           setParams({ line: listing.sourceLineAt(place), finding: null, row: null }, 'replace');
       },
     });
-    editor.current = created;
     if (!document.activeElement?.matches('input, select')) created.focus();
+    if (lines && editor.current) created.takeOverFrom(editor.current);
+    editor.current = created;
     return () => created.destroy();
   }, [listing]);
   useLayoutEffect(() => editor.current?.decorate(decorations), [decorations]);
@@ -114,12 +115,15 @@ export function SourcePane(props: Props): VNode {
   useLayoutEffect(() => editor.current?.mark(marked), [listing, marked]);
   useLayoutEffect(() => {
     const view = editor.current;
-    if (isStale || !view) return;
+    if (!view) return;
     const name = keptName(file);
     const left = visit.kept[name] as Anchor | undefined;
+    const place = (): Anchor => ({ ...view.anchor(), line: listing.sourceLineAt(view.anchor().line) });
+    // While a layer loads, a link waits for it, and a reader who has only asked for that layer is free to move on.
+    if (isStale) return left?.line === place().line ? keep(visit, name, place) : undefined;
     if (left) view.returnTo({ ...left, line: listing.placeOf(left.line) });
     else view.show(marked ?? 1);
-    return keep(visit, name, (): Anchor => ({ ...view.anchor(), line: listing.sourceLineAt(view.anchor().line) }));
+    return keep(visit, name, place);
   }, [visit, decorations, isStale]);
   // Within one visit, the window follows the mark.
   const markedIn = useRef<Visit>(null);

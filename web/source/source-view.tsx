@@ -86,7 +86,8 @@ function FileView({ file, isRaw, withCode }: FileProps): VNode {
     () => (isRaw ? loadRemarkLayer(file) : loadFindingLayer(file, needsAll.current)),
     [file, isRaw, !isRaw && needsAll.current],
   );
-  const { value: layerFor, error } = useAsync(() => loadingLayer, [loadingLayer]);
+  // The layer goes in where the reader is by then.
+  const { value: layerFor, error } = useAsync(() => loadingLayer.finally(notePlace), [loadingLayer]);
   const near = useMemo(() => linesNear(file, lineOfReader(file) ?? Number.parseInt(params.line ?? '', 10)), [file]);
   const text = useAsync(textLoader(file, near, loadingLayer), [file]);
   const noted = text.value?.isPartial === false ? null : near;
