@@ -124,17 +124,21 @@ function placesIn(report) {
   ];
 }
 
-test.each(Object.keys(PROJECTS))(
-  'in a report of %s, each link shows what it promises, and Back returns',
-  async (language) => {
-    const page = await openReport(reports[language]);
-    const walk = (...args) => page.evaluate((args) => linkWalker.walk(...args), args);
-    const walks = [await walk('#overview', 'nav a')];
-    for (const place of placesIn(reports[language])) walks.push(await walk(place));
-    expect(walks.flatMap(({ faults }) => faults)).toEqual([]);
-    expect(walks.at(-1).followed).toBeGreaterThan(60);
-  },
-);
+async function walkReport(language) {
+  const page = await openReport(reports[language]);
+  const walk = (...args) => page.evaluate((args) => linkWalker.walk(...args), args);
+  const walks = [await walk('#overview', 'nav a')];
+  for (const place of placesIn(reports[language])) walks.push(await walk(place));
+  return { language, faults: walks.flatMap(({ faults }) => faults), followed: walks.at(-1).followed };
+}
+
+test('each link shows what it promises, and Back returns', async () => {
+  // A walk mostly waits for frames, so they run side by side.
+  for (const { language, faults, followed } of await Promise.all(Object.keys(PROJECTS).map(walkReport))) {
+    expect.soft(faults, language).toEqual([]);
+    expect.soft(followed, language).toBeGreaterThan(60);
+  }
+});
 
 /** A place in each view of the C++ report, and what it shows once all has loaded. */
 const VIEWS = {

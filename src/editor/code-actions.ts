@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { type CodeAction, CodeActionKind, type Position, TextEdit } from 'vscode-languageserver';
 import { MENTION } from '../analysis/check/expectations.ts';
+import { timesAsFast } from '../analysis/samples/speedup.ts';
 import type { Guard } from '../model/contents.ts';
 import type { Finding } from '../model/finding.ts';
 import type { ProvenFix } from '../model/fix.ts';
@@ -11,7 +12,7 @@ export const PROVE_COMMAND = 'optlens.proveFixes';
 
 /** Such as "Swap the two loops: 3.2 times as fast (assumes that `a` never overlaps `b`)". */
 function titleOf({ title, speedup, before, after, assumption }: ProvenFix): string {
-  const gain = speedup && speedup.low > 1 ? `${speedup.estimate.toFixed(2)} times as fast` : `${before} → ${after}`;
+  const gain = speedup && speedup.low > 1 ? timesAsFast(speedup) : `${before} → ${after}`;
   return `${title}: ${gain} (${assumption === null ? 'safe' : `assumes: ${assumption.replace(/\.$/, '')}`})`;
 }
 

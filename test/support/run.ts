@@ -4,10 +4,12 @@ import { repository } from './files.ts';
 
 /** Runs a program to its end. A missing program throws, so a test never passes for lack of its tool. */
 export function run(program, args, { env, ...options } = {}) {
+  // Node reads extra certificates as it starts, which is a third of a short run. Only npm needs them.
+  const certificates = program === process.execPath ? { NODE_EXTRA_CA_CERTS: undefined } : {};
   const { error, status, stdout, stderr } = spawnSync(program, args, {
     encoding: 'utf8',
     maxBuffer: 1 << 30,
-    env: { ...process.env, GITHUB_ACTIONS: undefined, ...env },
+    env: { ...process.env, GITHUB_ACTIONS: undefined, ...certificates, ...env },
     ...options,
   });
   if (error) throw error;

@@ -53,11 +53,17 @@ export function isHopeless({ estimate, high }: Speedup, pairs: number, spent: nu
   return Math.log(estimate) + reach / 2 < reach * Math.sqrt(spent);
 }
 
-export function timingOf({ estimate, low, high }: Speedup): string {
+/** A bound that excludes 1 must not be printed as 1. */
+const digitsOf = ({ low, high }: Speedup): number =>
+  [2, 3, 4].find((count) => [low, high].every((bound) => Number(bound.toFixed(count)) !== 1)) ?? 5;
+
+export const timesAsFast = (speedup: Speedup): string => `${speedup.estimate.toFixed(digitsOf(speedup))} times as fast`;
+
+export function timingOf(speedup: Speedup): string {
+  const { low, high } = speedup;
   if (low <= 1 && high >= 1) return `no measurable change (${low.toFixed(2)} to ${high.toFixed(2)})`;
-  // A bound that excludes 1 must not be printed as 1.
-  const digits = [2, 3, 4].find((count) => [low, high].every((bound) => Number(bound.toFixed(count)) !== 1)) ?? 5;
-  return `${estimate.toFixed(digits)} times as fast (${low.toFixed(digits)} to ${high.toFixed(digits)})`;
+  const digits = digitsOf(speedup);
+  return `${timesAsFast(speedup)} (${low.toFixed(digits)} to ${high.toFixed(digits)})`;
 }
 
 export function describeMeasurement({ speedup, difference, sameOutput }: Measurement): string {
