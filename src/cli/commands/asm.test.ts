@@ -200,3 +200,18 @@ test('the scalar loop beside vector code that was unrolled away is not called ve
   const [{ loops }] = optlensJson(['asm', 'swap'], { cwd }).functions;
   expect(loops).toMatchObject([{ summary: 'scalar fallback', finding: { verdict: 'vectorized' } }]);
 });
+
+test.each(['gcc -fno-pic', 'gcc -fpic', 'clang-22 -fno-pic'])(
+  'in an object from %s, only a relocated constant is named',
+  (compile) => {
+    const source = `void take(long, long);
+void first(void) { take(1, 2); take(3, 4); }
+void second(void) { take(5, 6); }
+void numbers(void) { ${Array.from({ length: 64 }, (_, i) => `take(${i}, 7);`).join(' ')} }
+void address(void) { take((long)take, 1); }
+`;
+    const cwd = built(`${compile} -O1 -g -c a.c`, { 'a.c': source });
+    expect(optlensOutput(['asm', 'numbers', 'a.o'], { cwd })).not.toMatch(/first|second/);
+    expect(optlensOutput(['asm', 'address', 'a.o'], { cwd })).toMatch(/mov.*take/);
+  },
+);

@@ -44,6 +44,7 @@ export class ElfFile implements ObjectFile {
   readonly segments: Segment[];
   symbols: ObjectSymbol[] = [];
   readonly slots: ObjectFile['slots'];
+  readonly absoluteTargets: number[] = [];
   readonly code: CodeSection[];
   readonly end: number;
   private readonly sections: ElfSection[];
@@ -180,6 +181,7 @@ export class ElfFile implements ObjectFile {
         if (!kind) return;
         const target = (kind.isThroughGot ? this.linker.slotFor(address) : address) + addend;
         patch(bytes, offset, kind.field, target, section.address + offset);
+        if (isCode(section) && kind.field.startsWith('word')) this.absoluteTargets.push(target);
       });
     }
     return bytes;

@@ -41,6 +41,7 @@ export class MachOFile implements ObjectFile {
   readonly segments: Segment[];
   symbols: ObjectSymbol[] = [];
   readonly slots: ObjectFile['slots'];
+  readonly absoluteTargets: number[] = [];
   readonly code: CodeSection[];
   readonly end: number;
   /** Whether it names the objects that hold its DWARF, from which dsymutil makes a dSYM. */

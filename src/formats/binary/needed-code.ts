@@ -108,7 +108,7 @@ export class NeededCode {
   add(listed: ListedCode, texts: StringTable): void {
     const [file] = this.files;
     const code = new DecodedCode(file.architecture, this.base, listed, texts);
-    const used = usedAddresses(code, file);
+    const used = usedAddresses(code, this.files);
     this.names ??= new Names(code, used, this.functions, this.files);
     for (const span of this.round) {
       const { owner, address, bytes } = span;

@@ -68,6 +68,8 @@ export interface ObjectFile {
   symbols: ObjectSymbol[];
   /** By the address of a GOT slot: the address in it, or the name that the loader looks up. */
   slots: Map<number, number | string>;
+  /** In an object: the addresses that relocations put in its code as plain numbers. */
+  absoluteTargets: number[];
   /** The first address that it does not use. */
   end: number;
   /** The data from an address to the end of its section, with the pointers that the loader fills in. */

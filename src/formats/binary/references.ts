@@ -18,13 +18,18 @@ export interface Reference {
 }
 
 /** By instruction: the address that it uses, or NaN. On AArch64 that takes two, of which the second counts. */
-export function usedAddresses(code: DecodedCode, { isLinked, isMachO, segments }: ObjectFile): Float64Array {
-  const isPositionIndependent = isMachO || (isLinked && segments[0]?.address === 0);
+export function usedAddresses(code: DecodedCode, files: readonly ObjectFile[]): Float64Array {
+  const [{ isLinked, segments, isMachO }] = files;
+  // An object's addresses start at 0, where any small constant would pass for one.
+  const targets = new Set(files.flatMap(({ absoluteTargets }) => absoluteTargets));
+  const mayBeAddress = (value: number): boolean => (isLinked ? value >= code.base : targets.has(value));
+  const isPositionIndependent = isMachO || (isLinked ? segments[0]?.address === 0 : targets.size === 0);
   const used = new Float64Array(code.length).fill(Number.NaN);
   for (let at = 0; at < code.length; at++) {
     const named = code.named(at);
     if (Number.isNaN(named)) {
-      if (!isPositionIndependent && code.architecture === 'x86-64') used[at] = absoluteAddress(code, at);
+      const value = isPositionIndependent || code.architecture !== 'x86-64' ? Number.NaN : constantIn(code, at);
+      if (mayBeAddress(value)) used[at] = value;
     } else if (code.architecture === 'aarch64' && code.opcode(at).mnemonic === 'adrp') addPageOffsets(code, at, used);
     else used[at] = named;
   }
@@ -32,11 +37,10 @@ export function usedAddresses(code: DecodedCode, { isLinked, isMachO, segments }
 }
 
 /** A constant, or the start of a table, that may well be an address. */
-function absoluteAddress(code: DecodedCode, instruction: number): number {
+function constantIn(code: DecodedCode, instruction: number): number {
   if (code.flow(instruction) === 'next' && !code.opcode(instruction).mnemonic.startsWith('mov')) return Number.NaN;
   const { address, immediate } = code.operands(instruction);
-  const value = address ? (address.base ? Number.NaN : address.offset) : immediate;
-  return value >= code.base ? value : Number.NaN;
+  return address ? (address.base ? Number.NaN : address.offset) : immediate;
 }
 
 function addPageOffsets(code: DecodedCode, adrp: number, used: Float64Array): void {

@@ -107,7 +107,7 @@ function links(
   const numberOf = new Int32Array(code.length);
   for (let i = 0; i < order.length; i++) numberOf[order[i]] = i;
   const [{ isLinked }] = files;
-  const used = usedAddresses(code, files[0]);
+  const used = usedAddresses(code, files);
   const names = new Names(code, used, placed, files);
   const ends = files.map(({ end }) => end);
   const context: TableContext = {
