@@ -120,3 +120,21 @@ test("one double's sign is flipped in no lanes, though `movlps` stores it", () =
   const code = compiledCode('clang-22', 'k.c', source, [V3, '-fno-unroll-loops']).named('flip');
   expect(summary(code)).toBe('scalar');
 });
+
+test.each([
+  ['clang-22', ['-O3']],
+  ['clang-22', ['-O3', V3]],
+  ['clang-22', ['-O3', ARM]],
+  ['gcc', ['-O3']],
+])('%s %s: lanes that hold nothing are not counted', (compiler, flags) => {
+  const source = `struct node { struct node *next; float x, y; int a, b; short s[4]; };
+#define EACH for (; p; p = p->next)
+void floats(struct node *p, float k) { EACH { p->x = p->x * k + 1; p->y = p->y * k + 2; } }
+void ints(struct node *p, int k) { EACH { p->a = (p->a ^ k) + 1; p->b = (p->b ^ k) + 2; } }
+void shorts(struct node *p, short k) { EACH { p->s[0] += k; p->s[1] += k; p->s[2] += k; p->s[3] += k; } }
+void widened(int *restrict a, const unsigned char *b, long n) { for (long i = 0; i < n; i++) a[i] += b[i]; }
+`;
+  const { named } = compiledCode(compiler, 'k.c', source, flags);
+  const lanes = ['floats', 'ints', 'shorts', 'widened'].map((name) => mainWork(named(name)).lanes);
+  expect(lanes).toEqual([2, 2, 4, flags.includes(V3) ? 8 : 4]);
+});

@@ -1,12 +1,13 @@
 // Whether a loop's main work is done in lanes, told from its instructions alone.
 import { functionAround } from '../../model/binary-image.ts';
-import { computes, type Opcode } from '../../model/instructions/opcode.ts';
+import { computes, type Opcode, type OperationClass } from '../../model/instructions/opcode.ts';
 import { type CodeImage, instructionsOf, type MachineFunction, type MachineLoop } from '../../model/machine-code.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import { groupBy } from '../../model/multimap.ts';
 import { closure, loopSteps, type Step, straightSteps } from './data-flow.ts';
 import { coveredBytes, isDense, scalarElements, streamsOf, vectorElements } from './elements.ts';
 import { inductionOf } from './induction.ts';
+import { touchesVectors } from './lane-use.ts';
 import { iterationPaths } from './paths.ts';
 import { inOrderSum, isScalarFloatSum, laneAtATime, type SerialWork, serialAt } from './serial-work.ts';
 import { type Body, bodyOf, costOf, outweighs, packedWork, scalarWork, weightOf } from './work.ts';
@@ -15,7 +16,7 @@ export interface LoopWork {
   inLanes: boolean;
   /** What is done in lanes. */
   kind: 'arithmetic' | 'copy' | 'fill' | null;
-  /** In one register: 1 for scalar work, 0 where no instruction tells. For a scalable vector, the least. */
+  /** Those in use in one register: 1 for scalar work, 0 where no instruction tells. For a scalable vector, the least. */
   lanes: number;
   /** 0 for scalar work. */
   vectorBits: number;
@@ -24,6 +25,8 @@ export interface LoopWork {
   /** Null for work in lanes, and for a loop that is plainly scalar. */
   serial: SerialWork | null;
 }
+
+const REARRANGING: OperationClass[] = ['resize', 'convert', 'shuffle', 'insert', 'gather', 'scatter'];
 
 const SCALAR = { inLanes: false, kind: null, lanes: 1, vectorBits: 0, isScalable: false, serial: null } as const;
 
@@ -118,14 +121,26 @@ function walksAcrossLanes(loop: MachineLoop): boolean {
   return !streams.some((stream) => coveredBytes(stream) === Math.abs(stream[0].stride));
 }
 
-function inLanes({ steps, wide, induction }: Body, kind: LoopWork['kind'], work: Step[]): LoopWork {
+/** x86 has no narrower vectors than 128 bits, so code that loads and stores less leaves the upper lanes idle. */
+function bitsInUse({ steps, data }: Body, vectorBits: number): number {
+  const own = steps.filter(touchesVectors);
+  const fillsOtherwise = ({ opcode }: Step): boolean =>
+    opcode.isScalable || (REARRANGING.includes(opcode.operation) && !/^v?movlp/.test(opcode.mnemonic));
+  const accesses = own.filter((step) => step.operands.stores || (step.operands.loads && data.has(step)));
+  if (accesses.length === 0 || own.some(fillsOtherwise)) return vectorBits;
+  return Math.min(vectorBits, Math.max(...accesses.map(({ operands }) => 8 * (operands.address?.bytes || vectorBits))));
+}
+
+function inLanes(body: Body, kind: LoopWork['kind'], work: Step[]): LoopWork {
+  const { steps, wide, induction } = body;
   const vectorBits = Math.max(...work.map(({ opcode }) => opcode.vectorBits));
   const typed = work.filter(({ opcode }) => opcode.vectorBits === vectorBits && opcode.lanes > 1);
   const commonest = [...groupBy(typed, ({ opcode }) => opcode.lanes)].sort((a, b) => b[1].length - a[1].length)[0]?.[0];
   const elementsPerIteration = vectorElements(steps, wide, induction);
   const stride = Math.abs(induction.accesses.find(({ step, stride }) => stride && wide.has(step))?.stride ?? 0);
   const byPace = ((elementsPerIteration ?? 0) * vectorBits) / (8 * stride);
-  const lanes = commonest ?? (Number.isInteger(byPace) && byPace > 1 ? byPace : 0);
+  const inUse = commonest && Math.max(2, (commonest * bitsInUse(body, vectorBits)) / vectorBits);
+  const lanes = inUse ?? (Number.isInteger(byPace) && byPace > 1 ? byPace : 0);
   const isScalable = work.some(({ opcode }) => opcode.isScalable);
   return { inLanes: true, kind, lanes, vectorBits, isScalable, elementsPerIteration, serial: null };
 }
