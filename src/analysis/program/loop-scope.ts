@@ -1,4 +1,4 @@
-import type { FrameId, MachineLoop } from '../../model/machine-code.ts';
+import { type FrameId, holds, type MachineLoop } from '../../model/machine-code.ts';
 import type { SourceLoop } from '../../model/source-index.ts';
 import type { Evidence } from './evidence.ts';
 import type { Scope, Scopes } from './scopes.ts';
@@ -100,6 +100,7 @@ export function findLoopScope(
         (vote) => stepOf(vote) === next || !(latches.has(vote.frame) || isInHeader(vote)),
       );
       descends = inside.length > 0 && share >= NEARLY_ALL && next.loop !== null && hasLatches;
+      descends &&= !callsBeside(scopes, loop, here, next);
     }
     if (!descends) return { scope, body, branches };
 
@@ -107,6 +108,19 @@ export function findLoopScope(
     body = body.filter((vote) => stepOf(vote) === next);
     branches = inside;
   }
+}
+
+/** Whether a machine loop makes a call of the source loop `here` that lies outside `next`. No compiler moves a call into a loop. */
+function callsBeside(
+  scopes: Scopes,
+  { function: { calls, file }, ownBlocks }: MachineLoop,
+  here: Scope,
+  next: Scope,
+): boolean {
+  return calls.some(({ instruction }) => {
+    const scope = holds(ownBlocks, instruction) ? scopes.of(file.frames[instruction]) : null;
+    return scope && !scope.isUnknown && scope.isWithin(here) && !scope.isWithin(next);
+  });
 }
 
 /** The child scope with the most instructions, and its share of all. */

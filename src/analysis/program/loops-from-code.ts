@@ -1,6 +1,7 @@
 import { EMPTY_STRING, type LocationId, NO_LOCATION } from '../../model/ids.ts';
 import { type MachineCode, type MachineFunction, type MachineLoop, NO_FRAME } from '../../model/machine-code.ts';
 import { groupBy } from '../../model/multimap.ts';
+import type { SourceLoop } from '../../model/source-index.ts';
 import { loopRoles } from '../machine/loop-roles.ts';
 import { loopWork, WHOLE_VALUES } from '../machine/loop-work.ts';
 import type { LoopEvent } from '../remarks/loop-event.ts';
@@ -45,6 +46,29 @@ export class LoopsFromCode {
     for (const { functions } of code.files) {
       for (const machine of functions) if (machine.loops.length > 0) this.add(machine);
     }
+  }
+
+  /** Whether a machine loop is one of a nest that was placed on one source loop. */
+  isSplit(loop: MachineLoop): boolean {
+    const isAlike = (other: MachineLoop): boolean => this.siteOf(other) === this.siteOf(loop);
+    return loop.function.loops.some((other) => (other === loop.parent || other.parent === loop) && isAlike(other));
+  }
+
+  /** Whether a machine loop was placed on a statement around `inner`. */
+  liesAround(loop: MachineLoop, { parent }: SourceLoop): boolean {
+    return parent !== null && (parent === this.byMachineLoop.get(loop)?.source || this.liesAround(loop, parent));
+  }
+
+  /** For a machine loop that also runs `inner`. It stays a miss if LLVM's vectorizer met only one loop there. */
+  markOuter(loop: MachineLoop, inner: SourceLoop, wasInnerMet: boolean): void {
+    if (!this.liesAround(loop, inner)) return;
+    const site = this.siteOf(loop);
+    const wasInnermost = ({ event }: LoopCopy): boolean => event !== null && !event.isFromGcc && !wasInnerMet;
+    site.copies = site.copies.map((copy) =>
+      copy.fate === 'scalar' && !wasInnermost(copy) && copy.loops.some((part) => part.loop === loop)
+        ? { ...copy, fate: 'outer', event: null }
+        : copy,
+    );
   }
 
   private add(machine: MachineFunction): void {

@@ -62,11 +62,16 @@ export class LoopPlacer {
       for (let outer = loop.parent; outer; outer = outer.parent) around.push((placed.get(outer) as PlacedLoop).place);
       placed.set(loop, this.place(loop, ownVotes(loop), around, children.get(loop)?.map(ownVotes) ?? []));
     }
+    for (const loop of machine.loops.toReversed()) {
+      const [inner, outer] = [placed.get(loop) as PlacedLoop, loop.parent && placed.get(loop.parent)];
+      if (outer && this.reachesBeyond(inner, outer))
+        placed.set(outer.loop, { ...outer, place: inner.place, scope: inner.scope });
+    }
     const all = [...placed.values()].filter((one) => !this.isBlockOperation(one, placed) && !this.isDeadEnd(one));
     const innerByFrame = new Map<FrameId, PlacedLoop[]>();
     for (const one of all.length > 1 ? all : [])
       for (const { frame } of one.loop.isInner ? one.votes : []) append(innerByFrame, frame, one);
-    return all.map((one) => this.besideRemainder(one, innerByFrame));
+    return all.map((one) => this.besideRemainder(one, innerByFrame, placed));
   }
 
   /** For a library's loop that is only counted: at its latch. */
@@ -163,6 +168,21 @@ export class LoopPlacer {
       if (next && isNew(next)) return { ...placed, scope, place: next };
     }
     return null;
+  }
+
+  /**
+   * Whether a nested machine loop branches or calls in a source loop around that of the machine loop which holds it. Where a loop
+   * has two entries or threaded jumps, little but the set-up of its inner loop may remain as its own instructions.
+   */
+  private reachesBeyond(inner: PlacedLoop, outer: PlacedLoop): boolean {
+    const [wider, narrower] = [inner.scope.loopScope, outer.scope.loopScope];
+    if (!wider || !narrower || wider === narrower || !narrower.isWithin(wider)) return false;
+    if (inner.place.source !== wider.loop) return false;
+    const { frames, instructions } = inner.loop.function.file;
+    return instructionsOf(inner.loop.blocks).some((at) => {
+      const scope = this.scopes.of(frames[at]);
+      return instructions.flow(at) !== 'next' && !scope.isUnknown && scope.loopScope === wider;
+    });
   }
 
   /** Whether a scope lies, by way of `next`, in another loop that the vectorizer met as an innermost one. */
@@ -268,16 +288,23 @@ export class LoopPlacer {
    * In code from GCC, and from clang before 22, a vector body's latch has the position of the last statement, which may be
    * deep in a callee. Its scalar remainder has that statement too, and the loop's true position.
    */
-  private besideRemainder(vector: PlacedLoop, innerByFrame: ReadonlyMap<FrameId, PlacedLoop[]>): PlacedLoop {
+  private besideRemainder(
+    vector: PlacedLoop,
+    innerByFrame: ReadonlyMap<FrameId, PlacedLoop[]>,
+    all: ReadonlyMap<MachineLoop, PlacedLoop>,
+  ): PlacedLoop {
     const { loop, scope, place } = vector;
     if (!loop.isInner || loop.latches.length === 0) return vector;
     const latch = loop.function.file.frames[loop.latches[0]];
+    // A second entry into the loop around it can make a nested cycle, which runs through an unrolled remainder.
+    const around = loop.parent ? all.get(loop.parent)?.place : undefined;
     const remainder = innerByFrame
       .get(latch)
       ?.find(
         (other) =>
           other.loop.parent === loop.parent &&
           !isSamePlace(place, other.place) &&
+          !isSamePlace(other.place, around) &&
           scope.isWithin(other.scope) &&
           loopWork(loop).inLanes &&
           !loopWork(other.loop).inLanes,

@@ -47,7 +47,7 @@ export class Program {
 
     const lacksCode = lacksCodeTest(evidence, code);
     const machine = new LoopsFromCode(evidence, this.scopes, events, code);
-    const judged = [...machine.sites, ...vanishedLoops(evidence, this.scopes, events, code, machine.sites)];
+    const judged = [...machine.sites, ...vanishedLoops(evidence, this.scopes, events, code, machine)];
     this.byMachineLoop = machine.byMachineLoop;
     this.loops = [...judged, ...this.loopsWithoutCode(events, judged, lacksCode)];
 

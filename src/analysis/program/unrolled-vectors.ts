@@ -8,6 +8,7 @@ import {
 } from '../../model/machine-code.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import { type LoopWork, rangeWork } from '../machine/loop-work.ts';
+import { doesOtherWork } from '../machine/same-work.ts';
 import type { PlacedLoop } from './place-loops.ts';
 import type { Scopes } from './scopes.ts';
 
@@ -45,9 +46,7 @@ export function unrolledVectorWork(scopes: Scopes, { loop, scope }: PlacedLoop):
   const withVectors = new Set(
     own.filter((at) => file.instructions.opcode(at).vectorBits > 0).map((at) => file.blocks.at(at)),
   );
-  const work = rangeWork(
-    file,
-    own.filter((at) => withVectors.has(file.blocks.at(at))),
-  );
-  return work.inLanes ? work : null;
+  const vectorCode = own.filter((at) => withVectors.has(file.blocks.at(at)));
+  const work = rangeWork(file, vectorCode);
+  return work.inLanes && !doesOtherWork(loop, vectorCode) ? work : null;
 }

@@ -15,7 +15,9 @@ import { type LoopWork, rangeWork } from '../machine/loop-work.ts';
 import type { LoopEvent } from '../remarks/loop-event.ts';
 import type { Evidence } from './evidence.ts';
 import type { LoopEvents } from './loop-events.ts';
+import type { LoopsFromCode } from './loops-from-code.ts';
 import type { Scope, Scopes } from './scopes.ts';
+import { lastOfHeader, repeatedHeader } from './shared-headers.ts';
 import type { LoopCopy, LoopFate, LoopSite } from './site.ts';
 
 const LOOP_IDIOM = /^(mem(set|cpy|move|chr)|bzero|(str|wcs)len)$/;
@@ -27,27 +29,33 @@ interface Remains {
   byFunction: Map<MachineFunction, number[]>;
 }
 
-/** Sites for the user's loop statements that have instructions but no machine loop: unrolled, or replaced. */
+/**
+ * Sites for the user's loop statements that have instructions but no machine loop: unrolled, replaced, or run by the
+ * machine loop of the statement around them. `judged` gets the copies of that last kind whose statement has a site.
+ */
 export function vanishedLoops(
   evidence: Evidence,
   scopes: Scopes,
   events: LoopEvents,
   code: MachineCode,
-  others: readonly LoopSite[],
+  judged: LoopsFromCode,
 ): LoopSite[] {
-  const surviving = new Set(others.map(({ source }) => source));
-  const taken = new Set(others.flatMap(({ copies }) => copies.map(({ event }) => event)));
+  const surviving = new Map(judged.sites.map((site) => [site.source, site]));
+  const taken = new Set(judged.sites.flatMap(({ copies }) => copies.map(({ event }) => event)));
+  const copyOf = (source: SourceLoop, machine: MachineFunction, instructions: number[]): LoopCopy => {
+    const free = events.about(source).filter((event) => !taken.has(event));
+    return vanishedCopy(evidence, scopes, judged, free, source, machine, instructions);
+  };
+  for (const loop of judged.byMachineLoop.keys()) {
+    const sourceAt = (at: number): SourceLoop | null =>
+      scopes.of(loop.function.file.frames[at]).loopScope?.loop ?? null;
+    const source = loop.latches.length > 1 ? sourceAt(lastOfHeader(loop)) : null;
+    if (!source || !surviving.has(source) || !judged.liesAround(loop, source)) continue;
+    const block = repeatedHeader(loop, (at) => sourceAt(at) === source);
+    if (block) surviving.get(source)?.copies.push(copyOf(source, loop.function, block));
+  }
   return Array.from(remainsOf(scopes, code, surviving), ([source, { frame, byFunction }]): LoopSite => {
-    const copies = Array.from(byFunction, ([machine, instructions]) =>
-      vanishedCopy(
-        evidence,
-        scopes,
-        events.about(source).filter((event) => !taken.has(event)),
-        source,
-        machine,
-        instructions,
-      ),
-    );
+    const copies = Array.from(byFunction, ([machine, instructions]) => copyOf(source, machine, instructions));
     const location = evidence.syntax.keywordOf(source, scopes.locationOf(frame));
     const holder = copies[0].function;
     return {
@@ -68,7 +76,7 @@ export function vanishedLoops(
 function remainsOf(
   scopes: Scopes,
   code: MachineCode,
-  surviving: ReadonlySet<SourceLoop | null>,
+  surviving: ReadonlyMap<SourceLoop | null, LoopSite>,
 ): Map<SourceLoop, Remains> {
   const found = new Map<SourceLoop, Remains>();
   for (const { functions, frames } of code.files) {
@@ -91,6 +99,7 @@ function remainsOf(
 function vanishedCopy(
   evidence: Evidence,
   scopes: Scopes,
+  judged: LoopsFromCode,
   all: readonly LoopEvent[],
   source: SourceLoop,
   machine: MachineFunction,
@@ -120,14 +129,26 @@ function vanishedCopy(
     return scopes.locationOf(scope ? scopes.frameIn(scope, frame) : NO_FRAME);
   };
 
+  const inside = new Set(instructions);
+  const hosts = machine.loops.filter(({ ownBlocks }) => instructions.some((at) => holds(ownBlocks, at)));
+  const survive = (survivor: LoopCopy): LoopCopy => {
+    for (const host of hosts) judged.markOuter(host, source, survivor.event !== null);
+    return survivor;
+  };
+
   const vectorized = eventWith('vectorized');
+  const repeated = hosts.flatMap((host) => repeatedHeader(host, (at) => inside.has(at)) ?? []);
+  const repeatedWork = repeated.length > 0 && file.dialect !== 'other' ? rangeWork(file, repeated) : null;
+  // Without a remark, a copy in lanes may as well be that of one structure.
+  if (repeatedWork?.inLanes && (vectorized || repeatedWork.kind !== 'copy'))
+    return survive(copy('vectorized', vectorized, repeatedWork));
   if (vectorized) {
     const work = file.dialect === 'other' ? null : rangeWork(file, instructions);
     if (work?.inLanes ?? true) return copy('vectorized', vectorized, work);
   }
+  if (repeated.length > 0) return survive(copy('scalar', eventWith('scalar')));
   const unrolled = eventWith('unrolled') ?? all.find(({ unrolledBy }) => unrolledBy !== null) ?? null;
   const replaced = eventWith('replaced');
-  const inside = new Set(instructions);
   const replacement =
     (replaced || !unrolled ? libraryCallAmong(evidence, machine, inside, source) : EMPTY_STRING) ||
     (unrolled ? EMPTY_STRING : blockOperationAmong(evidence, machine, instructions, source));
@@ -142,17 +163,21 @@ function vanishedCopy(
 
   // Only a counted loop is likely to have been unrolled unseen. Others lose their shape to the jumps of a state machine.
   const isCounted = source.kind === 'for' || source.kind === 'range-for';
-  const isShared = machine.loops.some(
-    ({ latches, ownBlocks }) => latches.length > 1 && instructions.some((at) => holds(ownBlocks, at)),
-  );
+  const mayBeShared = !isCounted && hosts.some(({ latches }) => latches.length > 1);
+  // Code that it has in common with a statement outside it can give its machine loop to the loop around it.
+  const isMisplaced = !isCounted && hosts.some((host) => liesIn(host, inside) && judged.isSplit(host));
   // Once its own test is gone, a way round through the step of the loop around it is that loop's.
   const mayShareStep =
     !isCounted ||
     instructions.some(
       (at) => file.instructions.flow(at) === 'branch' && evidence.syntax.holds(source.header, locationIn(at)),
     );
-  if ((!isCounted && isShared) || stillCycles(scopes, machine, inside, mayShareStep))
-    return copy(holdsMachineLoop(machine, inside) ? 'outer' : 'scalar', eventWith('scalar'));
+  const cycles = isMisplaced || stillCycles(scopes, machine, inside, mayShareStep);
+  if (cycles || mayBeShared) {
+    const isOuter = machine.loops.some((loop) => isWhollyIn(loop, inside) && !judged.liesAround(loop, source));
+    const left = copy(isOuter ? 'outer' : 'scalar', eventWith('scalar'));
+    return cycles ? survive(left) : left;
+  }
   const hasBody = instructions.some((at) => evidence.syntax.holds(source.body, locationIn(at)));
   return copy(hasBody ? 'unrolled' : 'replaced', null);
 }
@@ -202,8 +227,8 @@ function stillCycles(
 const liesIn = ({ latches }: MachineLoop, inside: ReadonlySet<number>): boolean =>
   latches.every((latch) => inside.has(latch));
 
-const holdsMachineLoop = ({ loops }: MachineFunction, inside: ReadonlySet<number>): boolean =>
-  loops.some((loop) => liesIn(loop, inside) && loop.exits.every((at) => inside.has(at)));
+const isWhollyIn = (loop: MachineLoop, inside: ReadonlySet<number>): boolean =>
+  liesIn(loop, inside) && loop.exits.every((at) => inside.has(at));
 
 /** A call such as `memset` that the loop's text does not have, and so took the loop's place. */
 function libraryCallAmong(

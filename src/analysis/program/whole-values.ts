@@ -3,7 +3,7 @@
 import { computes } from '../../model/instructions/opcode.ts';
 import { holds, instructionsOf, type MachineLoop } from '../../model/machine-code.ts';
 import { memoPerObject } from '../../model/memo.ts';
-import { loopSteps, type Step } from '../machine/data-flow.ts';
+import { frameRegisters, isStackSlot, loopSteps, type Step } from '../machine/data-flow.ts';
 import { isDense, streamsOf } from '../machine/elements.ts';
 import { countsByOne, inductionOf } from '../machine/induction.ts';
 import { loopWork } from '../machine/loop-work.ts';
@@ -95,17 +95,33 @@ function hasGuard(scopes: Scopes, { loop, scope: { loopScope }, place }: PlacedL
 }
 
 /** Whether what it stores was loaded whole from a variable, and neither spread over lanes nor taken from the constants. */
-function fillsWithLoadedValue({ header, ownBlocks, function: { file, start } }: MachineLoop): boolean {
-  const { instructions } = file;
+function fillsWithLoadedValue({ header, ownBlocks, function: machine }: MachineLoop): boolean {
+  const { start } = machine;
+  const { instructions } = machine.file;
   const writerOf = (register: string | null | undefined, before: number): number | null => {
-    for (let at = before - 1; at >= Math.max(start, header - MAX_PREHEADER); at--)
+    for (let at = before - 1; at >= Math.max(start, Math.min(before, header) - MAX_PREHEADER); at--)
       if (instructions.operands(at).writes.includes(register ?? '')) return at;
     return null;
   };
-  const store = instructionsOf(ownBlocks).find((at) => instructions.operands(at).stores) as number;
-  const load = writerOf(instructions.operands(store).reads[0], store);
-  if (load === null || instructions.opcode(load).operation !== 'move') return false;
-  const { loads, address } = instructions.operands(load);
-  const page = writerOf(address?.base, load);
-  return loads && address?.base !== 'ip' && (page === null || instructions.opcode(page).mnemonic !== 'adrp');
+  const spillFor = (load: number): number | null => {
+    const reload = instructions.operands(load);
+    if (!reload.address || !isStackSlot(reload, frameRegisters(machine))) return null;
+    const { base, offset, bytes } = reload.address;
+    for (let at = load - 1; at >= start; at--) {
+      const { stores, address } = instructions.operands(at);
+      if (stores && address?.base === base && address.offset === offset && address.bytes === bytes) return at;
+    }
+    return null;
+  };
+  const storesLoadedValue = (store: number): boolean => {
+    const load = writerOf(instructions.operands(store).reads[0], store);
+    if (load === null || instructions.opcode(load).operation !== 'move') return false;
+    const { loads, address } = instructions.operands(load);
+    // A call between the value and the loop puts the value on the stack.
+    const spill = loads ? spillFor(load) : null;
+    if (spill !== null) return storesLoadedValue(spill);
+    const page = writerOf(address?.base, load);
+    return loads && address?.base !== 'ip' && (page === null || instructions.opcode(page).mnemonic !== 'adrp');
+  };
+  return storesLoadedValue(instructionsOf(ownBlocks).find((at) => instructions.operands(at).stores) as number);
 }

@@ -1,0 +1,82 @@
+// Compilers thread, unswitch and version a nest until its machine loops no longer nest as its statements do.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { built } from '../../../test/support/binaries.ts';
+import { build } from '../../../test/support/capture.ts';
+import { optlensJson } from '../../../test/support/run.ts';
+
+const OUTER = {
+  endless: ['for (;;) {', 'if (!more()) break; }'],
+  tested: ['while (more()) {', '}'],
+  repeated: ['do {', '} while (more());'],
+  counted: ['for (int k = 0; k < m; k++) {', '}'],
+};
+
+const EACH = 'for (int i = 0; i < n; i++)';
+const INNER = {
+  sum: [EACH, 's += a[i];'],
+  overlapping: [EACH, 'a[i] = b[i] * 3 + s;'],
+  fill: [EACH, 'a[i] = 4098;'],
+  fixedFill: ['for (int i = 0; i < 4096; i++)', 'a[i] = 4098;'],
+  count: [EACH, 'if (a[i] != 7) s++;'],
+  chain: [EACH, 's = s * 31 + (s >> 3) + a[i];'],
+  call: [EACH, 'use(a[i]);'],
+  uncounted: ['do {', 'use(a[0]);', '} while (other());'],
+  // One case of each of these can be vectorized, and the other cannot.
+  eitherCall: [EACH, 'if (m & 1) use(i); else a[i] += 9;'],
+  eitherDivision: [EACH, 'a[i] = m & 1 ? a[i] / m : a[i] + 9;'],
+};
+
+/** What stands before and after the inner loop. The call keeps the outer one from being vectorized or removed. */
+const PLACES = {
+  first: [[], ['use(s);']],
+  last: [['use(s);'], []],
+  guarded: [['if (other()) {'], ['}', 'use(s);']],
+  advancing: [[], ['use(s), b += n;']],
+};
+
+const lines = ['int more(void), other(void); void use(int);'];
+const nests = [];
+for (const [outer, [opening, closing]] of Object.entries(OUTER)) {
+  for (const [inner, body] of Object.entries(INNER)) {
+    for (const [place, [before, after]] of Object.entries(PLACES)) {
+      const name = `${outer}_${inner}_${place}`;
+      // The number keeps GCC from folding two functions into one.
+      lines.push(`int ${name}(int *a, const int *b, int n, int m) {`, `int s = 0; use(${nests.length});`);
+      const outerLine = lines.push(opening);
+      const innerLine = lines.push(...before) + 1;
+      nests.push({ name, outerLine, innerLines: body.map((_, i) => innerLine + i) });
+      lines.push(...body, ...after, closing, 'return s; }');
+    }
+  }
+}
+
+test.each([
+  'gcc -O3',
+  'gcc -O3 -march=x86-64-v3',
+  'gcc -Os',
+  'aarch64-linux-gnu-gcc -O3',
+  'clang-22 -O2',
+  'clang-22 -O3 -march=x86-64-v3',
+])('after %s, each loop of a nest has the verdict that the compiler reports', (compile) => {
+  const [compiler, ...flags] = compile.split(' ');
+  const reporting = compiler.includes('gcc') ? '-fopt-info-vec' : '-Rpass=loop-vectorize';
+  const cwd = built(`${compile} -g -c a.c ${reporting} 2> said.txt`, { 'a.c': `${lines.join('\n')}\n` });
+  const said = readFileSync(join(cwd, 'said.txt'), 'utf8').matchAll(/a\.c:(\d+):.*(loop vectorized|vectorized loop)/g);
+  const vectorized = new Set(Array.from(said, ([, line]) => Number(line)));
+  expect(vectorized.size > 0).toBe(!flags.includes('-Os'));
+
+  const expected = nests.map(({ name, innerLines }) => {
+    const success = name.includes('either') ? 'partly-vectorized' : 'vectorized';
+    return `${name}: outer, ${innerLines.some((line) => vectorized.has(line)) ? success : 'not-vectorized'}`;
+  });
+  build(cwd, ['a.c', '--', ...flags], { CC: compiler });
+  for (const input of ['a.o', '.optlens']) {
+    const loops = optlensJson(['findings', input, '--all'], { cwd }).findings.filter(({ topic }) => topic === 'loop');
+    const at = (wanted) => loops.filter(({ line }) => line === wanted).map(({ verdict }) => verdict);
+    const found = nests.map(({ name, outerLine, innerLines }) => `${name}: ${at(outerLine)}, ${at(innerLines[0])}`);
+    expect(found, input).toEqual(expected);
+    expect(loops, input).toHaveLength(2 * nests.length);
+  }
+});
