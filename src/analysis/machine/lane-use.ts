@@ -96,6 +96,8 @@ function filledBits(step: Step, bits: readonly number[], isLoop: boolean): numbe
     return Math.min(elementBits || GENERAL_BITS, copied);
   }
   if (opcode.flow === 'call') return vectorBits;
+  // It adds up the differences of several bytes in one wide lane.
+  if (opcode.mnemonic.endsWith('psadbw')) return vectorBits;
   const widths = inputs.map(({ position }) => bits[position]);
   // Straight-line code gets its vectors from code that is not in view.
   if (!isLoop && inputs.length === 0 && !operands.loads && operation !== 'logic' && computes(operation))

@@ -1,10 +1,10 @@
 import { holds, instructionsOf, type MachineFunction, type MachineLoop } from '../../model/machine-code.ts';
 import { memoPerObject } from '../../model/memo.ts';
 import { loopSteps } from './data-flow.ts';
+import { isFallbackFor } from './fallback.ts';
 import { inductionOf } from './induction.ts';
 import { loopWork } from './loop-work.ts';
 import { blockOrder } from './paths.ts';
-import { doesOtherWork } from './same-work.ts';
 
 /** A `remainder` is a scalar loop for what the main loop leaves over, or for the cases that it cannot take. */
 export type LoopRole = 'vector-body' | 'vector-epilogue' | 'remainder' | 'scalar';
@@ -126,16 +126,15 @@ export function elementsOfParts(loops: readonly MachineLoop[], reported: number 
   });
 }
 
-/** A loop's blocks, and those that can run after it before a loop around it goes round. `within` keeps to that loop. */
-function blocksFrom(loop: MachineLoop, within: MachineLoop | null): Set<number> {
+/** A loop's blocks, its header first, and those that can run after it before the loop around it goes round. */
+function blocksFrom(loop: MachineLoop): Set<number> {
   const { blocks } = loop.function.file;
-  const headers = new Set<number>();
-  for (let around = loop.parent; around; around = around.parent) headers.add(around.header);
+  const { parent } = loop;
   const reached = new Set([blocks.at(loop.header)]);
   for (const block of reached) {
     for (const next of blocks.successors(block)) {
       const start = blocks.start(next);
-      if (!headers.has(start) && (!within || holds(within.blocks, start))) reached.add(next);
+      if (!parent || (start !== parent.header && holds(parent.blocks, start))) reached.add(next);
     }
   }
   return reached;
@@ -145,7 +144,7 @@ function loopsAfter(loop: MachineLoop, others: readonly MachineLoop[]): Set<Mach
   const { blocks } = loop.function.file;
   const siblings = others.filter((other) => other !== loop && other.parent === loop.parent);
   if (siblings.length === 0) return new Set();
-  const reached = blocksFrom(loop, loop.parent);
+  const reached = blocksFrom(loop);
   return new Set(siblings.filter(({ header }) => reached.has(blocks.at(header))));
 }
 
@@ -169,17 +168,10 @@ function continues(group: readonly Member[], next: Member): boolean {
   );
 }
 
-/** GCC tests for overlap outside as many loops as it can, so the two versions of a loop can lie in different nests. */
-function areAlternatives(a: Member, b: Member): boolean {
-  if (a.loop.parent === b.loop.parent) return !a.later.has(b.loop) && !b.later.has(a.loop);
-  const leadsTo = (from: MachineLoop, to: MachineLoop): boolean =>
-    blocksFrom(from, null).has(to.function.file.blocks.at(to.header));
-  return !leadsTo(a.loop, b.loop) && !leadsTo(b.loop, a.loop);
-}
-
 /** Where arrays may overlap, GCC runs a scalar version instead of the vector loop and its remainder. */
 function isFallbackOf(group: readonly Member[], fallback: readonly Member[]): boolean {
-  if (!group[0]?.isVector || !group.every((member) => fallback.every((other) => areAlternatives(member, other))))
+  const isAlternative = (a: Member, b: Member): boolean => !a.later.has(b.loop) && !b.later.has(a.loop);
+  if (!group[0]?.isVector || !group.every((member) => fallback.every((other) => isAlternative(member, other))))
     return false;
   // A scalar loop that differs from the remainder does other work: it is another case of an unswitched loop.
   const remainders = group.filter(({ isVector }) => !isVector);
@@ -188,9 +180,9 @@ function isFallbackOf(group: readonly Member[], fallback: readonly Member[]): bo
   if (remainders.length > 0 && !(remainders.length === 1 && fallback.length === 1 && isAlike(remainders[0])))
     return false;
   const { blocks } = group[0].loop.function.file;
-  const ranges = Array.from(blocksFrom(group[0].loop, group[0].loop.parent), (block) => ({
+  const ranges = Array.from(blocksFrom(group[0].loop), (block) => ({
     start: blocks.start(block),
     end: blocks.end(block),
   }));
-  return !doesOtherWork(fallback[0].loop, instructionsOf(ranges));
+  return isFallbackFor(fallback[0].loop, instructionsOf(ranges));
 }

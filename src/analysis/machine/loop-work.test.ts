@@ -17,6 +17,7 @@ double convert(const unsigned long *a, long n) { double s = 0; EACH s += a[i]; r
 void signs(float *a, long n) { EACH a[i + 1] = -__builtin_fabsf(a[i] + 1); }
 void sines(float *restrict a, long n) { EACH a[i] = sinf(a[i]); }
 void dim(unsigned char *restrict a, const unsigned char *b, long n) { EACH a[i] = b[i] * 0.7f; }
+int distance(const unsigned char *a, const unsigned char *b, long n) { int s = 0; EACH s += __builtin_abs(a[i] - b[i]); return s; }
 void fill(int *a, int x, long n) { EACH a[i] = x; }
 void reverse(int *restrict a, const int *b, long n) { EACH a[i] = b[n - i]; }
 struct entry { long key, value; };
@@ -50,6 +51,7 @@ test.each([
 ])('tells work in lanes from scalar work in vector registers: %s %j', (compiler, flags) => {
   const { named, image } = compiledCode(compiler, 'k.c', C, flags);
   const expected = {
+    distance: 'arithmetic',
     largest: 'arithmetic',
     all_or: 'arithmetic',
     dot: 'in-order-sum',

@@ -127,7 +127,8 @@ function bitsInUse({ steps, data }: Body, vectorBits: number): number {
   const fillsOtherwise = ({ opcode }: Step): boolean =>
     opcode.isScalable || (REARRANGING.includes(opcode.operation) && !/^v?movlp/.test(opcode.mnemonic));
   const accesses = own.filter((step) => step.operands.stores || (step.operands.loads && data.has(step)));
-  if (accesses.length === 0 || own.some(fillsOtherwise)) return vectorBits;
+  const widths = new Set(own.flatMap(({ opcode }) => (computes(opcode.operation) && opcode.elementBits) || []));
+  if (vectorBits > 128 || widths.size > 1 || accesses.length === 0 || own.some(fillsOtherwise)) return vectorBits;
   return Math.min(vectorBits, Math.max(...accesses.map(({ operands }) => 8 * (operands.address?.bytes || vectorBits))));
 }
 

@@ -80,3 +80,68 @@ test.each([
     expect(loops, input).toHaveLength(2 * nests.length);
   }
 });
+
+test.each([
+  'gcc -Ofast',
+  'gcc -O3 -march=x86-64-v4',
+  'aarch64-linux-gnu-gcc -Ofast',
+  'clang-22 -O3',
+  'clang-22 -O3 -ffast-math -march=x86-64-v3',
+])('after %s, the fallback for arrays that overlap is no copy, though it computes otherwise', (compile) => {
+  const bodies = [
+    ['float', 'a[i] / b[i]'],
+    ['short', '(a[i] * b[i]) >> 16'],
+    ['unsigned char', '(a[i] + b[i] + 1) >> 1'],
+    ['int', 'b[i] / 7'],
+    ['int', 'b[i] % 10'],
+    ['int', 'b[i] + i'],
+  ];
+  const functions = ['1024', '1001', 'n'].flatMap((count) =>
+    bodies.map(
+      ([type, value]) => `(${type} *a, ${type} *b, int n) { for (int i = 0; i < ${count}; i++) a[i] = ${value}; }`,
+    ),
+  );
+  const cwd = built(`${compile} -g -c a.c`, { 'a.c': functions.map((text, i) => `void f${i}${text}\n`).join('') });
+  const loops = optlensJson(['findings', 'a.o', '--all'], { cwd }).findings.filter(({ topic }) => topic === 'loop');
+  expect(loops.map(({ verdict }) => verdict)).toEqual(functions.map(() => 'vectorized'));
+});
+
+test.each(['gcc -O3', 'gcc -O3 -march=x86-64-v4', 'aarch64-linux-gnu-gcc -O3'])(
+  'after %s, the scalar version of a nest whose arrays cannot overlap is a copy',
+  (compile) => {
+    const bodies = ['a[i + 1] = (k ? a[i] : b[i]) * 3 + r;', 'a[k ? b[i] & 255 : i] += b[i] * 3 + r;'];
+    const functions = bodies.map(
+      (body, i) => `void f${i}(int *restrict a, int *restrict b, int n, int k) {
+  for (int r = 0; r < n; r++)
+    for (int i = 0; i < 1024; i++) ${body}
+}
+`,
+    );
+    const cwd = built(`${compile} -g -c a.c`, { 'a.c': functions.join('') });
+    build(cwd, ['a.c', '--', ...compile.split(' ').slice(1)], { CC: compile.split(' ')[0] });
+    for (const input of ['a.o', '.optlens']) {
+      const { findings } = optlensJson(['findings', input, '--all'], { cwd });
+      const inner = findings.filter(({ topic, line }) => topic === 'loop' && line % 4 === 3);
+      expect(
+        inner.map(({ verdict }) => verdict),
+        input,
+      ).toEqual(bodies.map(() => 'partly-vectorized'));
+    }
+  },
+);
+
+test('a nest that is unswitched, and tests for overlap in each case, has one finding for each statement', () => {
+  const source = `void rows(float *to, float *from, int height, int width, int doubles) {
+  for (int y = 0; y < height; y++)
+    for (int x = 0; x < width; x++) {
+      if (doubles) to[y * width + x] = from[x] * 2;
+      else to[y * width + x] = from[x] + 1;
+    }
+}
+`;
+  for (const compile of ['gcc -O3', 'aarch64-linux-gnu-gcc -O3 -ffast-math -march=armv8-a+sve']) {
+    const cwd = built(`${compile} -g -c a.c`, { 'a.c': source });
+    const loops = optlensJson(['findings', 'a.o', '--all'], { cwd }).findings.filter(({ topic }) => topic === 'loop');
+    expect(loops.map(({ line, verdict }) => `${line} ${verdict}`).sort(), compile).toEqual(['2 outer', '3 vectorized']);
+  }
+});

@@ -16,6 +16,7 @@ import { inFunctionWithGoto, liesBeside } from './goto-loops.ts';
 import type { LoopEvents } from './loop-events.ts';
 import { findLoopScope, type LoopScope, type Vote, votesOf, withoutInherited } from './loop-scope.ts';
 import type { Scope, Scopes } from './scopes.ts';
+import { joinSplitLoops } from './split-loops.ts';
 
 /** Where in the source a machine loop comes from. */
 export interface Place {
@@ -62,11 +63,7 @@ export class LoopPlacer {
       for (let outer = loop.parent; outer; outer = outer.parent) around.push((placed.get(outer) as PlacedLoop).place);
       placed.set(loop, this.place(loop, ownVotes(loop), around, children.get(loop)?.map(ownVotes) ?? []));
     }
-    for (const loop of machine.loops.toReversed()) {
-      const [inner, outer] = [placed.get(loop) as PlacedLoop, loop.parent && placed.get(loop.parent)];
-      if (outer && this.reachesBeyond(inner, outer))
-        placed.set(outer.loop, { ...outer, place: inner.place, scope: inner.scope });
-    }
+    joinSplitLoops(this.scopes, placed);
     const all = [...placed.values()].filter((one) => !this.isBlockOperation(one, placed) && !this.isDeadEnd(one));
     const innerByFrame = new Map<FrameId, PlacedLoop[]>();
     for (const one of all.length > 1 ? all : [])
@@ -168,21 +165,6 @@ export class LoopPlacer {
       if (next && isNew(next)) return { ...placed, scope, place: next };
     }
     return null;
-  }
-
-  /**
-   * Whether a nested machine loop branches or calls in a source loop around that of the machine loop which holds it. Where a loop
-   * has two entries or threaded jumps, little but the set-up of its inner loop may remain as its own instructions.
-   */
-  private reachesBeyond(inner: PlacedLoop, outer: PlacedLoop): boolean {
-    const [wider, narrower] = [inner.scope.loopScope, outer.scope.loopScope];
-    if (!wider || !narrower || wider === narrower || !narrower.isWithin(wider)) return false;
-    if (inner.place.source !== wider.loop) return false;
-    const { frames, instructions } = inner.loop.function.file;
-    return instructionsOf(inner.loop.blocks).some((at) => {
-      const scope = this.scopes.of(frames[at]);
-      return instructions.flow(at) !== 'next' && !scope.isUnknown && scope.loopScope === wider;
-    });
   }
 
   /** Whether a scope lies, by way of `next`, in another loop that the vectorizer met as an innermost one. */

@@ -7,8 +7,8 @@ import {
   type MachineLoop,
 } from '../../model/machine-code.ts';
 import { memoPerObject } from '../../model/memo.ts';
+import { isFallbackFor } from '../machine/fallback.ts';
 import { type LoopWork, rangeWork } from '../machine/loop-work.ts';
-import { doesOtherWork } from '../machine/same-work.ts';
 import type { PlacedLoop } from './place-loops.ts';
 import type { Scopes } from './scopes.ts';
 
@@ -48,5 +48,5 @@ export function unrolledVectorWork(scopes: Scopes, { loop, scope }: PlacedLoop):
   );
   const vectorCode = own.filter((at) => withVectors.has(file.blocks.at(at)));
   const work = rangeWork(file, vectorCode);
-  return work.inLanes && !doesOtherWork(loop, vectorCode) ? work : null;
+  return work.inLanes && isFallbackFor(loop, vectorCode) ? work : null;
 }
