@@ -9,5 +9,7 @@ export default defineConfig({
     testTimeout: 600_000,
     hookTimeout: 600_000,
     maxWorkers: '100%',
+    // A test file ends before V8's inlining pays.
+    execArgv: ['--max-inlined-bytecode-size-cumulative=0'],
   },
 });

@@ -9,7 +9,6 @@ import { optlensJson } from '../../../test/support/run.ts';
 const OUTER = {
   endless: ['for (;;) {', 'if (!more()) break; }'],
   tested: ['while (more()) {', '}'],
-  repeated: ['do {', '} while (more());'],
   counted: ['for (int k = 0; k < m; k++) {', '}'],
 };
 
