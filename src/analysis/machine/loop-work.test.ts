@@ -140,3 +140,9 @@ void widened(int *restrict a, const unsigned char *b, long n) { for (long i = 0;
   const lanes = ['floats', 'ints', 'shorts', 'widened'].map((name) => mainWork(named(name)).lanes);
   expect(lanes).toEqual([2, 2, 4, flags.includes(V3) ? 8 : 4]);
 });
+
+test('a sum that is wider than what it loads has the lanes of the sum', () => {
+  const source = `${C}long matches(const unsigned char *a, int n) { long s = 0; for (int i = 0; i < n; i++) s += a[i] == 10; return s; }`;
+  const lanesOf = (name, flag) => mainWork(compiledCode('clang-22', 'k.c', source, ['-O3', flag]).named(name)).lanes;
+  expect([lanesOf('distance', V3), lanesOf('matches', '-march=x86-64-v4')]).toEqual([8, 4]);
+});
