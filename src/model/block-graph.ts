@@ -20,6 +20,10 @@ export class BlockGraph {
     return this.starts[block + 1];
   }
 
+  range(block: number): { start: number; end: number } {
+    return { start: this.starts[block], end: this.starts[block + 1] };
+  }
+
   /** A block that ends in a branch has the block after it first. */
   successors(block: number): number[] {
     const first = this.edgeStarts[block];

@@ -60,6 +60,9 @@ export function instructionsOf(ranges: readonly InstructionRange[]): number[] {
 export const holds = (ranges: readonly InstructionRange[], instruction: number): boolean =>
   ranges.some(({ start, end }) => instruction >= start && instruction < end);
 
+export const innermostLoopAt = ({ loops }: MachineFunction, instruction: number): MachineLoop | null =>
+  loops.findLast((loop) => holds(loop.blocks, instruction)) ?? null;
+
 export interface MachineCall {
   /** The linkage name; EMPTY_STRING for a call through a register or a table. */
   target: StringId;

@@ -180,9 +180,6 @@ function isFallbackOf(group: readonly Member[], fallback: readonly Member[]): bo
   if (remainders.length > 0 && !(remainders.length === 1 && fallback.length === 1 && isAlike(remainders[0])))
     return false;
   const { blocks } = group[0].loop.function.file;
-  const ranges = Array.from(blocksFrom(group[0].loop), (block) => ({
-    start: blocks.start(block),
-    end: blocks.end(block),
-  }));
+  const ranges = Array.from(blocksFrom(group[0].loop), (block) => blocks.range(block));
   return isFallbackFor(fallback[0].loop, instructionsOf(ranges));
 }

@@ -57,10 +57,7 @@ function mayWorkInLanes(loop: MachineLoop, opcodes: readonly Opcode[]): boolean 
   if (loop.isInner) return loop.forks <= 1 || vectors.some(({ operation }) => operation !== 'move');
   if (loop.function.loops.every((inner) => inner.parent !== loop || loopWork(inner).inLanes)) return true;
   const { blocks, instructions } = loop.function.file;
-  const everyTime = [...iterationPaths(loop).unavoidable].map((block) => ({
-    start: blocks.start(block),
-    end: blocks.end(block),
-  }));
+  const everyTime = Array.from(iterationPaths(loop).unavoidable, (block) => blocks.range(block));
   return instructionsOf(everyTime).some(
     (at) => instructions.opcode(at).vectorBits > 0 && computes(instructions.opcode(at).operation),
   );
@@ -123,12 +120,13 @@ function walksAcrossLanes(loop: MachineLoop): boolean {
 
 /** x86 has no narrower vectors than 128 bits, so code that loads and stores less leaves the upper lanes idle. */
 function bitsInUse({ steps, data }: Body, vectorBits: number): number {
+  if (vectorBits > 128) return vectorBits;
   const own = steps.filter(touchesVectors);
   const fillsOtherwise = ({ opcode }: Step): boolean =>
     opcode.isScalable || (REARRANGING.includes(opcode.operation) && !/^v?movlp/.test(opcode.mnemonic));
   const accesses = own.filter((step) => step.operands.stores || (step.operands.loads && data.has(step)));
   const widths = new Set(own.flatMap(({ opcode }) => (computes(opcode.operation) && opcode.elementBits) || []));
-  if (vectorBits > 128 || widths.size > 1 || accesses.length === 0 || own.some(fillsOtherwise)) return vectorBits;
+  if (widths.size > 1 || accesses.length === 0 || own.some(fillsOtherwise)) return vectorBits;
   return Math.min(vectorBits, Math.max(...accesses.map(({ operands }) => 8 * (operands.address?.bytes || vectorBits))));
 }
 

@@ -33,8 +33,8 @@ export function isChosenByOverlap(scalar: MachineLoop, vectorStart: number): boo
   const comparesTwo = (at: number): boolean =>
     DIFFERENCE.test(instructions.opcode(at).mnemonic) &&
     new Set(instructions.operands(at).reads.filter((name) => !isVectorRegister(name))).size > 1;
-  return [...toVector, ...toScalar].filter(decides).some((block) => {
-    const own = instructionsOf([{ start: blocks.start(block), end: blocks.end(block) }]);
+  return [...new Set([...toVector, ...toScalar])].filter(decides).some((block) => {
+    const own = instructionsOf([blocks.range(block)]);
     return own.some(comparesTwo) && own.some((at) => UNSIGNED_ORDER.test(instructions.opcode(at).mnemonic));
   });
 }

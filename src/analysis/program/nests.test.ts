@@ -6,6 +6,9 @@ import { built } from '../../../test/support/binaries.ts';
 import { build } from '../../../test/support/capture.ts';
 import { optlensJson } from '../../../test/support/run.ts';
 
+const loopsOf = (cwd, input) =>
+  optlensJson(['findings', input, '--all'], { cwd }).findings.filter(({ topic }) => topic === 'loop');
+
 const OUTER = {
   endless: ['for (;;) {', 'if (!more()) break; }'],
   tested: ['while (more()) {', '}'],
@@ -72,7 +75,7 @@ test.each([
   });
   build(cwd, ['a.c', '--', ...flags], { CC: compiler });
   for (const input of ['a.o', '.optlens']) {
-    const loops = optlensJson(['findings', input, '--all'], { cwd }).findings.filter(({ topic }) => topic === 'loop');
+    const loops = loopsOf(cwd, input);
     const at = (wanted) => loops.filter(({ line }) => line === wanted).map(({ verdict }) => verdict);
     const found = nests.map(({ name, outerLine, innerLines }) => `${name}: ${at(outerLine)}, ${at(innerLines[0])}`);
     expect(found, input).toEqual(expected);
@@ -101,7 +104,7 @@ test.each([
     ),
   );
   const cwd = built(`${compile} -g -c a.c`, { 'a.c': functions.map((text, i) => `void f${i}${text}\n`).join('') });
-  const loops = optlensJson(['findings', 'a.o', '--all'], { cwd }).findings.filter(({ topic }) => topic === 'loop');
+  const loops = loopsOf(cwd, 'a.o');
   expect(loops.map(({ verdict }) => verdict)).toEqual(functions.map(() => 'vectorized'));
 });
 
@@ -119,8 +122,7 @@ test.each(['gcc -O3', 'gcc -O3 -march=x86-64-v4', 'aarch64-linux-gnu-gcc -O3'])(
     const cwd = built(`${compile} -g -c a.c`, { 'a.c': functions.join('') });
     build(cwd, ['a.c', '--', ...compile.split(' ').slice(1)], { CC: compile.split(' ')[0] });
     for (const input of ['a.o', '.optlens']) {
-      const { findings } = optlensJson(['findings', input, '--all'], { cwd });
-      const inner = findings.filter(({ topic, line }) => topic === 'loop' && line % 4 === 3);
+      const inner = loopsOf(cwd, input).filter(({ line }) => line % 4 === 3);
       expect(
         inner.map(({ verdict }) => verdict),
         input,
@@ -140,7 +142,7 @@ test('a nest that is unswitched, and tests for overlap in each case, has one fin
 `;
   for (const compile of ['gcc -O3', 'aarch64-linux-gnu-gcc -O3 -ffast-math -march=armv8-a+sve']) {
     const cwd = built(`${compile} -g -c a.c`, { 'a.c': source });
-    const loops = optlensJson(['findings', 'a.o', '--all'], { cwd }).findings.filter(({ topic }) => topic === 'loop');
+    const loops = loopsOf(cwd, 'a.o');
     expect(loops.map(({ line, verdict }) => `${line} ${verdict}`).sort(), compile).toEqual(['2 outer', '3 vectorized']);
   }
 });

@@ -2,6 +2,7 @@ import { EMPTY_STRING, type LocationId, type StringId } from '../../model/ids.ts
 import {
   type FrameId,
   holds,
+  innermostLoopAt,
   instructionsOf,
   type MachineCode,
   type MachineFunction,
@@ -47,12 +48,14 @@ export function vanishedLoops(
     return vanishedCopy(evidence, scopes, judged, free, source, machine, instructions);
   };
   for (const loop of judged.byMachineLoop.keys()) {
+    if (loop.latches.length < 2) continue;
     const sourceAt = (at: number): SourceLoop | null =>
       scopes.of(loop.function.file.frames[at]).loopScope?.loop ?? null;
-    const source = loop.latches.length > 1 ? sourceAt(lastOfHeader(loop)) : null;
-    if (!source || !surviving.has(source) || !judged.liesAround(loop, source)) continue;
+    const source = sourceAt(lastOfHeader(loop));
+    const site = source && surviving.get(source);
+    if (!site || !judged.liesAround(loop, source)) continue;
     const block = repeatedHeader(loop, (at) => sourceAt(at) === source);
-    if (block) surviving.get(source)?.copies.push(copyOf(source, loop.function, block));
+    if (block) site.copies.push(copyOf(source, loop.function, block));
   }
   return Array.from(remainsOf(scopes, code, surviving), ([source, { frame, byFunction }]): LoopSite => {
     const copies = Array.from(byFunction, ([machine, instructions]) => copyOf(source, machine, instructions));
@@ -130,14 +133,15 @@ function vanishedCopy(
   };
 
   const inside = new Set(instructions);
-  const hosts = machine.loops.filter(({ ownBlocks }) => instructions.some((at) => holds(ownBlocks, at)));
+  const isHost = ({ ownBlocks }: MachineLoop): boolean => instructions.some((at) => holds(ownBlocks, at));
+  const sharedHosts = machine.loops.filter((loop) => loop.latches.length > 1 && isHost(loop));
   const survive = (survivor: LoopCopy): LoopCopy => {
-    for (const host of hosts) judged.markOuter(host, source, survivor.event !== null);
+    for (const host of machine.loops.filter(isHost)) judged.markOuter(host, source, survivor.event !== null);
     return survivor;
   };
 
   const vectorized = eventWith('vectorized');
-  const repeated = hosts.flatMap((host) => repeatedHeader(host, (at) => inside.has(at)) ?? []);
+  const repeated = sharedHosts.flatMap((host) => repeatedHeader(host, (at) => inside.has(at)) ?? []);
   const repeatedWork = repeated.length > 0 && file.dialect !== 'other' ? rangeWork(file, repeated) : null;
   // Without a remark, a copy in lanes may as well be that of one structure.
   if (repeatedWork?.inLanes && (vectorized || repeatedWork.kind !== 'copy'))
@@ -163,9 +167,10 @@ function vanishedCopy(
 
   // Only a counted loop is likely to have been unrolled unseen. Others lose their shape to the jumps of a state machine.
   const isCounted = source.kind === 'for' || source.kind === 'range-for';
-  const mayBeShared = !isCounted && hosts.some(({ latches }) => latches.length > 1);
+  const mayBeShared = !isCounted && sharedHosts.length > 0;
   // Code that it has in common with a statement outside it can give its machine loop to the loop around it.
-  const isMisplaced = !isCounted && hosts.some((host) => liesIn(host, inside) && judged.isSplit(host));
+  const isMisplaced =
+    !isCounted && machine.loops.some((loop) => liesIn(loop, inside) && isHost(loop) && judged.isSplit(loop));
   // Once its own test is gone, a way round through the step of the loop around it is that loop's.
   const mayShareStep =
     !isCounted ||
@@ -188,22 +193,22 @@ function vanishedCopy(
  */
 function stillCycles(
   scopes: Scopes,
-  { file, loops }: MachineFunction,
+  machine: MachineFunction,
   inside: ReadonlySet<number>,
   mayShareStep: boolean,
 ): boolean {
+  const { file, loops } = machine;
   const { blocks, frames, instructions } = file;
   const isUnknown = (at: number): boolean => scopes.of(frames[at]).isUnknown;
   // Where another loop's test is what leaves the machine loop, a way round that avoids it is this loop's.
-  const isLeftElsewhere = (loop?: MachineLoop): boolean =>
+  const isLeftElsewhere = (loop: MachineLoop | null): boolean =>
     mayShareStep && loop?.exits.some((at) => !inside.has(at) && !isUnknown(at)) === true;
-  const loopAt = (at: number): MachineLoop | undefined => loops.findLast((loop) => holds(loop.blocks, at));
   /** A block without a line, or without a test, can close the cycle. */
   const isNeutral = (last: number): boolean =>
-    isUnknown(last) || (instructions.flow(last) !== 'branch' && isLeftElsewhere(loopAt(last)));
+    isUnknown(last) || (instructions.flow(last) !== 'branch' && isLeftElsewhere(innermostLoopAt(machine, last)));
   const isOwn = (block: number): boolean => {
     const last = blocks.end(block) - 1;
-    const around = loopAt(last);
+    const around = innermostLoopAt(machine, last);
     const mayShare = !around || around.latches.length > 1 || !around.isInner || isLeftElsewhere(around);
     return mayShare && (inside.has(last) || isNeutral(last));
   };

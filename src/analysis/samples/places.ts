@@ -1,6 +1,6 @@
 import { baseAddress, functionAround, instructionAt } from '../../model/binary-image.ts';
 import type { Profile } from '../../model/hot-spots.ts';
-import { type CodeImage, holds, type MachineFunction, type MachineLoop } from '../../model/machine-code.ts';
+import { type CodeImage, innermostLoopAt, type MachineFunction, type MachineLoop } from '../../model/machine-code.ts';
 import { memo, memoPerObject } from '../../model/memo.ts';
 import { NO_STACK, type StackId } from '../../model/samples.ts';
 
@@ -21,7 +21,7 @@ export function placeOf(machine: MachineFunction, instruction: number): CodePlac
     place = {
       function: machine,
       instruction,
-      loop: machine.loops.findLast((loop) => holds(loop.blocks, instruction)) ?? null,
+      loop: innermostLoopAt(machine, instruction),
     };
     places.set(instruction, place);
   }

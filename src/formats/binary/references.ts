@@ -23,12 +23,13 @@ export function usedAddresses(code: DecodedCode, files: readonly ObjectFile[]): 
   // An object's addresses start at 0, where any small constant would pass for one.
   const targets = new Set(files.flatMap(({ absoluteTargets }) => absoluteTargets));
   const mayBeAddress = (value: number): boolean => (isLinked ? value >= code.base : targets.has(value));
-  const isPositionIndependent = isMachO || (isLinked ? segments[0]?.address === 0 : targets.size === 0);
+  const hasAbsoluteAddresses =
+    code.architecture === 'x86-64' && !isMachO && (isLinked ? segments[0]?.address !== 0 : targets.size > 0);
   const used = new Float64Array(code.length).fill(Number.NaN);
   for (let at = 0; at < code.length; at++) {
     const named = code.named(at);
     if (Number.isNaN(named)) {
-      const value = isPositionIndependent || code.architecture !== 'x86-64' ? Number.NaN : constantIn(code, at);
+      const value = hasAbsoluteAddresses ? constantIn(code, at) : Number.NaN;
       if (mayBeAddress(value)) used[at] = value;
     } else if (code.architecture === 'aarch64' && code.opcode(at).mnemonic === 'adrp') addPageOffsets(code, at, used);
     else used[at] = named;
